@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+
+.PHONY: demo test test-quick test-kubelet lint
+
+demo: $(READY)
+	$(BIN)/argosy sandbox up --demo
+
+test: lint
+	$(BIN)/pytest -n 2 --dist loadfile
+
+test-quick: lint
+	$(BIN)/pytest -n 2 --ignore=tests/e2e
+
+test-kubelet: $(READY)
+	$(BIN)/pytest tests/kubelet/test_*.py
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[sandbox,dev]'
+	touch $@

@@ -1,0 +1,1 @@
+"""Models, plans, findings and the world: pure, with no client."""

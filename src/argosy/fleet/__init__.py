@@ -1,0 +1,1 @@
+"""Fleet: clusters that register themselves, and components that reach them in waves."""

@@ -1,0 +1,1 @@
+"""Typed settings for the Argo CD of a namespace, whoever installed it."""

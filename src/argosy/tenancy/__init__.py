@@ -1,0 +1,1 @@
+"""Tenancy: one file gives a team its namespace and its app."""
