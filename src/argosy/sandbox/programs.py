@@ -1,0 +1,82 @@
+"""The programs that a sandbox runs: pinned conda-forge packages, kept in the user's cache."""
+
+import asyncio
+import fcntl
+import hashlib
+import importlib.util
+import os
+import platform
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from argosy.sandbox import SandboxError
+
+BASE_PACKAGES = (
+    "etcd==3.4.16",
+    "kubernetes-client==1.34.3",
+    "kubernetes-helm==3.19.0",  # Argo CD 2.12 cannot run Helm 4
+    "kubernetes-server==1.34.3",
+    "kustomize==5.8.1",
+    "redis-server==8.8.0",
+)
+ARGOCD_VERSIONS = ("2.12.3", "3.1.9", "3.3.6", "3.4.3")
+NEWEST_ARGOCD = ARGOCD_VERSIONS[-1]
+
+
+def check_machine() -> None:
+    """Refuse at once where no sandbox can run."""
+    system, processor = platform.system(), platform.machine()
+    if (system, processor) != ("Linux", "x86_64"):
+        raise SandboxError(
+            f"the sandbox's programs exist for Linux on x86_64, and this is {system} on {processor}; "
+            "`argosy install` puts Argosy on any cluster, such as one made by kind or minikube"
+        )
+    if importlib.util.find_spec("rattler") is None:
+        raise SandboxError("the sandbox needs an extra that is not installed: pip install 'argosy[sandbox]'")
+
+
+def program(name: str) -> Path:
+    """The path of etcd, kube-apiserver, kube-controller-manager, kubectl, helm, kustomize or redis-server."""
+    return install(*BASE_PACKAGES) / name
+
+
+def argocd(version: str = NEWEST_ARGOCD) -> Path:
+    """The path of the one program that is Argo CD's command and all of its workloads."""
+    return install(f"argocd-cli=={version}") / "argocd"
+
+
+def is_cached(*packages: str) -> bool:
+    return (_prefix(packages) / "complete").exists()
+
+
+def install(*packages: str) -> Path:
+    """The `bin` folder of these packages, such as `prometheus==2.34.0`. The first call downloads them."""
+    prefix = _prefix(packages)
+    if not is_cached(*packages):
+        prefix.mkdir(parents=True, exist_ok=True)
+        with (prefix / "lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not is_cached(*packages):
+                # In a thread of its own, because the caller's may already run an event loop.
+                with ThreadPoolExecutor(1) as thread:
+                    thread.submit(asyncio.run, _download(packages, prefix)).result()
+                (prefix / "complete").touch()
+    return prefix / "bin"
+
+
+def _prefix(packages: tuple[str, ...]) -> Path:
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    digest = hashlib.sha256(" ".join(sorted(packages)).encode()).hexdigest()
+    return cache / "argosy" / "programs" / digest[:12]
+
+
+async def _download(packages: tuple[str, ...], prefix: Path) -> None:
+    import rattler
+
+    try:
+        records = await rattler.solve(
+            ["conda-forge"], packages, virtual_packages=rattler.VirtualPackage.detect()
+        )
+        await rattler.install(records, prefix, show_progress=False)
+    except Exception as error:  # rattler's errors share no other base class
+        raise SandboxError(f"cannot get {', '.join(packages)} from conda-forge: {error}") from error
