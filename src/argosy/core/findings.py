@@ -1,0 +1,100 @@
+"""A finding is at once a line of `validate`, an admission denial or warning, and a condition."""
+
+import difflib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum
+
+# A field is written "spec.source.repoURL", or as a tuple where it has an index or a key with dots:
+# ("spec", "sources", name, "repoURL").
+FieldPath = tuple[str | int, ...]
+Field = str | FieldPath
+
+
+class Severity(Enum):
+    """How each is treated:
+
+    severity   admission  validate  status       last good objects
+    ERROR      denies     error     Stalled      stay
+    CONFLICT   warns      error     Stalled      stay
+    WAITING    warns      warning   Reconciling  stay
+    FAILURE    warns      warning   Stalled      follow the plan
+    WARNING    warns      warning   Warning      follow the plan
+    """
+
+    ERROR = "error"
+    CONFLICT = "conflict"
+    WAITING = "waiting"
+    FAILURE = "failure"
+    WARNING = "warning"
+
+
+@dataclass(frozen=True)
+class Finding:
+    severity: Severity
+    path: FieldPath
+    problem: str
+    remedy: str
+    reason: str
+
+    @property
+    def field(self) -> str:
+        steps = (f"[{step}]" if isinstance(step, int) or "." in step else f".{step}" for step in self.path)
+        return "".join(steps).removeprefix(".")
+
+    @property
+    def blocks(self) -> bool:
+        return self.severity in (Severity.ERROR, Severity.CONFLICT, Severity.WAITING)
+
+    @property
+    def fails_validation(self) -> bool:
+        return self.severity in (Severity.ERROR, Severity.CONFLICT)
+
+    def __str__(self) -> str:
+        message = f"{self.problem}; {self.remedy}" if self.remedy else self.problem
+        return f"{self.field}: {message}" if self.path else message
+
+
+class Blocked(Exception):
+    """Ends a plan early: nothing is applied or pruned, and the findings say why."""
+
+    def __init__(self, *findings: Finding) -> None:
+        super().__init__(*map(str, findings))
+        self.findings = findings
+
+
+def path_of(field: Field) -> FieldPath:
+    if isinstance(field, tuple):
+        return field
+    return tuple(field.split(".")) if field else ()
+
+
+def error(field: Field, problem: str, remedy: str, reason: str = "InvalidSpec") -> Finding:
+    """Wrong in the object itself, or forbidden by the Platform. Never a matter of other objects."""
+    return Finding(Severity.ERROR, path_of(field), problem, remedy, reason)
+
+
+def conflict(field: Field, problem: str, remedy: str, reason: str = "Conflict") -> Finding:
+    """At odds with another object: someone else holds what this resource claims."""
+    return Finding(Severity.CONFLICT, path_of(field), problem, remedy, reason)
+
+
+def waiting(field: Field, problem: str, remedy: str, reason: str = "ReferenceNotFound") -> Finding:
+    """Something that is needed is not there yet."""
+    return Finding(Severity.WAITING, path_of(field), problem, remedy, reason)
+
+
+def failure(field: Field, problem: str, remedy: str, reason: str) -> Finding:
+    """The plan is sound and is carried out, but something out there does not work."""
+    return Finding(Severity.FAILURE, path_of(field), problem, remedy, reason)
+
+
+def warning(field: Field, problem: str, remedy: str, reason: str = "Advice") -> Finding:
+    return Finding(Severity.WARNING, path_of(field), problem, remedy, reason)
+
+
+def did_you_mean(word: str, known: Iterable[str], otherwise: str) -> str:
+    """A remedy that names the closest of the known words, in any letter case."""
+    by_lower = {candidate.lower(): candidate for candidate in known}
+    closest = difflib.get_close_matches(word[:100].lower(), by_lower, n=1, cutoff=0.7)
+    return f'did you mean "{by_lower[closest[0]]}"?' if closest else otherwise

@@ -1,0 +1,118 @@
+"""What the engine and the commands know of a kind: a model and a planner."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar
+
+from argosy.core.findings import Blocked, Finding
+from argosy.core.model import Model, Resource
+from argosy.core.objects import ApiKind, Obj
+from argosy.core.plan import Plan
+from argosy.core.world import World
+
+R = TypeVar("R", bound=Resource)
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of `kubectl get`, before Ready, Status and Age, which every kind has."""
+
+    name: str
+    json_path: str
+    type: Literal["string", "integer", "boolean", "date"] = "string"
+    wide: bool = False
+
+
+@dataclass(frozen=True)
+class Kind(Generic[R]):
+    model: type[R]
+    plural: str
+    namespaced: bool
+    planner: Callable[[R, World], Plan]
+    check: Callable[[R, World], Iterable[Finding]] | None = None
+    """Runs before the planner, which is skipped if a finding blocks. What is wrong in the object itself
+    belongs here, so that a missing reference cannot hide it from admission."""
+    makes: tuple[ApiKind, ...] = ()
+    """The kinds of its children, in the order in which they are made. They are searched by label, so
+    that a child is found even if the operator died before it wrote the inventory."""
+    teardown: Callable[[Obj, World], Plan] | None = None
+    """Carried out while the resource is being deleted, until it has no progress and no blocking finding.
+    Then the children go, last made first. It gets the stored object, whose spec may be invalid."""
+    while_paused: Callable[[Obj, World], Plan] | None = None
+    """The only writes that are made for a paused resource."""
+    status: type[Model] | None = None
+    """The kind's own status fields, for the CRD."""
+    columns: tuple[Column, ...] = ()
+    short_names: tuple[str, ...] = ()
+    max_name_length: int = 253
+
+    @property
+    def api_kind(self) -> ApiKind:
+        return self.model.api_kind()
+
+    @property
+    def crd_name(self) -> str:
+        return f"{self.plural}.{self.api_kind.group}"
+
+    def plan(self, obj: Obj, world: World) -> Plan:
+        """The one way from an object to its plan, for `validate`, `render`, admission and the operator."""
+        findings: list[Finding] = []
+        try:
+            resource = world.parsed(self.model, obj)
+            for finding in self.check(resource, world) if self.check else ():
+                findings.append(finding)
+            blocked = any(finding.blocks for finding in findings)
+            plan = Plan() if blocked else self.planner(resource, world)
+        except Blocked as early:
+            plan = Plan(findings=list(early.findings))
+        plan.findings = [*findings, *plan.findings]
+        return plan
+
+
+@dataclass(frozen=True)
+class Fold:
+    """One planner per namespace, for objects that many resources share.
+
+    It is planned for each namespace that holds one of its members. It owns nothing and has no status:
+    its plan has patches and edits only, and members read the result to tell how they fare.
+    """
+
+    name: str
+    members: tuple[ApiKind, ...]
+    planner: Callable[[str, World], Plan]
+
+    def plan(self, namespace: str, world: World) -> Plan:
+        return planned(lambda: self.planner(namespace, world))
+
+
+@dataclass(frozen=True)
+class View:
+    """A kind that planners read so widely that the operator caches all its objects.
+
+    Of other kinds it holds only its own objects and those that a planner asked for.
+    """
+
+    api_kind: ApiKind
+    trim: Callable[[Obj], Obj] | None = None
+    """Drops what no planner reads. Readers are planned again only when what is left changes."""
+
+
+@dataclass(frozen=True)
+class Catalog:
+    kinds: tuple[Kind[Any], ...]
+    folds: tuple[Fold, ...] = ()
+    views: tuple[View, ...] = ()
+    defined: Callable[[World], Sequence[Kind[Any]]] | None = None
+    """The kinds that resources define. Read from the world like a plan, so it follows them."""
+
+    def kinds_in(self, world: World) -> dict[ApiKind, Kind[Any]]:
+        defined = self.defined(world) if self.defined else ()
+        return {kind.api_kind: kind for kind in (*defined, *self.kinds)}
+
+
+def planned(planner: Callable[[], Plan]) -> Plan:
+    """Runs a planner that may end early with `Blocked`."""
+    try:
+        return planner()
+    except Blocked as early:
+        return Plan(findings=list(early.findings))

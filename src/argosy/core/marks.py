@@ -1,0 +1,48 @@
+"""The labels, annotations and names by which Argosy knows what is its own. All are stored formats."""
+
+from argosy.core.objects import Obj, Ref, annotations_of, digest, labels_of
+
+GROUP = "argosy.dev"
+API_VERSION = f"{GROUP}/v1"
+
+FIELD_MANAGER = "argosy"
+FINALIZER = "argosy.dev/teardown"
+
+# Ownership is a label, not an owner reference: garbage collection would delete children when a CRD
+# goes, or when a restore gives the owner a new UID.
+OWNER_LABEL = "argosy.dev/owner"
+OWNED_BY = "argosy.dev/owned-by"
+DIGEST = "argosy.dev/digest"
+RETAIN = "argosy.dev/retain"
+RELEASED_BY = "argosy.dev/released-by"
+
+# Set by users.
+ADOPT = "argosy.dev/adopt"
+PAUSED = "argosy.dev/paused"
+
+# Set by the operator on itself and its own objects.
+SYSTEM_NAMESPACE = "argosy-system"
+OPERATOR_NAME = "argosy"
+WEBHOOK_SERVICE = "argosy-webhook"
+WEBHOOK_SECRET = "argosy-webhook-tls"
+
+
+def owner_id(owner: Ref) -> str:
+    return digest([owner.api_kind.group, owner.api_kind.kind, owner.namespace, owner.name], 32)
+
+
+def is_owned_by(obj: Obj | None, owner: Ref) -> bool:
+    return labels_of(obj).get(OWNER_LABEL) == owner_id(owner)
+
+
+def may_take(obj: Obj, owner: Ref) -> bool:
+    """Whether `obj` is the owner's, was the owner's last, or is handed over by someone with rights on it."""
+    if OWNER_LABEL in labels_of(obj):
+        return is_owned_by(obj, owner)
+    annotations = annotations_of(obj)
+    return annotations.get(ADOPT) == "true" or annotations.get(RELEASED_BY) == owner_id(owner)
+
+
+def is_paused(obj: Obj | None) -> bool:
+    """Any value but "false" pauses, so the value can say why."""
+    return annotations_of(obj).get(PAUSED, "false") != "false"

@@ -1,0 +1,135 @@
+"""The status that every kind has, as kstatus reads it, derived from a plan."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal
+
+from argosy.core.findings import Finding, Severity
+from argosy.core.marks import PAUSED, is_paused
+from argosy.core.model import Model
+from argosy.core.objects import Obj, annotations_of, dig, timestamp
+from argosy.core.plan import Condition, Plan
+
+MAX_MESSAGE = 2000
+_STALLING = (Severity.ERROR, Severity.CONFLICT, Severity.FAILURE)
+_DERIVED = ("Ready", "Reconciling", "Stalled", "Paused", "Warning")
+
+
+class StoredCondition(Model):
+    """One aspect of the resource's state."""
+
+    type: str
+    """Ready is always there. Reconciling, Stalled, Paused and Warning are there only while they hold."""
+    status: Literal["True", "False", "Unknown"]
+    """Whether it holds."""
+    reason: str
+    """The cause, as one word for programs."""
+    message: str = ""
+    """The cause and what to do, for people."""
+    observed_generation: int = 0
+    """The generation that it describes."""
+    last_transition_time: str = ""
+    """When its status last changed."""
+
+
+class InventoryEntry(Model):
+    """An object that Argosy holds for this resource."""
+
+    api_version: str
+    """Its API version."""
+    kind: str
+    """Its kind."""
+    namespace: str | None = None
+    """Its namespace, if it has one."""
+    name: str
+    """Its name."""
+    patch: bool | None = None
+    """True if the object is someone else's, and Argosy holds only some of its fields."""
+
+
+class Status(Model):
+    """What Argosy last saw and did."""
+
+    observed_generation: int | None = None
+    """The generation that this status describes."""
+    conditions: list[StoredCondition] | None = None
+    """Whether the resource is ready, and if not, why."""
+    inventory: list[InventoryEntry] | None = None
+    """The objects that Argosy holds for it, in the order in which they were made."""
+
+
+def condition_of(obj: Obj | None, condition_type: str) -> Obj | None:
+    conditions = dig(obj, "status", "conditions", default=[])
+    return next((condition for condition in conditions if condition.get("type") == condition_type), None)
+
+
+def is_ready(obj: Obj | None) -> bool:
+    """Ready, and at the present generation."""
+    current = dig(obj, "status", "observedGeneration") == dig(obj, "metadata", "generation")
+    return bool(current and dig(condition_of(obj, "Ready"), "status") == "True")
+
+
+def status_of(obj: Obj, plan: Plan, inventory: list[Obj], now: datetime) -> Obj:
+    stored: Obj = obj.get("status") or {}
+    conditions = [_stored(condition, obj, now) for condition in (*_derived(obj, plan), *plan.conditions)]
+    if plan.status is None:
+        given = {*_DERIVED, *(condition.type for condition in plan.conditions)}
+        conditions += [c for c in stored.get("conditions", []) if c["type"] not in given]
+    return {
+        **(stored if plan.status is None else plan.status),
+        "observedGeneration": obj["metadata"]["generation"],
+        "conditions": conditions,
+        "inventory": inventory,
+    }
+
+
+def _derived(obj: Obj, plan: Plan) -> list[Condition]:
+    def those(*severities: Severity) -> list[Finding]:
+        return [
+            finding for severity in severities for finding in plan.findings if finding.severity is severity
+        ]
+
+    if is_paused(obj):
+        why = annotations_of(obj)[PAUSED]
+        message = f"Paused{'' if why in ('true', '') else f' ({why})'}; `argosy resume` lets Argosy act again"
+        conditions = [
+            Condition("Ready", None, "Paused", message),
+            Condition("Paused", True, "Paused", message),
+        ]
+    elif stalling := those(*_STALLING):
+        conditions = _not_ready("Stalled", stalling[0].reason, _joined(stalling))
+    elif missing := those(Severity.WAITING):
+        conditions = _not_ready("Reconciling", missing[0].reason, _joined(missing))
+    elif plan.progress:
+        conditions = _not_ready("Reconciling", plan.progress.reason, plan.progress.message)
+    else:
+        conditions = [Condition("Ready", True, "Reconciled", plan.summary)]
+    if warnings := those(Severity.WARNING):
+        conditions.append(Condition("Warning", True, warnings[0].reason, _joined(warnings)))
+    return conditions
+
+
+def _not_ready(cause: str, reason: str, message: str) -> list[Condition]:
+    return [Condition("Ready", False, reason, message), Condition(cause, True, reason, message)]
+
+
+def _joined(findings: Sequence[Finding]) -> str:
+    return "\n".join(dict.fromkeys(map(str, findings)))
+
+
+def bounded(message: str, limit: int = MAX_MESSAGE) -> str:
+    return message if len(message) <= limit else message[: limit - 3] + "..."
+
+
+def _stored(condition: Condition, obj: Obj, now: datetime) -> Obj:
+    status = "Unknown" if condition.status is None else str(condition.status)
+    before = condition_of(obj, condition.type) or {}
+    return {
+        "type": condition.type,
+        "status": status,
+        "reason": condition.reason,
+        "message": bounded(condition.message),
+        "observedGeneration": obj["metadata"]["generation"],
+        "lastTransitionTime": (before.get("status") == status and before.get("lastTransitionTime"))
+        or timestamp(now),
+    }

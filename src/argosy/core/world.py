@@ -1,0 +1,129 @@
+"""All that a planner may know: other objects, the outcomes of effects, and the clock."""
+
+import builtins
+from abc import ABC, abstractmethod
+from contextlib import suppress
+from datetime import datetime
+from enum import Enum
+from typing import NamedTuple, TypeVar
+
+from argosy.core.apikinds import SECRET
+from argosy.core.effects import Effect, Outcome
+from argosy.core.fields import SecretKeyRef
+from argosy.core.findings import Blocked, Field, did_you_mean, waiting
+from argosy.core.marks import SYSTEM_NAMESPACE
+from argosy.core.model import Resource
+from argosy.core.objects import ApiKind, Obj, Ref, decode_data
+from argosy.core.parsing import parse
+from argosy.core.selectors import EVERYTHING, Selector
+
+R = TypeVar("R", bound=Resource)
+T = TypeVar("T")
+
+
+class Mode(Enum):
+    OFFLINE = "offline"
+    """Only files are known. What they do not show of Argo CD, Secrets and CRDs is assumed to be there."""
+    PREVIEW = "preview"
+    """The cluster is known, but the plan will not be carried out: admission and `diff`."""
+    LIVE = "live"
+
+
+class Api(NamedTuple):
+    """How the API server serves a kind."""
+
+    plural: str
+    namespaced: bool
+
+
+class NotYetKnown(BaseException):
+    """A read cannot be answered yet. It ends the plan, which is made again once it can.
+
+    Not an `Exception`, so that no planner mistakes it for absence.
+    """
+
+
+class World(ABC):
+    """Every read is recorded, and a change to what was read plans the reader again.
+
+    So read narrowly: by name, or within a namespace and by label. A read that fails raises `Blocked`.
+    """
+
+    now: datetime
+    mode: Mode
+    operator_namespace: str = SYSTEM_NAMESPACE
+    previous: Obj | None = None
+    """In a preview of a change, the stored object that the change would replace."""
+
+    @abstractmethod
+    def get(self, ref: Ref) -> Obj | None: ...
+
+    @abstractmethod
+    def list(
+        self, api_kind: ApiKind, namespace: str | None = None, selector: Selector = EVERYTHING
+    ) -> builtins.list[Obj]:
+        """Sorted by namespace and name. With no namespace, from all."""
+
+    @abstractmethod
+    def children(self, owner: Ref) -> builtins.list[Obj]:
+        """The objects that exist and that this resource owns."""
+
+    @abstractmethod
+    def api(self, api_kind: ApiKind) -> Api | None:
+        """None if the kind is not served or, offline, not known."""
+
+    @abstractmethod
+    def outcome(self, effect: Effect[T], *, wait: bool = True) -> Outcome[T]:
+        """Empty for a remote effect in any but the live world, and with `wait=False` until it has run."""
+
+    @abstractmethod
+    def random_bytes(self, count: int) -> bytes:
+        """For a secret that is generated once: use it only where the live Secret lacks the value."""
+
+    @property
+    def offline(self) -> bool:
+        return self.mode is Mode.OFFLINE
+
+    def serves(self, api_kind: ApiKind, *, assumed: bool = True) -> bool:
+        """Whether the cluster has this kind; offline, what is `assumed`."""
+        return self.api(api_kind) is not None or (self.offline and assumed)
+
+    def resource(self, model: type[R], name: str, namespace: str | None = None) -> R | None:
+        """One that exists but is invalid blocks the reader, and is never taken for absent."""
+        ref = model.api_kind().ref(name, namespace)
+        obj = self.get(ref)
+        try:
+            return None if obj is None else self.parsed(model, obj)
+        except Blocked as invalid:
+            problem = f"{ref} is invalid ({invalid.findings[0]})"
+            raise Blocked(waiting("", problem, "mend that first", "ReferenceInvalid")) from None
+
+    def resources(
+        self, model: type[R], namespace: str | None = None, selector: Selector = EVERYTHING
+    ) -> builtins.list[R]:
+        """The valid ones only. Where an invalid one must not count as absent, use `list`."""
+        valid = []
+        for obj in self.list(model.api_kind(), namespace, selector):
+            with suppress(Blocked):
+                valid.append(self.parsed(model, obj))
+        return valid
+
+    def parsed(self, model: type[R], obj: Obj) -> R:
+        return parse(model, obj)
+
+    def secret_text(self, namespace: str, ref: SecretKeyRef, field: Field) -> str:
+        """Blocks the plan, naming `field`, until the value is there. Offline it may be a placeholder."""
+        secret = self.get(SECRET.ref(ref.name, namespace))
+        if secret is None and self.offline:
+            return f"<{ref.name}/{ref.key}>"
+        if secret is None:
+            raise Blocked(waiting(field, f"Secret {ref.name} does not exist in {namespace}", "create it"))
+        data = decode_data(secret)
+        if ref.key not in data:
+            remedy = did_you_mean(ref.key, data, "add it")
+            raise Blocked(waiting(field, f'Secret {ref.name} has no key "{ref.key}"', remedy))
+        try:
+            return data[ref.key].decode()
+        except UnicodeDecodeError:
+            problem = f'key "{ref.key}" of Secret {ref.name} is not UTF-8 text'
+            raise Blocked(waiting(field, problem, "store it as text", "ReferenceInvalid")) from None
