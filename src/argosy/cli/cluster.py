@@ -1,0 +1,41 @@
+"""What all commands that talk to a cluster share: their options, the client, and the exit code 2."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from argosy.kube.client import Client
+from argosy.kube.errors import KubeError
+from argosy.kube.kubeconfig import load_connection
+
+T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
+
+kubeconfig_option = click.option(
+    "--kubeconfig",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The kubeconfig file.  [default: $KUBECONFIG, or ~/.kube/config]",
+)
+
+
+def cluster_options(command: F) -> F:
+    """Adds the parameters `kubeconfig` and `context`."""
+    return kubeconfig_option(click.option("--context", help="The kubeconfig context to use.")(command))
+
+
+class ClusterFailure(click.ClickException):
+    exit_code = 2
+
+
+def with_cluster(kubeconfig: Path | None, context: str | None, work: Callable[[Client], Awaitable[T]]) -> T:
+    async def run() -> T:
+        async with Client(load_connection(kubeconfig, context)) as client:
+            return await work(client)
+
+    try:
+        return asyncio.run(run())
+    except KubeError as failed:
+        raise ClusterFailure(str(failed)) from None

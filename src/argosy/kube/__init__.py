@@ -1,0 +1,1 @@
+"""A small asynchronous Kubernetes client for plain JSON objects."""
