@@ -1,6 +1,7 @@
 """The list of kinds."""
 
-from argosy.core.apikinds import NAMESPACE
+from argosy.argocd import application_status
+from argosy.core.apikinds import APPLICATION, NAMESPACE
 from argosy.core.kind import Catalog, View
 
 CATALOG = Catalog(
@@ -14,5 +15,8 @@ CATALOG = Catalog(
         # blueprints
     ),
     folds=(),
-    views=(View(NAMESPACE),),
+    views=(
+        View(NAMESPACE),
+        View(APPLICATION, application_status.trim),
+    ),
 )

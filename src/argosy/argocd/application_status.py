@@ -1,0 +1,204 @@
+"""What an Application's status really says.
+
+It has no observedGeneration, and old status outlives a change of spec: Healthy and Synced may describe
+what was there before. Everything here reads a whole Application and a trimmed one alike.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from argosy.core.objects import Obj, dig, digest, without_none
+from argosy.core.status import bounded
+
+REFRESH = "argocd.argoproj.io/refresh"
+RESOURCES_FINALIZER = "resources-finalizer.argocd.argoproj.io"
+
+_MAX_TEXT = 1000
+_MAX_LISTED = 3
+_RUNNING = ("Running", "Terminating")
+_FAILED = ("Failed", "Error")
+
+
+@dataclass(frozen=True)
+class Problem:
+    reason: str
+    """Argo CD's condition type (such as ComparisonError), or SyncFailed, or Degraded."""
+    message: str
+    """Argo CD's own words, with the failing resource where it names one."""
+    retrying: bool = False
+    """A sync has failed, and Argo CD is still trying it again."""
+
+
+@dataclass(frozen=True)
+class AppState:
+    sync: str
+    health: str
+    revisions: tuple[str, ...]
+    """By source, resolved: a commit, a chart version or a digest."""
+    current: bool
+    """The status describes the wanted sources and destination."""
+    operating: bool
+    problem: Problem | None
+    compared_at: str
+    """Like `finished_at`, a timestamp of the controller's clock in whole seconds, or empty."""
+    finished_at: str
+
+    def done(self, since: str = "") -> bool:
+        """Synced and healthy at the wanted spec, by a comparison after the last sync and after `since`."""
+        settled = self.current and not self.operating and self.problem is None
+        fresh = self.compared_at != "" and self.compared_at >= max(since, self.finished_at)
+        return settled and fresh and (self.sync, self.health) == ("Synced", "Healthy")
+
+
+def state_of(app: Obj | None, wanted: Obj | None = None) -> AppState:
+    """`wanted` is the spec that the Application should have; by default, the one that it has."""
+    status = dig(app, "status", default={})
+    spec = dig(app, "spec", default={})
+    target = _target(wanted or spec)
+    applied = wanted is None or _target(spec) == target
+    current = applied and _target(dig(status, "sync", "comparedTo", default={})) == target
+    return AppState(
+        sync=dig(status, "sync", "status") or "Unknown",
+        health=dig(status, "health", "status") or "Unknown",
+        revisions=_revisions(dig(status, "sync", default={})),
+        current=current,
+        operating=dig(app, "operation") is not None or dig(status, "operationState", "phase") in _RUNNING,
+        problem=_problem(status, target, current) if applied else None,
+        compared_at=dig(status, "reconciledAt", default=""),
+        finished_at=dig(status, "operationState", "finishedAt", default=""),
+    )
+
+
+def trim(app: Obj) -> Obj:
+    """Keeps metadata and spec, and of the status only what `state_of` reads."""
+    kept: Obj = {key: app[key] for key in ("apiVersion", "kind", "metadata", "spec") if key in app}
+    if app.get("operation") is not None:
+        kept["operation"] = {}
+    if status := app.get("status"):
+        sync = _only(status.get("sync"), "status", "revision", "revisions")
+        kept["status"] = without_none(
+            {
+                "sync": sync | {"comparedTo": _target(dig(status, "sync", "comparedTo", default={}))},
+                "health": _only(status.get("health"), "status", "message"),
+                "reconciledAt": status.get("reconciledAt"),
+                "conditions": [_only(error, "type", "message") for error in _errors(status)] or None,
+                "resources": [_only(r, "kind", "name", "health") for r in _degraded(status)] or None,
+                "operationState": _trimmed_operation(status.get("operationState")),
+            }
+        )
+    return kept
+
+
+def _trimmed_operation(operation: Obj | None) -> Obj | None:
+    if not operation:
+        return None
+    kept = _only(operation, "phase", "finishedAt")
+    if _has_failed(operation):
+        result = operation.get("syncResult") or {}
+        failed = [_only(r, "kind", "name", "status", "hookPhase", "message") for r in _failed(operation)]
+        kept |= _only(operation, "message", "retryCount")
+        kept["syncResult"] = _only(result, "revision", "revisions") | _target(result) | {"resources": failed}
+    return kept
+
+
+def _only(fields: Obj | None, *keys: str) -> Obj:
+    kept = {key: fields[key] for key in keys if fields and key in fields}
+    if kept.get("message"):
+        kept["message"] = _text(kept["message"])
+    return kept
+
+
+def _target(block: Obj) -> Obj:
+    """Digests of the sources and the destination in a spec, a comparison or a sync's result."""
+    if "sourcesDigest" in block:
+        return _only(block, "sourcesDigest", "destinationDigest")
+    sources = block.get("sources") or [block.get("source") or {}]
+    return {
+        "sourcesDigest": digest(_without_zeros(sources)),
+        "destinationDigest": digest(_without_zeros(block.get("destination") or {})),
+    }
+
+
+def _without_zeros(value: Any) -> Any:
+    """Go drops some empty fields and adds others. In Helm's values, they all count."""
+    if isinstance(value, list):
+        return [_without_zeros(item) for item in value]
+    if isinstance(value, dict):
+        fields = (
+            (key, item if key == "valuesObject" else _without_zeros(item)) for key, item in value.items()
+        )
+        return {key: item for key, item in fields if item}
+    return value
+
+
+def _revisions(block: Obj) -> tuple[str, ...]:
+    return tuple(block.get("revisions") or filter(None, [block.get("revision")]))
+
+
+def _problem(status: Obj, target: Obj, current: bool) -> Problem | None:
+    if current and (failure := _sync_failure(status, target)):
+        return failure
+    for error in _errors(status):
+        # An invalid spec is never compared, so that error cannot wait for `current`.
+        if current or error["type"] in ("InvalidSpecError", "DeletionError"):
+            return Problem(error["type"], _text(error.get("message", "")))
+    if current and dig(status, "health", "status") == "Degraded":
+        causes = [_about(resource, dig(resource, "health", "message")) for resource in _degraded(status)]
+        fallback = dig(status, "health", "message") or "a resource of the app is Degraded"
+        return Problem("Degraded", _text("; ".join(causes) or fallback))
+    return None
+
+
+def _sync_failure(status: Obj, target: Obj) -> Problem | None:
+    """The last sync's failure, if it was of this revision of these sources and still matters."""
+    operation = status.get("operationState") or {}
+    result = operation.get("syncResult") or {}
+    if (
+        not _has_failed(operation)
+        or _target(result)["sourcesDigest"] != target["sourcesDigest"]
+        or _revisions(result) != _revisions(status.get("sync") or {})
+    ):
+        return None
+    failed = _failed(operation)
+    # A failed hook leaves the app Synced. Any other failure is over once the objects are as they should be.
+    if dig(status, "sync", "status") == "Synced" and all(r.get("status") == "SyncFailed" for r in failed):
+        return None
+    causes = "; ".join(_about(resource, resource.get("message")) for resource in failed)
+    # The count and time of the next attempt would make each attempt a new message.
+    summary = re.sub(r"\.? Retrying attempt #\d+ at .*", "", operation.get("message", ""))
+    return Problem("SyncFailed", _text(causes or summary), retrying=operation["phase"] in _RUNNING)
+
+
+def _has_failed(operation: Obj) -> bool:
+    phase = operation.get("phase")
+    return phase in _FAILED or (phase in _RUNNING and bool(operation.get("retryCount")))
+
+
+def _errors(status: Obj) -> list[Obj]:
+    conditions = status.get("conditions") or ()
+    return [condition for condition in conditions if condition.get("type", "").endswith("Error")][
+        :_MAX_LISTED
+    ]
+
+
+def _degraded(status: Obj) -> list[Obj]:
+    """From 3.0 on, Argo CD lists resources' health only with `controller.resource.health.persist`."""
+    resources = status.get("resources") or ()
+    return [r for r in resources if dig(r, "health", "status") == "Degraded"][:_MAX_LISTED]
+
+
+def _failed(operation: Obj) -> list[Obj]:
+    resources = dig(operation, "syncResult", "resources", default=())
+    return [r for r in resources if r.get("status") == "SyncFailed" or r.get("hookPhase") in _FAILED][
+        :_MAX_LISTED
+    ]
+
+
+def _about(resource: Obj, message: str | None) -> str:
+    return f"{resource.get('kind')} {resource.get('name')}: {message or 'no cause given'}"
+
+
+def _text(message: str) -> str:
+    """Argo CD's errors can repeat a URL with its password."""
+    return bounded(re.sub(r"(?<=://)[^/\s@]+@", "***@", message), _MAX_TEXT)

@@ -1,0 +1,249 @@
+"""The Platform: the platform team's rules, in one place."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Annotated, Self
+
+import msgspec
+from pydantic import Field, model_validator
+
+from argosy.core.fields import DnsLabel, DnsName, LabelSelector, Line, Quantity, text_type
+from argosy.core.findings import Blocked, did_you_mean, waiting
+from argosy.core.marks import GROUP
+from argosy.core.model import Model, Resource
+from argosy.core.objects import canonical_json
+from argosy.core.parsing import parse
+from argosy.core.world import World
+
+PLATFORM_NAME = "default"
+ROLE_SPELLINGS = {"viewer": "view", "editor": "edit"}
+
+_version = text_type(r"v?[0-9]{1,3}\.[0-9]{1,3}\.[0-9]{1,3}", 12, "is not a version; write it like v3.4.3")
+_host = text_type(
+    r"[-*.A-Za-z0-9_]+(:[0-9]{1,5})?|\[[0-9A-Fa-f:.]+\](:[0-9]{1,5})?",
+    260,
+    "is not a host; write git.example.com, *.example.com or host:port, with no scheme or path",
+)
+_action = text_type(
+    r"\*|get|create|update|delete|sync|override|(action|update|delete)/[-*./A-Za-z0-9_]+",
+    253,
+    "is not an action of Argo CD; use get, sync, override, update, delete, action/*, update/* or delete/*",
+)
+_api_group = text_type(r"[-*.a-z0-9]*", 253, 'is not an API group; write it like apps, or "" for the core')
+_kind = text_type(r"[*A-Za-z0-9]+", 63, 'is not a kind; write it like ResourceQuota, or "*"')
+
+
+def matches(text: str, globs: Iterable[str]) -> bool:
+    """Whether one of the Platform's globs matches. `*` stands for any text; nothing else is special."""
+    return any(glob_pattern(glob).fullmatch(text) for glob in globs)
+
+
+@lru_cache(maxsize=4096)
+def glob_pattern(glob: str) -> re.Pattern[str]:
+    return re.compile(".*".join(map(re.escape, glob.split("*"))), re.DOTALL)
+
+
+class InstanceRules(Model):
+    """Rules for ArgoCDInstances."""
+
+    default_version: Annotated[str, *_version] = "v3.4.3"
+    """The version of an instance that names none. It is taken once, when the instance is created."""
+    min_version: Annotated[str, *_version] = "v2.12.0"
+    """The oldest version that an instance may run."""
+    cluster_scoped_namespaces: list[DnsLabel] = ["argocd"]
+    """The platform's own namespaces. Only here may an instance ask for `scope: Cluster`."""
+
+
+class OutboundRules(Model):
+    """What the operator may contact for others."""
+
+    allowed_hosts: list[Annotated[str, *_host]] = []
+    """Hosts that it may contact for a resource outside clusterScopedNamespaces: `git.example.com`,
+    `*.example.com` or `host:port`. Without a port, every port is allowed."""
+
+
+class PrivilegedApp(Model):
+    """An XArgoApp that may choose its destination and whitelist cluster-scoped kinds."""
+
+    name: DnsLabel
+    """Its name. By name alone it may sync XNamespaces, XArgoApps and Blueprints' kinds, nothing else."""
+    repo_url: Line | None = Field(default=None, alias="repoURL")
+    """Pins it to this repository. A pinned app may whitelist anything, anywhere."""
+    path: Line | None = None
+    """Pins it to this folder of the repository."""
+    target_revision: Line | None = None
+    """Pins it to this branch or tag, so that an unreviewed branch cannot stand in for it."""
+
+    @model_validator(mode="after")
+    def _pin_names_a_repository(self) -> Self:
+        if self.repo_url is None and (self.path or self.target_revision):
+            raise ValueError("path and targetRevision pin nothing without a repository; add repoURL")
+        return self
+
+
+class GroupKind(Model):
+    """A kind of Kubernetes object."""
+
+    group: Annotated[str, *_api_group] = ""
+    """Its API group: "" for the core group, "*" for all."""
+    kind: Annotated[str, *_kind]
+    """Its kind, or "*" for all in the group."""
+
+
+class DeniedKind(GroupKind):
+    """A kind that teams' apps may not hold."""
+
+    except_apps: list[Line] = []
+    """XArgoApps that may hold it all the same, as names or globs."""
+
+
+class TeamRole(Model):
+    """What a role in a team's file stands for."""
+
+    cluster_role: Line | None = None
+    """The ClusterRole that an XNamespace binds, within its namespace. Without it, none."""
+    application_actions: list[Annotated[str, *_action]] = []
+    """What an XArgoApp allows on its Application in Argo CD. `get` includes the app's logs."""
+
+
+class Size(Model):
+    """How much a namespace may request."""
+
+    cpu: Quantity
+    """The sum of its containers' CPU requests."""
+    memory: Quantity
+    """The sum of its containers' memory requests."""
+    pods: int = Field(ge=0)
+    """The number of its Pods."""
+
+
+class ContainerDefaults(Model):
+    """The requests of a container that states none, without which a quota would refuse it."""
+
+    cpu: Quantity = "50m"
+    """Its CPU request."""
+    memory: Quantity = "64Mi"
+    """Its memory request."""
+
+
+_OPERATE = ["get", "sync", "action/*"]
+
+
+class TenancyRules(Model):
+    """Rules for XNamespaces and XArgoApps. A list or map that is given replaces its default."""
+
+    instance_namespace: DnsLabel = "argocd"
+    """The namespace of the Argo CD in which XArgoApps become Applications."""
+    privileged_apps: list[PrivilegedApp] = Field(default=[{"name": "app-of-apps"}], validate_default=True)
+    """Apps that are exempt from deniedKinds and sourceRepos, and deploy to instanceNamespace by default."""
+    source_repos: list[Line] = ["*"]
+    """Globs for the repositories of teams' apps. `${team}` stands for the destination's owner.team."""
+    denied_kinds: list[DeniedKind] = Field(
+        default=[
+            {"group": "", "kind": "ResourceQuota"},
+            {"group": "", "kind": "LimitRange"},
+            {"group": "rbac.authorization.k8s.io", "kind": "*"},
+            {"group": GROUP, "kind": "*"},
+        ],
+        validate_default=True,
+    )
+    """Kinds that teams' apps may not hold, because Argo CD syncs them with its own wide rights."""
+    denied_labels: list[Line] = [
+        "pod-security.kubernetes.io/*",
+        "argocd.argoproj.io/*",
+        "argosy.dev/*",
+        "openshift.io/run-level",
+    ]
+    """Globs for label keys that a team may not put on its Namespace."""
+    denied_annotations: list[Line] = ["openshift.io/sa.scc.*", "*/node-selector"]
+    """Globs for annotation keys that a team may not put on its Namespace."""
+    denied_groups: list[Line] = ["system:*"]
+    """Globs for groups to which a team may not give a role."""
+    allow_ingress_from: list[LabelSelector] = []
+    """Selects the namespaces whose Pods reach every team's: routers, monitoring."""
+    roles: dict[DnsLabel, TeamRole] = Field(
+        default={
+            "view": {"clusterRole": "view", "applicationActions": ["get"]},
+            "edit": {"clusterRole": "edit", "applicationActions": _OPERATE},
+            "admin": {"clusterRole": "admin", "applicationActions": [*_OPERATE, "update/*", "delete/*"]},
+        },
+        validate_default=True,
+    )
+    """The roles that teams may give. `viewer` and `editor` are other spellings of `view` and `edit`."""
+    default_size: DnsName = "small"
+    """The size of a namespace that names none."""
+    max_storage: Quantity = "1Ti"
+    """The most storage that a namespace may ask for, and the limit of one that names none."""
+    sizes: dict[DnsName, Size] = Field(
+        default={
+            "small": {"cpu": "2", "memory": "4Gi", "pods": 30},
+            "medium": {"cpu": "8", "memory": "16Gi", "pods": 100},
+            "large": {"cpu": "32", "memory": "64Gi", "pods": 300},
+        },
+        validate_default=True,
+    )
+    """Named quotas. Explicit amounts may not pass the largest."""
+    container_defaults: ContainerDefaults = Field(default={}, validate_default=True)
+    """The requests that a namespace's LimitRange gives to containers that state none."""
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.default_size not in self.sizes:
+            remedy = did_you_mean(self.default_size, self.sizes, "set defaultSize to one of them")
+            raise ValueError(f'defaultSize "{self.default_size}" is not among sizes; {remedy}')
+        if len({app.name for app in self.privileged_apps}) < len(self.privileged_apps):
+            raise ValueError("privilegedApps names an app twice; keep one entry for each")
+        return self
+
+    def role_named(self, spelling: str) -> str | None:
+        name = spelling if spelling in self.roles else ROLE_SPELLINGS.get(spelling)
+        return name if name in self.roles else None
+
+    def privileged_app(self, name: str) -> PrivilegedApp | None:
+        return next((app for app in self.privileged_apps if app.name == name), None)
+
+
+class PlatformSpec(Model):
+    """The platform team's rules. Every field has a default."""
+
+    instances: InstanceRules = Field(default={}, validate_default=True)
+    """Rules for ArgoCDInstances."""
+    outbound: OutboundRules = Field(default={}, validate_default=True)
+    """What the operator may contact for others."""
+    tenancy: TenancyRules = Field(default={}, validate_default=True)
+    """Rules for XNamespaces and XArgoApps."""
+
+    def trusts(self, namespace: str) -> bool:
+        """Whether this is one of the platform's own namespaces."""
+        return namespace in self.instances.cluster_scoped_namespaces
+
+    def may_contact(self, namespace: str, host: str, port: int | None = None) -> bool:
+        """Whether the operator may contact `host` (no port, no brackets) for a resource in `namespace`."""
+        if self.trusts(namespace):
+            return True
+        name = f"[{host.lower()}]" if ":" in host else host.lower().removesuffix(".")
+        allowed = [glob.lower() for glob in self.outbound.allowed_hosts]
+        return matches(name, allowed) or (port is not None and matches(f"{name}:{port}", allowed))
+
+
+class Platform(Resource):
+    """The platform team's rules, in one place. It is named "default"; without one, the defaults hold."""
+
+    spec: PlatformSpec = Field(default={}, validate_default=True)
+    """The rules."""
+
+
+def platform_of(world: World) -> PlatformSpec:
+    """The rules in force. An invalid Platform blocks the reader: it is never taken for the defaults."""
+    platform = world.get(Platform.api_kind().ref(PLATFORM_NAME)) or {}
+    try:
+        return _parsed_spec(canonical_json(platform.get("spec") or {}))
+    except Blocked as invalid:
+        problem = f"the Platform is invalid ({invalid.findings[0]})"
+        raise Blocked(waiting("", problem, "mend that first", "PlatformInvalid")) from None
+
+
+@lru_cache(maxsize=8)
+def _parsed_spec(spec_json: str) -> PlatformSpec:
+    return parse(PlatformSpec, msgspec.json.decode(spec_json))
