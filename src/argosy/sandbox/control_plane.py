@@ -10,10 +10,11 @@ from pathlib import Path
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from argosy.kube.connection import Connection
 from argosy.sandbox import kubeconfig, programs, waiting
-from argosy.sandbox.folder import Folder
+from argosy.sandbox.machine import Machine
 from argosy.sandbox.ports import LOOPBACK
-from argosy.sandbox.processes import Process, Processes
+from argosy.sandbox.processes import Process
 
 ADMIN = "admin"
 _CONTROLLER_MANAGER = "system:kube-controller-manager"
@@ -48,23 +49,22 @@ class Component:
 
     process: Process
 
-    def __init__(
-        self, program: str, flags: Mapping[str, object], log: str, folder: Folder, processes: Processes
-    ) -> None:
+    def __init__(self, program: str, flags: Mapping[str, object], log: str, machine: Machine) -> None:
         self._command = [str(programs.program(program)), *(f"--{k}={v}" for k, v in flags.items())]
-        self._log = folder.logs / f"{log}.log"
-        self._folder = folder
-        self._processes = processes
+        self._log = machine.folder.logs / f"{log}.log"
+        self._machine = machine
 
     async def start(self) -> None:
         env = {"PATH": os.defpath, "GOGC": "300"}  # trades memory for processor time
-        self.process = await self._processes.start(self._command, self._log, env, cwd=self._folder.state)
+        self.process = await self._machine.processes.start(
+            self._command, self._log, env, self._machine.folder.state
+        )
 
     async def stop(self, grace: float = 0) -> None:
         await self.process.stop(grace)
 
 
-async def start_etcd(folder: Folder, processes: Processes) -> Component:
+async def start_etcd(machine: Machine) -> Component:
     flags = {
         "data-dir": "etcd",
         "listen-client-urls": f"unix://{_ETCD_SOCKET}",
@@ -75,35 +75,40 @@ async def start_etcd(folder: Folder, processes: Processes) -> Component:
         "logger": "zap",
         "log-level": "warn",
     }
-    etcd = Component("etcd", flags, "etcd", folder, processes)
+    etcd = Component("etcd", flags, "etcd", machine)
     await etcd.start()
 
     async def has_socket() -> bool:
-        return (folder.state / _ETCD_SOCKET).exists()
+        return (machine.folder.state / _ETCD_SOCKET).exists()
 
     await waiting.until_ready(etcd.process, has_socket)
     return etcd
 
 
 class ControlPlane:
-    def __init__(self, name: str, port: int, folder: Folder, processes: Processes, audit: bool) -> None:
+    def __init__(self, name: str, machine: Machine, audit: bool) -> None:
+        port = machine.ports.take()
         self.name = name
         self.server = f"https://{LOOPBACK}:{port}"
-        self.audit_log = folder.logs / f"{name}-audit.log"
-        self._home = folder.state / name
+        self.audit_log = machine.folder.logs / f"{name}-audit.log"
+        self._home = machine.folder.state / name
         self._certificate = self._home / "apiserver.crt"  # the API server makes it, and appends its CA
         self._signing_key = self._home / "service-accounts.key"
         self._tokens = {user: secrets.token_urlsafe() for user in (ADMIN, _CONTROLLER_MANAGER)}
         api_flags = self._api_server_flags(port) | (self._audit_flags() if audit else {})
-        self.api_server = Component("kube-apiserver", api_flags, f"{name}-api-server", folder, processes)
+        self.api_server = Component("kube-apiserver", api_flags, f"{name}-api-server", machine)
         self.controller_manager = Component(
-            "kube-controller-manager", self._manager_flags(), f"{name}-controller-manager", folder, processes
+            "kube-controller-manager", self._manager_flags(), f"{name}-controller-manager", machine
         )
 
     def context(self, token: str | None = None, namespace: str = "default") -> kubeconfig.Context:
         """How to reach this cluster with a token, by default the administrator's."""
         ca = self._certificate.read_bytes()
         return kubeconfig.Context(self.name, self.server, ca, token or self._tokens[ADMIN], namespace)
+
+    def connection(self) -> Connection:
+        admin = self.context()
+        return Connection(self.server, ca_pem=admin.ca.decode(), token=admin.token, context=self.name)
 
     async def start(self) -> None:
         self._write_files()

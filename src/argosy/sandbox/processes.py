@@ -45,9 +45,10 @@ class Process:
 
     def check_running(self) -> None:
         if not self.running:
-            raise SandboxError(
-                f"{self.log.stem} ended with code {self.child.returncode}; {self.log} ends:\n{tail(self.log)}"
-            )
+            raise self.failure(f"ended with code {self.child.returncode}")
+
+    def failure(self, what: str) -> SandboxError:
+        return SandboxError(f"{self.log.stem} {what}; {self.log} ends:\n{tail(self.log)}")
 
 
 class Processes:
@@ -55,11 +56,10 @@ class Processes:
         self._records = records
 
     async def __aenter__(self) -> "Processes":
-        self._records.mkdir(parents=True, exist_ok=True)
         self._watchdog = await asyncio.create_subprocess_exec(
             *(sys.executable, "-m", __name__, self._records),
             stdin=asyncio.subprocess.PIPE,
-            start_new_session=True,
+            process_group=0,  # out of reach of Ctrl-C
         )
         return self
 
@@ -89,6 +89,7 @@ class Processes:
 
 def record(records: Path, pid: int) -> Path:
     """Note a session leader as one of the sandbox's own."""
+    records.mkdir(exist_ok=True)
     path = records / str(pid)
     found = _inspect(pid)
     path.write_text(f"{_boot_id()} {found.started if found else 'ended'}")

@@ -7,9 +7,8 @@ from collections.abc import Awaitable, Callable
 
 import aiohttp
 
-from argosy.sandbox import SandboxError
 from argosy.sandbox.ports import LOOPBACK
-from argosy.sandbox.processes import Process, tail
+from argosy.sandbox.processes import Process
 
 PATIENCE = 300  # seconds; a loaded machine is slow, and a process that fails ends the wait early
 
@@ -19,9 +18,7 @@ async def until_ready(process: Process, is_ready: Callable[[], Awaitable[bool]])
     while not await is_ready():
         process.check_running()
         if time.monotonic() > deadline:
-            raise SandboxError(
-                f"{process.log.stem} is not ready after {PATIENCE} s; {process.log} ends:\n{tail(process.log)}"
-            )
+            raise process.failure(f"is not ready after {PATIENCE} s")
         await asyncio.sleep(0.2)
 
 

@@ -1,0 +1,92 @@
+"""`up` and `down`: a sandbox that outlives the command that started it."""
+
+import fcntl
+import json
+import subprocess
+import sys
+from collections.abc import Callable
+from typing import IO
+
+from argosy.sandbox import SandboxError, processes, programs
+from argosy.sandbox.folder import Folder, remove_tree
+
+
+def up(folder: Folder, clusters: int, report: Callable[[str], None]) -> None:
+    """Return once a sandbox with at least this many more clusters is ready in the folder."""
+    programs.check_machine()
+    with _claim(folder) as lock:
+        if not _try_lock(lock):
+            _check_running(folder, clusters)
+            report(f"A sandbox already runs in {folder.root}")
+            return
+        _end(folder)  # what a crash or a reboot left
+        remove_tree(folder.logs)
+        folder.create()
+        try:
+            _start_supervisor(folder, clusters, lock, report)
+        except BaseException:
+            _end(folder)
+            raise
+
+
+def down(folder: Folder) -> bool:
+    """End the folder's sandbox and remove its data. False if there was none."""
+    if not (folder.lock.exists() and folder.state.exists()):
+        return False
+    _end(folder)
+    return True
+
+
+def _claim(folder: Folder) -> IO[str]:
+    if not folder.lock.exists():
+        for entry in folder.entries():
+            if entry.exists():
+                raise SandboxError(f"{entry} is not a sandbox's, and would be replaced; name another --dir")
+    folder.root.mkdir(parents=True, exist_ok=True)
+    return folder.lock.open("w")
+
+
+def _try_lock(lock: IO[str]) -> bool:
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _check_running(folder: Folder, clusters: int) -> None:
+    if not folder.summary.exists():
+        raise SandboxError(f"another sandbox is starting in {folder.root}")
+    running = json.loads(folder.summary.read_bytes())["clusters"]
+    if running < clusters:
+        raise SandboxError(
+            f"the sandbox in {folder.root} runs with --clusters {running}; "
+            "take it down first, or name another --dir"
+        )
+
+
+def _start_supervisor(folder: Folder, clusters: int, lock: IO[str], report: Callable[[str], None]) -> None:
+    log = folder.logs / "supervisor.log"
+    with log.open("wb") as errors:
+        supervisor = subprocess.Popen(
+            [sys.executable, "-m", "argosy.sandbox.supervisor", folder.root, str(clusters)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            cwd=folder.state,
+            pass_fds=[lock.fileno()],  # it holds the lock for as long as it lives
+            start_new_session=True,
+        )
+    processes.record(folder.supervisor, supervisor.pid)
+    for message in map(json.loads, supervisor.stdout or ()):
+        if "error" in message:
+            raise SandboxError(message["error"])
+        report(message["step"])
+    if not folder.summary.exists():
+        raise SandboxError(f"the sandbox ended while it started; see {log}")
+
+
+def _end(folder: Folder) -> None:
+    processes.end_all(folder.supervisor)  # first, or it would start again what is ended next
+    processes.end_all(folder.processes)
+    folder.clear()

@@ -1,0 +1,33 @@
+"""The detached process that keeps a sandbox running after `argosy sandbox up` has returned.
+
+It reports to `up` on its standard output, a JSON object a line, and closes that once the sandbox is ready.
+"""
+
+import asyncio
+import json
+import os
+import sys
+from pathlib import Path
+
+from argosy.sandbox import SandboxError
+from argosy.sandbox.folder import Folder, replace_file
+from argosy.sandbox.sandbox import Options, running
+
+
+def _report(**message: str) -> None:
+    print(json.dumps(message), flush=True)
+
+
+async def _supervise(folder: Folder, clusters: int) -> None:
+    async with running(folder, Options(clusters=clusters), lambda step: _report(step=step)) as sandbox:
+        replace_file(folder.summary, json.dumps({"clusters": clusters, "gitPort": sandbox.git.port}).encode())
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+        await sandbox.keep_operator_running()
+
+
+if __name__ == "__main__":
+    try:
+        asyncio.run(_supervise(Folder(Path(sys.argv[1])), int(sys.argv[2])))
+    except SandboxError as error:
+        _report(error=str(error))
+        sys.exit(1)
