@@ -19,12 +19,16 @@ RELEASED_BY = "argosy.dev/released-by"
 # Set by users.
 ADOPT = "argosy.dev/adopt"
 PAUSED = "argosy.dev/paused"
+AGGREGATE_TO_OPERATOR = "argosy.dev/aggregate-to-operator"
 
 # Set by the operator on itself and its own objects.
 SYSTEM_NAMESPACE = "argosy-system"
 OPERATOR_NAME = "argosy"
 WEBHOOK_SERVICE = "argosy-webhook"
 WEBHOOK_SECRET = "argosy-webhook-tls"
+
+# On an Argo CD CRD that Argosy installed: its schema is open, so it suits every version.
+VERSION_NEUTRAL = "argosy.dev/version-neutral"
 
 
 def owner_id(owner: Ref) -> str:

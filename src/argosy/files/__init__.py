@@ -1,0 +1,1 @@
+"""YAML and JSON files, read and written as kubectl does, with the line of every field."""

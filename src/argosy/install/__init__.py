@@ -1,0 +1,1 @@
+"""What Argosy itself needs on a cluster: CRDs, rights and the operator."""
