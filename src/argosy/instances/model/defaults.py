@@ -1,0 +1,63 @@
+"""Which of Argo CD's settings an instance suggests, and which it alone decides."""
+
+import json
+from importlib.resources import files
+
+from argosy.argocd.settings_keys import CM, KNOWN_HOSTS_CM, PARAMS_CM
+from argosy.argocd.versions import Version
+from argosy.argocd.workloads import SERVER
+from argosy.instances.model.instance import ArgoCDInstance
+
+TRACKING_METHOD = "application.resourceTrackingMethod"
+TRACKING_LABEL = "application.instanceLabelKey"
+INSTALLATION_ID = "installationID"
+TRACKING_KEYS = (TRACKING_METHOD, TRACKING_LABEL, INSTALLATION_ID)
+
+RESERVED_KEYS = {
+    CM: dict.fromkeys(TRACKING_KEYS, "spec.tracking"),
+    PARAMS_CM: {
+        "repo.server": "spec.locations.repoServer",
+        "redis.server": "spec.locations.redis",
+        "redis.db": "spec.locations.redis.database",
+        "server.dex.server": "spec.locations.dex",
+    },
+}
+"""By ConfigMap, the keys that have no effect on an instance, and its field that takes their place."""
+
+# Made by controllers in great numbers, and never found in git. From 3.0 a standard install does not watch
+# them; that comes from its manifests, not from the program.
+_NOISY_KINDS = {
+    ("", "discovery.k8s.io"): "Endpoints EndpointSlice",
+    ("authentication.k8s.io",): "SelfSubjectReview TokenReview",
+    ("authorization.k8s.io",): (
+        "LocalSubjectAccessReview SelfSubjectAccessReview SelfSubjectRulesReview SubjectAccessReview"
+    ),
+    ("certificates.k8s.io",): "CertificateSigningRequest",
+    ("cert-manager.io",): "CertificateRequest",
+    ("cilium.io",): "CiliumEndpoint CiliumEndpointSlice CiliumIdentity",
+    ("kyverno.io", "reports.kyverno.io", "wgpolicyk8s.io"): (
+        "AdmissionReport BackgroundScanReport EphemeralReport PolicyReport UpdateRequest "
+        "ClusterAdmissionReport ClusterBackgroundScanReport ClusterEphemeralReport ClusterPolicyReport"
+    ),
+}
+
+
+def default_settings(instance: ArgoCDInstance, version: Version) -> dict[str, dict[str, str]]:
+    """By ConfigMap, the values that hold unless the user sets others."""
+    config: dict[str, str] = {}
+    params: dict[str, str] = {}
+    if instance.spec.scope == "Namespaces":
+        # Otherwise one kind that `admin` may not list fails every Application.
+        config["resource.respectRBAC"] = "normal"
+    if version >= Version(3, 0):
+        exclusions = [{"apiGroups": groups, "kinds": kinds.split()} for groups, kinds in _NOISY_KINDS.items()]
+        config["resource.exclusions"] = json.dumps(exclusions)
+        config["resource.customizations.ignoreResourceUpdates.all"] = "jsonPointers: [/status]"
+    server = instance.spec.server
+    entrances = [entrance for entrance in (server.ingress, server.http_route, server.route) if entrance]
+    if entrances and instance.spec.runs(SERVER):
+        params["server.insecure"] = "true"
+        if entrances[0].host:
+            config["url"] = f"https://{entrances[0].host}"
+    known_hosts = files(__package__).joinpath("ssh_known_hosts").read_text()
+    return {CM: config, PARAMS_CM: params, KNOWN_HOSTS_CM: {"ssh_known_hosts": known_hosts}}

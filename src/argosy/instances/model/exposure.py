@@ -1,0 +1,102 @@
+"""How an instance is reached from outside its namespace."""
+
+import ipaddress
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from argosy.core.fields import Annotations, DnsLabel, DnsName, Labels, LabelSelector
+from argosy.core.model import Model
+
+
+class ServiceOptions(Model):
+    """A Service."""
+
+    type: Literal["ClusterIP", "NodePort", "LoadBalancer"] = "ClusterIP"
+    """Its type."""
+    annotations: Annotations = {}
+    """Its annotations, such as those that a cloud's load balancer reads."""
+
+
+def _network(text: str) -> str:
+    try:
+        return str(ipaddress.ip_network(text, strict=False))
+    except ValueError:
+        raise ValueError("is not a range of addresses; write it like 10.0.0.0/8") from None
+
+
+class Peer(Model):
+    """Callers: a range of addresses, or Pods."""
+
+    cidr: Annotated[str, AfterValidator(_network)] | None = None
+    """A range of addresses."""
+    namespace: DnsLabel | None = None
+    """The Pods' namespace."""
+    namespace_selector: LabelSelector | None = None
+    """The Pods' namespaces, by label."""
+    pod_selector: LabelSelector | None = None
+    """The Pods, by label. Alone, it selects in the instance's namespace."""
+
+    @model_validator(mode="after")
+    def _is_of_one_sort(self) -> Self:
+        places = [place for place in (self.cidr, self.namespace, self.namespace_selector) if place]
+        if len(places) > 1 or (self.cidr and self.pod_selector):
+            raise ValueError(
+                "mixes sorts of callers; give cidr, namespace or namespaceSelector an entry each"
+            )
+        if not places and not self.pod_selector:
+            raise ValueError("names no one; give cidr, namespace, namespaceSelector or podSelector")
+        return self
+
+
+class Expose(ServiceOptions):
+    """Serves other instances, through a second Service whose name ends in `-external`."""
+
+    allow_from: list[Peer] = Field(min_length=1, max_length=100)
+    """Who may connect."""
+    tls_secret_name: DnsName | None = None
+    """A Secret with the `tls.crt` and `tls.key` to serve."""
+
+
+class Entrance(Model):
+    host: DnsName
+    """The name under which users reach the server. `https://` and this is the default of Argo CD's `url`."""
+    labels: Labels = {}
+    """Labels for the object."""
+    annotations: Annotations = {}
+    """Annotations for the object."""
+
+
+class Ingress(Entrance):
+    """An Ingress. TLS ends there, so the server's `server.insecure` defaults to true."""
+
+    class_name: DnsName | None = None
+    """The IngressClass."""
+    tls_secret_name: DnsName | None = None
+    """The Secret with its certificate. Without it, the ingress controller's default."""
+
+
+class GatewayRef(Model):
+    """A Gateway."""
+
+    name: DnsName
+    """Its name."""
+    namespace: DnsLabel | None = None
+    """Its namespace, if it is another."""
+    section_name: DnsName | None = None
+    """One of its listeners."""
+
+
+class HttpRoute(Entrance):
+    """A Gateway API HTTPRoute. TLS ends at the Gateway, so `server.insecure` defaults to true."""
+
+    parent_refs: list[GatewayRef] = Field(min_length=1, max_length=32)
+    """The Gateways that serve it."""
+
+
+class Route(Entrance):
+    """An OpenShift Route. TLS ends at the router, so `server.insecure` defaults to true; where you set
+    that to false, TLS passes through to the server."""
+
+    host: DnsName | None = None  # type: ignore[assignment]
+    """The name under which users reach the server. Without it, OpenShift chooses one."""
