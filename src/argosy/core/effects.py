@@ -21,7 +21,7 @@ class Effect(ABC, Generic[T]):
     remote: ClassVar[bool] = True
     """It contacts another host, so only the leading operator runs it: not `validate`, not admission."""
     lifetime: ClassVar[float | None] = None
-    """After so many seconds it is run again, while the old outcome still serves. A failed remote effect
+    """After so many seconds it is run again, while the old outcome still serves. One that failed
     is always run again, with back-off."""
 
     @abstractmethod

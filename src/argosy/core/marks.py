@@ -44,7 +44,8 @@ def may_take(obj: Obj, owner: Ref) -> bool:
     if OWNER_LABEL in labels_of(obj):
         return is_owned_by(obj, owner)
     annotations = annotations_of(obj)
-    return annotations.get(ADOPT) == "true" or annotations.get(RELEASED_BY) == owner_id(owner)
+    was_ours = annotations.get(OWNED_BY) == str(owner) or annotations.get(RELEASED_BY) == owner_id(owner)
+    return was_ours or annotations.get(ADOPT) == "true"
 
 
 def is_paused(obj: Obj | None) -> bool:

@@ -94,7 +94,7 @@ class Gauge:
 
 @dataclass
 class Plan:
-    """Carried out in this order: objects, patches, edits, removals, pruning, status.
+    """Carried out in this order: objects, patches, edits, removals, deletions, pruning, status.
 
     With a finding that blocks, what the plan lists is still carried out, but nothing is pruned.
     """
@@ -105,6 +105,9 @@ class Plan:
     remove: list[Ref] = field(default_factory=list)
     """Children to delete even if the plan is blocked or they are retained: a withdrawn right, or a
     deletion that the user asked for."""
+    delete: list[Ref] = field(default_factory=list)
+    """Objects to delete that are not children, such as the Applications of a cluster that leaves. They
+    go only if every step before went through."""
     keep: list[Ref] = field(default_factory=list)
     """Children to leave as they are: neither applied nor pruned."""
     findings: list[Finding] = field(default_factory=list)

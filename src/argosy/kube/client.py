@@ -86,9 +86,10 @@ class Client:
             raise ApiError(404, {"message": f"{'/'.join(steps)} is not a legal name"})
         return "/".join([_root(api_kind), *(quote(step, safe="") for step in steps)])
 
-    async def get(self, ref: Ref) -> Obj | None:
+    async def get(self, ref: Ref, *, metadata_only: bool = False) -> Obj | None:
+        accept = _METADATA.format("") if metadata_only else JSON
         try:
-            return await self.request("GET", await self.path(*ref))
+            return await self.request("GET", await self.path(*ref), accept=accept)
         except ApiError as refusal:
             if refusal.code == 404:
                 return None

@@ -1,0 +1,43 @@
+"""`argosy operator`"""
+
+import asyncio
+from pathlib import Path
+from typing import Any
+
+import click
+
+from argosy.cli.cluster import ClusterFailure, cluster_options
+from argosy.core.marks import SYSTEM_NAMESPACE
+from argosy.engine.leadership import LeadershipLost
+from argosy.engine.logs import configure_logs
+from argosy.engine.operator import Options, run_operator
+from argosy.kinds import CATALOG
+from argosy.kube.errors import KubeError
+from argosy.kube.kubeconfig import load_connection
+
+_PORT = click.IntRange(1, 65535)
+
+
+@click.command(context_settings={"show_default": True})
+@cluster_options
+@click.option("-n", "--namespace", default=SYSTEM_NAMESPACE, help="Where its Lease and certificate live.")
+@click.option("--address", default="127.0.0.1", help="The address on which it listens.")
+@click.option("--webhook-port", default=9443, type=_PORT, help="Serves admission.")
+@click.option("--webhook-service-port", default=443, type=_PORT, help="The port of the webhook's Service.")
+@click.option("--metrics-port", default=8080, type=_PORT, help="Serves /metrics, /healthz and /readyz.")
+@click.option("--lease-seconds", default=15, type=click.IntRange(1), help="How long a silent leader leads.")
+@click.option("--workers", default=16, type=click.IntRange(1), help="Resources that it works on at once.")
+@click.option("--log-level", default="info", type=click.Choice(["debug", "info", "warning", "error"]))
+def command(kubeconfig: Path | None, context: str | None, log_level: str, **options: Any) -> None:
+    """Run the operator.
+
+    `argosy install` and `argosy sandbox up` do this for you. Every replica answers admission, and the
+    one that holds the Lease reconciles. It stops on SIGTERM, and exits with 1 if it loses the lead.
+    """
+    configure_logs(log_level)
+    try:
+        asyncio.run(run_operator(CATALOG, load_connection(kubeconfig, context), Options(**options)))
+    except* LeadershipLost as group:
+        raise click.ClickException(str(group.exceptions[0])) from None
+    except* (KubeError, OSError) as group:
+        raise ClusterFailure(str(group.exceptions[0])) from None

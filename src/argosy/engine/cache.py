@@ -1,0 +1,100 @@
+"""Answers reads from watches, which start when a kind is first needed, and fetches what they lack."""
+
+import asyncio
+from collections.abc import Iterable
+
+from argosy.core.apikinds import CRD
+from argosy.core.effects import Effect
+from argosy.core.kind import View
+from argosy.core.objects import ApiKind, Ref, ref_of
+from argosy.core.world import NotYetKnown
+from argosy.engine.backoff import backoff
+from argosy.engine.effect_runner import EffectRunner
+from argosy.engine.entry import Entry
+from argosy.engine.reads import Query, Read, Reads
+from argosy.engine.store import Store
+from argosy.engine.watch import Watch
+from argosy.kube.client import Client
+from argosy.kube.errors import KubeError
+
+_FETCH_TRIES_BEFORE_TELLING = 4
+
+
+class Cache:
+    def __init__(self, client: Client, tasks: asyncio.TaskGroup, views: Iterable[View]) -> None:
+        self.client = client
+        self.reads = Reads(self._unread)
+        self.effects = EffectRunner(tasks, self.reads.changed)
+        self._tasks = tasks
+        self._views = {view.api_kind: view for view in views}
+        self._watches: dict[ApiKind, tuple[Watch, asyncio.Task[None]]] = {}
+        self._fetching: dict[Ref | Query, KubeError | None] = {}
+        self.watch(CRD).store.on_event = self._nudge
+
+    def watch(self, api_kind: ApiKind) -> Watch:
+        if api_kind not in self._watches:
+            self._start(Store(api_kind, self._views.get(api_kind), self.reads.changed))
+        return self._watches[api_kind][0]
+
+    def watch_all(self, api_kind: ApiKind) -> Watch:
+        """As `watch`, but holds every object, also of a kind that was already watched in part."""
+        store = self.watch(api_kind).store
+        if not store.holds_all:
+            self._watches[api_kind][1].cancel()
+            store.hold_all(View(api_kind))
+            self._start(store)
+        return self.watch(api_kind)
+
+    def answer(self, read: Ref | Query) -> list[Entry]:
+        """Raises `NotYetKnown`, and wakes the readers when it is known; or the error of a failing fetch."""
+        store = self.watch(read.api_kind).store
+        store.ask(read)
+        if (entries := store.answer(read)) is not None:
+            return entries
+        if read not in self._fetching:
+            self._fetching[read] = None
+            self._tasks.create_task(self._fetch_for_readers(read))
+        raise self._fetching[read] or NotYetKnown
+
+    async def fetch(self, read: Ref | Query) -> None:
+        store = self.watch(read.api_kind).store
+        with store.request() as learn:
+            if isinstance(read, Ref):
+                learn(read, await self.client.get(read))
+            else:
+                missing = set(store.matching(read))
+                for obj in await self.client.list(read.api_kind, read.namespace, read.selector):
+                    missing.discard(ref_of(obj))
+                    learn(ref_of(obj), obj)
+                for ref in missing:
+                    learn(ref, await self.client.get(ref))
+        store.mark_fetched(read)
+
+    async def _fetch_for_readers(self, read: Ref | Query) -> None:
+        failures = 0
+        while self.reads.has_readers(read):
+            try:
+                await self.fetch(read)
+                break
+            except KubeError as failed:
+                failures += 1
+                if failures == _FETCH_TRIES_BEFORE_TELLING:
+                    self._fetching[read] = failed
+                    self.reads.changed([read])
+                await asyncio.sleep(backoff(failures, first=0.2, longest=10))
+        del self._fetching[read]
+        self.reads.changed([read])
+
+    def _start(self, store: Store) -> None:
+        watch = Watch(self.client, store, lambda: self.reads.changed([store.api_kind]))
+        self._watches[store.api_kind] = (watch, self._tasks.create_task(watch.run()))
+
+    def _nudge(self) -> None:
+        for watch, _ in self._watches.values():
+            watch.nudge()
+
+    def _unread(self, read: Read) -> None:
+        if isinstance(read, Ref | Query):
+            self.watch(read.api_kind).store.forget(read)
+        elif isinstance(read, Effect):
+            self.effects.forget(read)

@@ -1,0 +1,70 @@
+"""One cached object. It is kept as JSON: a fifth of the memory, and no reader can spoil it for another."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import msgspec
+
+from argosy.core.marks import OWNER_LABEL
+from argosy.core.objects import Obj, labels_of
+from argosy.engine.managed_fields import our_fields
+
+_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+
+
+def version_of(obj: Obj) -> int:
+    return int(obj["metadata"]["resourceVersion"])
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    version: int
+    uid: str
+    labels: dict[str, str]
+    body: bytes | None = None
+    """None when a metadata-only watch told of it. No annotations are kept then: they can hold values."""
+    fields: bytes = b"{}"
+    fingerprint: int = 0
+    """Equal for two versions that no reader can tell apart."""
+
+    @classmethod
+    def of_metadata(cls, obj: Obj) -> Self:
+        return cls(
+            version_of(obj), obj["metadata"]["uid"], _shared(labels_of(obj)), fingerprint=version_of(obj)
+        )
+
+    @classmethod
+    def of(cls, obj: Obj, trim: Callable[[Obj], Obj] | None) -> Self:
+        version = fingerprint = version_of(obj)
+        fields = msgspec.json.encode(our_fields(obj))
+        metadata = {key: value for key, value in obj["metadata"].items() if key != "managedFields"}
+        if _LAST_APPLIED in metadata.get("annotations", ()):
+            metadata["annotations"] = {**metadata["annotations"]}
+            del metadata["annotations"][_LAST_APPLIED]
+        view = {**obj, "metadata": metadata}
+        if trim:
+            view = {**trim(view), "metadata": metadata}
+            steady = {**metadata, "resourceVersion": None, "generation": None}
+            fingerprint = hash((msgspec.json.encode({**view, "metadata": steady}), fields))
+        return cls(
+            version, metadata["uid"], _shared(labels_of(obj)), msgspec.json.encode(view), fields, fingerprint
+        )
+
+    @property
+    def owner_id(self) -> str | None:
+        return self.labels.get(OWNER_LABEL)
+
+    def obj(self) -> Obj:
+        assert self.body is not None
+        obj: Obj = msgspec.json.decode(self.body)
+        return obj
+
+    def fields_of(self, manager: str) -> Obj:
+        fields: Obj = msgspec.json.decode(self.fields).get(manager, {})
+        return fields
+
+
+def _shared(labels: dict[str, str]) -> dict[str, str]:
+    return {sys.intern(key): sys.intern(value) for key, value in labels.items()}

@@ -1,0 +1,62 @@
+"""Kubernetes Events, written apart from the passes so that they never hold one up."""
+
+import asyncio
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, datetime
+
+import structlog
+
+from argosy.core.apikinds import EVENT
+from argosy.core.marks import OPERATOR_NAME
+from argosy.core.objects import Obj, Ref, timestamp, without_none
+from argosy.core.plan import Event
+from argosy.core.status import bounded
+from argosy.kube.client import Client
+from argosy.kube.errors import KubeError
+
+log = structlog.get_logger()
+
+_BACKLOG = 1000
+_MAX_MESSAGE = 1024
+
+
+class Recorder:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._backlog: asyncio.Queue[Obj] = asyncio.Queue(_BACKLOG)
+
+    def record(self, ref: Ref, uid: str, events: Iterable[Event]) -> None:
+        for event in events:
+            log.info("event", resource=str(ref), reason=event.reason, message=event.message)
+            with suppress(asyncio.QueueFull):
+                self._backlog.put_nowait(_event_object(ref, uid, event))
+
+    async def run(self) -> None:
+        while True:
+            try:
+                await self._client.create(await self._backlog.get())
+            except KubeError as failed:
+                log.debug("event not recorded", error=str(failed))
+
+
+def _event_object(ref: Ref, uid: str, event: Event) -> Obj:
+    now = timestamp(datetime.now(UTC))
+    api_version, kind = ref.api_kind
+    involved = {"apiVersion": api_version, "kind": kind, "namespace": ref.namespace or None, "name": ref.name}
+    return {
+        "apiVersion": EVENT.api_version,
+        "kind": EVENT.kind,
+        "metadata": {
+            "generateName": f"{ref.name[:50].rstrip('.-')}-",
+            "namespace": ref.namespace or "default",
+        },
+        "involvedObject": without_none({**involved, "uid": uid}),
+        "type": "Warning" if event.warning else "Normal",
+        "reason": event.reason,
+        "message": bounded(event.message, _MAX_MESSAGE),
+        "source": {"component": OPERATOR_NAME},
+        "count": 1,
+        "firstTimestamp": now,
+        "lastTimestamp": now,
+    }

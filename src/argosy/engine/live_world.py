@@ -1,0 +1,146 @@
+"""The world of one plan, backed by the cache. It records what is read."""
+
+import asyncio
+import builtins
+import secrets
+from collections.abc import Callable, Iterable
+from datetime import UTC, datetime
+from typing import TypeVar
+
+from argosy.core.effects import Effect, Outcome
+from argosy.core.findings import Blocked
+from argosy.core.marks import owner_id
+from argosy.core.objects import ApiKind, Obj, Ref, labels_of, ref_of
+from argosy.core.selectors import EVERYTHING, Selector
+from argosy.core.world import Api, Mode, NotYetKnown, World
+from argosy.engine.cache import Cache
+from argosy.engine.entry import Entry
+from argosy.engine.inventory import Inventory
+from argosy.engine.reads import OwnedBy, Query, Read, Reader
+from argosy.engine.refusals import explain
+from argosy.engine.watch import Watch
+from argosy.kube.errors import KubeError
+
+T = TypeVar("T")
+
+
+class LiveWorld(World):
+    def __init__(
+        self,
+        cache: Cache,
+        reader: Reader,
+        mode: Mode,
+        operator_namespace: str,
+        makes: Callable[[ApiKind], Iterable[ApiKind]],
+    ) -> None:
+        self.now = datetime.now(UTC)
+        self.mode = mode
+        self.operator_namespace = operator_namespace
+        self.cache = cache
+        self.candidate: Obj | None = None
+        """An object under admission, which reads show in place of the stored one."""
+        self.seen_absent: set[Ref] = set()
+        self._reader = reader
+        self._makes = makes
+        self._reads: set[Read] = set()
+
+    def record(self, read: Read) -> None:
+        if read not in self._reads:
+            self._reads.add(read)
+            self.cache.reads.add(self._reader, read)
+
+    def finish(self) -> None:
+        """The plan came to its end, so what only earlier ones read is of no more interest."""
+        self.cache.reads.keep_only(self._reader, self._reads)
+
+    def get(self, ref: Ref) -> Obj | None:
+        if self.candidate and ref == ref_of(self.candidate):
+            return self.candidate
+        entries = self._answer(ref)
+        if not entries:
+            self.seen_absent.add(ref)
+        return entries[0].obj() if entries else None
+
+    def list(
+        self, api_kind: ApiKind, namespace: str | None = None, selector: Selector = EVERYTHING
+    ) -> builtins.list[Obj]:
+        objects = [entry.obj() for entry in self._answer(Query(api_kind, namespace, selector))]
+        if self.candidate is None or (ref := ref_of(self.candidate)).api_kind != api_kind:
+            return objects
+        objects = [obj for obj in objects if ref_of(obj) != ref]
+        if namespace in (None, ref.namespace) and selector.matches(labels_of(self.candidate)):
+            objects.append(self.candidate)
+        return sorted(objects, key=ref_of)
+
+    def children(self, owner: Ref) -> builtins.list[Obj]:
+        self.record(OwnedBy(identity := owner_id(owner)))
+        stored = self._answer(owner)
+        listed = Inventory.of(stored[0].obj()).children if stored else ()
+        kinds = dict.fromkeys((*self._makes(owner.api_kind), *(ref.api_kind for ref in listed)))
+        refs = [ref for kind in kinds for ref in self._settled(kind).store.owned_by(identity)]
+        return [obj for ref in refs if (obj := self.get(ref))]
+
+    def api(self, api_kind: ApiKind) -> Api | None:
+        watch = self._settled(api_kind)
+        return None if watch.refusal and watch.refusal.code == 404 else watch.api
+
+    def outcome(self, effect: Effect[T], *, wait: bool = True) -> Outcome[T]:
+        if effect.remote and self.mode is not Mode.LIVE:
+            return Outcome()
+        self.record(effect)
+        outcome = self.cache.effects.outcome(effect)
+        if outcome is None and wait:
+            raise NotYetKnown
+        return outcome or Outcome()
+
+    def random_bytes(self, count: int) -> bytes:
+        return secrets.token_bytes(count)
+
+    def _settled(self, api_kind: ApiKind) -> Watch:
+        self.record(api_kind)
+        watch = self.cache.watch(api_kind)
+        if not watch.settled.is_set():
+            raise NotYetKnown
+        return watch
+
+    def _answer(self, read: Ref | Query) -> builtins.list[Entry]:
+        watch = self._settled(read.api_kind)
+        if watch.refusal and watch.refusal.code == 404:
+            return []
+        if watch.refusal:
+            raise Blocked(explain(watch.refusal, "read", read.api_kind, watch.api))
+        self.record(read)
+        try:
+            return self.cache.answer(read)
+        except KubeError as failed:
+            subject = read if isinstance(read, Ref) else read.api_kind
+            raise Blocked(explain(failed, "read", subject, watch.api)) from None
+
+
+Worlds = Callable[[Reader, Mode], LiveWorld]
+
+
+class Waiter:
+    """A reader that is not on the queue: it waits in place for its reads to be known, or to change."""
+
+    def __init__(self, worlds: Worlds) -> None:
+        self.changed = asyncio.Event()
+        self._worlds = worlds
+
+    def wake(self, urgent: bool) -> None:
+        self.changed.set()
+
+    async def read(self, reading: Callable[[LiveWorld], T]) -> T:
+        while True:
+            self.changed.clear()
+            world = self._worlds(self, Mode.PREVIEW)
+            try:
+                result = reading(world)
+            except NotYetKnown:
+                await self.changed.wait()
+            else:
+                world.finish()
+                return result
+
+    def close(self) -> None:
+        self._worlds(self, Mode.PREVIEW).finish()

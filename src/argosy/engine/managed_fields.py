@@ -1,0 +1,69 @@
+"""Tells drift from the API server's record of who holds which field, without comparing any value.
+
+Whoever changes or removes a field of ours takes it out of our set. Defaults, normalised quantities and
+injected sidecars do not.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from argosy.core.marks import FIELD_MANAGER
+from argosy.core.objects import Obj, dig
+
+_NEVER_RECORDED = {
+    ".apiVersion",
+    ".kind",
+    ".metadata.name",
+    ".metadata.namespace",
+    ".metadata.resourceVersion",
+    ".metadata.uid",
+}
+
+
+def our_fields(obj: Obj) -> dict[str, Obj]:
+    """By manager: the children's, and one for each resource or fold that patches."""
+    return {
+        record["manager"]: record.get("fieldsV1", {})
+        for record in dig(obj, "metadata", "managedFields", default=())
+        if record["operation"] == "Apply" and record.get("manager", "").partition("/")[0] == FIELD_MANAGER
+    }
+
+
+def lost_fields(desired: Obj, fields: Obj) -> list[str]:
+    """The paths in `desired` that the set does not hold."""
+    lost = _lost(desired, fields or None, "")
+    return [path.removeprefix(".") for path in lost if path not in _NEVER_RECORDED]
+
+
+def holders_of(paths: list[str], desired: Obj, live: Obj) -> list[str]:
+    """The managers that now hold any of these paths. Nobody holds a field that was removed."""
+    return sorted(
+        record.get("manager", "unknown")
+        for record in dig(live, "metadata", "managedFields", default=())
+        if set(paths) - set(lost_fields(desired, record.get("fieldsV1", {})))
+    )
+
+
+def _lost(value: Any, fields: Obj | None, path: str) -> Iterator[str]:
+    """`fields` is None where nothing is held, and empty where the value is held as a whole."""
+    if fields == {} or value is None:
+        return
+    if isinstance(value, dict) and value:
+        for key, member in value.items():
+            yield from _lost(member, fields and fields.get(f"f:{key}"), f"{path}.{key}")
+    elif isinstance(value, list):
+        items = [(msgspec.json.decode(key[2:]), held) for key, held in (fields or {}).items() if key != "."]
+        for index, item in enumerate(value):
+            candidates = [held for key, held in items if _names(key, item)] or [None]
+            yield from min((list(_lost(item, held, f"{path}[{index}]")) for held in candidates), key=len)
+    elif fields is None:
+        yield path
+
+
+def _names(key: Any, item: Any) -> bool:
+    """A list item's key can hold a default that the item leaves out, such as a port's protocol."""
+    if isinstance(key, dict) and isinstance(item, dict):
+        return all(item.get(name, value) == value for name, value in key.items())
+    return bool(key == item)

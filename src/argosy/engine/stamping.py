@@ -1,0 +1,39 @@
+"""The marks that the engine adds to what a plan lists."""
+
+from argosy.core import marks
+from argosy.core.apikinds import SECRET
+from argosy.core.objects import Obj, Ref, api_kind_of, deep_merge, digest
+from argosy.core.plan import Child, Patch
+
+_NAMING = {"apiVersion", "kind", "metadata"}
+
+
+def patch_manager(owner: Ref) -> str:
+    return f"{marks.FIELD_MANAGER}/{owner.api_kind.kind.lower()}-{marks.owner_id(owner)[:16]}"
+
+
+def digest_key(manager: str) -> str:
+    return marks.DIGEST if manager == marks.FIELD_MANAGER else f"{marks.DIGEST}-{digest(manager, 8)}"
+
+
+def stamped_child(child: Child, owner: Ref) -> Obj:
+    annotations = {marks.OWNED_BY: str(owner)} | ({marks.RETAIN: "true"} if child.retain else {})
+    stamp = {"labels": {marks.OWNER_LABEL: marks.owner_id(owner)}, "annotations": annotations}
+    return _with_digest(deep_merge(child.obj, {"metadata": stamp}), marks.FIELD_MANAGER)
+
+
+def stamped_patch(patch: Patch, manager: str) -> Obj:
+    return patch.obj if holds_nothing(patch.obj) else _with_digest(patch.obj, manager)
+
+
+def holds_nothing(obj: Obj) -> bool:
+    return obj.keys() <= _NAMING and obj["metadata"].keys() <= {"name", "namespace", "resourceVersion"}
+
+
+def _with_digest(obj: Obj, manager: str) -> Obj:
+    hashed = deep_merge(obj, {"metadata": {"resourceVersion": None}})
+    if api_kind_of(obj) == SECRET:
+        # A hash of a password could be guessed at. The values are compared directly instead.
+        hashed["data"] = sorted(obj.get("data") or ())
+    stamped: Obj = deep_merge(obj, {"metadata": {"annotations": {digest_key(manager): digest(hashed)}}})
+    return stamped
