@@ -56,6 +56,9 @@ class Sandbox:
             repository.commit(files)
         return repository
 
+    def install(self):
+        self.run(self.parts.operators.install())
+
     @property
     def operators(self):
         return [Operator(replica, self.run) for replica in self.parts.operators.replicas]

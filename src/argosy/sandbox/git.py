@@ -11,8 +11,6 @@ from argosy.sandbox.folder import Folder
 from argosy.sandbox.ports import LOOPBACK
 from argosy.sandbox.processes import Processes
 
-_IDENTITY = ("-c", "user.name=Argosy sandbox", "-c", "user.email=sandbox@localhost")
-
 
 @dataclass(frozen=True)
 class Repository:
@@ -35,7 +33,7 @@ class Repository:
         return self.git("rev-parse", "HEAD")
 
     def git(self, *arguments: str) -> str:
-        command = ["git", *_IDENTITY, *arguments]
+        command = ["git", *arguments]
         result = subprocess.run(command, cwd=self.path, env=_environment(), capture_output=True, text=True)
         if result.returncode:
             raise SandboxError(f"git {arguments[0]} failed in {self.path}: {result.stderr.strip()}")
@@ -60,6 +58,8 @@ class GitServer:
         if not repository.path.exists():
             repository.path.mkdir(parents=True)
             repository.git("init", "--initial-branch=main")
+            repository.git("config", "user.name", "Argosy sandbox")
+            repository.git("config", "user.email", "sandbox@localhost")
         return repository
 
 

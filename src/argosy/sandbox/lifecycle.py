@@ -5,20 +5,29 @@ import json
 import subprocess
 import sys
 from collections.abc import Callable
-from typing import IO
+from typing import IO, NamedTuple, Self
 
 from argosy.sandbox import SandboxError, processes, programs
 from argosy.sandbox.folder import Folder, remove_tree
 
 
-def up(folder: Folder, clusters: int, report: Callable[[str], None]) -> None:
+class Summary(NamedTuple):
+    clusters: int
+    git_port: int
+
+    @classmethod
+    def of(cls, folder: Folder) -> Self:
+        return cls(**json.loads(folder.summary.read_bytes()))
+
+
+def up(folder: Folder, clusters: int, report: Callable[[str], None]) -> Summary:
     """Return once a sandbox with at least this many more clusters is ready in the folder."""
     programs.check_machine()
     with _claim(folder) as lock:
         if not _try_lock(lock):
             _check_running(folder, clusters)
             report(f"A sandbox already runs in {folder.root}")
-            return
+            return Summary.of(folder)
         _end(folder)  # what a crash or a reboot left
         remove_tree(folder.logs)
         folder.create()
@@ -27,6 +36,7 @@ def up(folder: Folder, clusters: int, report: Callable[[str], None]) -> None:
         except BaseException:
             _end(folder)
             raise
+    return Summary.of(folder)
 
 
 def down(folder: Folder) -> bool:
@@ -57,7 +67,7 @@ def _try_lock(lock: IO[str]) -> bool:
 def _check_running(folder: Folder, clusters: int) -> None:
     if not folder.summary.exists():
         raise SandboxError(f"another sandbox is starting in {folder.root}")
-    running = json.loads(folder.summary.read_bytes())["clusters"]
+    running = Summary.of(folder).clusters
     if running < clusters:
         raise SandboxError(
             f"the sandbox in {folder.root} runs with --clusters {running}; "

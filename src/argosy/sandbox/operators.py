@@ -5,7 +5,9 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from argosy.core.marks import OPERATOR_NAME, SYSTEM_NAMESPACE
+from argosy.core.apikinds import SERVICE
+from argosy.core.marks import OPERATOR_NAME, SYSTEM_NAMESPACE, WEBHOOK_SERVICE
+from argosy.install.installer import install
 from argosy.kube.client import Client
 from argosy.sandbox import kubeconfig, waiting
 from argosy.sandbox.control_plane import ControlPlane
@@ -39,6 +41,12 @@ class Operators:
         self._client = client
         self._webhook = Relay(machine.ports.take(), self._webhook_ports)
         machine.tasks.start(self._webhook.serve())
+
+    async def install(self) -> None:
+        """Everything but the operator's Deployment. The webhook's Service leads to this machine."""
+        await install(self._client, image=None, timeout=waiting.PATIENCE)
+        spec = {"type": "ExternalName", "externalName": "localhost"}
+        await self._client.apply(SERVICE.new(WEBHOOK_SERVICE, SYSTEM_NAMESPACE, spec=spec))
 
     async def start(
         self, arguments: Sequence[str] = (), env: Mapping[str, str] | None = None, server: str | None = None

@@ -59,6 +59,7 @@ class Processes:
         self._watchdog = await asyncio.create_subprocess_exec(
             *(sys.executable, "-m", __name__, self._records),
             stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.DEVNULL,
             process_group=0,  # out of reach of Ctrl-C
         )
         return self

@@ -6,6 +6,7 @@ import hashlib
 import importlib.util
 import os
 import platform
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -33,6 +34,8 @@ def check_machine() -> None:
         )
     if importlib.util.find_spec("rattler") is None:
         raise SandboxError("the sandbox needs an extra that is not installed: pip install 'argosy[sandbox]'")
+    if shutil.which("git") is None:
+        raise SandboxError("the sandbox needs git, which is not on the PATH")
 
 
 def program(name: str) -> Path:
@@ -42,7 +45,11 @@ def program(name: str) -> Path:
 
 def argocd(version: str = NEWEST_ARGOCD) -> Path:
     """The path of the one program that is Argo CD's command and all of its workloads."""
-    return install(f"argocd-cli=={version}") / "argocd"
+    return install(argocd_package(version)) / "argocd"
+
+
+def argocd_package(version: str) -> str:
+    return f"argocd-cli=={version}"
 
 
 def is_cached(*packages: str) -> bool:

@@ -13,6 +13,7 @@ from argosy.sandbox.git import GitServer
 from argosy.sandbox.machine import Machine, share_of_machine
 from argosy.sandbox.operators import Operators
 from argosy.sandbox.pods.runner import Runner
+from argosy.sandbox.waiting import PATIENCE
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,8 @@ async def running(
         etcd = await start_etcd(machine)
         clusters = await _start_clusters(machine, options)
         hub = clusters[0]
-        client = await stack.enter_async_context(Client(hub.connection(), manager="argosy-sandbox"))
+        client = Client(hub.connection(), manager="argosy-sandbox", seconds=PATIENCE)
+        await stack.enter_async_context(client)
         stack.push_async_callback(machine.tasks.cancel)  # they use the client
         tools.provide(folder)
         git = GitServer(folder, machine.ports.take())
@@ -70,6 +72,12 @@ async def running(
         if options.pods:
             runner.start()
         operators = Operators(machine, hub, client)
+        if options.install:
+            report("Installing Argosy")
+            await operators.install()
+        if options.install and options.operator:
+            report("Starting the operator")
+            await (await operators.start()).until_ready()
         yield Sandbox(etcd, clusters, git, operators, runner)
 
 

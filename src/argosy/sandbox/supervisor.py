@@ -9,8 +9,10 @@ import os
 import sys
 from pathlib import Path
 
+from argosy.kube.errors import KubeError
 from argosy.sandbox import SandboxError
 from argosy.sandbox.folder import Folder, replace_file
+from argosy.sandbox.lifecycle import Summary
 from argosy.sandbox.sandbox import Options, running
 
 
@@ -20,7 +22,7 @@ def _report(**message: str) -> None:
 
 async def _supervise(folder: Folder, clusters: int) -> None:
     async with running(folder, Options(clusters=clusters), lambda step: _report(step=step)) as sandbox:
-        replace_file(folder.summary, json.dumps({"clusters": clusters, "gitPort": sandbox.git.port}).encode())
+        replace_file(folder.summary, json.dumps(Summary(clusters, sandbox.git.port)._asdict()).encode())
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
         await sandbox.keep_operator_running()
 
@@ -28,6 +30,6 @@ async def _supervise(folder: Folder, clusters: int) -> None:
 if __name__ == "__main__":
     try:
         asyncio.run(_supervise(Folder(Path(sys.argv[1])), int(sys.argv[2])))
-    except SandboxError as error:
+    except (SandboxError, KubeError) as error:
         _report(error=str(error))
         sys.exit(1)
