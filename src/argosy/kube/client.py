@@ -23,11 +23,19 @@ _WATCH_GRACE_SECONDS = 5
 
 
 class Client:
-    def __init__(self, connection: Connection, *, manager: str = "argosy-cli", seconds: float = 30) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        *,
+        manager: str = "argosy-cli",
+        seconds: float = 30,
+        max_answer_bytes: int | None = None,
+    ) -> None:
         self.connection = connection
         self.manager = manager
         self.before_write: Callable[[], None] | None = None
         self._seconds = seconds
+        self._max_answer_bytes = max_answer_bytes
         self._transport = Transport(connection)
         self._apis: dict[ApiKind, Api] = {}
 
@@ -56,7 +64,12 @@ class Client:
         encoded = None if body is None else msgspec.json.encode(body)
         query = without_none(params or {})
         async with self._transport.send(method, path, query, headers, encoded, self._seconds) as response:
-            return self._decoded(await response.read())
+            answer = bytearray()
+            async for chunk in response.content.iter_any():
+                answer += chunk
+                if self._max_answer_bytes and len(answer) > self._max_answer_bytes:
+                    raise Unreachable(f"{self.connection.server} sent over {self._max_answer_bytes} bytes")
+            return self._decoded(answer)
 
     async def api(self, api_kind: ApiKind, *, refresh: bool = False) -> Api | None:
         """None if the kind is not served. That answer is never remembered: a CRD can arrive any time."""
@@ -212,7 +225,7 @@ class Client:
             "dryRun": "All" if dry_run else None,
         }
 
-    def _decoded(self, body: bytes) -> Obj:
+    def _decoded(self, body: bytes | bytearray) -> Obj:
         try:
             return msgspec.json.decode(body, type=dict)
         except msgspec.DecodeError:
