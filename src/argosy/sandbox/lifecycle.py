@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from typing import IO, NamedTuple, Self
 
-from argosy.sandbox import SandboxError, processes, programs
+from argosy.sandbox import SandboxError, processes, requirements
 from argosy.sandbox.folder import Folder, remove_tree
 
 
@@ -22,7 +22,7 @@ class Summary(NamedTuple):
 
 def up(folder: Folder, clusters: int, report: Callable[[str], None]) -> Summary:
     """Return once a sandbox with at least this many more clusters is ready in the folder."""
-    programs.check_machine()
+    requirements.check_tools()
     with _claim(folder) as lock:
         if not _try_lock(lock):
             _check_running(folder, clusters)

@@ -3,10 +3,7 @@
 import asyncio
 import fcntl
 import hashlib
-import importlib.util
 import os
-import platform
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -22,20 +19,6 @@ BASE_PACKAGES = (
 )
 ARGOCD_VERSIONS = ("2.12.3", "3.1.9", "3.3.6", "3.4.3")
 NEWEST_ARGOCD = ARGOCD_VERSIONS[-1]
-
-
-def check_machine() -> None:
-    """Refuse at once where no sandbox can run."""
-    system, processor = platform.system(), platform.machine()
-    if (system, processor) != ("Linux", "x86_64"):
-        raise SandboxError(
-            f"the sandbox's programs exist for Linux on x86_64, and this is {system} on {processor}; "
-            "`argosy install` puts Argosy on any cluster, such as one made by kind or minikube"
-        )
-    if importlib.util.find_spec("rattler") is None:
-        raise SandboxError("the sandbox needs an extra that is not installed: pip install 'argosy[sandbox]'")
-    if shutil.which("git") is None:
-        raise SandboxError("the sandbox needs git, which is not on the PATH")
 
 
 def program(name: str) -> Path:

@@ -8,9 +8,9 @@ from pathlib import Path
 import click
 
 from argosy.cli.cluster import ClusterFailure, with_cluster
-from argosy.sandbox import SandboxError, lifecycle
-from argosy.sandbox.demo.run import run_demo
+from argosy.sandbox import SandboxError
 from argosy.sandbox.folder import Folder, default_root
+from argosy.sandbox.requirements import check_platform
 
 MOST_CLUSTERS = 10
 
@@ -44,7 +44,10 @@ def up(folder: Folder, clusters: int, demo: bool) -> None:
     It leaves DIR/kubeconfig, with the contexts hub, cluster-1 and so on, and DIR/bin, with kubectl and
     argocd. It prints the shell commands that put both to use: eval "$(argosy sandbox up)"
     """
-    with _plain_errors():
+    with _on_supported_platform():
+        from argosy.sandbox import lifecycle
+        from argosy.sandbox.demo.run import run_demo
+
         summary = lifecycle.up(folder, clusters, _say)
         tips = []
         if demo:
@@ -63,7 +66,9 @@ def up(folder: Folder, clusters: int, demo: bool) -> None:
 @_dir_option
 def down(folder: Folder) -> None:
     """End a sandbox's processes and remove its data, except for the logs."""
-    with _plain_errors():
+    with _on_supported_platform():
+        from argosy.sandbox import lifecycle
+
         was_up = lifecycle.down(folder)
     _say(f"The sandbox in {folder.root} is down" if was_up else f"No sandbox runs in {folder.root}")
 
@@ -73,8 +78,10 @@ def _say(message: str) -> None:
 
 
 @contextlib.contextmanager
-def _plain_errors() -> Iterator[None]:
+def _on_supported_platform() -> Iterator[None]:
+    """The sandbox's modules are imported inside it, as they cannot be on every platform."""
     try:
+        check_platform()
         yield
     except (SandboxError, OSError) as error:
         raise ClusterFailure(str(error)) from None
