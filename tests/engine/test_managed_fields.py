@@ -1,0 +1,41 @@
+import pytest
+
+from argosy.engine.managed_fields import lost_fields
+
+DESIRED = {
+    "kind": "Service",
+    "metadata": {"name": "a", "finalizers": ["x"]},
+    "spec": {"selector": {"app": "a"}, "ports": [{"port": 53, "name": "dns"}], "ips": [], "extra": {}},
+}
+PORT = 'k:{"port":53,"protocol":"TCP"}'
+FIELDS = {
+    "f:metadata": {"f:finalizers": {'v:"x"': {}}},
+    "f:spec": {"f:selector": {}, "f:extra": {}, "f:ports": {PORT: {".": {}, "f:port": {}, "f:name": {}}}},
+}
+
+
+def without(fields, key, *rest):
+    kept = {name: held for name, held in fields.items() if name != key}
+    return {**kept, key: without(fields[key], *rest)} if rest else kept
+
+
+def test_nothing_is_lost_where_all_is_held():
+    assert lost_fields(DESIRED, FIELDS) == []
+
+
+@pytest.mark.parametrize(
+    ("taken", "lost"),
+    [
+        (("f:spec", "f:selector"), ["spec.selector.app"]),
+        (("f:spec", "f:extra"), ["spec.extra"]),
+        (("f:spec", "f:ports", PORT, "f:name"), ["spec.ports[0].name"]),
+        (("f:spec", "f:ports"), ["spec.ports[0].port", "spec.ports[0].name"]),
+        (("f:metadata",), ["metadata.finalizers[0]"]),
+    ],
+)
+def test_a_field_that_left_our_set_is_lost(taken, lost):
+    assert lost_fields(DESIRED, without(FIELDS, *taken)) == lost
+
+
+def test_with_no_set_everything_is_lost():
+    assert len(lost_fields(DESIRED, {})) == 5

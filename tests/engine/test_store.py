@@ -1,0 +1,98 @@
+"""The watch and the answers to requests arrive in any order. The store must end at the latest state."""
+
+import pytest
+
+from argosy.core.apikinds import APPLICATION, ROLE, SECRET
+from argosy.core.kind import View
+from argosy.core.marks import OWNER_LABEL
+from argosy.core.selectors import Selector
+from argosy.engine.reads import OwnedBy, Query
+from argosy.engine.store import Store
+
+REF = ROLE.ref("a", "team")
+
+
+def stored(version, api_kind=ROLE, labels=None, **fields):
+    obj = api_kind.new("a", "team", labels={OWNER_LABEL: "1"} if labels is None else labels, **fields)
+    obj["metadata"] |= {"uid": "u", "resourceVersion": str(version)}
+    return obj
+
+
+@pytest.fixture
+def changes():
+    return []
+
+
+@pytest.fixture
+def store(changes):
+    return Store(ROLE, None, changes.extend)
+
+
+def test_a_lagging_watch_does_not_undo_a_write(store):
+    with store.request() as learn:
+        learn(REF, stored(9))
+    store.observe(stored(7), deleted=True)
+    store.observe(stored(8), deleted=False)
+    assert store.entries[REF].version == 9
+
+
+def test_a_late_answer_does_not_bring_back_what_was_deleted(store):
+    with store.request() as learn:
+        store.observe(stored(9), deleted=True)
+        learn(REF, stored(8))
+    assert store.entries == {}
+
+
+def test_a_late_not_found_does_not_hide_what_was_created(store):
+    with store.request() as learn:
+        store.observe(stored(9), deleted=False)
+        learn(REF, None)
+    assert REF in store.entries
+
+
+def test_a_new_listing_drops_what_went_in_the_gap_and_tells_its_owner(store, changes):
+    store.observe(stored(5), deleted=False)
+    changes.clear()
+    store.replace({}, dict(store.entries), 9)
+    assert store.entries == {}
+    assert OwnedBy("1") in changes
+
+
+def test_a_listing_after_a_restore_wins_although_its_versions_are_lower(store):
+    store.observe(stored(500), deleted=False)
+    store.replace({REF: store.watched_entry(stored(5))}, dict(store.entries), 9)
+    assert store.entries[REF].version == 5
+
+
+def test_others_objects_are_held_only_while_someone_asks(store, changes):
+    query = Query(ROLE, "team", Selector.of({"app": "x"}))
+    store.observe(stored(1, labels={"app": "x"}), deleted=False)
+    assert store.entries == {}
+
+    store.ask(query)
+    assert store.answer(query) is None, "unknown is not absent"
+    store.observe(stored(2, labels={"app": "x"}), deleted=False)
+    store.mark_fetched(query)
+    assert [entry.version for entry in store.answer(query)] == [2]
+    assert query in changes
+
+    store.forget(query)
+    assert store.entries == {}
+
+
+def test_the_watch_of_a_secret_leaves_nothing_of_it_in_memory():
+    store = Store(SECRET, None, list)
+    store.observe(stored(1, SECRET, annotations={"note": "hunter2"}), deleted=False)
+    assert "hunter2" not in repr(store.entries)
+    assert store.answer(SECRET.ref("a", "team")) is None
+
+
+def test_a_change_that_the_view_trims_away_wakes_nobody(changes):
+    store = Store(APPLICATION, View(APPLICATION, lambda app: {"spec": app["spec"]}), changes.extend)
+    store.observe(stored(1, APPLICATION, spec=1, status=1), deleted=False)
+    changes.clear()
+    store.observe(stored(2, APPLICATION, spec=1, status=2), deleted=False)
+    assert changes == []
+    assert store.entries[APPLICATION.ref("a", "team")].version == 2
+    store.observe(stored(3, APPLICATION, spec=2, status=2), deleted=False)
+    assert changes != []
