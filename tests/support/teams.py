@@ -1,0 +1,33 @@
+"""A team's two resources, and what the cluster holds for them."""
+
+from argosy.core import marks
+from argosy.core.objects import ApiKind, ref_of
+from argosy.core.status import condition_of
+from argosy.kinds import CATALOG
+
+XNAMESPACE = ApiKind(marks.API_VERSION, "XNamespace")
+XARGOAPP = ApiKind(marks.API_VERSION, "XArgoApp")
+
+
+def xnamespace(name, roles=None, **spec):
+    owner = {"team": "payments", "email": "payments@example.com"}
+    return XNAMESPACE.new(name, spec={"owner": owner, "roles": roles or {"developers": "edit"}, **spec})
+
+
+def xargoapp(name, **spec):
+    return XARGOAPP.new(name, spec={"source": {"repoURL": "git://127.0.0.1:1/app.git", "path": "."}, **spec})
+
+
+def children_of(cluster, resource):
+    (kind,) = (kind for kind in CATALOG.kinds if kind.api_kind.kind == resource["kind"])
+    labels = {marks.OWNER_LABEL: marks.owner_id(ref_of(resource))}
+    return [child for api_kind in kind.makes for child in cluster.list(api_kind, labels=labels)]
+
+
+def is_reported(obj):
+    """The operator has been over this generation. An app is not Ready where no Argo CD runs."""
+    return condition_of(obj, "Ready")["observedGeneration"] == obj["metadata"]["generation"]
+
+
+def settle(cluster, *resources):
+    return [cluster.wait_for(obj["kind"], obj["metadata"]["name"], until=is_reported) for obj in resources]
