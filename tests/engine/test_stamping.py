@@ -2,7 +2,7 @@ from argosy.core.apikinds import CONFIG_MAP, SECRET
 from argosy.core.marks import API_VERSION
 from argosy.core.objects import ApiKind
 from argosy.core.plan import Child
-from argosy.engine.stamping import stamped_child
+from argosy.core.stamping import stamped_child
 
 OWNER = ApiKind(API_VERSION, "Repository").ref("shop", "argocd")
 

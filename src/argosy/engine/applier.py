@@ -7,10 +7,10 @@ from argosy.core.apikinds import SECRET
 from argosy.core.findings import Blocked, conflict, waiting
 from argosy.core.objects import Obj, Ref, annotations_of, deep_merge, dig, is_deleting, ref_of
 from argosy.core.plan import Child, Edit, Event, Patch
+from argosy.core.stamping import digest_key, holds_nothing, stamped_child, stamped_patch
 from argosy.engine.entry import Entry
 from argosy.engine.live_world import LiveWorld
 from argosy.engine.managed_fields import holders_of, lost_fields, our_fields
-from argosy.engine.stamping import digest_key, holds_nothing, stamped_child, stamped_patch
 from argosy.engine.store import Store
 from argosy.kube.errors import ApiError
 

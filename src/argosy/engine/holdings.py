@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from argosy.core import marks
 from argosy.core.objects import ApiKind, Obj, Ref, annotations_of, is_deleting
 from argosy.core.plan import Event, Patch, Plan
+from argosy.core.stamping import patch_manager
 from argosy.engine.execution import Execution
 from argosy.engine.inventory import Inventory, identity_of
 from argosy.engine.live_world import LiveWorld
 from argosy.engine.reads import OwnedBy
-from argosy.engine.stamping import patch_manager
 from argosy.kube.errors import NotServed
 
 
