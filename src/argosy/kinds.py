@@ -3,11 +3,13 @@
 from argosy.argocd import application_status
 from argosy.core.apikinds import APPLICATION, NAMESPACE
 from argosy.core.kind import Catalog, View
+from argosy.instances.kinds import INSTANCE
 
 CATALOG = Catalog(
     kinds=(
         # platform
         # instances
+        INSTANCE,
         # settings
         # tenancy
         # fleet: clusters

@@ -10,6 +10,7 @@ CONFIG_MAPS = (CM, PARAMS_CM, RBAC_CM, KNOWN_HOSTS_CM, TLS_CERTS_CM, GPG_KEYS_CM
 NOTIFICATIONS_CM = "argocd-notifications-cm"
 
 REDIS_SECRET = "argocd-redis"
+REDIS_PASSWORD_KEY = "auth"
 NOTIFICATIONS_SECRET = "argocd-notifications-secret"
 REPO_SERVER_TLS_SECRET = "argocd-repo-server-tls"
 DEX_TLS_SECRET = "argocd-dex-server-tls"

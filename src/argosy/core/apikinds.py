@@ -14,6 +14,7 @@ SERVICE_ACCOUNT = ApiKind("v1", "ServiceAccount")
 
 DEPLOYMENT = ApiKind("apps/v1", "Deployment")
 STATEFUL_SET = ApiKind("apps/v1", "StatefulSet")
+AUTOSCALER = ApiKind("autoscaling/v2", "HorizontalPodAutoscaler")
 DISRUPTION_BUDGET = ApiKind("policy/v1", "PodDisruptionBudget")
 INGRESS = ApiKind("networking.k8s.io/v1", "Ingress")
 NETWORK_POLICY = ApiKind("networking.k8s.io/v1", "NetworkPolicy")

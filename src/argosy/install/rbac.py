@@ -38,6 +38,7 @@ CLUSTER_RULES = (
     Rule("", ("pods",), READ, "Status says why a workload does not start."),
     Rule("", ("events",), ("create", "patch"), "Events say what the operator did."),
     Rule("apps", ("deployments", "statefulsets"), WRITE, "Argo CD's workloads."),
+    Rule("autoscaling", ("horizontalpodautoscalers",), READ, "Replicas are left to an autoscaler."),
     Rule("policy", ("poddisruptionbudgets",), WRITE, "Workloads with several replicas get a budget."),
     Rule("networking.k8s.io", ("networkpolicies",), WRITE, "They shield namespaces and Argo CD's workloads."),
     Rule("networking.k8s.io", ("ingresses",), WRITE, "An instance can be exposed by an Ingress."),

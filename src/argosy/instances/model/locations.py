@@ -16,6 +16,8 @@ from argosy.instances.model.addresses import (
     parse_address,
 )
 
+_CERTIFICATE_FIELDS = ("ca_secret_ref", "client_certificate_secret_name", "tls_secret_name")
+
 
 class Location(Model):
     protocol: ClassVar[Protocol]
@@ -37,6 +39,13 @@ class Location(Model):
         for name, said in self.parsed_address._asdict().items() if self.parsed_address else ():
             if said is not None and getattr(self, name, None) not in (None, said):
                 raise ValueError(f"{name} contradicts the address; say it in one of them only")
+        return self
+
+    @model_validator(mode="after")
+    def _certificates_have_a_use(self) -> Self:
+        plaintext = False in (self.tls, self.parsed_address and self.parsed_address.tls)
+        if plaintext and any(getattr(self, name, None) for name in _CERTIFICATE_FIELDS):
+            raise ValueError("names a certificate, but asks for no TLS; drop one of the two")
         return self
 
     @property

@@ -1,0 +1,104 @@
+"""Whether an instance's version and scope suit the Platform, Argosy and the cluster's CRDs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from argosy.argocd.versions import MINORS, NEWEST, OLDEST, Version, nearest_known
+from argosy.argocd.workloads import DEX, REDIS, SERVER
+from argosy.core.apikinds import APP_PROJECT, APPLICATION, APPLICATION_SET, CRD
+from argosy.core.findings import Finding, error, waiting, warning
+from argosy.core.objects import ApiKind, Obj, dig
+from argosy.core.openapi import OPEN
+from argosy.instances.context import Context
+from argosy.instances.images import image_of
+from argosy.instances.model.lookup import present_version
+from argosy.platform.model import PlatformSpec
+
+# A field that each minor added. An older CRD makes the API server drop it without a word.
+_NEW_FIELDS = (
+    (Version(2, 13), APPLICATION, "spec.source.helm.namespace"),
+    (Version(2, 13), APP_PROJECT, "spec.destinationServiceAccounts"),
+    (Version(2, 14), APPLICATION, "spec.source.name"),
+    (Version(3, 0), APPLICATION, "spec.source.kustomize.ignoreMissingComponents"),
+    (Version(3, 0), APP_PROJECT, "spec.syncWindows.andOperator"),
+    (Version(3, 1), APPLICATION, "spec.syncPolicy.automated.enabled"),
+    (Version(3, 2), APPLICATION, "spec.syncPolicy.retry.refresh"),
+    (Version(3, 3), APPLICATION, "spec.sourceHydrator.drySource.helm"),
+    (Version(3, 3), APP_PROJECT, "spec.clusterResourceWhitelist.name"),
+)
+
+
+def platform_findings(context: Context, platform: PlatformSpec) -> Iterator[Finding]:
+    version, least = context.version, Version.parse(platform.instances.min_version)
+    if version < max(least, OLDEST):
+        who = "the Platform allows" if least > OLDEST else "Argosy can run"
+        problem = f"{version} is older than {who}"
+        yield error("spec.version", problem, f"set {max(least, OLDEST)} or later", "VersionTooOld")
+    if context.spec.scope == "Cluster" and not context.trusted:
+        problem = f"the Platform does not allow scope Cluster in {context.namespace}"
+        remedy = "use Namespaces, or ask for it to be added to spec.instances.clusterScopedNamespaces"
+        yield error("spec.scope", problem, remedy, "Forbidden")
+
+
+def version_findings(context: Context) -> Iterator[Finding]:
+    version = context.version
+    if version.series > NEWEST:
+        problem = f"{version.short} is newer than this Argosy, which treats it as {NEWEST.short}"
+        yield warning("spec.version", problem, "upgrade Argosy when you can", "UnknownVersion")
+    elif version >= OLDEST and version.series not in MINORS:
+        known = ", ".join(minor.short for minor in MINORS)
+        yield error("spec.version", f"Argo CD has no {version.short}", f"use a release of {known}")
+    present = present_version(context.instance, context.world)
+    if present and present.major != version.major:
+        problem = f"{present} and {version} differ in defaults and settings"
+        yield warning("spec.version", problem, f"see `argosy check-upgrade --to {version}`", "MajorChange")
+    for workload in context.spec.running:
+        tagged = None if workload in (REDIS, DEX) else Version.of_image(image_of(context, workload))
+        if tagged and nearest_known(tagged) != nearest_known(version):
+            given = context.spec.workload(workload).image
+            path = ("spec", workload.key, "image") if given else ("spec", "images", "argocd")
+            yield warning(
+                path, f"is tagged {tagged}, but is set up as {version}", "set spec.version to match"
+            )
+
+
+def login_findings(context: Context) -> Iterator[Finding]:
+    has_dex = any(endpoint.dependency is DEX for endpoint in context.endpoints(SERVER))
+    needs_dex = context.config.get("dex.config") and not context.config.get("oidc.config")
+    if context.spec.runs(SERVER) and needs_dex and not has_dex:
+        problem = "argocd-cm has a dex.config, but there is no dex to log anyone in"
+        yield warning("spec.dex.enabled", problem, "switch it on, or give spec.locations.dex", "DexMissing")
+
+
+def crd_findings(context: Context) -> Iterator[Finding]:
+    world = context.world
+    if missing := [k.kind for k in (APPLICATION, APPLICATION_SET, APP_PROJECT) if not world.serves(k)]:
+        problem = f"this cluster lacks Argo CD's CRDs for {', '.join(missing)}"
+        yield waiting("", problem, "ask the platform team to run `argosy install`", "CRDsMissing")
+        return
+    crds = {api_kind: _schema(context, api_kind) for api_kind in (APPLICATION, APP_PROJECT)}
+    lost = [
+        f"{api_kind.kind} {field}"
+        for since, api_kind, field in _NEW_FIELDS
+        if since <= context.version and not _keeps(crds[api_kind], field)
+    ]
+    if lost:
+        problem = f"Argo CD's CRDs are too old for {context.version}, and drop fields such as {lost[0]}"
+        remedy = "ask the platform team to run `argosy install --upgrade-argocd-crds`"
+        yield warning("spec.version", problem, remedy, "CRDsTooOld")
+
+
+def _schema(context: Context, api_kind: ApiKind) -> Obj:
+    crd = context.world.get(CRD.ref(f"{api_kind.kind.lower()}s.{api_kind.group}"))
+    versions = dig(crd, "spec", "versions", default=[{}])
+    schema: Obj = dig(versions[0], "schema", "openAPIV3Schema", default={OPEN: True})
+    return schema
+
+
+def _keeps(schema: Any, field: str) -> bool:
+    for step in field.split("."):
+        schema = schema.get("items", schema)
+        if step not in schema.get("properties", {}):
+            return bool(schema.get(OPEN))
+        schema = schema["properties"][step]
+    return True

@@ -1,0 +1,74 @@
+"""The ways in to the server: an Ingress, an HTTPRoute or an OpenShift Route."""
+
+from collections.abc import Iterator
+
+from argosy.argocd.workloads import SERVER
+from argosy.core.apikinds import HTTP_ROUTE, INGRESS, OPENSHIFT_ROUTE
+from argosy.core.findings import Finding, failure
+from argosy.core.objects import ApiKind, Obj, without_none
+from argosy.instances.context import Context
+from argosy.instances.model.exposure import Entrance, HttpRoute, Ingress, Route
+
+
+def entrances(context: Context) -> list[Obj]:
+    if not context.spec.runs(SERVER):
+        return []
+    server, plain = context.spec.server, context.params.get("server.insecure") == "true"
+    made = []
+    if server.ingress:
+        made.append(_new(context, INGRESS, server.ingress, _ingress(server.ingress, plain)))
+    if server.http_route and context.world.serves(HTTP_ROUTE):
+        made.append(_new(context, HTTP_ROUTE, server.http_route, _http_route(server.http_route, plain)))
+    if server.route and context.world.serves(OPENSHIFT_ROUTE):
+        made.append(_new(context, OPENSHIFT_ROUTE, server.route, _route(server.route, plain)))
+    return made
+
+
+def entrance_findings(context: Context) -> Iterator[Finding]:
+    server = context.spec.server
+    asked = (("httpRoute", server.http_route, HTTP_ROUTE), ("route", server.route, OPENSHIFT_ROUTE))
+    for field, entrance, api_kind in asked:
+        if entrance and context.spec.runs(SERVER) and not context.world.serves(api_kind):
+            problem = f"this cluster has no {api_kind.kind} ({api_kind.api_version})"
+            remedy = "install that API, or use spec.server.ingress"
+            yield failure(("spec", "server", field), problem, remedy, "APINotServed")
+
+
+def _new(context: Context, api_kind: ApiKind, entrance: Entrance, spec: Obj) -> Obj:
+    return api_kind.new(
+        SERVER.name,
+        context.namespace,
+        labels=entrance.labels | SERVER.labels,
+        annotations=entrance.annotations,
+        spec=without_none(spec),
+    )
+
+
+def _ingress(ingress: Ingress, plain: bool) -> Obj:
+    backend = {"service": {"name": SERVER.name, "port": {"name": "http" if plain else "https"}}}
+    paths = [{"path": "/", "pathType": "Prefix", "backend": backend}]
+    return {
+        "ingressClassName": ingress.class_name,
+        "rules": [{"host": ingress.host, "http": {"paths": paths}}],
+        "tls": [without_none({"hosts": [ingress.host], "secretName": ingress.tls_secret_name})],
+    }
+
+
+def _http_route(route: HttpRoute, plain: bool) -> Obj:
+    return {
+        "parentRefs": [parent.dump() for parent in route.parent_refs],
+        "hostnames": [route.host],
+        "rules": [{"backendRefs": [{"name": SERVER.name, "port": 80 if plain else 443}]}],
+    }
+
+
+def _route(route: Route, plain: bool) -> Obj:
+    return {
+        "host": route.host,
+        "to": {"kind": "Service", "name": SERVER.name},
+        "port": {"targetPort": "http" if plain else "https"},
+        "tls": {
+            "termination": "edge" if plain else "passthrough",
+            "insecureEdgeTerminationPolicy": "Redirect",
+        },
+    }

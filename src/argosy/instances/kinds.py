@@ -1,0 +1,44 @@
+"""The kind ArgoCDInstance."""
+
+from argosy.core import apikinds
+from argosy.core.kind import Column, Kind
+from argosy.instances.model import ArgoCDInstance
+from argosy.instances.model.status import InstanceStatus
+from argosy.instances.planner import plan_instance
+from argosy.instances.teardown import tear_down
+
+INSTANCE = Kind(
+    model=ArgoCDInstance,
+    plural="argocdinstances",
+    namespaced=True,
+    planner=plan_instance,
+    teardown=tear_down,
+    makes=(
+        apikinds.CONFIG_MAP,
+        apikinds.SECRET,
+        apikinds.SERVICE_ACCOUNT,
+        apikinds.ROLE,
+        apikinds.ROLE_BINDING,
+        apikinds.CLUSTER_ROLE,
+        apikinds.CLUSTER_ROLE_BINDING,
+        apikinds.APP_PROJECT,
+        apikinds.NETWORK_POLICY,
+        apikinds.SERVICE,
+        apikinds.DEPLOYMENT,
+        apikinds.STATEFUL_SET,
+        apikinds.DISRUPTION_BUDGET,
+        apikinds.INGRESS,
+        apikinds.HTTP_ROUTE,
+        apikinds.OPENSHIFT_ROUTE,
+        apikinds.SERVICE_MONITOR,
+        apikinds.PROMETHEUS_RULE,
+    ),
+    status=InstanceStatus,
+    columns=(
+        Column("Version", ".status.version"),
+        Column("Scope", ".spec.scope"),
+        Column("Profile", ".spec.profile", wide=True),
+        Column("URL", ".status.url", wide=True),
+    ),
+    short_names=("acdi",),
+)

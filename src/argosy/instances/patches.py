@@ -1,0 +1,167 @@
+"""`spec.patches`: the way out for what has no field, within what the admin of a namespace could do anyway."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from argosy.argocd.workloads import NAME_LABEL, PART_OF
+from argosy.core.findings import FieldPath, Finding, did_you_mean, error, warning
+from argosy.core.marks import GROUP
+from argosy.core.objects import Obj, deep_merge, dig
+from argosy.instances.context import Context
+from argosy.instances.model.instance import InstancePatch
+from argosy.instances.pod_security import RESTRICTED_CONTAINER, containers_of, entries, violations
+
+_WORKLOADS = ("Deployment", "StatefulSet")
+_OPEN = (*_WORKLOADS, "Service", "ServiceAccount", "Ingress", "Route", "NetworkPolicy", "PodDisruptionBudget")
+# `admin` has no right on these, and their specs can reach far: into Prometheus' files, or other namespaces.
+_PLATFORM_ONLY = ("HTTPRoute", "PrometheusRule", "ServiceMonitor")
+_PATCHABLE = (*_OPEN, *_PLATFORM_ONLY, "ConfigMap")
+_CLOSED = ("Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding", "Secret", "AppProject")
+
+_POD = ("spec", "template", "spec")
+_IDENTITY = (("apiVersion",), ("kind",), ("metadata", "name"), ("metadata", "namespace"), ("status",))
+_STANDARD_LABELS = tuple(("metadata", "labels", label) for label in (NAME_LABEL, *PART_OF))
+_WORKLOAD_IDENTITY = (
+    ("spec", "selector"),
+    ("spec", "template", "metadata", "labels", NAME_LABEL),
+    (*_POD, "serviceAccount"),
+    (*_POD, "serviceAccountName"),
+)
+_MERGE_KEYS = {
+    **dict.fromkeys(("containers", "initContainers", "env", "volumes", "imagePullSecrets"), ("name",)),
+    "volumeMounts": ("mountPath",),
+    "ports": ("containerPort", "port", "name"),
+}
+
+
+def apply_patches(context: Context, objects: list[Obj]) -> tuple[list[Obj], list[Finding]]:
+    findings: list[Finding] = []
+    objects = list(objects)
+    for number, patch in enumerate(context.spec.patches):
+        path = ("spec", "patches", number)
+        if refusals := list(_refusals(context, patch, path)):
+            findings += refusals
+            continue
+        of_kind = {o["metadata"]["name"]: i for i, o in enumerate(objects) if o["kind"] == patch.target.kind}
+        targets = [index for name, index in of_kind.items() if patch.target.name in (None, name)]
+        if not targets:
+            remedy = did_you_mean(patch.target.name or "", of_kind, "remove it, or switch its target on")
+            findings.append(warning((*path, "target"), "matches none of the instance's objects", remedy))
+        for index in targets:
+            patched = _patched(objects[index], patch.merge)
+            findings += _consequences(context, objects[index], patched, (*path, "merge"))
+            objects[index] = patched
+    return objects, findings
+
+
+def pod_findings(context: Context, path: FieldPath, obj: Obj, before: Obj | None = None) -> Iterator[Finding]:
+    """How a workload falls short of `restricted`, in ways that it did not before."""
+    known = set(violations(dig(before, *_POD)))
+    for fault in violations(dig(obj, *_POD)):
+        if fault in known:
+            continue
+        problem = f"{obj['metadata']['name']} {fault}, against the restricted Pod Security Standard"
+        if context.trusted:
+            yield warning(path, problem, "make sure that its namespace allows that", "PodSecurity")
+        else:
+            yield error(path, problem, "remove that; only the platform's own instances may", "PodSecurity")
+
+
+def merge(base: Any, patch: Any, field: str = "") -> Any:
+    """A JSON merge patch in which the lists that Kubernetes keys by name merge too."""
+    if isinstance(patch, list) and field in _MERGE_KEYS:
+        return _merge_entries(base if isinstance(base, list) else [], patch, _MERGE_KEYS[field])
+    if not isinstance(patch, dict):
+        return patch
+    merged = dict(base) if isinstance(base, dict) else {}
+    for key, value in patch.items():
+        if value is None:
+            merged.pop(key, None)
+        else:
+            merged[key] = merge(merged.get(key), value, key)
+    return merged
+
+
+def _merge_entries(base: list[Any], patch: list[Any], keys: tuple[str, ...]) -> list[Any]:
+    merged = list(base)
+    for entry in patch:
+        key = next((key for key in keys if dig(entry, key) is not None), None)
+        index = next((i for i, old in enumerate(merged) if key and dig(old, key) == entry[key]), len(merged))
+        if dig(entry, "$patch") == "delete":
+            del merged[index : index + 1]
+        else:
+            old = merged[index] if index < len(merged) else None
+            merged[index : index + 1] = [merge(None if _switches_source(old, entry) else old, entry)]
+    return merged
+
+
+def _switches_source(old: Any, new: Any) -> bool:
+    """A variable or a volume has one field beside its name. With two, the API server would refuse it."""
+    both = entries([old, new])
+    return len(both) == 2 and all(len(e) == 2 and "name" in e for e in both) and old.keys() != new.keys()
+
+
+def _patched(obj: Obj, patch: Obj) -> Obj:
+    patched: Obj = merge(obj, patch)
+    known = [container.get("name") for container in containers_of(dig(obj, *_POD))]
+    for container in containers_of(dig(patched, *_POD)):
+        if container.get("name") not in known:
+            container["securityContext"] = deep_merge(
+                RESTRICTED_CONTAINER, container.get("securityContext", {})
+            )
+    return patched
+
+
+def _refusals(context: Context, patch: InstancePatch, path: FieldPath) -> Iterator[Finding]:
+    kind = patch.target.kind
+    if kind in _CLOSED:
+        yield error(
+            (*path, "target", "kind"), f"a patch cannot touch a {kind}", "make one of your own instead"
+        )
+    elif kind not in _PATCHABLE:
+        remedy = did_you_mean(kind, _PATCHABLE, f"use one of {', '.join(_PATCHABLE)}")
+        yield error((*path, "target", "kind"), "is not a kind that an instance makes", remedy)
+    elif kind == "ConfigMap" or (kind in _PLATFORM_ONLY and not context.trusted):
+        remedy = "use an ArgoCDConfig" if kind == "ConfigMap" else "make one of your own instead"
+        for key in sorted(patch.merge.keys() - {"metadata", "apiVersion", "kind"}):
+            yield error(
+                (*path, "merge", key), f"of a {kind}, only labels and annotations can be patched", remedy
+            )
+    metadata = patch.merge.get("metadata", {})
+    if not isinstance(metadata, dict):
+        yield error((*path, "merge", "metadata"), "is not a map", "give labels or annotations in it")
+    else:
+        yield from _metadata_refusals(metadata, (*path, "merge", "metadata"))
+
+
+def _metadata_refusals(metadata: Obj, path: FieldPath) -> Iterator[Finding]:
+    for field, marks in metadata.items():
+        if field in ("name", "namespace"):
+            continue  # Harmless where it repeats the target's; `_consequences` refuses a change.
+        if field not in ("labels", "annotations") or not isinstance(marks, Mapping):
+            yield error((*path, field), "cannot be patched", "give only maps of labels and annotations here")
+            continue
+        for key, value in marks.items():
+            if key.startswith(f"{GROUP}/"):
+                yield error((*path, field, key), "is Argosy's own", "choose another key")
+            elif not isinstance(value, str | None):
+                yield error((*path, field, key), "must be text", "put it in quotes")
+
+
+def _consequences(context: Context, before: Obj, after: Obj, path: FieldPath) -> Iterator[Finding]:
+    is_workload = before["kind"] in _WORKLOADS
+    fixed = [*_IDENTITY, *_STANDARD_LABELS, *(_WORKLOAD_IDENTITY if is_workload else ())]
+    if before["kind"] == "Service" and not context.trusted:
+        fixed.append(("spec", "externalIPs"))  # They would capture other Pods' traffic.
+    changed = [field for field in fixed if dig(before, *field) != dig(after, *field)]
+    for field in changed:
+        yield error(
+            (*path, *field), "cannot be patched", "remove it: a patch cannot move an object or lend it rights"
+        )
+    if is_workload and not changed:
+        yield from pod_findings(context, path, after, before)
+        for container in containers_of(dig(after, *_POD)):
+            if not container.get("image"):
+                names = [known["name"] for known in containers_of(dig(before, *_POD))]
+                remedy = did_you_mean(str(container.get("name")), names, "give a new container an image")
+                yield error(path, f"container {container.get('name')} has no image", remedy)

@@ -1,0 +1,107 @@
+"""From an ArgoCDInstance to the objects of an Argo CD."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from argosy.argocd.settings_keys import CM
+from argosy.argocd.workloads import Workload
+from argosy.core.apikinds import CONFIG_MAP
+from argosy.core.findings import Finding, conflict
+from argosy.core.kind import planned
+from argosy.core.marks import ADOPT
+from argosy.core.objects import Obj, ref_of
+from argosy.core.plan import Child, Plan
+from argosy.core.world import World
+from argosy.instances import access, compatibility
+from argosy.instances.checks import spec_findings
+from argosy.instances.context import Context
+from argosy.instances.credentials import Credentials, missing_secrets
+from argosy.instances.entrances import entrance_findings, entrances
+from argosy.instances.model import ArgoCDInstance, holder_in, version_of
+from argosy.instances.monitoring import monitoring, monitoring_findings
+from argosy.instances.network import network_policies, services
+from argosy.instances.patches import apply_patches, pod_findings
+from argosy.instances.pods import disruption_budgets, workload_object
+from argosy.instances.readiness import progress_of, rollout_findings, stamped, status_fields
+from argosy.instances.storage import storage
+from argosy.platform.model import platform_of
+
+
+def plan_instance(instance: ArgoCDInstance, world: World) -> Plan:
+    # Not the kind's `check`: when that blocks no planner runs, and a withdrawn right must go regardless.
+    findings = list(spec_findings(instance))
+    plan = planned(lambda: _plan(instance, world))
+    findings = list(dict.fromkeys([*findings, *plan.findings]))
+    revocation = access.revocation(instance, world)
+    if any(finding.blocks for finding in findings):
+        return replace(revocation, findings=findings)
+    return replace(plan, findings=findings, remove=revocation.remove)
+
+
+def _plan(instance: ArgoCDInstance, world: World) -> Plan:
+    platform = platform_of(world)
+    context = Context(instance, world, version_of(instance, world), platform.trusts(instance.namespace))
+    findings = [*compatibility.platform_findings(context, platform), *_findings(context)]
+
+    credentials = Credentials(context)
+    workloads = {w: workload_object(context, w, credentials) for w in instance.spec.running}
+    for workload, obj in workloads.items():
+        findings += pod_findings(context, ("spec", workload.key), obj)
+    children = _children(context, credentials, list(workloads.values()))
+    patched, patch_findings = apply_patches(context, [child.obj for child in children])
+
+    plan = Plan(findings=[*findings, *patch_findings])
+    if not plan.blocked:
+        plan.objects = [replace(child, obj=obj) for child, obj in zip(children, patched, strict=True)]
+        plan.status = status_fields(context)
+        plan.summary = f"Argo CD {context.version} is running"
+        _follow_workloads(context, plan)
+    return plan
+
+
+def _findings(context: Context) -> Iterator[Finding]:
+    yield from _claim(context)
+    yield from compatibility.version_findings(context)
+    yield from compatibility.crd_findings(context)
+    yield from compatibility.login_findings(context)
+    yield from missing_secrets(context)
+    yield from access.access_findings(context)
+    yield from entrance_findings(context)
+    yield from monitoring_findings(context)
+
+
+def _claim(context: Context) -> Iterator[Finding]:
+    """Argo CD has the names of its ConfigMaps built in, so a namespace holds only one."""
+    holder = holder_in(context.world, context.namespace)
+    if holder and ref_of(holder) != context.instance.ref:
+        problem = f"{ref_of(holder)} already runs Argo CD here, and a namespace holds only one"
+        yield conflict("", problem, "use another namespace")
+    elif holder is None and context.live(CONFIG_MAP, CM) is not None:
+        problem = f"ConfigMap {CM} belongs to an Argo CD that this instance did not install"
+        remedy = f"hand it over with `argosy adopt` or the annotation {ADOPT}, or use another namespace"
+        yield conflict("", problem, remedy)
+
+
+def _children(context: Context, credentials: Credentials, workloads: list[Obj]) -> list[Child]:
+    """Policies come before the Pods that they shield. No Pod needs the extras, so each may fail alone."""
+    network = [*network_policies(context), *services(context)]
+    extras = [*disruption_budgets(context), *entrances(context), *monitoring(context)]
+    return [
+        *storage(context, credentials),
+        *map(Child, access.service_accounts(context)),
+        *access.grants(context),
+        *access.default_project(context),
+        *map(Child, network),
+        *(Child(obj, independent=True) for obj in (*workloads, *extras)),
+    ]
+
+
+def _follow_workloads(context: Context, plan: Plan) -> None:
+    by_ref = {workload.ref(context.namespace): workload for workload in context.spec.running}
+    workloads: dict[Workload, Obj] = {}
+    for index, child in enumerate(plan.objects):
+        if workload := by_ref.get(child.ref):
+            workloads[workload] = stamped(child.obj)
+            plan.objects[index] = replace(child, obj=workloads[workload])
+    plan.progress = progress_of(context, workloads)
+    plan.findings += rollout_findings(context, workloads)

@@ -1,0 +1,107 @@
+"""Whether an instance's workloads run as planned, and what its status says of them."""
+
+from collections.abc import Iterator, Mapping
+
+from argosy.argocd.workloads import REDIS, SERVER, Workload
+from argosy.core.apikinds import POD
+from argosy.core.findings import Finding, failure
+from argosy.core.objects import Obj, annotations_of, dig, digest
+from argosy.core.plan import Progress
+from argosy.core.selectors import Selector
+from argosy.core.status import bounded, condition_of
+from argosy.core.world import Mode
+from argosy.instances.access import destinations
+from argosy.instances.context import Context
+from argosy.instances.images import image_of
+from argosy.instances.model.status import InstanceStatus, LocationStatus, WorkloadStatus
+from argosy.instances.resolver import Endpoint
+from argosy.instances.storage import tracking_of
+
+SPEC_DIGEST = "argosy.dev/spec-digest"
+_MAX_NAMESPACES = 100
+_STARTING = ("ContainerCreating", "PodInitializing")
+
+
+def stamped(obj: Obj) -> Obj:
+    """Marks a workload, so that one which is ready, but with its former spec, does not pass for done."""
+    annotations = annotations_of(obj) | {SPEC_DIGEST: digest(obj["spec"])}
+    return obj | {"metadata": obj["metadata"] | {"annotations": annotations}}
+
+
+def progress_of(context: Context, planned: Mapping[Workload, Obj]) -> Progress | None:
+    late = [w for w, obj in planned.items() if not _is_rolled_out(context.live(w.api_kind, w.name), obj)]
+    if not late:
+        return None
+    names = ", ".join(f"{workload.name}{_obstacle(context, workload)}" for workload in late)
+    return Progress("WorkloadsNotReady", f"Waiting for {names}")
+
+
+def rollout_findings(context: Context, planned: Mapping[Workload, Obj]) -> Iterator[Finding]:
+    for workload, obj in planned.items():
+        live = context.live(workload.api_kind, workload.name)
+        if context.world.mode is not Mode.LIVE or not _is_current(live, obj):
+            continue
+        path, refused = ("spec", workload.key), condition_of(live, "ReplicaFailure")
+        if refused and refused["status"] == "True":
+            problem = f"the Pods of {workload.name} are refused: {bounded(refused.get('message', ''), 400)}"
+            yield failure(path, problem, "change the workload or the namespace to suit", "PodsRefused")
+        elif dig(condition_of(live, "Progressing"), "reason") == "ProgressDeadlineExceeded":
+            problem = f"{workload.name} does not become ready{_obstacle(context, workload)}"
+            yield failure(path, problem, "see its Pods' events and logs", "WorkloadFailed")
+
+
+def status_fields(context: Context) -> Obj:
+    namespaces = destinations(context)
+    return InstanceStatus.of(
+        version=str(context.version),
+        url=context.config.get("url") if context.spec.runs(SERVER) else None,
+        workloads={workload.key: _workload_status(context, workload) for workload in context.spec.running},
+        namespaces=namespaces and namespaces[:_MAX_NAMESPACES],
+        tracking=tracking_of(context),
+    ).dump()
+
+
+def _is_current(live: Obj | None, planned: Obj) -> bool:
+    same = annotations_of(live).get(SPEC_DIGEST) == annotations_of(planned)[SPEC_DIGEST]
+    return bool(same and dig(live, "status", "observedGeneration") == dig(live, "metadata", "generation"))
+
+
+def _is_rolled_out(live: Obj | None, planned: Obj) -> bool:
+    counts = {dig(live, "status", key, default=0) for key in ("replicas", "updatedReplicas", "readyReplicas")}
+    return _is_current(live, planned) and counts == {dig(live, "spec", "replicas", default=1)}
+
+
+def _obstacle(context: Context, workload: Workload) -> str:
+    """Kubernetes' word for it. The message beside it may quote a log, and so a secret."""
+    if context.world.mode is not Mode.LIVE or context.live(workload.api_kind, workload.name) is None:
+        return ""
+    reasons = set()
+    for pod in context.world.list(POD, context.namespace, Selector.of(workload.selector)):
+        for key in ("initContainerStatuses", "containerStatuses"):
+            reasons |= {
+                dig(each, "state", "waiting", "reason") for each in dig(pod, "status", key, default=[])
+            }
+        reasons.add(dig(condition_of(pod, "PodScheduled"), "reason"))
+    telling = sorted(reasons - {None, *_STARTING})
+    return f" ({', '.join(telling)})" if telling else ""
+
+
+def _workload_status(context: Context, workload: Workload) -> WorkloadStatus:
+    live = context.live(workload.api_kind, workload.name)
+    locations = {endpoint.dependency.key: _location(endpoint) for endpoint in context.endpoints(workload)}
+    return WorkloadStatus.of(
+        image=workload.image_in(live) or image_of(context, workload),
+        replicas=dig(live, "spec", "replicas", default=1),
+        ready_replicas=dig(live, "status", "readyReplicas", default=0),
+        locations=locations or None,
+    )
+
+
+def _location(endpoint: Endpoint) -> LocationStatus:
+    return LocationStatus.of(
+        address=endpoint.place,
+        remote=endpoint.remote,
+        tls="verified" if endpoint.verified else "unverified" if endpoint.tls else "off",
+        database=endpoint.database if endpoint.dependency is REDIS else None,
+        master_name=endpoint.sentinel and endpoint.sentinel.master_name,
+    )
