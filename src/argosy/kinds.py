@@ -3,6 +3,7 @@
 from argosy.argocd import application_status
 from argosy.core.apikinds import APPLICATION, NAMESPACE
 from argosy.core.kind import Catalog, View
+from argosy.fleet.clusters.kinds import CLUSTER_DISCOVERY, TARGET_CLUSTER
 from argosy.instances.kinds import INSTANCE
 
 CATALOG = Catalog(
@@ -13,6 +14,8 @@ CATALOG = Catalog(
         # settings
         # tenancy
         # fleet: clusters
+        TARGET_CLUSTER,
+        CLUSTER_DISCOVERY,
         # fleet: components
         # blueprints
     ),

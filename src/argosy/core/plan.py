@@ -23,6 +23,8 @@ class Child:
     """Created when there is none, and then left to whoever changes it, or made it first."""
     independent: bool = False
     """Children are applied in order, and the first that fails ends the pass. This one fails alone."""
+    parting: bool = False
+    """Teardown creates no child but one of these: with `retain`, a note that outlives the resource."""
 
     @property
     def ref(self) -> Ref:

@@ -38,7 +38,7 @@ class Holdings:
         self._known = self._known | planned if plan.blocked else planned | self._known
         self._patched = list(dict.fromkeys((*self._patched, *(patch.ref for patch in plan.patches))))
         for child in plan.objects:
-            step = self._applier.child(child, self._owner, may_create=may_create)
+            step = self._applier.child(child, self._owner, may_create=may_create or child.parting)
             if not await execution.attempt("apply", child.ref, step) and not child.independent:
                 execution.complete = False
                 break

@@ -1,0 +1,1 @@
+"""TargetCluster and ClusterDiscovery: clusters join Argo CD, stay registered, and leave."""

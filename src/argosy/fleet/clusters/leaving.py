@@ -1,0 +1,150 @@
+"""The teardown of a TargetCluster: mark it, remove its Applications, revoke the account, unregister."""
+
+from contextlib import suppress
+
+from argosy.argocd.application_status import RESOURCES_FINALIZER
+from argosy.argocd.cluster_secret import LEAVING_LABEL, RegisteredCluster, cluster_of
+from argosy.core.apikinds import APPLICATION, APPLICATION_SET, NAMESPACE
+from argosy.core.findings import Blocked, Finding, waiting
+from argosy.core.marks import OWNED_BY, OWNER_LABEL
+from argosy.core.objects import Obj, Ref, annotations_of, canonical_json, dig, is_deleting, labels_of, ref_of
+from argosy.core.plan import Child, Edit, Plan, Progress
+from argosy.core.world import World
+from argosy.fleet.clusters import claims
+from argosy.fleet.clusters.access import fingerprint, forbidden_host, route_of
+from argosy.fleet.clusters.account import Account, Membership, membership_of
+from argosy.fleet.clusters.departures import departure_note
+from argosy.fleet.clusters.effects import Revoke
+from argosy.fleet.clusters.enrolment import Enrolment
+from argosy.fleet.clusters.model import (
+    DELETE_WORKLOADS,
+    DISCOVERED_BY,
+    FORCE_DELETE,
+    ClusterDiscovery,
+    TargetCluster,
+)
+from argosy.fleet.clusters.target import check
+from argosy.kube.connection import Connection
+
+_ARGOCD_FINALIZER = "-finalizer.argocd.argoproj.io"
+_MAX_NAMED = 5
+
+
+def teardown(obj: Obj, world: World) -> Plan:
+    ref, asked = ref_of(obj), annotations_of(obj)
+    force = asked.get(FORCE_DELETE) == "true"
+    held = membership_of(ref, world)
+    admin, account = _bootstrap_of(obj, held, world)
+    plan = Plan()
+    if _may_be_discovered(obj, world):
+        known = admin or (held and held.connection)
+        note = departure_note(ref, fingerprint(known) if known else "")
+        plan.objects.append(Child(note, retain=True, parting=True))
+    secret = claims.own_secret(ref, world)
+    if secret and LEAVING_LABEL not in labels_of(secret):
+        plan.edits.append(Edit(ref_of(secret), {"metadata": {"labels": {LEAVING_LABEL: "true"}}}))
+        plan.progress = Progress("Leaving", "Taking the cluster out of the ApplicationSets")
+    elif secret:
+        with_workloads = asked.get(DELETE_WORKLOADS) == "true" and not force
+        _remove_applications(plan, ref, cluster_of(secret), with_workloads, force, world)
+    if not (plan.progress or plan.blocked):
+        problem = _revoke(ref, held, admin, account, world)
+        # With no token in hand the cluster never joined, and what a cut-off attempt left is tried once.
+        if problem and held and not force:
+            plan.findings.append(waiting("", problem, _way_out(ref), "RevocationFailed"))
+    return plan
+
+
+def _may_be_discovered(obj: Obj, world: World) -> bool:
+    namespace = ref_of(obj).namespace
+    if is_deleting(world.get(NAMESPACE.ref(namespace))):
+        return False
+    return DISCOVERED_BY in labels_of(obj) or bool(world.list(ClusterDiscovery.api_kind(), namespace))
+
+
+def _bootstrap_of(
+    obj: Obj, held: Membership | None, world: World
+) -> tuple[Connection | None, Account | None]:
+    """As far as the spec and the kubeconfig can still be used."""
+    with suppress(Blocked):
+        cluster = world.parsed(TargetCluster, obj)
+        if cluster.spec.bootstrap and not any(finding.blocks for finding in check(cluster, world)):
+            enrolment = Enrolment(cluster, cluster.spec.bootstrap, held, world)
+            return enrolment.admin(), enrolment.account()
+    return None, None
+
+
+def _revoke(
+    ref: Ref, held: Membership | None, admin: Connection | None, account: Account | None, world: World
+) -> str | None:
+    """Why the account is still there, if it is."""
+    if held is None:
+        return world.outcome(Revoke((admin,), account)).error if admin and account else None
+    if host := forbidden_host(held.connection, ref.namespace, world):
+        return f"cannot revoke ServiceAccount {held.account}: the Platform forbids contacting {host}"
+    # An expired token can revoke nothing, but the kubeconfig may still be there.
+    also = [admin] if admin and route_of(admin) == route_of(held.connection) else []
+    error = world.outcome(Revoke((held.connection, *also), held.account)).error
+    return error and f"cannot revoke ServiceAccount {held.account}: {error}"
+
+
+def _remove_applications(
+    plan: Plan, ref: Ref, cluster: RegisteredCluster, with_workloads: bool, force: bool, world: World
+) -> None:
+    removing = []
+    apps = world.list(APPLICATION, ref.namespace) if world.serves(APPLICATION) else []
+    for app in (app for app in apps if _deploys_to(app, cluster)):
+        maker = None if is_deleting(app) else _would_bring_back(app, world)
+        if maker is None and _remove(plan, app, with_workloads, force):
+            removing.append(app["metadata"]["name"])
+        elif maker and with_workloads:
+            plan.findings.append(_comes_back(app, maker, ref))
+    if removing:
+        names = ", ".join(removing[:_MAX_NAMED]) + (" and more" if len(removing) > _MAX_NAMED else "")
+        whose = " and their workloads" if with_workloads else ""
+        message = f"Waiting for the Applications {names}{whose} to go; {_way_out(ref)}"
+        plan.progress = Progress("RemovingApplications", message)
+
+
+def _remove(plan: Plan, app: Obj, with_workloads: bool, force: bool) -> bool:
+    """Tells whether to wait for it. Its finalizers decide whether its workloads go with it."""
+    finalizers = dig(app, "metadata", "finalizers", default=[])
+    if not with_workloads:  # Delete hooks go too: they would run on a cluster that is to stay as it is.
+        wanted = [finalizer for finalizer in finalizers if _ARGOCD_FINALIZER not in finalizer]
+    elif is_deleting(app) or any(finalizer.startswith(RESOURCES_FINALIZER) for finalizer in finalizers):
+        wanted = finalizers
+    else:
+        wanted = [*finalizers, RESOURCES_FINALIZER]
+    change = {"finalizers": wanted or None, "resourceVersion": app["metadata"]["resourceVersion"]}
+    plan.edits.append(Edit(ref_of(app), {"metadata": change}))
+    plan.delete.append(ref_of(app))
+    return not force or not is_deleting(app)
+
+
+def _deploys_to(app: Obj, cluster: RegisteredCluster) -> bool:
+    server = dig(app, "spec", "destination", "server", default="")
+    return server.rstrip("/") == cluster.server or dig(app, "spec", "destination", "name") == cluster.name
+
+
+def _would_bring_back(app: Obj, world: World) -> str | None:
+    """What keeps this Application as it is. Deleting it would be a fight, and could cost its workloads."""
+    if OWNER_LABEL in labels_of(app):
+        return annotations_of(app).get(OWNED_BY, "its owner")
+    for owner in dig(app, "metadata", "ownerReferences", default=[]):
+        if owner["kind"] == APPLICATION_SET.kind:
+            ref = APPLICATION_SET.ref(owner["name"], app["metadata"]["namespace"])
+            generators = dig(world.get(ref), "spec", "generators")
+            if generators and LEAVING_LABEL not in canonical_json(generators):
+                return str(ref)
+    return None
+
+
+def _comes_back(app: Obj, maker: str, cluster: Ref) -> Finding:
+    problem = f"{maker} would bring back Application {app['metadata']['name']} and its workloads"
+    return waiting(
+        "", problem, f"take this cluster out of it, or {_way_out(cluster)}", "ApplicationComesBack"
+    )
+
+
+def _way_out(cluster: Ref) -> str:
+    return f"to go on without that, run `argosy cluster leave {cluster.name} -n {cluster.namespace} --force`"

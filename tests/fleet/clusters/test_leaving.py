@@ -1,0 +1,131 @@
+import pytest
+
+from argosy.argocd.application_status import RESOURCES_FINALIZER
+from argosy.argocd.cluster_secret import LEAVING_LABEL
+from argosy.core.apikinds import APPLICATION, APPLICATION_SET, NAMESPACE
+from argosy.core.objects import deep_merge, dig, ref_of
+from argosy.fleet.clusters.effects import Revoke
+from argosy.fleet.clusters.leaving import teardown
+from argosy.fleet.clusters.model import DELETE_WORKLOADS, DISCOVERED_BY, FORCE_DELETE
+from tests.fleet.clusters.builders import GIVEN, SERVER, Fleet, joined, platform, reasons, secret, target
+
+HOOK = "post-delete-finalizer.argocd.argoproj.io"
+DELETED = {"deletionTimestamp": "2030-01-01T00:00:00Z"}
+BY_A_SET = {"ownerReferences": [{"kind": "ApplicationSet", "name": "set"}]}
+
+
+def app(name="web", destination=None, **metadata):
+    obj = APPLICATION.new(name, "argocd", spec={"destination": destination or {"server": SERVER}})
+    return deep_merge(obj, {"metadata": {"resourceVersion": "7", **metadata}})
+
+
+def marked(children):
+    membership, registered = children
+    return [membership, deep_merge(registered, {"metadata": {"labels": {LEAVING_LABEL: "true"}}})]
+
+
+def leave(*objects, options=(), cluster=None, **answers):
+    cluster = deep_merge(cluster or target(), {"metadata": {"annotations": dict.fromkeys(options, "true")}})
+    world = Fleet(cluster, *marked(joined(target())), *objects, **answers)
+    return teardown(cluster, world), world
+
+
+def ends(plan):
+    return not (plan.progress or plan.blocked)
+
+
+def test_the_cluster_is_marked_before_anything_goes():
+    world = Fleet(*joined(target()), app())
+    plan = teardown(target(), world)
+    assert [edit.merge for edit in plan.edits] == [{"metadata": {"labels": {LEAVING_LABEL: "true"}}}]
+    assert (plan.delete, world.asked, ends(plan)) == ([], [], False)
+
+
+def test_its_applications_go_before_the_account():
+    mine = [app("a", {"server": SERVER + "/"}), app("b", {"name": "eu-1"})]
+    plan, world = leave(*mine, app("c", {"server": "https://other"}), app("d", {"name": "eu-2"}))
+    assert (plan.delete, world.asked) == (list(map(ref_of, mine)), [])
+    assert "Applications a, b to go" in plan.progress.message
+    assert "--force" in plan.progress.message
+    plan, world = leave()
+    assert (len(world.asked_for(Revoke)), ends(plan)) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("options", "before", "after"),
+    [
+        ([], [RESOURCES_FINALIZER, f"{HOOK}/cleanup", "example.com/other"], ["example.com/other"]),
+        ([], [f"{RESOURCES_FINALIZER}/background"], None),
+        ([DELETE_WORKLOADS], [HOOK], [HOOK, RESOURCES_FINALIZER]),
+        ([DELETE_WORKLOADS], [f"{RESOURCES_FINALIZER}/background"], [f"{RESOURCES_FINALIZER}/background"]),
+        ([DELETE_WORKLOADS, FORCE_DELETE], [RESOURCES_FINALIZER], None),
+    ],
+)
+def test_finalizers_decide_whether_workloads_stay(options, before, after):
+    plan, _ = leave(app(finalizers=before), options=options)
+    assert [edit.merge for edit in plan.edits] == [{"metadata": {"finalizers": after, "resourceVersion": "7"}}]
+
+
+@pytest.mark.parametrize(("options", "ended"), [([], False), ([FORCE_DELETE], True)])
+def test_only_force_does_not_wait_for_an_application_that_another_finalizer_holds(options, ended):
+    assert ends(leave(app(finalizers=["example.com/other"], **DELETED), options=options)[0]) == ended
+
+
+class TestAGeneratedApplication:
+    def application_set(self, **clusters):
+        return APPLICATION_SET.new("set", "argocd", spec={"generators": [{"clusters": clusters}]})
+
+    def test_goes_if_its_set_heeds_the_mark(self):
+        selector = {"matchExpressions": [{"key": LEAVING_LABEL, "operator": "DoesNotExist"}]}
+        assert leave(app(**BY_A_SET), self.application_set(selector=selector))[0].delete == [ref_of(app())]
+
+    def test_is_left_to_a_set_that_would_put_its_finalizer_back(self):
+        plan, _ = leave(app(finalizers=[RESOURCES_FINALIZER], **BY_A_SET), self.application_set())
+        assert (plan.edits, plan.delete, ends(plan)) == ([], [], True)
+
+    def test_holds_up_the_deletion_of_workloads_that_would_come_back(self):
+        plan, world = leave(app(**BY_A_SET), self.application_set(), options=[DELETE_WORKLOADS])
+        assert (reasons(plan), world.asked) == (["ApplicationComesBack"], [])
+        assert "ApplicationSet argocd/set" in str(plan.findings[0])
+
+
+def test_a_dead_cluster_names_the_way_out_and_force_takes_it():
+    plan, _ = leave(down="no answer")
+    assert reasons(plan) == ["RevocationFailed"]
+    assert "`argosy cluster leave eu-1 -n argocd --force`" in str(plan.findings[0])
+    plan, world = leave(down="no answer", options=[FORCE_DELETE])
+    assert (len(world.asked_for(Revoke)), ends(plan)) == (1, True)
+
+
+def test_an_invalid_spec_does_not_stop_it():
+    plan, world = leave(cluster=target({"nonsense": 1}))
+    assert (len(world.asked_for(Revoke)), ends(plan)) == (1, True)
+
+
+def test_what_a_cut_off_join_left_is_revoked_if_that_can_be_done():
+    world = Fleet(secret(), down="no answer")
+    assert ends(teardown(target(), world))
+    assert [caller.token for caller in world.asked_for(Revoke)[0].callers] == ["admin-token"]
+
+
+def test_the_loser_of_a_server_leaves_the_winners_applications_alone():
+    plan = teardown(target(GIVEN, "loser"), Fleet(*joined(target()), app()))
+    assert (plan.edits, plan.delete, ends(plan)) == ([], [], True)
+
+
+def test_leaving_contacts_no_host_and_reads_no_secret_that_joining_could_not():
+    cluster = target(namespace="team")
+    world = Fleet(*marked(joined(cluster, platform("*"))), secret(namespace="team"))
+    assert (reasons(teardown(cluster, world)), world.asked) == (["RevocationFailed"], [])
+    reaching = {"bootstrap": {"kubeconfigSecretRef": {"name": "admin", "namespace": "argocd"}}}
+    world = Fleet(secret(), platform("*"))
+    assert (ends(teardown(target(reaching, namespace="team"), world)), world.asked) == (True, [])
+
+
+def test_a_note_is_left_for_discovery_unless_the_namespace_goes_too():
+    discovered = target(labels={DISCOVERED_BY: "capi"})
+    (note,) = leave(cluster=discovered)[0].objects
+    assert (note.ref.name, note.retain, note.parting) == ("argosy-left-eu-1", True, True)
+    assert dig(note.obj, "data", "fingerprint")
+    assert leave()[0].objects == []
+    assert leave(deep_merge(NAMESPACE.new("argocd"), {"metadata": DELETED}), cluster=discovered)[0].objects == []
