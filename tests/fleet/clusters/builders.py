@@ -11,8 +11,8 @@ from argosy.core.apikinds import APPLICATION, SECRET
 from argosy.core.effects import Outcome
 from argosy.core.objects import deep_merge, encode_data, labels_of, ref_of
 from argosy.core.snapshot import Snapshot
+from argosy.core.stamping import stamped_child
 from argosy.core.world import Api, Mode
-from argosy.engine.stamping import stamped_child
 from argosy.fleet.clusters.account import Membership
 from argosy.fleet.clusters.effects import Health, IssueToken, Probe
 from argosy.fleet.clusters.kinds import TARGET_CLUSTER

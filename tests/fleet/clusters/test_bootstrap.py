@@ -88,7 +88,8 @@ def test_a_cluster_that_grants_less_than_was_asked_is_renewed_after_a_third_of_t
 
 
 @pytest.mark.parametrize(
-    ("answers", "reason"), [({"refusal": "forbidden"}, "RenewalFailed"), ({"down": "no answer"}, "Unreachable")]
+    ("answers", "reason"),
+    [({"refusal": "forbidden"}, "RenewalFailed"), ({"down": "no answer"}, "Unreachable")],
 )
 def test_a_failed_renewal_keeps_the_token_that_there_is(answers, reason):
     result, _ = plan(target(), *joined(target()), now=A_DAY_ON, **answers)
@@ -155,7 +156,11 @@ def test_a_kubeconfig_is_refused_and_a_cluster_that_has_joined_goes_on(text, wor
     assert "hunter2" not in str(result.findings[0])
 
     result, _ = plan(target(), secret(value=text), *joined(target()), now=A_DAY_ON)
-    assert (result.blocked, reasons(result), token_in(result)) == (False, ["KubeconfigRefused"], "issued-02-00")
+    assert (result.blocked, reasons(result), token_in(result)) == (
+        False,
+        ["KubeconfigRefused"],
+        "issued-02-00",
+    )
 
 
 def test_a_kubeconfig_as_windows_saves_it_is_the_same():
@@ -179,7 +184,10 @@ class TestOutsideThePlatformsOwnNamespaces:
 
     @pytest.mark.parametrize(
         "text",
-        [kubeconfig("https://other.example.org"), kubeconfig(cluster={"proxy-url": "http://other.example.org"})],
+        [
+            kubeconfig("https://other.example.org"),
+            kubeconfig(cluster={"proxy-url": "http://other.example.org"}),
+        ],
     )
     def test_no_other_host_is_contacted(self, text):
         result, world = plan(self.cluster, secret(namespace="team", value=text), platform("*.example.com"))
@@ -204,6 +212,8 @@ class TestOutsideThePlatformsOwnNamespaces:
         ],
     )
     def test_a_spec_that_reaches_out_is_denied(self, change, field):
-        result, world = plan(target(BOOTSTRAP | change, namespace="team"), secret(), platform("*.example.com"))
+        result, world = plan(
+            target(BOOTSTRAP | change, namespace="team"), secret(), platform("*.example.com")
+        )
         assert [(f.field, f.severity.value) for f in result.findings] == [(field, "error")]
         assert world.asked == []

@@ -76,7 +76,9 @@ def test_cluster_apis_other_secrets_of_a_cluster_are_passed_over():
 
 
 def test_a_wrong_key_is_pointed_out():
-    assert 'no kubeconfig under "config" in Secret clusters/eu-1' in str(plan(source(), key="config").findings[0])
+    assert 'no kubeconfig under "config" in Secret clusters/eu-1' in str(
+        plan(source(), key="config").findings[0]
+    )
 
 
 def test_names_are_made_legal_and_stay_apart():
@@ -84,7 +86,9 @@ def test_names_are_made_legal_and_stay_apart():
     assert [name[:5] for name in names] == ["eu-1", "eu-1-"]
 
 
-@pytest.mark.parametrize(("sources", "spec"), [([], {}), ([source()], {"secrets": {"matchLabels": {"ty": "po"}}})])
+@pytest.mark.parametrize(
+    ("sources", "spec"), [([], {}), ([source()], {"secrets": {"matchLabels": {"ty": "po"}}})]
+)
 def test_a_secret_that_vanishes_marks_its_cluster_and_removes_nothing(sources, spec):
     (live,) = discovered(source())
     result = plan(live, *sources, **spec)

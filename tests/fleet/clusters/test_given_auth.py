@@ -41,7 +41,10 @@ def plan(cluster, *objects, **answers):
     ("auth", "config"),
     [
         (BEARER["auth"], {"bearerToken": "abc"}),
-        ({"tls": TLS}, {"tlsClientConfig": {"insecure": False, **encode_data({"certData": CA, "keyData": CA})}}),
+        (
+            {"tls": TLS},
+            {"tlsClientConfig": {"insecure": False, **encode_data({"certData": CA, "keyData": CA})}},
+        ),
         (
             {"aws": {"clusterName": "us-1", "roleARN": "arn:aws:iam::1:role/a"}},
             {"awsAuthConfig": {"clusterName": "us-1", "roleARN": "arn:aws:iam::1:role/a"}},
@@ -67,7 +70,14 @@ def plan(cluster, *objects, **answers):
         ),
         (
             {"exec": {"command": "oci", "args": ["ce"], "env": {"A": "b"}}},
-            {"execProviderConfig": {"command": "oci", "args": ["ce"], "env": {"A": "b"}, "apiVersion": V1BETA1}},
+            {
+                "execProviderConfig": {
+                    "command": "oci",
+                    "args": ["ce"],
+                    "env": {"A": "b"},
+                    "apiVersion": V1BETA1,
+                }
+            },
         ),
     ],
 )
@@ -228,5 +238,7 @@ class TestTwoClaimsToOneServer:
 
     def test_one_that_is_handed_over_is_taken_under_its_own_name(self):
         adopt = {"argosy.dev/adopt": "true"}
-        result = plan(target(GIVEN), cluster_secret("by-hand", "argocd", name="x", server=SERVER, annotations=adopt))
+        result = plan(
+            target(GIVEN), cluster_secret("by-hand", "argocd", name="x", server=SERVER, annotations=adopt)
+        )
         assert ref_of(registration(result)).name == "by-hand"

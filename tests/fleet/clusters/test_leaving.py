@@ -63,7 +63,9 @@ def test_its_applications_go_before_the_account():
 )
 def test_finalizers_decide_whether_workloads_stay(options, before, after):
     plan, _ = leave(app(finalizers=before), options=options)
-    assert [edit.merge for edit in plan.edits] == [{"metadata": {"finalizers": after, "resourceVersion": "7"}}]
+    assert [edit.merge for edit in plan.edits] == [
+        {"metadata": {"finalizers": after, "resourceVersion": "7"}}
+    ]
 
 
 @pytest.mark.parametrize(("options", "ended"), [([], False), ([FORCE_DELETE], True)])
@@ -128,4 +130,6 @@ def test_a_note_is_left_for_discovery_unless_the_namespace_goes_too():
     assert (note.ref.name, note.retain, note.parting) == ("argosy-left-eu-1", True, True)
     assert dig(note.obj, "data", "fingerprint")
     assert leave()[0].objects == []
-    assert leave(deep_merge(NAMESPACE.new("argocd"), {"metadata": DELETED}), cluster=discovered)[0].objects == []
+    assert (
+        leave(deep_merge(NAMESPACE.new("argocd"), {"metadata": DELETED}), cluster=discovered)[0].objects == []
+    )

@@ -85,9 +85,7 @@ class Enrolment:
         outcome = self.world.outcome(issue)
         if outcome.error and self.held is None:
             problem = f"cannot set up Argo CD's account: {outcome.error}"
-            remedy = (
-                "check that the cluster is up, and that the kubeconfig is an administrator's"
-            )
+            remedy = "check that the cluster is up, and that the kubeconfig is an administrator's"
             raise Blocked(conflict(KUBECONFIG_FIELD, problem, remedy, "BootstrapFailed"))
         if outcome.error:
             problem = f"cannot update Argo CD's account or renew its token: {outcome.error}"

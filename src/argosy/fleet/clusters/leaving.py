@@ -108,7 +108,7 @@ def _remove_applications(
 
 def _remove(plan: Plan, app: Obj, with_workloads: bool, force: bool) -> bool:
     """Tells whether to wait for it. Its finalizers decide whether its workloads go with it."""
-    finalizers = dig(app, "metadata", "finalizers", default=[])
+    finalizers: list[str] = dig(app, "metadata", "finalizers", default=[])
     if not with_workloads:  # Delete hooks go too: they would run on a cluster that is to stay as it is.
         wanted = [finalizer for finalizer in finalizers if _ARGOCD_FINALIZER not in finalizer]
     elif is_deleting(app) or any(finalizer.startswith(RESOURCES_FINALIZER) for finalizer in finalizers):
@@ -122,7 +122,7 @@ def _remove(plan: Plan, app: Obj, with_workloads: bool, force: bool) -> bool:
 
 
 def _deploys_to(app: Obj, cluster: RegisteredCluster) -> bool:
-    server = dig(app, "spec", "destination", "server", default="")
+    server: str = dig(app, "spec", "destination", "server", default="")
     return server.rstrip("/") == cluster.server or dig(app, "spec", "destination", "name") == cluster.name
 
 

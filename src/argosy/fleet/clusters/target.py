@@ -34,6 +34,10 @@ _FIRST_WITH_PROXY = Version(2, 14)
 
 
 def check(cluster: TargetCluster, world: World) -> Iterator[Finding]:
+    if source := cluster.metadata.annotations.get(SOURCE_MISSING):
+        problem = f"it was discovered in {source}, which is gone or no longer matches"
+        remedy = f"if the cluster is gone too, run `argosy cluster leave {cluster.name} --force`"
+        yield warning("", problem, remedy, "SourceMissing")
     spec = cluster.spec
     if spec.bootstrap is None:
         return
@@ -52,17 +56,10 @@ def check(cluster: TargetCluster, world: World) -> Iterator[Finding]:
 
 
 def plan(cluster: TargetCluster, world: World) -> Plan:
-    spec = cluster.spec
-    if spec.auth:
-        result = _plan_given(cluster, spec.auth, world)
-    else:
-        assert spec.bootstrap
-        result = _plan_bootstrapped(cluster, spec.bootstrap, world)
-    if source := cluster.metadata.annotations.get(SOURCE_MISSING):
-        problem = f"it was discovered in {source}, which is gone or no longer matches"
-        remedy = f"if the cluster is gone too, run `argosy cluster leave {cluster.name} --force`"
-        result.findings.insert(0, warning("", problem, remedy, "SourceMissing"))
-    return result
+    if cluster.spec.bootstrap:
+        return _plan_bootstrapped(cluster, cluster.spec.bootstrap, world)
+    assert cluster.spec.auth
+    return _plan_given(cluster, cluster.spec.auth, world)
 
 
 def known_clusters(world: World, namespace: str) -> list[RegisteredCluster]:
