@@ -12,6 +12,8 @@ from argosy.core.objects import Obj
 
 M = TypeVar("M", bound=BaseModel)
 
+QUOTE_IT = "put it in quotes"
+
 _EXPECTED = {
     "bool_type": "true or false",
     "dict_type": "a map",
@@ -74,7 +76,7 @@ def _explain(model: type[BaseModel], details: ErrorDetails) -> tuple[str, str]:
     if kind in _EXPECTED:
         problem = f"is {_FOUND.get(type(value), 'something else')}, but must be {_EXPECTED[kind]}"
         if kind == "string_type" and isinstance(value, int | float):
-            return problem, "put it in quotes"
+            return problem, QUOTE_IT
         if kind in ("bool_type", "int_type", "float_type") and isinstance(value, str):
             return problem, "write one, without quotes"
         return problem, f"write {_EXPECTED[kind]}"

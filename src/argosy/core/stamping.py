@@ -12,6 +12,10 @@ def patch_manager(owner: Ref) -> str:
     return f"{marks.FIELD_MANAGER}/{owner.api_kind.kind.lower()}-{marks.owner_id(owner)[:16]}"
 
 
+def fold_manager(fold_name: str) -> str:
+    return f"{marks.FIELD_MANAGER}/{fold_name}"
+
+
 def digest_key(manager: str) -> str:
     return marks.DIGEST if manager == marks.FIELD_MANAGER else f"{marks.DIGEST}-{digest(manager, 8)}"
 

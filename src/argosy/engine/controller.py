@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 import structlog
 
 from argosy.core.kind import Fold
-from argosy.core.marks import FIELD_MANAGER
 from argosy.core.objects import ApiKind, Ref
 from argosy.core.plan import Event, Plan
+from argosy.core.stamping import fold_manager
 from argosy.core.world import Mode, NotYetKnown
 from argosy.engine import metrics
 from argosy.engine.applier import Applier, Outdated
@@ -136,7 +136,7 @@ class Controller:
         fold, namespace = subject.fold, subject.ref.namespace
         assert fold is not None
         plan = guarded(lambda: fold.plan(namespace, world), f"{fold.name} in {namespace}")
-        await execution.patch_and_edit(plan, f"{FIELD_MANAGER}/{fold.name}")
+        await execution.patch_and_edit(plan, fold_manager(fold.name))
         members = [
             (ref, entry.uid)
             for member in fold.members

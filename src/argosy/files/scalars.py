@@ -19,6 +19,7 @@ _WORDS: dict[str, Scalar] = {
     **dict.fromkeys((".nan", ".NaN", ".NAN"), math.nan),
 }
 _NUMBER_START = frozenset("+-.0123456789")
+_STRAY_UNDERSCORE = re.compile(r"(?<![0-9])_|_(?![0-9])")
 _INTEGER = re.compile(r"[-+]?(0[xX][0-9a-fA-F]+|0[oO][0-7]+|0[bB][01]+|(?P<octal>0[0-7]*)|[1-9][0-9]{0,19})")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 
@@ -26,7 +27,7 @@ _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 def resolve(text: str) -> Scalar:
     if text in _WORDS:
         return _WORDS[text]
-    if text[0] not in _NUMBER_START or text.startswith("._"):
+    if text[0] not in _NUMBER_START or (text[0] == "." and _STRAY_UNDERSCORE.search(text)):
         return text
     digits = text.replace("_", "")
     if match := _INTEGER.fullmatch(digits):

@@ -1,0 +1,40 @@
+"""`argosy validate`"""
+
+import click
+
+from argosy.cli.options import echo_json, file_namespace_option, output_option, paths_argument
+from argosy.files.documents import Problem
+from argosy.offline.evaluation import evaluate, in_order
+from argosy.offline.reports import as_annotation, as_json, as_text, counted, tally
+from argosy.offline.worlds import worlds_of
+
+
+@click.command("validate")
+@paths_argument
+@file_namespace_option
+@output_option("text", "json", "github")
+def command(paths: tuple[str, ...], namespace: str, output: str) -> None:
+    """Check files, with no cluster.
+
+    PATH is a file, a folder (all .yaml, .yml and .json files below it), or - for standard input. Each
+    mistake is a line "file:line: severity: field: what is wrong; how to mend it". Errors exit 1;
+    warnings alone exit 0. Other tools' kinds are passed over.
+    """
+    found: list[Problem] = []
+    resources = set()
+    for world in worlds_of(paths):
+        evaluation = evaluate(world, namespace=namespace, thorough=False)
+        found += evaluation.problems
+        resources |= {(document.location, ref) for ref, document in evaluation.intake.documents.items()}
+    problems = in_order(found)
+    errors, warnings = tally(problems)
+
+    if output == "json":
+        findings = [as_json(problem) for problem in problems]
+        echo_json({"resources": len(resources), "errors": errors, "warnings": warnings, "findings": findings})
+    else:
+        for problem in problems:
+            click.echo(as_annotation(problem) if output == "github" else as_text(problem))
+        counts = counted(errors, "error"), counted(warnings, "warning")
+        click.echo(f"Checked {counted(len(resources), 'resource')}: {', '.join(counts)}.", err=True)
+    raise SystemExit(1 if errors else 0)

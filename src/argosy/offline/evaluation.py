@@ -1,0 +1,120 @@
+"""From files to their problems, and to the objects that the operator would write for them.
+
+evaluation = evaluate(load(["tenants/"]))          # or evaluate_objects([...])
+evaluation.problems, evaluation.failed, evaluation.settling.plans, objects_of(evaluation.settling)
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from argosy.core.findings import Finding
+from argosy.core.kind import Catalog
+from argosy.core.objects import Obj, Ref, deep_merge, dig
+from argosy.core.snapshot import Snapshot
+from argosy.core.world import Api, World
+from argosy.files.documents import Document, Loaded, Place, Problem
+from argosy.kinds import CATALOG
+from argosy.offline.intake import Intake, apis_of
+from argosy.offline.settling import Settling
+from argosy.offline.workbench import Workbench
+
+DEFAULT_NAMESPACE = "default"
+_NAMESPACE_FIELD = ("metadata", "namespace")
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    intake: Intake
+    settling: Settling
+    problems: list[Problem]
+
+    @property
+    def failed(self) -> bool:
+        return any(problem.finding.fails_validation for problem in self.problems)
+
+
+def evaluate(
+    loaded: Loaded,
+    *,
+    namespace: str = DEFAULT_NAMESPACE,
+    catalog: Catalog = CATALOG,
+    thorough: bool = True,
+    now: datetime | None = None,
+) -> Evaluation:
+    """Treats the documents as one cluster's. `thorough=False` is quicker, and enough to find problems."""
+    base = Snapshot(now=now)
+    intake, settling = prepare(loaded, base, namespace, catalog, thorough=thorough)
+    settling.settle(intake.others | intake.resources)
+    return conclude(intake, settling)
+
+
+def evaluate_objects(
+    objects: Iterable[Obj], *, catalog: Catalog = CATALOG, now: datetime | None = None
+) -> Evaluation:
+    documents = [Document(obj, "<objects>", Place(number)) for number, obj in enumerate(objects, 1)]
+    return evaluate(Loaded(documents), catalog=catalog, now=now)
+
+
+def prepare(
+    loaded: Loaded, base: World, namespace: str, catalog: Catalog, *, thorough: bool
+) -> tuple[Intake, Settling]:
+    """Reads the built-in kinds first, because their resources define the others."""
+    intake = Intake(namespace, problems=list(loaded.problems))
+    rest = intake.take_resources(loaded.documents, {kind.api_kind: kind for kind in catalog.kinds})
+    defining = Workbench(base)
+    for ref, obj in intake.resources.items():
+        defining.put(ref, obj)
+    kinds = {kind.api_kind: kind for kind in catalog.kinds} | catalog.kinds_in(defining)
+    intake.take_others(intake.take_resources(rest, kinds), kinds)
+
+    world = Workbench(base)
+    world.apis = apis_of(intake.others.values())
+    world.apis |= {api_kind: Api(kind.plural, kind.namespaced) for api_kind, kind in kinds.items()}
+    return intake, Settling(world, kinds, catalog.folds, thorough=thorough)
+
+
+def conclude(intake: Intake, settling: Settling) -> Evaluation:
+    for ref, plan in settling.plans.items():
+        if not settling.is_fold(ref):
+            for finding in (*_namespace_findings(ref, intake, settling), *plan.findings):
+                _report(finding, settling.lineage(ref), intake)
+    for ref, plan in settling.plans.items():
+        if settling.is_fold(ref):
+            _report_fold(ref, plan.findings, intake)
+    return Evaluation(intake, settling, in_order(intake.problems))
+
+
+def in_order(problems: Iterable[Problem]) -> list[Problem]:
+    """By file and line, and each once, however many checks found it."""
+    unique = {(problem.file, problem.line, str(problem.finding)): problem for problem in problems}
+    return sorted(unique.values(), key=lambda problem: (problem.file, problem.line))
+
+
+def _report(finding: Finding, lineage: list[Ref], intake: Intake) -> None:
+    """A finding of a resource that another one made is shown at the file that led to it."""
+    ref = lineage[0]
+    root = next((each for each in lineage if each in intake.documents), None)
+    if root == ref:
+        intake.report(intake.documents[ref], finding, ref)
+    elif root is not None:
+        about = f"in {ref}, which it makes: {replace(finding, remedy='')}"
+        intake.report(intake.documents[root], replace(finding, path=(), problem=about), root)
+    else:
+        intake.problems.append(Problem(str(ref), 0, finding, str(ref)))
+
+
+def _report_fold(fold: Ref, findings: list[Finding], intake: Intake) -> None:
+    """Its members tell how they fare, so only a failure of the fold itself is news."""
+    for finding in findings:
+        if finding.reason == "InternalError":
+            intake.problems.append(Problem(f"{fold.api_kind.kind} of {fold.namespace}", 0, finding))
+
+
+def _namespace_findings(ref: Ref, intake: Intake, settling: Settling) -> Iterator[Finding]:
+    """The API server drops the namespace of a cluster-scoped object; its kind may still object to it."""
+    document = intake.documents.get(ref)
+    if document and not ref.namespace and (written := dig(document.obj, *_NAMESPACE_FIELD)):
+        obj = deep_merge(intake.resources[ref], {"metadata": {"namespace": written}})
+        findings = settling.kinds[ref.api_kind].plan(obj, settling.world).findings
+        yield from (finding for finding in findings if finding.path == _NAMESPACE_FIELD)
