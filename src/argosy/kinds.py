@@ -1,12 +1,13 @@
 """The list of kinds."""
 
 from argosy.argocd import application_status
+from argosy.blueprints.kinds import with_blueprints
 from argosy.core.apikinds import APPLICATION, NAMESPACE
 from argosy.core.kind import Catalog, View
 from argosy.fleet.clusters.kinds import CLUSTER_DISCOVERY, TARGET_CLUSTER
 from argosy.instances.kinds import INSTANCE
 
-CATALOG = Catalog(
+_BUILT_IN = Catalog(
     kinds=(
         # platform
         # instances
@@ -17,7 +18,6 @@ CATALOG = Catalog(
         TARGET_CLUSTER,
         CLUSTER_DISCOVERY,
         # fleet: components
-        # blueprints
     ),
     folds=(),
     views=(
@@ -25,3 +25,5 @@ CATALOG = Catalog(
         View(APPLICATION, application_status.trim),
     ),
 )
+
+CATALOG = with_blueprints(_BUILT_IN)

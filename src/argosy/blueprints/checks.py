@@ -1,0 +1,152 @@
+"""What can be wrong with a Blueprint, before any instance is looked at."""
+
+import graphlib
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cache
+
+from argosy.blueprints.limits import MAX_CHAIN
+from argosy.blueprints.model import Blueprint, BlueprintSpec, Definition
+from argosy.blueprints.placement import is_namespaced
+from argosy.blueprints.revisions import (
+    Revision,
+    active_revision,
+    check_size,
+    declared_schema,
+    revision_of,
+    stored_revision,
+)
+from argosy.blueprints.schemas import check_schema
+from argosy.blueprints.typecheck import Checker
+from argosy.core.apikinds import CRD
+from argosy.core.findings import Blocked, Finding, conflict, error
+from argosy.core.marks import is_owned_by, may_take
+from argosy.core.model import Resource
+from argosy.core.objects import Obj, dig
+from argosy.core.openapi import OPEN, schema_of
+from argosy.core.world import World
+
+Hosts = Mapping[str, type[Resource]]
+"""The models of the kinds that can be extended."""
+
+_TEXT = {"type": "string"}
+_TEXTS = {"type": "object", "additionalProperties": _TEXT}
+_METADATA = {
+    "type": "object",
+    "properties": {"name": _TEXT, "namespace": _TEXT, "labels": _TEXTS, "annotations": _TEXTS},
+}
+
+
+def check(hosts: Hosts, blueprint: Blueprint, stored: Obj | None, world: World) -> Iterator[Finding]:
+    spec = blueprint.spec
+    schema, path = declared_schema(spec)
+    findings = list(check_size(spec))
+    if schema is not None and not findings:
+        findings += check_schema(schema, path, served=spec.defines is not None)
+    if any(finding.blocks for finding in findings):
+        raise Blocked(*findings)
+    yield from findings
+    revision = revision_of(spec)
+    yield from _check_fields(revision, hosts)
+    yield from _check_reach(revision, world)
+    if before := stored_revision(stored):
+        yield from _check_identity(before.spec, spec)
+    if spec.defines:
+        yield from _check_claim(blueprint, spec.defines, world)
+    yield from _check_chains(blueprint.name, revision, world)
+
+
+def _check_fields(revision: Revision, hosts: Hosts) -> Iterator[Finding]:
+    schema = revision.schema or {"type": "object", OPEN: True}
+    if revision.spec.extends:
+        host = _spec_schema(hosts[revision.spec.extends])
+        schema = host | {"properties": host["properties"] | {"parameters": schema}}
+    checker = Checker({"metadata": _METADATA, "spec": schema})
+    for step in revision.steps:
+        types = checker.types | dict.fromkeys((loop.variable for loop in step.loops), checker.types["self"])
+        for loop in step.loops:
+            types[loop.variable] = checker.item_of(loop.collection, types)
+        for expression in step.expressions:
+            yield from checker.check(expression, types)
+
+
+@cache
+def _spec_schema(model: type[Resource]) -> Obj:
+    schema: Obj = schema_of(model)["properties"]["spec"]
+    return schema
+
+
+def _check_reach(revision: Revision, world: World) -> Iterator[Finding]:
+    spec = revision.spec
+    if spec.defines.namespaced if spec.defines else is_namespaced(spec.target, world):
+        for step in revision.steps:
+            if is_namespaced(step.api_kind, world) is False:
+                problem = f"is cluster-scoped, but each {spec.target.kind} reaches only its own namespace"
+                remedy = "make it from a kind with scope Cluster"
+                yield error((*step.path, "template", "kind"), problem, remedy, "OutsideNamespace")
+
+
+def _check_identity(before: BlueprintSpec, after: BlueprintSpec) -> Iterator[Finding]:
+    def identity(spec: BlueprintSpec) -> str:
+        new = spec.defines
+        return f"{' '.join(new.api_kind)} ({new.resource}, {new.scope})" if new else str(spec.extends)
+
+    if identity(before) != identity(after):
+        problem = f"cannot change from {identity(before)} to {identity(after)}"
+        yield error("spec.defines" if after.defines else "spec.extends", problem, "write a second Blueprint")
+
+
+def _check_claim(blueprint: Blueprint, definition: Definition, world: World) -> Iterator[Finding]:
+    crd = world.get(CRD.ref(definition.crd_name))
+    if is_owned_by(crd, blueprint.ref):
+        return
+    if (crd and not may_take(crd, blueprint.ref)) or (
+        not crd and not world.offline and world.api(definition.api_kind)
+    ):
+        problem = f"{definition.kind} of {definition.group} exists, and is not this Blueprint's"
+        yield conflict("spec.defines", problem, "choose another group or kind")
+        return
+    for other in world.resources(Blueprint):
+        rival = other.spec.defines
+        same = rival and rival.group == definition.group
+        same = rival and same and (rival.kind == definition.kind or rival.resource == definition.resource)
+        if same and other.name != blueprint.name and other.seniority < blueprint.seniority:
+            yield conflict("spec.defines", f"Blueprint {other.name} defines it too", "choose another kind")
+
+
+def _check_chains(name: str, revision: Revision, world: World) -> Iterator[Finding]:
+    """Against the other Blueprints as they are in force, so that the one that closes a cycle is refused."""
+    others = (
+        active_revision(other, world)
+        for other in world.list(Blueprint.api_kind())
+        if dig(other, "metadata", "name") != name
+    )
+    makers: dict[str, set[str]] = defaultdict(set)
+    for each in (revision, *filter(None, others)):
+        for step in each.steps:
+            makers[_node(*step.api_kind)].add(_node(*each.spec.target))
+    target = _node(*revision.spec.target)
+    try:
+        order = list(
+            graphlib.TopologicalSorter({k: sorted(v) for k, v in sorted(makers.items())}).static_order()
+        )
+    except graphlib.CycleError as cycle:
+        if target in cycle.args[1]:
+            problem = f"closes a cycle: {_chain(cycle.args[1])}"
+            yield error("spec.resources", problem, "no kind may lead back to itself", "Cycle")
+        return
+    chains: dict[str, list[str]] = {}
+    for node in order:
+        chains[node] = [*max((chains[maker] for maker in sorted(makers[node])), key=len, default=[]), node]
+    longest = max((chain for chain in chains.values() if target in chain[:-1]), key=len, default=[])
+    if len(longest) - 1 > MAX_CHAIN:
+        problem = f"is part of a chain of more than {MAX_CHAIN} Blueprints: {_chain(longest)}"
+        yield error("spec.resources", problem, "merge some of them", "LimitExceeded")
+
+
+def _node(api_version: str, kind: str) -> str:
+    return f"{kind} {api_version.rpartition('/')[0]}"
+
+
+def _chain(nodes: list[str]) -> str:
+    return " makes ".join(node.split()[0] for node in nodes)

@@ -1,0 +1,148 @@
+"""Adds what Blueprints yield to the plan of a built-in kind."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+from argosy.blueprints import children
+from argosy.blueprints.expansion import Made, expand, spec_of
+from argosy.blueprints.model import Blueprint
+from argosy.blueprints.revisions import Revision, active_revision
+from argosy.blueprints.values import violations
+from argosy.core.findings import Blocked, Finding, Severity, conflict, did_you_mean, warning
+from argosy.core.kind import Kind, planned
+from argosy.core.model import Resource
+from argosy.core.objects import ApiKind, Obj, Ref, dig, seniority
+from argosy.core.openapi import OPEN
+from argosy.core.plan import Plan
+from argosy.core.world import Mode, World
+
+R = TypeVar("R", bound=Resource)
+
+_PARAMETERS = ("spec", "parameters")
+
+
+def extended(kind: Kind[R]) -> Kind[R]:
+    return replace(kind, planner=partial(_plan, kind))
+
+
+def selects(revision: Revision, host: Resource) -> bool:
+    selector = revision.spec.selector
+    return selector is None or selector.selector.matches(host.metadata.labels)
+
+
+def parameter_violations(revision: Revision, host: Resource) -> list[Finding]:
+    """The map is shared between Blueprints, so a key that this one does not declare is no mistake."""
+    if revision.schema is None:
+        return []
+    return violations(revision.schema | {OPEN: True}, spec_of(revision, host)["parameters"], _PARAMETERS)
+
+
+def _plan(kind: Kind[R], host: R, world: World) -> Plan:
+    plan = planned(lambda: kind.planner(host, world))
+    revisions = _revisions_for(kind.api_kind, world)
+    if not revisions and not _holds_more_than(plan, host):
+        return plan
+    selecting = {name: each for name, each in revisions.items() if selects(each, host)}
+    yielded, findings = _expand_all(selecting, host, world)
+    live = children.live_children(host.ref, world)
+    for name, clash in list(_clashes(plan, yielded, live)):
+        findings.append(clash)
+        yielded.pop(name, None)
+    # Only a Blueprint that is there, and has an answer, can take its objects away.
+    settled = yielded.keys() | (revisions.keys() - selecting.keys())
+    plan.keep += [ref for ref, obj in live.items() if children.maker_of(obj) not in settled]
+    findings += _left_behind({str(children.maker_of(obj)) for obj in live.values()} - revisions.keys(), world)
+    if not plan.blocked:
+        findings += _add(plan, yielded, live, world)
+    plan.findings += (_harmless(finding) if world.mode is Mode.LIVE else finding for finding in findings)
+    return plan
+
+
+def _revisions_for(api_kind: ApiKind, world: World) -> dict[str, Revision]:
+    """Oldest first."""
+    revisions = {}
+    for blueprint in sorted(world.list(Blueprint.api_kind()), key=seniority):
+        if api_kind.kind in (dig(blueprint, "status", "target"), dig(blueprint, "spec", "extends")):
+            revision = active_revision(blueprint, world)
+            if revision and revision.spec.target == api_kind:
+                revisions[blueprint["metadata"]["name"]] = revision
+    return revisions
+
+
+def _holds_more_than(plan: Plan, host: Resource) -> bool:
+    """Spares the look at its children where there is no Blueprint, and never was."""
+    own = {(child.ref.api_kind.kind, child.ref.name) for child in plan.objects}
+    inventory = host.status.get("inventory")
+    if inventory is None:
+        return bool(host.metadata.uid)
+    return any((held["kind"], held["name"]) not in own for held in inventory if not held.get("patch"))
+
+
+def _expand_all(
+    revisions: Mapping[str, Revision], host: Resource, world: World
+) -> tuple[dict[str, list[Made]], list[Finding]]:
+    yielded, findings = {}, list(_undeclared_parameters(list(revisions.values()), host))
+    for name, revision in revisions.items():
+        try:
+            if wrong := parameter_violations(revision, host):
+                raise Blocked(*(replace(one, problem=f"{one.problem} (Blueprint {name})") for one in wrong))
+            yielded[name] = expand(name, revision, host, world)
+        except Blocked as failed:
+            findings += failed.findings
+    return yielded, findings
+
+
+def _undeclared_parameters(revisions: list[Revision], host: Resource) -> Iterator[Finding]:
+    schemas = [each.schema for each in revisions if each.schema]
+    if schemas and not any(schema.get(OPEN) or "additionalProperties" in schema for schema in schemas):
+        known = {key for schema in schemas for key in schema.get("properties", {})}
+        for key in sorted(spec_of(revisions[0], host)["parameters"].keys() - known):
+            yield warning(
+                (*_PARAMETERS, key), "no Blueprint declares it", did_you_mean(key, known, "remove it")
+            )
+
+
+def _clashes(
+    plan: Plan, yielded: Mapping[str, list[Made]], live: Mapping[Ref, Obj]
+) -> Iterator[tuple[str, Finding]]:
+    """The kind's own objects win, then the Blueprint that made the live one, then the older."""
+    claims = [(name, each.child.ref) for name, made in yielded.items() for each in made]
+    holders = {ref: f"Blueprint {name}" for name, ref in reversed(claims)}
+    holders |= {ref: f"Blueprint {name}" for name, ref in claims if children.maker_of(live.get(ref)) == name}
+    holders |= dict.fromkeys([*(c.ref for c in plan.objects), *(p.ref for p in plan.patches)], "Argosy")
+    for name, ref in claims:
+        if holders[ref] != f"Blueprint {name}":
+            yield (
+                name,
+                conflict("", f"Blueprint {name} yields {ref}, which {holders[ref]} makes", "rename it"),
+            )
+
+
+def _left_behind(blueprints: Iterable[str], world: World) -> Iterator[Finding]:
+    for name in sorted(blueprints):
+        if world.get(Blueprint.api_kind().ref(name)) is None:
+            problem = f"Blueprint {name} is gone, and its objects stay"
+            yield warning("", problem, "create it again, or delete them", "BlueprintGone")
+
+
+def _add(
+    plan: Plan, yielded: Mapping[str, list[Made]], live: Mapping[Ref, Obj], world: World
+) -> list[Finding]:
+    findings: list[Finding] = []
+    for name, made in yielded.items():
+        unserved = children.unserved(name, made, world)
+        findings += unserved.values()
+        plan.objects += (each.child for each in made if each.step.api_kind not in unserved)
+        plan.keep += (each.child.ref for each in made if each.step.api_kind in unserved)
+    if world.mode is Mode.LIVE and plan.progress is None:
+        # Only where the Blueprint asks for it: an added object may itself wait for its host to be ready.
+        awaited = (each for made in yielded.values() for each in made if each.step.ready_when)
+        plan.progress = children.progress(awaited, live)
+    return findings
+
+
+def _harmless(finding: Finding) -> Finding:
+    """A Blueprint's trouble must not stop the kind's own pruning, which is how a right is withdrawn."""
+    return replace(finding, severity=Severity.FAILURE) if finding.blocks else finding

@@ -1,0 +1,171 @@
+"""A Blueprint's spec, compiled, and which of its revisions instances follow."""
+
+import graphlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import msgspec
+
+from argosy.blueprints.cel import paths_in
+from argosy.blueprints.limits import MAX_BLUEPRINT_BYTES, MAX_NESTING
+from argosy.blueprints.model import Blueprint, BlueprintSpec, Entry
+from argosy.blueprints.schemas import normalised
+from argosy.blueprints.templates import Compiler, Expression, Mapped
+from argosy.core.apikinds import CRD, NAMESPACE
+from argosy.core.findings import Blocked, FieldPath, Finding, error
+from argosy.core.objects import ApiKind, Obj, canonical_json, dig, digest
+from argosy.core.world import Mode, World
+
+VARIABLES = ("metadata", "spec")
+
+_TAKEN_NAMES = {*VARIABLES, "self", "base64", "lists", "math", "optional", "strings", "namespace"}
+_HOLD_DATA = (NAMESPACE, CRD, ApiKind("v1", "PersistentVolumeClaim"), ApiKind("v1", "PersistentVolume"))
+
+
+class Loop(NamedTuple):
+    variable: str
+    path: FieldPath
+    collection: Any
+
+
+@dataclass(frozen=True)
+class Step:
+    """One entry of `resources`."""
+
+    path: FieldPath
+    api_kind: ApiKind
+    loops: tuple[Loop, ...]
+    """Outermost first."""
+    when: Expression | None
+    template: Any
+    ready_when: Expression | None
+    retain: bool
+    expressions: tuple[Expression, ...]
+
+
+@dataclass(frozen=True)
+class Revision:
+    id: str
+    text: str = field(compare=False)
+    spec: BlueprintSpec = field(compare=False)
+    schema: Obj | None = field(compare=False)
+    """What it declares: the schema of a defined kind's spec, or of `parameters`."""
+    steps: tuple[Step, ...] = field(compare=False)
+
+
+def revision_of(spec: BlueprintSpec) -> Revision:
+    """Raises `Blocked` with all that does not compile."""
+    return _compiled(canonical_json(spec.dump()))
+
+
+def stored_revision(blueprint: Obj | None) -> Revision | None:
+    """The last one that the operator accepted."""
+    text = dig(blueprint, "status", "activeSpec")
+    return _compiled(text) if text else None
+
+
+def active_revision(blueprint: Obj, world: World) -> Revision | None:
+    """The one that instances follow. A preview assumes that an edit passes until the operator holds it."""
+    try:
+        if world.mode is not Mode.LIVE:
+            written = revision_of(world.parsed(Blueprint, blueprint).spec)
+            if world.offline or written.id != dig(blueprint, "status", "revision"):
+                return written
+    except Blocked:
+        pass
+    try:
+        return stored_revision(blueprint)
+    except Blocked:
+        return None
+
+
+def declared_schema(spec: BlueprintSpec) -> tuple[Obj | None, FieldPath]:
+    if spec.defines:
+        return spec.defines.spec_schema, ("spec", "defines", "schema")
+    return spec.parameters, ("spec", "parameters")
+
+
+def check_size(spec: BlueprintSpec) -> Iterator[Finding]:
+    parts = [declared_schema(spec)[0], *([entry.template, entry.for_each] for entry in spec.resources)]
+    level = parts
+    for _ in range(MAX_NESTING + 1):
+        lists = (part.values() if isinstance(part, dict) else part for part in level if part)
+        level = [inner for items in lists for inner in items if isinstance(inner, dict | list)]
+    if level:
+        yield error("spec", f"nests deeper than {MAX_NESTING} levels", "flatten it", "LimitExceeded")
+    elif len(canonical_json(spec.dump()).encode()) > MAX_BLUEPRINT_BYTES:
+        yield error("spec", f"is larger than {MAX_BLUEPRINT_BYTES // 1024} KiB", "split it", "LimitExceeded")
+
+
+@lru_cache(maxsize=256)
+def _compiled(text: str) -> Revision:
+    spec = BlueprintSpec.model_validate(msgspec.json.decode(text))
+    if too_large := list(check_size(spec)):
+        raise Blocked(*too_large)
+    compiler = Compiler()
+    steps = [
+        _step(entry, ("spec", "resources", index), compiler) for index, entry in enumerate(spec.resources)
+    ]
+    if compiler.findings:
+        raise Blocked(*compiler.findings)
+    schema, _ = declared_schema(spec)
+    return Revision(
+        digest(text, 10), text, spec, None if schema is None else normalised(schema), tuple(steps)
+    )
+
+
+def _step(entry: Entry, path: FieldPath, compiler: Compiler) -> Step:
+    first = len(compiler.expressions)
+    variables = (*VARIABLES, *sorted(entry.for_each))
+    compiler.findings += _check_template(entry.template, (*path, "template"))
+    api_kind = ApiKind(str(entry.template.get("apiVersion")), str(entry.template.get("kind")))
+    return Step(
+        path=path,
+        api_kind=api_kind,
+        loops=_loops(entry, (*path, "forEach"), variables, compiler),
+        when=compiler.condition(entry.when, (*path, "when"), variables),
+        template=compiler.template(entry.template, (*path, "template"), variables),
+        ready_when=compiler.condition(entry.ready_when, (*path, "readyWhen"), (*variables, "self")),
+        retain=entry.deletion_policy == "Retain" or (not entry.deletion_policy and api_kind in _HOLD_DATA),
+        expressions=tuple(compiler.expressions[first:]),
+    )
+
+
+def _check_template(template: Obj, path: FieldPath) -> Iterator[Finding]:
+    """The kind is literal, so that cycles and missing rights are known before any instance exists."""
+    for key, pattern, example in (
+        ("apiVersion", r"([a-z0-9][-a-z0-9.]*/)?v[0-9a-z]+", "apps/v1"),
+        ("kind", r"[A-Z][A-Za-z0-9]*", "ConfigMap"),
+    ):
+        if key not in template:
+            yield error((*path, key), "is required", "add it")
+        elif not re.fullmatch(pattern, str(template[key])):
+            yield error((*path, key), "must be a literal name", f"write it like {example}; choose with when")
+    metadata = template.get("metadata")
+    if not isinstance(metadata, str) and not dig(metadata, "name"):
+        yield error((*path, "metadata", "name"), "is required", "add it")
+
+
+def _loops(entry: Entry, path: FieldPath, variables: tuple[str, ...], compiler: Compiler) -> tuple[Loop, ...]:
+    """The API server does not keep the order of keys, so a loop goes inside those whose variables it uses."""
+    loops, uses = {}, {}
+    for name, written in sorted(entry.for_each.items()):
+        place, first, known = (*path, name), len(compiler.expressions), len(compiler.findings)
+        loops[name] = Loop(name, place, compiler.template(written, place, variables))
+        named = {steps[0] for each in compiler.expressions[first:] for steps in paths_in(each.source)}
+        uses[name] = sorted(named & entry.for_each.keys() - {name})
+        if name in _TAKEN_NAMES or not re.fullmatch(r"[a-z][A-Za-z0-9_]*", name):
+            compiler.findings.append(error(place, "cannot name a variable", "choose a name like item"))
+        elif len(compiler.findings) == known and not isinstance(
+            loops[name].collection, Expression | Mapped | list
+        ):
+            compiler.findings.append(error(place, "is not a list or a map", 'write "${spec.items}"'))
+    try:
+        return tuple(loops[name] for name in graphlib.TopologicalSorter(uses).static_order())
+    except graphlib.CycleError as cycle:
+        problem = f"its variables use each other: {' -> '.join(cycle.args[1])}"
+        compiler.findings.append(error(path, problem, "let one stand alone", "Cycle"))
+        return ()

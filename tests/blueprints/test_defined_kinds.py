@@ -1,0 +1,207 @@
+import pytest
+
+from argosy.core.apikinds import CONFIG_MAP, DEPLOYMENT, NAMESPACE, SECRET
+from argosy.core.crd import schema_in
+from argosy.core.findings import Severity
+from argosy.core.objects import ApiKind, canonical_json
+from argosy.core.snapshot import Snapshot
+from argosy.core.world import Api, Mode
+from argosy.kinds import CATALOG
+from tests.blueprints.builders import (
+    WIDGET,
+    applied,
+    card,
+    defining,
+    edited,
+    in_force,
+    messages,
+    names,
+    plan,
+    widget,
+)
+
+BUCKET = ApiKind("cloud.example.com/v1", "Bucket")
+SCHEMA = {
+    "type": "object",
+    "required": ["team"],
+    "properties": {
+        "team": {"type": "string", "pattern": "^(a+)+$", "maxLength": 100},
+        "size": {"type": "string", "enum": ["small", "large"], "default": "small"},
+        "ratio": {"type": "number", "x-kubernetes-validations": [{"rule": "self * 2.0 < 10.0"}]},
+        "note": {"type": "string", "nullable": True},
+        "port": {"x-kubernetes-int-or-string": True},
+        "tags": {"type": "array", "items": {"type": "string"}, "x-kubernetes-list-type": "set"},
+        "scale": {
+            "type": "object",
+            "default": {},
+            "properties": {
+                "min-count": {"type": "integer", "default": 1, "minimum": 1},
+                "max": {"type": "integer", "default": 3},
+            },
+            "x-kubernetes-validations": [
+                {
+                    "rule": "self.min__dash__count <= self.max",
+                    "messageExpression": "'over ' + string(self.max)",
+                },
+                {"rule": "self.max >= oldSelf.max"},
+            ],
+        },
+    },
+}
+
+
+@pytest.mark.parametrize(
+    ("spec", "expected"),
+    [
+        ({"ratio": 2, "note": None, "port": "http", "size": None}, None),
+        ({"team": None}, "spec.team: is required; add it"),
+        ({"team": 7}, "spec.team: must be text; put it in quotes"),
+        ({"team": "a" * 60 + "!"}, "spec.team: does not match ^(a+)+$; change it"),
+        ({"sise": "large"}, 'spec.sise: is not a known field; did you mean "size"?'),
+        ({"size": "Large"}, 'spec.size: is not an allowed value; did you mean "large"?'),
+        ({"port": 1.5}, "spec.port: must be a whole number or text; change it"),
+        ({"tags": ["a", "a"]}, "spec.tags[1]: is there twice; remove one"),
+        ({"scale": {"min-count": 0}}, "spec.scale.min-count: is below the minimum of 1; change it"),
+        ({"scale": {"min-count": 4}}, "spec.scale: over 3"),
+        ({"ratio": 5}, "spec.ratio: breaks the rule self * 2.0 < 10.0"),
+    ],
+)
+def test_offline_an_instance_is_checked_as_the_api_server_would(spec, expected):
+    result = plan(widget(**{"team": "a"} | spec), defining(card(), schema=SCHEMA))
+
+    assert messages(result) == ([expected] if expected else [])
+
+
+def test_defaults_reach_into_blocks_that_are_not_written():
+    entry = card("${spec.size}-${spec.scale.max}")
+
+    assert names(plan(widget(team="a"), defining(entry, schema=SCHEMA))) == ["small-3"]
+
+
+def test_a_namespaced_kind_has_a_retained_crd_and_aggregates_to_admin_alone():
+    crd, role = plan(defining(schema=SCHEMA)).objects
+
+    assert (crd.ref.name, crd.retain) == ("widgets.example.com", True)
+    assert schema_in(crd.obj)["required"] == ["spec"]
+    assert [key for key in role.obj["metadata"]["labels"] if "aggregate" in key] == [
+        "rbac.authorization.k8s.io/aggregate-to-admin"
+    ]
+    assert role.obj["rules"][0]["resources"] == ["widgets"]
+    assert len(plan(defining(scope="Cluster")).objects) == 1
+
+
+def test_the_operator_serves_a_kind_for_as_long_as_its_crd_exists():
+    blueprint, *made = in_force(defining(card()))
+
+    def served(*objects):
+        return CATALOG.kinds_in(Snapshot(objects, mode=Mode.LIVE)).get(WIDGET)
+
+    assert served(blueprint) is None
+    assert served(blueprint, *made) is served(*made) is not None
+    orphan = plan(widget(), *made, mode=Mode.LIVE)
+    assert (orphan.blocked, orphan.objects) == (True, [])
+    assert "Blueprint widget is gone" in messages(orphan)[0]
+
+
+def test_the_order_of_keys_does_not_change_the_plan():
+    blueprint = defining(
+        card("${a.key}", forEach={"a": "${spec.m}"}, data={"all": "${spec.m.map(k, k).join()}"})
+    )
+
+    plans = [plan(widget(m=dict.fromkeys(keys, 1)), blueprint) for keys in ("abcdef", "fdbeca")]
+
+    assert len({canonical_json([child.obj for child in each.objects]) for each in plans}) == 1
+
+
+@pytest.mark.parametrize(
+    ("template", "expected"),
+    [
+        (CONFIG_MAP.new("a", "${spec.where}"), "would make a ConfigMap in kube-system"),
+        (CONFIG_MAP.new("a") | {"metadata": "${{'name': 'a', 'namespace': spec.where}}"}, "in kube-system"),
+        (CONFIG_MAP.new("a") | {"metadata": {"name": "a", "${spec.key}": "other"}}, "in other"),
+        (BUCKET.new("a"), "would make a Bucket cluster-wide"),
+    ],
+)
+def test_a_namespaced_instance_reaches_only_its_own_namespace(template, expected):
+    world = in_force(defining({"template": template}))
+    instance = widget(where="kube-system", key="namespace")
+
+    result = plan(instance, *world, mode=Mode.LIVE, apis={BUCKET: Api("buckets", False)})
+
+    assert expected in messages(result)[0]
+    assert (result.findings[0].severity, result.objects) == (Severity.ERROR, [])
+
+
+def test_a_cluster_scoped_instance_must_name_the_namespace():
+    result = plan(widget(namespace=None), defining(card(), scope="Cluster"))
+
+    assert "namespace: is required, as a ConfigMap is namespaced" in messages(result)[0]
+
+
+def test_what_holds_data_is_retained_unless_the_blueprint_says_otherwise():
+    blueprint = defining(
+        {"template": NAMESPACE.new("kept")},
+        {"template": NAMESPACE.new("deleted"), "deletionPolicy": "Delete"},
+        card("card", "kept"),
+        card("kept-card", "kept", deletionPolicy="Retain"),
+        scope="Cluster",
+    )
+
+    result = plan(widget(namespace=None), blueprint)
+
+    assert [child.ref.name for child in result.objects if child.retain] == ["kept", "kept-card"]
+
+
+def test_a_kind_that_is_not_served_holds_up_only_its_own_objects():
+    result = plan(widget(), *in_force(defining({"template": BUCKET.new("a")}, card())), mode=Mode.LIVE)
+
+    assert names(result) == ["card"]
+    assert "makes cloud.example.com/v1 Bucket, which is not served" in messages(result)[0]
+
+
+def conditions(**statuses):
+    return {
+        "conditions": [{"type": key, "status": value, "message": "why"} for key, value in statuses.items()]
+    }
+
+
+def with_child(entry, status, world=None):
+    apis = {BUCKET: Api("buckets", True)}
+    before = in_force(defining(entry))
+    (child,) = applied(widget(), plan(widget(), *before, mode=Mode.LIVE, apis=apis))
+    child["metadata"]["generation"] = 2
+    return plan(widget(), *(world or before), child | {"status": status}, mode=Mode.LIVE, apis=apis)
+
+
+@pytest.mark.parametrize(
+    ("kind", "ready_when", "status", "expected"),
+    [
+        (CONFIG_MAP, None, {}, None),
+        (BUCKET, None, conditions(Ready="True"), None),
+        (BUCKET, None, conditions(Ready="False"), "is not Ready (why)"),
+        (BUCKET, None, conditions(Ready="True") | {"observedGeneration": 1}, "is being updated"),
+        (DEPLOYMENT, None, {"updatedReplicas": 1}, "has 0 of 1 replicas ready"),
+        (DEPLOYMENT, None, {"updatedReplicas": 1, "readyReplicas": 1}, None),
+        (BUCKET, "${self.status.up}", {"up": True} | conditions(Ready="False"), None),
+        (BUCKET, "${self.status.up}", {"up": False}, "does not meet ${self.status.up} yet"),
+        (BUCKET, "${self.status.up}", {}, "failed on self.status.up (not set)"),
+        (SECRET, "${int(self.kind) > 0}", {}, "Secret team/a does not meet ${int(self.kind) > 0} yet"),
+    ],
+)
+def test_an_instance_is_ready_when_its_children_are(kind, ready_when, status, expected):
+    result = with_child({"template": kind.new("a"), "readyWhen": ready_when}, status)
+
+    assert expected in result.progress.message if expected else result.progress is None
+
+
+def test_a_child_that_has_not_got_the_edit_yet_is_not_ready():
+    stored, *made = in_force(defining(card()))
+    after = in_force(edited(stored, resources=[card(data={"new": "value"})]), *made)
+
+    assert with_child(card(), {}, after).progress.message == "ConfigMap team/card is being updated"
+
+
+def test_a_stalled_child_stalls_the_instance():
+    result = with_child({"template": BUCKET.new("a")}, conditions(Ready="False", Stalled="True"))
+
+    assert (messages(result), result.blocked) == (["Bucket team/a is stalled: why"], False)
