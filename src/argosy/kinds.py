@@ -6,14 +6,19 @@ from argosy.core.apikinds import APPLICATION, NAMESPACE
 from argosy.core.kind import Catalog, View
 from argosy.fleet.clusters.kinds import CLUSTER_DISCOVERY, TARGET_CLUSTER
 from argosy.instances.kinds import INSTANCE
+from argosy.platform.kinds import PLATFORM
+from argosy.tenancy.kinds import XARGOAPP, XNAMESPACE
 
 _BUILT_IN = Catalog(
     kinds=(
         # platform
+        PLATFORM,
         # instances
         INSTANCE,
         # settings
         # tenancy
+        XNAMESPACE,
+        XARGOAPP,
         # fleet: clusters
         TARGET_CLUSTER,
         CLUSTER_DISCOVERY,

@@ -44,11 +44,11 @@ class AppState:
     """Like `finished_at`, a timestamp of the controller's clock in whole seconds, or empty."""
     finished_at: str
 
-    def done(self, since: str = "") -> bool:
+    def done(self, since: str = "", healthy: tuple[str, ...] = ("Healthy",)) -> bool:
         """Synced and healthy at the wanted spec, by a comparison after the last sync and after `since`."""
         settled = self.current and not self.operating and self.problem is None
         fresh = self.compared_at != "" and self.compared_at >= max(since, self.finished_at)
-        return settled and fresh and (self.sync, self.health) == ("Synced", "Healthy")
+        return settled and fresh and self.sync == "Synced" and self.health in healthy
 
 
 def state_of(app: Obj | None, wanted: Obj | None = None) -> AppState:

@@ -40,6 +40,8 @@ class Kind(Generic[R]):
     Then the children go, last made first. It gets the stored object, whose spec may be invalid."""
     while_paused: Callable[[Obj, World], Plan] | None = None
     """The only writes that are made for a paused resource."""
+    while_blocked: Callable[[Obj, World], Plan] | None = None
+    """Added to a plan that is blocked, however early: it revokes rights that have been withdrawn."""
     status: type[Model] | None = None
     """The kind's own status fields, for the CRD."""
     columns: tuple[Column, ...] = ()
@@ -66,6 +68,12 @@ class Kind(Generic[R]):
         except Blocked as early:
             plan = Plan(findings=list(early.findings))
         plan.findings = [*findings, *plan.findings]
+        if plan.blocked and (revoke := self.while_blocked) and not world.offline:
+            revocation = planned(lambda: revoke(obj, world))
+            plan.objects += revocation.objects
+            plan.edits += revocation.edits
+            plan.remove += revocation.remove
+            plan.status = revocation.status or plan.status
         return plan
 
 

@@ -8,6 +8,7 @@ from typing import Annotated, Self
 import msgspec
 from pydantic import Field, model_validator
 
+from argosy.argocd.versions import DEFAULT_VERSION, OLDEST, VersionText
 from argosy.core.fields import DnsLabel, DnsName, LabelSelector, Line, Quantity, text_type
 from argosy.core.findings import Blocked, did_you_mean, waiting
 from argosy.core.marks import GROUP
@@ -19,7 +20,6 @@ from argosy.core.world import World
 PLATFORM_NAME = "default"
 ROLE_SPELLINGS = {"viewer": "view", "editor": "edit"}
 
-_version = text_type(r"v?[0-9]{1,3}\.[0-9]{1,3}\.[0-9]{1,3}", 12, "is not a version; write it like v3.4.3")
 _host = text_type(
     r"[-*.A-Za-z0-9_]+(:[0-9]{1,5})?|\[[0-9A-Fa-f:.]+\](:[0-9]{1,5})?",
     260,
@@ -47,9 +47,9 @@ def glob_pattern(glob: str) -> re.Pattern[str]:
 class InstanceRules(Model):
     """Rules for ArgoCDInstances."""
 
-    default_version: Annotated[str, *_version] = "v3.4.3"
+    default_version: VersionText = str(DEFAULT_VERSION)
     """The version of an instance that names none. It is taken once, when the instance is created."""
-    min_version: Annotated[str, *_version] = "v2.12.0"
+    min_version: VersionText = str(OLDEST)
     """The oldest version that an instance may run."""
     cluster_scoped_namespaces: list[DnsLabel] = ["argocd"]
     """The platform's own namespaces. Only here may an instance ask for `scope: Cluster`."""

@@ -1,0 +1,165 @@
+"""The planner of XArgoApp."""
+
+from collections.abc import Iterator
+
+from argosy.argocd.application_status import REFRESH, AppState, state_of
+from argosy.core.apikinds import APP_PROJECT, APPLICATION, NAMESPACE
+from argosy.core.findings import Blocked, Finding, conflict, failure, waiting
+from argosy.core.marks import is_owned_by
+from argosy.core.objects import Obj, annotations_of, api_kind_of, digest, ref_of
+from argosy.core.plan import Child, Edit, Plan, Progress
+from argosy.core.world import Mode, World
+from argosy.platform.model import TenancyRules, platform_of
+from argosy.tenancy import metadata
+from argosy.tenancy.grants import allows_repository, missing_grant
+from argosy.tenancy.model import XArgoApp, XNamespace
+from argosy.tenancy.projects import (
+    Privilege,
+    allowed_destination,
+    kind_rules,
+    privilege_of,
+    sources_of,
+    team_destination,
+)
+from argosy.tenancy.roles import groups_by_role, project_roles
+from argosy.tenancy.teardown import set_cascade
+
+PROJECT_DIGEST = "argosy.dev/project-digest"
+
+
+def plan_app(app: XArgoApp, world: World) -> Plan:
+    rules = platform_of(world).tenancy
+    sources = app.spec.argocd_sources()
+    privilege = privilege_of(app.name, sources_of(sources), rules)
+    destination = _destination(app, privilege, rules)
+    findings = list(_missing_argocd(rules, world))
+    if privilege is Privilege.NONE:
+        findings += _missing_grants(app, destination["namespace"], rules, world)
+    # Files may be rendered without the XNamespace's.
+    if findings and not (world.offline and not any(finding.fails_validation for finding in findings)):
+        raise Blocked(*findings)
+
+    project = _project(app, sources, destination, privilege, rules, world)
+    application = _application(app, sources, destination, project, rules, world)
+    plan = Plan(objects=[Child(project), Child(application)], findings=findings)
+    if world.mode is Mode.LIVE:
+        _follow_application(plan, app, application, world)
+    return plan
+
+
+def _destination(app: XArgoApp, privilege: Privilege, rules: TenancyRules) -> Obj:
+    written = app.spec.destination
+    if privilege is Privilege.NONE:
+        return team_destination(written.namespace or app.name)
+    default = team_destination(rules.instance_namespace)
+    return ({"namespace": rules.instance_namespace} if written.name else default) | written.dump()
+
+
+def _missing_argocd(rules: TenancyRules, world: World) -> Iterator[Finding]:
+    if not world.serves(APPLICATION):
+        yield waiting("", "the cluster lacks Argo CD's CRDs", "run `argosy install`", "ArgoCDNotFound")
+    elif world.mode is Mode.LIVE and world.get(NAMESPACE.ref(rules.instance_namespace)) is None:
+        problem = f"the Platform's instanceNamespace, {rules.instance_namespace}, does not exist"
+        yield waiting("", problem, "create it, with an ArgoCDInstance in it", "ArgoCDNotFound")
+
+
+def _missing_grants(app: XArgoApp, namespace: str, rules: TenancyRules, world: World) -> Iterator[Finding]:
+    if missing := missing_grant(app.name, namespace, world):
+        yield missing
+    if granting := world.resource(XNamespace, namespace):
+        team = granting.spec.owner.team
+        for path, source in app.spec.sources_by_path().items():
+            if not allows_repository(source.repo_url, team, rules):
+                problem = f"is not among the Platform's sourceRepos for the team {team}"
+                remedy = f"use one that matches {' or '.join(rules.source_repos).replace('${team}', team)}"
+                yield conflict(("spec", *path, "repoURL"), problem, remedy, "Forbidden")
+
+
+def _project(
+    app: XArgoApp, sources: Obj, destination: Obj, privilege: Privilege, rules: TenancyRules, world: World
+) -> Obj:
+    whitelist = [entry.dump() for entry in app.spec.cluster_resource_whitelist]
+    spec = {
+        "description": f"Holds the XArgoApp {app.name} and nothing else",
+        "sourceRepos": sorted({source["repoURL"] for source in sources_of(sources)}),
+        "destinations": [allowed_destination(destination, privilege)],
+        **kind_rules(app.name, privilege, whitelist, rules, world),
+        "roles": project_roles(app.name, groups_by_role(app.spec.roles or app.spec.groups, rules), rules),
+    }
+    return APP_PROJECT.new(app.name, rules.instance_namespace, spec=spec)
+
+
+def _application(
+    app: XArgoApp, sources: Obj, destination: Obj, project: Obj, rules: TenancyRules, world: World
+) -> Obj:
+    optional = {
+        "syncPolicy": app.spec.sync_policy.to_argocd(),
+        "ignoreDifferences": [difference.dump() for difference in app.spec.ignore_differences],
+    }
+    spec = {"project": app.name, **sources, "destination": destination}
+    return APPLICATION.new(
+        app.name,
+        rules.instance_namespace,
+        labels=metadata.copied_labels(app, rules, world),
+        annotations=metadata.application_annotations(app) | {PROJECT_DIGEST: fence_digest(project["spec"])},
+        spec=spec | {key: value for key, value in optional.items() if value},
+    )
+
+
+def fence_digest(project_spec: Obj) -> str:
+    """Argo CD does not look at an app again when its project changes, so we ask it to when this does."""
+    return digest({key: value for key, value in project_spec.items() if key != "roles"})
+
+
+def _follow_application(plan: Plan, app: XArgoApp, wanted: Obj, world: World) -> None:
+    ref = ref_of(wanted)
+    live = world.get(ref)
+    if live is None or not is_owned_by(live, app.ref):
+        live = None
+        # One that is left in a former instanceNamespace is pruned, and must not take its workloads along.
+        former = (child for child in world.children(app.ref) if api_kind_of(child) == APPLICATION)
+        plan.edits += [edit for child in former for edit in set_cascade(child, cascade=False)]
+    else:
+        if surplus := _surplus(live.get("spec", {}), wanted["spec"]):
+            plan.edits.append(Edit(ref, {"spec": surplus}))
+        if annotations_of(live).get(PROJECT_DIGEST) != annotations_of(wanted)[PROJECT_DIGEST]:
+            plan.edits.append(Edit(ref, {"metadata": {"annotations": {REFRESH: "normal"}}}))
+    _report(plan, app, state_of(live, wanted["spec"]), wanted)
+
+
+def _surplus(live: Obj, wanted: Obj) -> Obj:
+    """A merge patch that removes what `argocd app set` or a former owner added, which an apply would keep."""
+    patch: Obj = {}
+    for key, value in live.items():
+        if key not in wanted:
+            if value or key == "automated":
+                patch[key] = None
+        elif isinstance(value, dict) and isinstance(wanted[key], dict):
+            patch |= {key: nested} if (nested := _surplus(value, wanted[key])) else {}
+    return patch
+
+
+def _report(plan: Plan, app: XArgoApp, state: AppState, application: Obj) -> None:
+    ref = ref_of(application)
+    plan.status = {"destination": application["spec"]["destination"]["namespace"], **mirrored(state)}
+    plan.summary = f"Synced and {state.health}"
+    if state.problem:
+        remedy = f"see `argocd app get {app.name}`"
+        plan.findings.append(failure("", state.problem.message, remedy, state.problem.reason))
+    elif not state.current:
+        message = f"Waiting for the Argo CD in {ref.namespace} to compare the app with its source"
+        plan.progress = Progress("Comparing", message)
+    elif state.sync == "OutOfSync" and not state.operating and not app.spec.sync_policy.automated.enabled:
+        plan.progress = Progress(
+            "AwaitingSync", f"The app is synced by hand: run `argocd app sync {app.name}`"
+        )
+    elif not state.done(healthy=("Healthy", "Suspended")):
+        plan.progress = Progress("Syncing", "Waiting for the app to be synced and healthy")
+
+
+def mirrored(state: AppState) -> Obj:
+    """What Argo CD said of another spec is not repeated."""
+    if not state.current:
+        return {"sync": "Unknown", "health": "Unknown"}
+    revision = {"revision": ",".join(state.revisions)} if state.revisions else {}
+    return {"sync": state.sync, "health": state.health, **revision}

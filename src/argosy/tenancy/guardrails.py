@@ -1,0 +1,82 @@
+"""The quota, default requests and network policy of a team's namespace."""
+
+from collections.abc import Iterator
+
+from argosy.core.apikinds import LIMIT_RANGE, NETWORK_POLICY, RESOURCE_QUOTA
+from argosy.core.fields import amount_of
+from argosy.core.findings import Finding, did_you_mean, error
+from argosy.core.objects import Obj
+from argosy.platform.model import TenancyRules
+from argosy.tenancy.metadata import NAME_LABEL
+from argosy.tenancy.model import Limits, NetworkPolicies, Quota, XNamespace
+
+GUARDRAIL_KINDS = (LIMIT_RANGE, RESOURCE_QUOTA, NETWORK_POLICY)
+GUARDRAIL_NAME = "argosy"
+
+
+def check_quota(quota: Quota, rules: TenancyRules) -> Iterator[Finding]:
+    if quota.resources and quota.resources not in rules.sizes:
+        remedy = did_you_mean(quota.resources, rules.sizes, f"use one of {', '.join(sorted(rules.sizes))}")
+        problem = f'"{quota.resources}" is not one of the Platform\'s sizes'
+        yield error("spec.quota.resources", problem, remedy, "Forbidden")
+    most = {
+        field: max((str(getattr(size, field)) for size in rules.sizes.values()), key=amount_of)
+        for field in ("cpu", "memory", "pods")
+    }
+    for field, limit in (most | {"storage": rules.max_storage}).items():
+        amount = getattr(quota, field)
+        if amount is not None and amount_of(str(amount)) > amount_of(limit):
+            problem = f"{amount} is more than the Platform allows"
+            yield error(f"spec.quota.{field}", problem, f"ask for at most {limit}", "Forbidden")
+
+
+def guardrails(team: XNamespace, rules: TenancyRules, *, adopted: bool) -> list[Obj]:
+    """An adopted Namespace gets only what its file names: anything more could stop what runs there."""
+    spec = team.spec
+    quota = spec.quota or (None if adopted else Quota())
+    network = spec.network_policies or (None if adopted else NetworkPolicies())
+    objects = []
+    # First, because a quota refuses every Pod without requests.
+    if quota or spec.limits:
+        objects.append(_limit_range(team.name, spec.limits or Limits(), rules))
+    if quota:
+        objects.append(_resource_quota(team.name, quota, rules))
+    if network:
+        objects.append(_network_policy(team.name, network, rules))
+    return objects
+
+
+def size_name(quota: Quota | None, rules: TenancyRules, *, adopted: bool) -> str:
+    if quota is None:
+        return "none" if adopted else rules.default_size
+    explicit = any(amount is not None for amount in (quota.cpu, quota.memory, quota.pods))
+    return "custom" if explicit else quota.resources or rules.default_size
+
+
+def _limit_range(namespace: str, limits: Limits, rules: TenancyRules) -> Obj:
+    requests = rules.container_defaults.dump() | limits.dump()
+    spec = {"limits": [{"type": "Container", "defaultRequest": requests}]}
+    return LIMIT_RANGE.new(GUARDRAIL_NAME, namespace, spec=spec)
+
+
+def _resource_quota(namespace: str, quota: Quota, rules: TenancyRules) -> Obj:
+    size = rules.sizes[quota.resources or rules.default_size]
+    amounts = size.dump() | {"storage": rules.max_storage} | quota.dump()
+    hard = {f"requests.{field}": amounts[field] for field in ("cpu", "memory", "storage")}
+    return RESOURCE_QUOTA.new(GUARDRAIL_NAME, namespace, spec={"hard": hard | {"pods": str(amounts["pods"])}})
+
+
+def _network_policy(namespace: str, network: NetworkPolicies, rules: TenancyRules) -> Obj:
+    """One object, so that there is no moment at which the denial holds and its exceptions do not."""
+    peers: list[Obj] = [{"podSelector": {}}] if network.allow_all_inside_namespace else []
+    names = sorted(set(network.allow_from_namespaces))
+    selectors = [
+        *({"matchLabels": {NAME_LABEL: name}} for name in names),
+        *(allowed.model_dump(by_alias=True, exclude_defaults=True) for allowed in rules.allow_ingress_from),
+    ]
+    peers += [{"namespaceSelector": selector} for selector in selectors]
+    # A rule with no peers would let everyone in.
+    ingress = {"ingress": [{"from": peers}]} if peers else {}
+    return NETWORK_POLICY.new(
+        GUARDRAIL_NAME, namespace, spec={"podSelector": {}, "policyTypes": ["Ingress"], **ingress}
+    )

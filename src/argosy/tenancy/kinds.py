@@ -1,0 +1,52 @@
+"""XNamespace and XArgoApp, as the engine and the commands know them."""
+
+from argosy.core.apikinds import APP_PROJECT, APPLICATION, NAMESPACE, ROLE_BINDING
+from argosy.core.kind import Column, Kind
+from argosy.tenancy import revocation, teardown
+from argosy.tenancy.app_checks import check_app
+from argosy.tenancy.apps import plan_app
+from argosy.tenancy.guardrails import GUARDRAIL_KINDS
+from argosy.tenancy.model import XArgoApp, XArgoAppStatus, XNamespace, XNamespaceStatus
+from argosy.tenancy.namespaces import check_namespace, plan_namespace
+
+XNAMESPACE = Kind(
+    XNamespace,
+    plural="xnamespaces",
+    namespaced=False,
+    check=check_namespace,
+    planner=plan_namespace,
+    makes=(NAMESPACE, *GUARDRAIL_KINDS, ROLE_BINDING),
+    while_blocked=revocation.revoke_from_namespace,
+    teardown=teardown.tear_down_namespace,
+    status=XNamespaceStatus,
+    columns=(
+        Column("Team", ".spec.owner.team"),
+        Column("Email", ".spec.owner.email"),
+        Column("Size", ".status.size"),
+        Column("Managed by", ".spec.managedBy", wide=True),
+    ),
+    short_names=("xns",),
+    max_name_length=63,
+)
+
+XARGOAPP = Kind(
+    XArgoApp,
+    plural="xargoapps",
+    namespaced=False,
+    check=check_app,
+    planner=plan_app,
+    makes=(APP_PROJECT, APPLICATION),
+    while_blocked=revocation.revoke_from_app,
+    while_paused=teardown.pause_app,
+    teardown=teardown.tear_down_app,
+    status=XArgoAppStatus,
+    columns=(
+        Column("Destination", ".status.destination"),
+        Column("Sync", ".status.sync"),
+        Column("Health", ".status.health"),
+        Column("Revision", ".status.revision", wide=True),
+    ),
+    short_names=("xapp",),
+    # Argo CD may track an app's objects by a label that holds its name.
+    max_name_length=63,
+)

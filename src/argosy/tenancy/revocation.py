@@ -1,0 +1,135 @@
+"""A blocked resource keeps its last good objects, less the rights that have been withdrawn since.
+
+These plans start from the live children and only ever take away, so they need no valid spec.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from argosy.argocd.application_status import REFRESH, state_of
+from argosy.core.apikinds import APP_PROJECT, ROLE_BINDING
+from argosy.core.findings import Blocked
+from argosy.core.objects import Obj, annotations_of, api_kind_of, dig, labels_of, ref_of
+from argosy.core.plan import Child, Edit, Plan
+from argosy.core.world import World
+from argosy.platform.model import PlatformSpec, TenancyRules, platform_of
+from argosy.tenancy import metadata
+from argosy.tenancy.apps import PROJECT_DIGEST, fence_digest, mirrored
+from argosy.tenancy.grants import allows_repository, missing_grant, reserved_for
+from argosy.tenancy.model import GRANTED_TO, XArgoApp, XNamespace
+from argosy.tenancy.projects import Privilege, kind_rules, privilege_of, sources_of, team_destination
+from argosy.tenancy.roles import BINDING_PREFIX, GroupsByRole, groups_by_role, project_roles, role_bindings
+from argosy.tenancy.teardown import applications_of, held_namespace, revoke_managed_by
+
+
+def revoke_from_namespace(obj: Obj, world: World) -> Plan:
+    namespace = held_namespace(obj, world)
+    if namespace is None:
+        return Plan()
+    platform = platform_of(world)
+    rules, name = platform.tenancy, ref_of(namespace).name
+    team = None
+    with suppress(Blocked):
+        team = world.parsed(XNamespace, obj)
+    reserved = reserved_for(name, platform, world) is not None
+
+    plan = Plan(edits=_revoke_metadata(obj, namespace, rules, world))
+    granted_to = annotations_of(namespace).get(GRANTED_TO, "")
+    if reserved or reserved_for(granted_to, platform, world) or (team and team.spec.managed_by != granted_to):
+        plan.edits += revoke_managed_by(namespace)
+
+    written = {} if reserved else team.spec.roles if team else None
+    for live in world.children(ref_of(obj)):
+        ref = ref_of(live)
+        if ref.api_kind != ROLE_BINDING or not ref.name.startswith(BINDING_PREFIX):
+            continue
+        held = {
+            subject["name"]: ref.name.removeprefix(BINDING_PREFIX) for subject in live.get("subjects", ())
+        }
+        left = role_bindings(name, _still_granted(held, written, rules), rules)
+        if not left:
+            plan.remove.append(ref)
+        elif any(left[0][field] != live[field] for field in ("subjects", "roleRef")):
+            plan.objects.append(Child(left[0], independent=True))
+    return plan
+
+
+def _revoke_metadata(obj: Obj, namespace: Obj, rules: TenancyRules, world: World) -> list[Edit]:
+    """What the file put on the Namespace, and the Platform has since forbidden."""
+    written = metadata.written_labels(labels_of(obj), rules, world)
+    denied = {
+        "labels": list(metadata.denied_labels(ref_of(obj).name, written, rules)),
+        "annotations": metadata.denied_annotations(annotations_of(obj), rules),
+    }
+    removals = {
+        block: dict.fromkeys(copied)
+        for block, keys in denied.items()
+        if (copied := [key for key in keys if metadata.was_copied(block, key, obj, namespace)])
+    }
+    return [Edit(ref_of(namespace), {"metadata": removals})] if removals else []
+
+
+def _still_granted(
+    held: Mapping[str, str], written: Mapping[str, str] | None, rules: TenancyRules
+) -> GroupsByRole:
+    """A group that the file gives a role unknown to the Platform, perhaps a typo, keeps the one it holds."""
+
+    def stands(group: str, role: str) -> bool:
+        return written is None or (group in written and rules.role_named(written[group]) in (role, None))
+
+    return groups_by_role({group: role for group, role in held.items() if stands(group, role)}, rules)
+
+
+def revoke_from_app(obj: Obj, world: World) -> Plan:
+    plan = Plan()
+    projects = {ref_of(c): c for c in world.children(ref_of(obj)) if api_kind_of(c) == APP_PROJECT}
+    for application in applications_of(obj, world):
+        ref = ref_of(application)
+        destination = dig(application, "spec", "destination", "namespace")
+        plan.status = {"destination": destination, **mirrored(state_of(application))}
+        project = projects.get(APP_PROJECT.ref(ref.name, ref.namespace))
+        if project is None:
+            continue
+        spec = _narrowed(obj, project["spec"], application["spec"], world)
+        if any(value != project["spec"].get(key, []) for key, value in spec.items()):
+            plan.objects.append(Child(APP_PROJECT.new(ref.name, ref.namespace, spec=spec)))
+            marks = {PROJECT_DIGEST: fence_digest(spec), REFRESH: "normal"}
+            plan.edits.append(Edit(ref, {"metadata": {"annotations": marks}}))
+    return plan
+
+
+def _narrowed(obj: Obj, project: Obj, application: Obj, world: World) -> Obj:
+    platform = platform_of(world)
+    rules, name = platform.tenancy, ref_of(obj).name
+    written = None
+    with suppress(Blocked):
+        spec = world.parsed(XArgoApp, obj).spec
+        written = spec.roles or spec.groups
+    held = {g.strip('"'): role["name"] for role in project.get("roles", ()) for g in role.get("groups", ())}
+    privilege = privilege_of(name, sources_of(application), rules)
+    narrowed = {key: project.get(key, []) for key in ("description", "sourceRepos", "destinations")}
+    narrowed |= kind_rules(name, privilege, project.get("clusterResourceWhitelist", []), rules, world)
+    narrowed["roles"] = project_roles(name, _still_granted(held, written, rules), rules)
+    if privilege is Privilege.NONE:
+        namespace = dig(application, "destination", "namespace", default="")
+        granted, team = _standing_grant(name, namespace, platform, world)
+        allowed = [team_destination(namespace)] if granted else []
+        narrowed["destinations"] = [entry for entry in narrowed["destinations"] if entry in allowed]
+        narrowed["sourceRepos"] = [
+            url for url in narrowed["sourceRepos"] if allows_repository(url, team, rules)
+        ]
+    return narrowed
+
+
+def _standing_grant(
+    app: str, namespace: str, platform: PlatformSpec, world: World
+) -> tuple[bool, str | None]:
+    """Whether the app keeps its destination, and whose that is. Only a valid XNamespace withdraws it."""
+    if not namespace or reserved_for(namespace, platform, world):
+        return False, None
+    try:
+        missing = missing_grant(app, namespace, world)
+        team = world.resource(XNamespace, namespace)
+    except Blocked:
+        return True, None
+    return not (missing and missing.fails_validation), team.spec.owner.team if team else None
