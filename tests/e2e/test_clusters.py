@@ -193,6 +193,18 @@ class TestADiscoveredCluster:
         cluster.refresh("shop")
         remote.wait_for("ConfigMap", "settings", "shop", until=lambda live: live["data"]["version"] == "2")
 
+    def test_costs_no_write_when_the_operator_restarts(self, sandbox, cluster):
+        def writes():
+            return [
+                write for write in cluster.writes() if "eu-1" in write.name and write.resource != "events"
+            ]
+
+        sandbox.operator.stop()
+        before = writes()
+        operator = sandbox.start_operator()
+        eventually(lambda: 'argosy_cluster_reachable{name="eu-1",namespace="argocd"} 1' in operator.metrics())
+        assert writes() == before
+
     def test_leaves_for_good_and_its_workloads_stay(self, sandbox, cluster, remote):
         cluster.apply(discoverable(remote))
         cluster.wait_for(
@@ -210,31 +222,35 @@ class TestADiscoveredCluster:
         eventually(lambda: answer_to(sandbox, remote, token, "GET", "/version") == 401)
         assert cluster.get("TargetCluster", "eu-1", "argocd") is None
         assert remote.get("ConfigMap", "settings", "shop")
-        assert token not in sandbox.operator.log() + canonical_json(cluster.list("Event"))
+        assert token not in "".join(each.log() for each in sandbox.operators) + canonical_json(
+            cluster.list("Event")
+        )
+
+
+@pytest.fixture(scope="class")
+def proxy(remote):
+    with ConnectProxy(remote.server) as proxy:
+        yield proxy
+
+
+@pytest.fixture(scope="class")
+def join(cluster, remote, proxy, tmp_path_factory):
+    """Only the proxy leads to the server in this kubeconfig, and only a plugin knows the token."""
+    credential = json.dumps({"kind": "ExecCredential", "status": {"token": remote.connection.token}})
+    plugin = {
+        "apiVersion": "client.authentication.k8s.io/v1",
+        "command": sys.executable,
+        "args": ["-c", f"print({credential!r})"],
+    }
+    path = tmp_path_factory.mktemp("laptop") / "kubeconfig"
+    with SilentServer() as front:
+        route = {"proxy_url": f"http://{proxy.address}", "tls_server_name": "kubernetes.default.svc"}
+        path.write_text(kubeconfig(remote, {"exec": plugin}, server=f"https://{front.address}", **route))
+        source = ("--from-kubeconfig", path, "--from-context", remote.name)
+        yield lambda *words, **options: cluster.argosy("cluster", "join", *words, *source, **options)
 
 
 class TestAClusterBehindAProxyThatJoinsByHand:
-    @pytest.fixture(scope="class")
-    def proxy(self, remote):
-        with ConnectProxy(remote.server) as proxy:
-            yield proxy
-
-    @pytest.fixture(scope="class")
-    def join(self, cluster, remote, proxy, tmp_path_factory):
-        """Only the proxy leads to the server in this kubeconfig, and only a plugin knows the token."""
-        credential = json.dumps({"kind": "ExecCredential", "status": {"token": remote.connection.token}})
-        plugin = {
-            "apiVersion": "client.authentication.k8s.io/v1",
-            "command": sys.executable,
-            "args": ["-c", f"print({credential!r})"],
-        }
-        path = tmp_path_factory.mktemp("laptop") / "kubeconfig"
-        with SilentServer() as front:
-            route = {"proxy_url": f"http://{proxy.address}", "tls_server_name": "kubernetes.default.svc"}
-            path.write_text(kubeconfig(remote, {"exec": plugin}, server=f"https://{front.address}", **route))
-            source = ("--from-kubeconfig", path, "--from-context", remote.name)
-            yield lambda *words, **options: cluster.argosy("cluster", "join", *words, *source, **options)
-
     def test_gets_only_its_namespaces(self, sandbox, cluster, remote, repository, join):
         scope = ("--manage-namespace", "blog", "--manage-namespace", "shop")
         joined = json.loads(join("edge", "--label", "env=lab", *scope, "-o", "json").stdout)
@@ -295,7 +311,7 @@ def test_clusters_that_hang_delay_no_other_and_a_rotated_token_arrives(cluster, 
             cluster.apply(
                 bootstrapped(name, "argocd", kubeconfig(remote, server=f"https://{silent.address}/{name}"))
             )
-        eventually(lambda: len(silent.callers) >= len(hanging))
+        eventually(lambda: silent.waiting == len(hanging))
         cluster.apply(credentials("outdated"), TargetCluster.api_kind().new("given", "argocd", spec=spec))
         cluster.wait_condition("TargetCluster", "given", "argocd", reason="CredentialsRejected")
         cluster.apply(credentials(remote.connection.token))
@@ -303,7 +319,8 @@ def test_clusters_that_hang_delay_no_other_and_a_rotated_token_arrives(cluster, 
         assert token_of(cluster, "given") == remote.connection.token
     for name in hanging:
         cluster.wait_condition("TargetCluster", name, "argocd", reason="BootstrapFailed")
-        cluster.delete("TargetCluster", name, "argocd")
+        cluster.delete("TargetCluster", name, "argocd", wait=False)
+    eventually(lambda: len(cluster.list("TargetCluster", "argocd")) == 1)
 
 
 def test_a_team_cannot_make_the_operator_contact_a_host_or_run_a_program(cluster, remote, tmp_path):

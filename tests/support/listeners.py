@@ -35,6 +35,10 @@ class _Listener(socketserver.ThreadingTCPServer):
 class SilentServer(_Listener):
     """Takes every connection, and never answers."""
 
+    @property
+    def waiting(self):
+        return sum(caller.fileno() != -1 for caller in self.callers)
+
     def serve(self, caller):
         while caller.recv(4096):
             pass

@@ -1,6 +1,5 @@
 """`argosy cluster join` and `argosy cluster leave`"""
 
-import json
 from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TypeVar
 import click
 
 from argosy.cli.cluster import cluster_options, with_cluster
+from argosy.cli.options import echo_json, output_option
 from argosy.core.objects import Obj
 from argosy.fleet.clusters import by_hand
 from argosy.fleet.clusters.addresses import check_server
@@ -83,7 +83,7 @@ def command() -> None:
     help="Where to create Argo CD's ServiceAccount there.",
 )
 @click.option("--server", callback=_server, help="The cluster's URL from the hub, if it is not yours.")
-@click.option("-o", "--output", type=click.Choice(["text", "json"]), default="text", help="The format.")
+@output_option("text", "json")
 @_namespace_option
 @_timeout_option
 @cluster_options
@@ -118,7 +118,7 @@ def join(
     facts = ("server", "kubernetesVersion", "serviceAccount", "tokenExpiresAt")
     if output == "json":
         result = {"name": name, "namespace": namespace, **{fact: status.get(fact) for fact in facts}}
-        click.echo(json.dumps(result, indent=2))
+        echo_json(result)
     else:
         click.echo(f"{name} has joined: {status['server']}, as {status['serviceAccount']}")
 

@@ -35,12 +35,12 @@ def teardown(obj: Obj, world: World) -> Plan:
     force = asked.get(FORCE_DELETE) == "true"
     held = membership_of(ref, world)
     admin, account = _bootstrap_of(obj, held, world)
+    secret = claims.own_secret(ref, world)
     plan = Plan()
-    if _may_be_discovered(obj, world):
+    if _may_be_discovered(obj, secret is not None, world):
         known = admin or (held and held.connection)
         note = departure_note(ref, fingerprint(known) if known else "")
         plan.objects.append(Child(note, retain=True, parting=True))
-    secret = claims.own_secret(ref, world)
     if secret and LEAVING_LABEL not in labels_of(secret):
         plan.edits.append(Edit(ref_of(secret), {"metadata": {"labels": {LEAVING_LABEL: "true"}}}))
         plan.progress = Progress("Leaving", "Taking the cluster out of the ApplicationSets")
@@ -55,11 +55,13 @@ def teardown(obj: Obj, world: World) -> Plan:
     return plan
 
 
-def _may_be_discovered(obj: Obj, world: World) -> bool:
+def _may_be_discovered(obj: Obj, registered: bool, world: World) -> bool:
     namespace = ref_of(obj).namespace
     if is_deleting(world.get(NAMESPACE.ref(namespace))):
         return False
-    return DISCOVERED_BY in labels_of(obj) or bool(world.list(ClusterDiscovery.api_kind(), namespace))
+    if DISCOVERED_BY in labels_of(obj):
+        return True
+    return registered and bool(world.list(ClusterDiscovery.api_kind(), namespace))
 
 
 def _bootstrap_of(
