@@ -24,8 +24,8 @@ def _text(dumper: _Dumper, text: str) -> yaml.Node:
 _Dumper.add_representer(str, _text)
 
 
-def to_yaml(value: Any) -> str:
-    return yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=_NO_FOLDING)
+def to_yaml(value: Any, *, sort_keys: bool = False) -> str:
+    return yaml.dump(value, Dumper=_Dumper, sort_keys=sort_keys, allow_unicode=True, width=_NO_FOLDING)
 
 
 def to_yaml_stream(values: Iterable[Any]) -> str:

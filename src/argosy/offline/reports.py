@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from argosy.core.objects import Obj
+from argosy.core.text import printable
 from argosy.files.documents import Problem
 
 # GitHub reads a workflow command up to the end of its line, and a property up to the next , or :
@@ -38,11 +39,3 @@ def tally(problems: Sequence[Problem]) -> tuple[int, int]:
     """Errors and warnings."""
     errors = sum(problem.finding.fails_validation for problem in problems)
     return errors, len(problems) - errors
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def printable(text: str) -> str:
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)

@@ -3,9 +3,10 @@
 import click
 
 from argosy.cli.options import echo_json, file_namespace_option, output_option, paths_argument
+from argosy.core.text import counted
 from argosy.files.documents import Problem
 from argosy.offline.evaluation import evaluate, in_order
-from argosy.offline.reports import as_annotation, as_json, as_text, counted, tally
+from argosy.offline.reports import as_annotation, as_json, as_text, tally
 from argosy.offline.worlds import worlds_of
 
 

@@ -1,0 +1,80 @@
+"""`argosy diff`"""
+
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from argosy.cli.cluster import cluster_options, with_cluster
+from argosy.cli.options import echo_json, output_option, paths_argument
+from argosy.kube.client import Client
+from argosy.offline import reports as problem_reports
+from argosy.offline.worlds import worlds_of
+from argosy.preview.changes import Change
+from argosy.preview.comparison import Comparison, compare
+from argosy.preview.reports import as_json, as_lines
+from argosy.views.served import served_kinds
+
+_COLOURS = {"+": "green", "-": "red"}
+
+
+@click.command("diff")
+@paths_argument
+@click.option(
+    "-n", "--namespace", help="The namespace of resources that name none.  [default: the context's]"
+)
+@click.option(
+    "--prune", is_flag=True, help="Also show what goes with the resources that no file holds any more."
+)
+@output_option("text", "json")
+@cluster_options
+def command(
+    paths: tuple[str, ...],
+    namespace: str | None,
+    prune: bool,
+    output: str,
+    kubeconfig: Path | None,
+    context: str | None,
+) -> None:
+    """Show what files would change in the live cluster, deletions first.
+
+    It only reads, with your rights, and prints no value of a Secret. Resources that the files affect are
+    included, such as all teams for a change of the Platform. Differences or errors exit 1.
+    """
+    worlds = list(worlds_of(paths))
+    if len(worlds) != 1:
+        raise click.UsageError(f"the files describe {len(worlds)} clusters; give the folder of one")
+
+    async def work(client: Client) -> Comparison:
+        await served_kinds(client)
+        return await compare(client, worlds[0], namespace or client.connection.namespace, prune=prune)
+
+    comparison = with_cluster(kubeconfig, context, work)
+    problems, failed = comparison.evaluation.problems, comparison.evaluation.failed
+    changes = [] if failed else comparison.changes
+    if output == "json":
+        findings = [problem_reports.as_json(problem) for problem in problems]
+        echo_json({"changes": [as_json(change) for change in changes], "findings": findings})
+    else:
+        _print(changes)
+        for problem in problems:
+            click.echo(problem_reports.as_text(problem), err=True)
+        click.echo(
+            "Nothing is compared until the errors are mended." if failed else _tally(changes), err=True
+        )
+    raise SystemExit(1 if failed or changes else 0)
+
+
+def _print(changes: list[Change]) -> None:
+    for change in changes:
+        heading, *lines = as_lines(change)
+        click.secho(heading, bold=True, fg="red" if change.action == "delete" else None)
+        for line in lines:
+            click.secho(line, fg=_COLOURS.get(line[0]))
+        if lines:
+            click.echo()
+
+
+def _tally(changes: list[Change]) -> str:
+    counts = Counter(change.action for change in changes)
+    return (", ".join(f"{count:,} to {action}" for action, count in counts.items()) or "No changes") + "."

@@ -1,0 +1,100 @@
+"""`argosy status`"""
+
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from argosy.cli.cluster import cluster_options, with_cluster
+from argosy.cli.options import echo_json, output_option
+from argosy.cli.tables import table
+from argosy.core.objects import ApiKind
+from argosy.core.text import printable
+from argosy.kube.client import Client
+from argosy.kube.errors import KubeError
+from argosy.views.served import kind_called, served_kinds
+from argosy.views.statuses import ResourceStatus, overview
+
+
+@click.command("status")
+@click.argument("kind", required=False)
+@click.argument("name", required=False)
+@click.option("-n", "--namespace", help="Only the resources in this namespace.")
+@click.option("-A", "--all-namespaces", is_flag=True, help="In all namespaces, which is the default.")
+@output_option("text", "json")
+@cluster_options
+def command(
+    kind: str | None,
+    name: str | None,
+    namespace: str | None,
+    all_namespaces: bool,
+    output: str,
+    kubeconfig: Path | None,
+    context: str | None,
+) -> None:
+    """Show what is ready, what is not, and why. Problems come first.
+
+    KIND is written as for kubectl, and may be one that a Blueprint defines. With a NAME, the resource's
+    conditions and objects are shown too. The exit code is 1 if anything is not ready.
+    """
+    within = None if all_namespaces else namespace
+    statuses = with_cluster(kubeconfig, context, lambda client: _gather(client, kind, within))
+    statuses = [status for status in statuses if name in (None, status.ref.name)]
+    if output == "json":
+        echo_json({"resources": [status.dump() for status in statuses]})
+    elif statuses:
+        click.echo("\n\n".join(map(_details, statuses)) if name else _listing(statuses))
+
+    if not statuses:
+        missing = f"no {kind} named {name}" if name else f"no {kind or 'resources'}"
+        click.echo(f"Found {missing}{f' in {within}' if within else ''}.", err=True)
+    elif not name:
+        counts = Counter(status.state.lower() for status in statuses)
+        click.echo(", ".join(f"{count:,} {state}" for state, count in counts.items()), err=True)
+    is_fine = all(status.state == "Ready" for status in statuses) and (statuses or not name)
+    raise SystemExit(0 if is_fine else 1)
+
+
+async def _gather(client: Client, word: str | None, namespace: str | None) -> list[ResourceStatus]:
+    kinds = await served_kinds(client)
+    kinds = [kind_called(word, kinds)] if word else [k for k in kinds if k.namespaced or not namespace]
+    found = await overview(client, kinds, namespace)
+    if found.unreadable:
+        names = ", ".join(kind.api_kind.kind for kind in found.unreadable)
+        where = f"in {namespace}" if namespace else "in all namespaces; -n looks in one"
+        if len(found.unreadable) == len(kinds):
+            raise KubeError(f"you may not list {names} {where}")
+        click.echo(f"Not shown, as you may not list {names} {where}.", err=True)
+    return found.statuses
+
+
+def _listing(statuses: list[ResourceStatus]) -> str:
+    rows = (
+        (
+            status.state,
+            status.ref.api_kind.kind,
+            status.ref.namespace or "-",
+            status.ref.name,
+            status.message + (f"\nwarning: {status.warning}" if status.warning else ""),
+        )
+        for status in statuses
+    )
+    return table([("STATE", "KIND", "NAMESPACE", "NAME", "MESSAGE"), *rows])
+
+
+def _details(status: ResourceStatus) -> str:
+    dumped = status.dump()
+    lines = [
+        f"{status.ref}: {status.state}",
+        *(f"  {printable(line)}" for line in status.message.split("\n")),
+    ]
+    if conditions := [
+        (c["type"], c["status"], c["reason"], c.get("message", "")) for c in dumped["conditions"]
+    ]:
+        lines += ["", table([("CONDITION", "STATUS", "REASON", "MESSAGE"), *conditions])]
+    if dumped["inventory"]:
+        lines += ["", "OBJECTS"]
+    for entry in dumped["inventory"]:
+        ref = ApiKind(entry["apiVersion"], entry["kind"]).ref(entry["name"], entry.get("namespace"))
+        lines.append(f"{ref}{' (some fields)' if entry.get('patch') else ''}")
+    return "\n".join(lines)

@@ -1,0 +1,37 @@
+"""Changes, for people and for programs."""
+
+import difflib
+import itertools
+from collections.abc import Iterator
+
+from argosy.core.objects import Obj
+from argosy.core.text import printable
+from argosy.files.writer import to_yaml
+from argosy.preview.changes import Change
+
+_NOTES = {"release": ": it stays, and Argosy lets go of it"}
+
+
+def as_lines(change: Change) -> Iterator[str]:
+    owner = f" (of {change.owner})" if change.owner else ""
+    yield printable(f"{change.action} {change.ref}{owner}{_NOTES.get(change.action, '')}")
+    difference = difflib.unified_diff(_lines(change.before), _lines(change.after), lineterm="")
+    for line in itertools.islice(difference, 3, None):  # past the file names and the first hunk's numbers
+        yield "  ..." if line.startswith("@@") else f"{line[0]} {line[1:]}"
+
+
+def as_json(change: Change) -> Obj:
+    return {
+        "action": change.action,
+        "apiVersion": change.ref.api_kind.api_version,
+        "kind": change.ref.api_kind.kind,
+        "namespace": change.ref.namespace,
+        "name": change.ref.name,
+        "owner": str(change.owner or ""),
+        "before": change.before,
+        "after": change.after,
+    }
+
+
+def _lines(obj: Obj | None) -> list[str]:
+    return to_yaml(obj, sort_keys=True).splitlines() if obj else []

@@ -1,0 +1,1 @@
+"""The reference pages under docs/reference, generated from the models by `make docs`."""

@@ -1,0 +1,1 @@
+"""What the cluster says, gathered once for the commands and the web page."""
