@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: demo test test-quick test-kubelet lint
+.PHONY: demo docs test test-quick test-kubelet lint
 
 demo: $(READY)
 	$(BIN)/argosy sandbox up --demo
@@ -15,6 +15,9 @@ test-quick: lint
 
 test-kubelet: $(READY)
 	$(BIN)/pytest tests/kubelet/test_*.py
+
+docs: $(READY)
+	$(BIN)/python -m argosy.reference docs/reference
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -60,7 +60,7 @@ async def set_pause(
 async def _is_confirmed(client: Client, ref: Ref, paused: bool, timeout: float) -> bool:
     with suppress(TimeoutError):
         async with asyncio.timeout(timeout):
-            while bool(condition_of(await client.get(ref), "Paused")) != paused:
+            while bool(condition_of(await client.get(ref), "Paused")) != paused:  # noqa: ASYNC110
                 await asyncio.sleep(_POLL_SECONDS)
             return True
     return False

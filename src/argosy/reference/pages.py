@@ -109,7 +109,7 @@ def _type(field: Obj, heading: str) -> str:
         return f"[fields](#{re.sub('[^a-z0-9]', '', heading.lower())})"
     if INT_OR_STRING in field:
         return "integer or text"
-    name = field.get("type", "value")
+    name: str = field.get("type", "value")
     bounds = [
         f"{word} {field[key]}" for word, key in (("from", "minimum"), ("to", "maximum")) if key in field
     ]
