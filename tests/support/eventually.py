@@ -1,9 +1,11 @@
 import inspect
+import os
 import time
 
 from argosy.kube.errors import KubeError
 
-TIMEOUT = 180
+# Generous, for a busy machine. Lower it while working on a test that fails.
+TIMEOUT = int(os.environ.get("ARGOSY_TEST_PATIENCE", 180))
 
 
 def eventually(probe, timeout=TIMEOUT, explain=None):
