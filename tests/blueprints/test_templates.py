@@ -55,9 +55,13 @@ def test_an_expression_yields_a_value(template, expected):
     assert value_of(template, **SPEC) == expected
 
 
-@pytest.mark.parametrize("text", ["${spec.text}", "$${", "'\n kind: Secret", "", "\x00é😀", "no", "1.10"])
+@pytest.mark.parametrize("text", ["${spec.text}", "$${", "'\n kind: Secret", "", "\\u0000é😀", "no", "1.10"])
 def test_users_text_stays_text(text):
     assert value_of(["${spec.text}", "<${spec.text}>"], text=text) == [text, f"<{text}>"]
+
+
+def test_text_that_cel_would_cut_off_is_refused():
+    assert "holds a NUL character" in messages(plan(widget(text="a\x00b"), defining(card())))[0]
 
 
 def test_a_loop_over_a_map_has_one_order_in_every_process():

@@ -11,10 +11,10 @@ from argosy.blueprints.placement import placed
 from argosy.blueprints.revisions import Loop, Revision, Step
 from argosy.blueprints.templates import ExpansionError, Scope, holds, render, within_budget
 from argosy.blueprints.values import with_defaults
-from argosy.core.findings import Blocked, Finding, Severity
+from argosy.core.findings import Blocked, Finding, Severity, error
 from argosy.core.marks import GROUP
 from argosy.core.model import Resource
-from argosy.core.objects import Obj, Ref
+from argosy.core.objects import Obj, Ref, canonical_json
 from argosy.core.plan import Child
 from argosy.core.world import World
 
@@ -52,6 +52,10 @@ def expand(name: str, revision: Revision, instance: Resource, world: World) -> l
         },
         "spec": spec_of(revision, instance),
     }
+    if "\\u0000" in canonical_json(variables).replace("\\\\", ""):
+        raise Blocked(
+            error("spec", "holds a NUL character, at which CEL would cut the text off", "remove it")
+        )
     made: dict[Ref, Made] = {}
     try:
         for step, scope in _uses(revision, Scope(variables, Budget(variables))):
