@@ -5,6 +5,7 @@ from argosy.blueprints.kinds import with_blueprints
 from argosy.core.apikinds import APPLICATION, NAMESPACE
 from argosy.core.kind import Catalog, View
 from argosy.fleet.clusters.kinds import CLUSTER_DISCOVERY, TARGET_CLUSTER
+from argosy.fleet.components.kinds import APPLICATION_SETS, FLEET_COMPONENT
 from argosy.instances.kinds import INSTANCE
 from argosy.platform.kinds import PLATFORM
 from argosy.tenancy.kinds import XARGOAPP, XNAMESPACE
@@ -23,11 +24,14 @@ _BUILT_IN = Catalog(
         TARGET_CLUSTER,
         CLUSTER_DISCOVERY,
         # fleet: components
+        FLEET_COMPONENT,
+        # blueprints
     ),
     folds=(),
     views=(
         View(NAMESPACE),
         View(APPLICATION, application_status.trim),
+        APPLICATION_SETS,
     ),
 )
 

@@ -97,7 +97,7 @@ def _trimmed_operation(operation: Obj | None) -> Obj | None:
     if _has_failed(operation):
         result = operation.get("syncResult") or {}
         failed = [_only(r, "kind", "name", "status", "hookPhase", "message") for r in _failed(operation)]
-        kept |= _only(operation, "message", "retryCount")
+        kept |= _only(operation, "message", "retryCount", "startedAt")
         kept["syncResult"] = _only(result, "revision", "revisions") | _target(result) | {"resources": failed}
     return kept
 

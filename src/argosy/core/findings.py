@@ -39,8 +39,7 @@ class Finding:
 
     @property
     def field(self) -> str:
-        steps = (f"[{step}]" if isinstance(step, int) or "." in step else f".{step}" for step in self.path)
-        return "".join(steps).removeprefix(".")
+        return field_name(self.path)
 
     @property
     def blocks(self) -> bool:
@@ -61,6 +60,11 @@ class Blocked(Exception):
     def __init__(self, *findings: Finding) -> None:
         super().__init__(*map(str, findings))
         self.findings = findings
+
+
+def field_name(path: FieldPath) -> str:
+    steps = (f"[{step}]" if isinstance(step, int) or "." in step else f".{step}" for step in path)
+    return "".join(steps).removeprefix(".")
 
 
 def path_of(field: Field) -> FieldPath:

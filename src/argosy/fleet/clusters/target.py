@@ -66,9 +66,10 @@ def known_clusters(world: World, namespace: str) -> list[RegisteredCluster]:
     """The registered clusters and, offline, those that the TargetClusters in the files will register."""
     clusters = {cluster.name: cluster for cluster in registered_clusters(world, namespace)}
     for target in world.resources(TargetCluster, namespace) if world.offline else ():
+        known = clusters[target.name].server if target.name in clusters else target.status.get("server")
         clusters[target.name] = RegisteredCluster(
             name=target.name,
-            server=target.spec.server or target.status.get("server") or f"https://{target.name}.invalid",
+            server=(target.spec.server or "").rstrip("/") or known or f"https://{target.name}.invalid",
             labels=describing(target.metadata.labels),
             annotations=describing(target.metadata.annotations),
             secret_name=f"cluster-{target.name}",

@@ -1,0 +1,1 @@
+"""FleetComponent: one ApplicationSet that carries a change to every cluster, wave by wave."""

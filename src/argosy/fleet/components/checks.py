@@ -1,0 +1,181 @@
+"""What is wrong or unwise in a component: in itself, beside other components, and on its clusters."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from argosy.core.fields import seconds_of
+from argosy.core.findings import Blocked, FieldPath, Finding, conflict, did_you_mean, error, waiting, warning
+from argosy.core.objects import canonical_json
+from argosy.core.world import World
+from argosy.fleet.components import placeholders
+from argosy.fleet.components.model import FleetComponent, FleetComponentSpec
+from argosy.fleet.components.orders import holds_in, orders_in
+from argosy.fleet.components.origins import contested, leaves
+from argosy.fleet.components.revisions import Revision, Unfit, content_of, revision_of
+from argosy.fleet.components.selection import Matcher, Selected
+
+MAX_CONTENT = 200_000
+"""Bytes. The ApplicationSet holds a few revisions, and must stay well below etcd's 1.5 MiB."""
+
+_VERSION = r"v?\d+(\.\d+)*([-+][-+\w.]+)?"
+_FIXED_CHART = re.compile(rf"{_VERSION}|sha256:\w+")
+_FIXED_IN_GIT = re.compile(
+    rf"{_VERSION}|sha256:\w+|[0-9a-f]{{7,64}}|refs/tags/.+|[-\w/]+[-/]v?\d+\.\d+\.\d+([-+][-+\w.]+)?"
+)
+_PLACEHOLDERS = "${cluster.name}, ${cluster.server}, ${cluster.labels.KEY} or ${cluster.annotations.KEY}"
+
+
+def check(component: FleetComponent, world: World) -> Iterator[Finding]:
+    spec = component.spec
+    content = content_of(spec)
+    if (size := len(content.encode())) > MAX_CONTENT:
+        problem = f"its sources and overrides take {size} bytes, and the limit is {MAX_CONTENT}"
+        yield error("spec", problem, "move values into valueFiles")
+        return
+    yield from _unknown_placeholders(spec, content)
+    yield from _overrides(spec, revision_of(component.name, content))
+    yield from _waves(spec)
+    yield from _moving_revisions(spec)
+    if component.name in spec.depends_on:
+        yield error("spec.dependsOn", "names the component itself", "remove that entry")
+    orders_in(component.metadata.annotations)
+    holds_in(component.metadata.annotations, world.now)
+
+
+def _unknown_placeholders(spec: FleetComponentSpec, content: str) -> Iterator[Finding]:
+    if all(map(placeholders.is_known, placeholders.facts_in(content))) and "{cluster.json:" not in content:
+        return
+    written = spec.dump()
+    parts = [(("spec", "overrides", i), part) for i, part in enumerate(written.pop("overrides"))]
+    for start, part in [(("spec",), written), *parts]:
+        for path, value in leaves(part, start):
+            for match in placeholders.PLACEHOLDER.finditer(canonical_json([path, value])):
+                if not match["literal"] and (match["nested"] or not placeholders.is_known(match["fact"])):
+                    remedy = f"use {_PLACEHOLDERS}, or write ${match[0]} to keep it as text"
+                    yield error(path, f"{match[0]} is not a known placeholder", remedy)
+
+
+def _overrides(spec: FleetComponentSpec, revision: Revision) -> Iterator[Finding]:
+    yield from _repeated([override.name for override in spec.overrides], ("spec", "overrides"))
+    for index in range(len(spec.overrides)):
+        path, change = ("spec", "overrides", index), revision.change(index)
+        if spec.sources and "source" in change:
+            remedy = f"name the source: sources: {{{min(spec.sources)}: {{values: ...}}}}"
+            yield error(path, "changes one source, but the component has several", remedy)
+        elif spec.source and "sources" in change:
+            yield error((*path, "sources"), "the component has only one source", "write source")
+        elif unknown := sorted(change.get("sources", {}).keys() - (spec.sources or {}).keys()):
+            remedy = did_you_mean(unknown[0], spec.sources or (), "add it to spec.sources")
+            yield error((*path, "sources", unknown[0]), "is not a source of the component", remedy)
+        else:
+            yield from _fits(revision, index)
+
+
+def _fits(revision: Revision, index: int) -> Iterator[Finding]:
+    try:
+        revision.variant((index,))
+    except Unfit as unfit:
+        problem, _, remedy = str(unfit).partition("; ")
+        yield error(("spec", "overrides", index), problem, remedy)
+
+
+def _waves(spec: FleetComponentSpec) -> Iterator[Finding]:
+    if spec.rollout is None:
+        return
+    if seconds_of(spec.rollout.timeout) == 0:
+        yield error("spec.rollout.timeout", "leaves a cluster no time", "write it like 10m")
+    waves, path = spec.rollout.waves, ("spec", "rollout", "waves")
+    yield from _repeated([wave.name for wave in waves], path)
+    for index, wave in enumerate(waves[:-1]):
+        if Matcher(wave.clusters).selects_all:
+            problem = "takes all clusters that are left, so later waves get none"
+            yield warning((*path, index), problem, "give it a `clusters` selector", "EmptyWave")
+
+
+def _repeated(names: list[str | None], path: FieldPath) -> Iterator[Finding]:
+    seen = set()
+    for index, name in enumerate(names):
+        if name and name in seen:
+            yield error((*path, index, "name"), f'"{name}" is used twice', "give each its own name")
+        seen.add(name)
+
+
+def _moving_revisions(spec: FleetComponentSpec) -> Iterator[Finding]:
+    for path, asked, chart in _asked_revisions(spec) if spec.rollout else ():
+        if not ((_FIXED_CHART if chart else _FIXED_IN_GIT).fullmatch(asked) or "${cluster." in asked):
+            problem = f'"{asked}" looks like a branch or a range: when it moves, all clusters follow at once'
+            remedy = "name a version, a tag or a commit, so that changes go through the waves"
+            yield warning((*path, "targetRevision"), problem, remedy, "MovingRevision")
+
+
+def _asked_revisions(spec: FleetComponentSpec) -> Iterator[tuple[FieldPath, str, str | None]]:
+    """Every targetRevision, with its place and its chart."""
+    for path, source in spec.sources_by_path().items():
+        yield ("spec", *path), source.target_revision or "HEAD", source.chart
+        for index, override in enumerate(spec.overrides):
+            if override.target_revision:
+                yield ("spec", "overrides", index), override.target_revision, source.chart
+            change = override.source if spec.source else (override.sources or {}).get(path[-1])
+            if change and change.target_revision:
+                yield (
+                    ("spec", "overrides", index, *path),
+                    change.target_revision,
+                    change.chart or source.chart,
+                )
+
+
+def check_dependencies(component: FleetComponent, world: World) -> Iterator[Finding]:
+    def depends_on(name: str) -> list[str] | None:
+        other = world.get(FleetComponent.api_kind().ref(name, component.namespace))
+        try:
+            return None if other is None else world.parsed(FleetComponent, other).spec.depends_on
+        except Blocked:
+            return []
+
+    chains = {name: [component.name, name] for name in component.spec.depends_on}
+    unvisited = list(chains)
+    while unvisited:
+        name = unvisited.pop(0)
+        further = depends_on(name)
+        if further is None and name in component.spec.depends_on:
+            yield waiting("spec.dependsOn", f"FleetComponent {name} does not exist", "create it")
+        for other in further or ():
+            if other == component.name:
+                circle = " -> ".join([*chains[name], other])
+                yield conflict(
+                    "spec.dependsOn", f"goes round in a circle: {circle}", "remove one of the links"
+                )
+            elif other not in chains:
+                chains[other] = [*chains[name], other]
+                unvisited.append(other)
+
+
+def check_selection(
+    spec: FleetComponentSpec, revision: Revision, selected: Mapping[str, Selected]
+) -> Iterator[Finding]:
+    if not selected:
+        yield warning("spec.clusters", "selects no cluster", "look at the clusters' labels", "NoClusters")
+        return
+    sizes = Counter(wave for _, wave in selected.values())
+    for index, wave in enumerate(spec.rollout.waves[:-1] if spec.rollout else ()):
+        if not sizes[wave.name]:
+            path = ("spec", "rollout", "waves", index, "clusters")
+            problem = f"selects no cluster, so wave {wave.name} proves nothing"
+            yield warning(path, problem, "look at the clusters' labels", "EmptyWave")
+    yield from _beaten_overrides(revision, selected)
+
+
+def _beaten_overrides(revision: Revision, selected: Mapping[str, Selected]) -> Iterator[Finding]:
+    examples = {
+        revision.layers(cluster): name for name, (cluster, _) in sorted(selected.items(), reverse=True)
+    }
+    told: set[int] = set()
+    for layers, cluster in sorted(examples.items()):
+        for origin in contested(revision, layers) if len(layers) > 1 else ():
+            for loser in set(origin.beaten) - told:
+                told.add(loser)
+                winner = revision.override_name(origin.layer or 0)
+                problem = f"on {cluster}, its {origin.field} gives way to that of {winner}, which comes later"
+                remedy = "reorder them if that is not meant"
+                yield warning(("spec", "overrides", loser), problem, remedy, "Overridden")

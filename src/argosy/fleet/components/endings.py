@@ -1,0 +1,74 @@
+"""Pausing and deleting a component. Both work from the stored state, whatever the spec says by then."""
+
+from argosy.argocd.application_status import state_of
+from argosy.core.apikinds import APPLICATION_SET
+from argosy.core.marks import is_owned_by
+from argosy.core.objects import Obj, annotations_of, dig, ref_of
+from argosy.core.plan import Child, Event, Plan, Progress
+from argosy.core.world import World
+from argosy.fleet.components import membership, surroundings
+from argosy.fleet.components.application_set import application_set, project_of, state_in
+from argosy.fleet.components.model import DEFAULT_MAX_REMOVALS
+from argosy.fleet.components.orders import APPROVED_REMOVALS
+from argosy.fleet.components.report import removals_need_approval
+from argosy.fleet.components.state import State
+from argosy.fleet.components.step import some
+
+
+def while_paused(obj: Obj, world: World) -> Plan:
+    """Holds every cluster, so that Argo CD stops syncing too."""
+    if (stored := _own_application_set(obj, world)) is None:
+        return Plan()
+    state = state_in(stored, ref_of(obj).name)
+    state.header.paused = True
+    for member in state.members.values():
+        member.held = True
+    return _written(state, stored)
+
+
+def teardown(obj: Obj, world: World) -> Plan:
+    """With Retain there is nothing to do: the Applications go with their set, and leave the workloads."""
+    stored = _own_application_set(obj, world)
+    if stored is None or dig(obj, "spec", "deletionPolicy") != "Delete":
+        return Plan()
+    _, namespace, name = ref_of(obj)
+    state = state_in(stored, name)
+    for member in state.members.values():
+        member.leaving_since = member.leaving_since or obj["metadata"]["deletionTimestamp"]
+    limit = dig(obj, "spec", "maxRemovals", default=DEFAULT_MAX_REMOVALS)
+    awaited = membership.awaiting_approval(state, limit)
+    if awaited and annotations_of(obj).get(APPROVED_REMOVALS) != membership.removals_token(state):
+        plan = _written(state, stored)
+        plan.findings.append(removals_need_approval(name, awaited, limit))
+        plan.progress = Progress("Deleting", "Waiting for approval")
+        return plan
+    plan = _purge(state, stored, world, namespace)
+    if awaited:
+        plan.events.append(Event("RemovalsApproved", f"The removal from {some(awaited)} was approved"))
+    return plan
+
+
+def _purge(state: State, stored: Obj, world: World, namespace: str) -> Plan:
+    clusters, _ = surroundings.distinct_clusters(world, namespace)
+    apps = surroundings.applications_of(world, namespace, state.component)
+    for member in state.members.values():
+        member.purge = True
+    membership.drop_purgeable(state, apps, {cluster.server for cluster in clusters})
+    plan = _written(state, stored)
+    plan.delete = surroundings.unlisted(state, apps, clusters)
+    if left := [name for name, app in apps.items() if surroundings.is_generated(app, state.component)]:
+        problem = state_of(apps[left[0]]).problem
+        cause = f" ({problem.message})" if problem else ""
+        way_out = "if a cluster is dead, set deletionPolicy to Retain, and unregister the cluster"
+        plan.progress = Progress("Deleting", f"Waiting for Argo CD to delete {some(left)}{cause}; {way_out}")
+    return plan
+
+
+def _own_application_set(obj: Obj, world: World) -> Obj | None:
+    owner = ref_of(obj)
+    stored = world.get(APPLICATION_SET.ref(owner.name, owner.namespace))
+    return stored if is_owned_by(stored, owner) else None
+
+
+def _written(state: State, stored: Obj) -> Plan:
+    return Plan(objects=[Child(application_set(state, ref_of(stored).namespace, project_of(stored), stored))])

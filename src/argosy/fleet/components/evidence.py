@@ -1,0 +1,116 @@
+"""What an Application proves about its cluster, and the nudges that make Argo CD say so soon."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from argosy.argocd.application_status import REFRESH, AppState, Problem, state_of
+from argosy.core.objects import Obj, annotations_of, dig, ref_of, timestamp
+from argosy.core.plan import Edit
+from argosy.fleet.components.application_set import ASSIGNMENT, REFRESH_REQUESTED, assignment_of
+from argosy.fleet.components.revisions import sources_in
+from argosy.fleet.components.state import Member, State
+
+REFRESH_PERIOD = timedelta(seconds=15)
+
+_COMMIT = re.compile(r"[0-9a-f]{40}")
+_CHART_VERSION = re.compile(r"v?\d+\.\d+\.\d+(-[-\w.]+)?")
+_SYNC_FAILURES = ("SyncFailed", "SyncError")
+
+
+@dataclass(frozen=True)
+class Evidence:
+    app: Obj | None
+    state: AppState
+    assigned: bool
+    """The Application has what the rollout gave the cluster."""
+    since: str
+
+    def done(self, since: str = "") -> bool:
+        """Synced and healthy at the intended revision, by a comparison after the change and `since`."""
+        return self.assigned and self.state.done(max(since, self.since)) and self._resolved_as_asked()
+
+    @property
+    def problem(self) -> Problem | None:
+        """One that this change has for sure: not one that the last left behind, nor one being retried."""
+        problem, state = self.state.problem, self.state
+        if problem is None or not self.assigned or state.operating:
+            return None
+        if problem.reason in _SYNC_FAILURES:
+            return None if self._operation_is_older else problem
+        if problem.reason == "Degraded" and state.sync != "Synced":
+            return None
+        # Argo CD never compares an Application whose spec it refuses.
+        return problem if self._compared_after("") or problem.reason == "InvalidSpecError" else None
+
+    @property
+    def shortfall(self) -> str:
+        """Why it is not done."""
+        state = self.state
+        if self.app is None or not self.assigned:
+            verb = "updated" if self.app else "created"
+            return f"Argo CD's ApplicationSet controller has not {verb} the Application yet"
+        if state.problem:
+            return f"{state.problem.reason}: {state.problem.message}"
+        if state.operating:
+            return "a sync is running"
+        if not (state.current and self._compared_after("") and self._resolved_as_asked()):
+            return "Argo CD has not compared it since the change"
+        return f"it is {state.sync} and {state.health}"
+
+    def nudge(self, now: datetime, since: str = "") -> Edit | None:
+        if self.app is None or not (self.assigned and self.state.current):
+            return None
+        change = self._for_old_operation() or self._refresh(now, since)
+        return Edit(ref_of(self.app), change) if change else None
+
+    def _for_old_operation(self) -> Obj | None:
+        if not self._operation_is_older:
+            return None
+        lock = {"metadata": {"resourceVersion": dig(self.app, "metadata", "resourceVersion")}}
+        if dig(self.app, "status", "operationState", "phase") == "Running":
+            # The retries of a failed sync would keep the fix or the rollback waiting for minutes.
+            return lock | {"status": {"operationState": {"phase": "Terminating"}}}
+        policy = dig(self.app, "spec", "syncPolicy", default={})
+        failed = self.state.problem and self.state.problem.reason in _SYNC_FAILURES
+        if self.state.operating or not failed or "automated" not in policy:
+            return None
+        # Argo CD does not by itself sync a revision again that has failed.
+        sync = {"prune": bool(policy["automated"].get("prune")), "syncOptions": policy.get("syncOptions", [])}
+        return lock | {"operation": {"initiatedBy": {"username": "argosy"}, "sync": sync}}
+
+    def _refresh(self, now: datetime, since: str) -> Obj | None:
+        """Left alone, Argo CD compares only every few minutes."""
+        annotations = annotations_of(self.app)
+        if self.state.operating or self._compared_after(since) or REFRESH in annotations:
+            return None
+        due = max(since, self.since, self.state.finished_at, timestamp(now - REFRESH_PERIOD))
+        if annotations.get(REFRESH_REQUESTED, "") >= due:
+            return None
+        # An error in generating manifests can be cached.
+        depth = "hard" if self.state.problem else "normal"
+        return {"metadata": {"annotations": {REFRESH: depth, REFRESH_REQUESTED: max(due, timestamp(now))}}}
+
+    def _compared_after(self, since: str) -> bool:
+        return self.state.compared_at >= max(since, self.since, self.state.finished_at)
+
+    @property
+    def _operation_is_older(self) -> bool:
+        """The last sync has failed, and began before the change or the retry."""
+        operation = dig(self.app, "status", "operationState", default={})
+        failed = operation.get("retryCount") or operation.get("phase") in ("Failed", "Error")
+        return bool(failed and operation.get("startedAt", "~") < self.since)
+
+    def _resolved_as_asked(self) -> bool:
+        sources = sources_in(dig(self.app, "spec", default={}))
+        for source, resolved in zip(sources, self.state.revisions, strict=False):
+            asked = source.get("targetRevision", "")
+            exact = (_CHART_VERSION if "chart" in source else _COMMIT).fullmatch(asked)
+            if exact and resolved.removeprefix("v") != asked.removeprefix("v"):
+                return False
+        return True
+
+
+def evidence_of(state: State, member: Member, app: Obj | None, app_state: AppState | None = None) -> Evidence:
+    assigned = bool(member.revision) and annotations_of(app).get(ASSIGNMENT) == assignment_of(state, member)
+    return Evidence(app, app_state or state_of(app), assigned, member.since)

@@ -1,0 +1,30 @@
+"""FleetComponent, for the catalog."""
+
+from argosy.core.apikinds import APPLICATION_SET
+from argosy.core.kind import Column, Kind, View
+from argosy.fleet.components import application_set, checks, endings, planner
+from argosy.fleet.components.model import FleetComponent, FleetComponentStatus
+
+FLEET_COMPONENT = Kind(
+    model=FleetComponent,
+    plural="fleetcomponents",
+    namespaced=True,
+    planner=planner.plan,
+    check=checks.check,
+    makes=(APPLICATION_SET,),
+    teardown=endings.teardown,
+    while_paused=endings.while_paused,
+    status=FleetComponentStatus,
+    columns=(
+        Column("Version", ".status.version"),
+        Column("Phase", ".status.phase"),
+        Column("Wave", ".status.wave"),
+        Column("Healthy", ".status.healthy", "integer"),
+        Column("Clusters", ".status.clusters", "integer"),
+        Column("Revision", ".status.revision", wide=True),
+    ),
+    short_names=("fc",),
+    max_name_length=application_set.MAX_RELEASE_NAME,
+)
+
+APPLICATION_SETS = View(APPLICATION_SET, application_set.trim)

@@ -1,0 +1,104 @@
+"""Clusters that join, leave, or are held."""
+
+from collections.abc import Collection, Mapping
+
+from argosy.argocd.application_status import RESOURCES_FINALIZER
+from argosy.core.objects import Obj, dig, digest, timestamp
+from argosy.fleet.components.application_set import application_name
+from argosy.fleet.components.state import Member, State, after
+from argosy.fleet.components.step import Step, some
+
+REMOVAL_DELAY = 10
+"""Seconds. A wrong edit reaches clusters one after another, and they must count as leaving at once."""
+
+
+def update_members(step: Step, unregistering: Collection[str]) -> None:
+    """`unregistering` are the clusters whose own removal takes care of their Applications."""
+    members = step.state.members
+    by_server = {cluster.server: name for name, (cluster, _) in step.selected.items()}
+    for member in [member for name, member in members.items() if name not in step.selected]:
+        new_name = by_server.get(member.server)
+        if member.cluster in unregistering or new_name:
+            del members[member.cluster]
+        # A cluster that is registered under a new name has not left, and keeps its Application.
+        if new_name and new_name not in members:
+            member.cluster, members[new_name] = new_name, member
+        member.leaving_since = member.leaving_since or step.time
+    for name, (cluster, wave) in step.selected.items():
+        if name not in members:
+            members[name] = Member(name, cluster.server, _free_name(step, name), wave)
+        member = members[name]
+        member.server = member.server if member.revision else cluster.server
+        member.wave, member.leaving_since, member.purge = wave, "", False
+    for member in members.values():
+        _update_hold(step, member)
+
+
+def _free_name(step: Step, cluster: str) -> str:
+    name = application_name(step.state.component, cluster)
+    server = step.selected[cluster].cluster.server
+    # A cluster that had this name before may have kept the Application.
+    taken = dig(step.apps.get(name), "spec", "destination", "server", default=server) != server
+    return application_name(step.state.component, f"{cluster} {server}") if taken else name
+
+
+def _update_hold(step: Step, member: Member) -> None:
+    until = step.holds.get(member.cluster)
+    if until:
+        step.has_come(until)
+    if until and not member.held:
+        step.record("ClusterHeld", f"{member.cluster} is held until {timestamp(until)}")
+    if member.held and not until:
+        # Nothing could sync while it was held, so its time starts again.
+        member.since = step.time if member.step == "Updating" else member.since
+        member.troubled_since = ""
+        if not step.state.header.paused:
+            step.record("HoldEnded", f"{member.cluster} is no longer held")
+    member.held = until is not None
+
+
+def leaving(state: State) -> list[Member]:
+    return [member for member in state.members.values() if member.leaving_since and not member.purge]
+
+
+def awaiting_approval(state: State, max_removals: int) -> list[str]:
+    names = sorted(member.cluster for member in leaving(state) if member.revision)
+    return names if len(names) > max_removals else []
+
+
+def removals_token(state: State) -> str:
+    """Approves just these clusters, and just this time."""
+    return digest(sorted((member.cluster, member.leaving_since) for member in leaving(state)))
+
+
+def remove_leavers(step: Step, approved_token: str) -> None:
+    leavers = leaving(step.state)
+    if leavers and _may_go(step, leavers, approved_token):
+        delete = step.spec.deletion_policy == "Delete"
+        fate = "deleting its workloads" if delete else "keeping its workloads"
+        if names := sorted(member.cluster for member in leavers if member.revision):
+            step.record("ClustersRemoved", f"Removing the component from {some(names)}, {fate}")
+        for member in leavers:
+            member.purge = delete
+            if not delete:
+                del step.state.members[member.cluster]
+    drop_purgeable(step.state, step.apps, step.servers)
+
+
+def _may_go(step: Step, leavers: list[Member], approved_token: str) -> bool:
+    if not awaiting_approval(step.state, step.spec.max_removals):
+        return step.has_come(after(max(member.leaving_since for member in leavers), REMOVAL_DELAY))
+    if approved_token != removals_token(step.state):
+        return False
+    step.record("RemovalsApproved", f"The removal from {len(leavers)} clusters was approved")
+    return True
+
+
+def drop_purgeable(state: State, apps: Mapping[str, Obj], servers: Collection[str]) -> None:
+    """An Application is deleted once it is no longer listed. By then it must have the finalizer."""
+    for member in [member for member in state.members.values() if member.purge]:
+        app = apps.get(member.application)
+        ready = RESOURCES_FINALIZER in dig(app, "metadata", "finalizers", default=())
+        # Without the cluster's Secret, Argo CD can neither update the Application nor delete anything.
+        if ready or app is None or member.server not in servers:
+            del state.members[member.cluster]

@@ -1,0 +1,219 @@
+"""FleetComponent, as users write it."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PlainValidator, WithJsonSchema, model_validator
+
+from argosy.argocd.sources import MAX_SOURCES, HasSources, Kustomize, RepoUrl, Source, SourceName
+from argosy.argocd.sync_policy import IgnoredDifference, SyncPolicy
+from argosy.core.fields import DnsLabel, DnsName, Duration, LabelKey, LabelSelector, Line
+from argosy.core.model import Model, Resource
+from argosy.core.objects import Obj
+
+MAX_OVERRIDES = 1000
+MAX_WAVES = 50
+DEFAULT_MAX_REMOVALS = 1
+
+
+def _count_or_share(value: object) -> int | str:
+    shares = (f"{share}%" for share in range(1, 101))
+    if (type(value) is int and value > 0) or (isinstance(value, str) and value in shares):
+        return value
+    raise ValueError('is neither a count nor a share; write it like 5 or "25%"')
+
+
+CountOrShare = Annotated[
+    int | str,
+    PlainValidator(_count_or_share),
+    WithJsonSchema(
+        {"anyOf": [{"type": "integer"}, {"type": "string"}], "minimum": 1, "pattern": "^([1-9][0-9]?|100)%$"}
+    ),
+]
+
+
+class ClusterSelector(LabelSelector):
+    """Selects clusters by labels, by name, or both. An empty one selects all."""
+
+    names: list[Line] | None = Field(default=None, max_length=5000)
+    """Only the clusters of these names."""
+
+
+class ComponentKustomize(Kustomize):
+    """Changes on top of the folder's kustomization."""
+
+    common_labels: dict[LabelKey, str] | None = None
+    """Added to every object."""
+
+
+class ComponentSource(Source):
+    """A folder in git, a Helm chart or an OCI artifact. Any text in it may hold ${cluster.name},
+    ${cluster.server}, ${cluster.labels.KEY} and ${cluster.annotations.KEY}."""
+
+    release_name: Line | None = None
+    """The Helm release's name. Default: the component's for a chart, and the Application's for a path."""
+    kustomize: ComponentKustomize | None = None
+    """Kustomize's options."""
+
+
+class SourceChange(ComponentSource):
+    """The fields of a source that differ. Maps merge deeply; lists and all else replace."""
+
+    repo_url: RepoUrl | None = Field(default=None, alias="repoURL")  # type: ignore[assignment]
+    """Another repository, such as a mirror."""
+
+    @model_validator(mode="after")
+    def _is_one_thing(self) -> Self:
+        """A part cannot be judged alone: the merged source is."""
+        return self
+
+
+class Destination(Model):
+    """Where on each cluster the component goes."""
+
+    namespace: DnsLabel | None = None
+    """The namespace, which is created if need be. Default: the component's name."""
+
+
+class Override(Model):
+    """What differs on some clusters."""
+
+    name: DnsName | None = None
+    """How `argosy fleet plan` and messages call it. Default: its place in the list."""
+    clusters: ClusterSelector
+    """The clusters that it applies to."""
+    values: Obj | None = None
+    """Helm values; short for source.values."""
+    target_revision: Line | None = None
+    """Another version; short for source.targetRevision."""
+    source: SourceChange | None = None
+    """Any other field of the source."""
+    sources: dict[SourceName, SourceChange] | None = Field(default=None, max_length=MAX_SOURCES)
+    """The same by source, for a component with several."""
+    destination: Destination | None = None
+    """Another namespace."""
+
+
+class Wave(Model):
+    """Clusters that get a change together."""
+
+    name: DnsLabel
+    """Its name."""
+    clusters: ClusterSelector = Field(default={}, validate_default=True)
+    """Its clusters, apart from those of earlier waves. Default: all that are left."""
+    max_parallel: CountOrShare | None = None
+    """How many of them change at a time: a count, or a share like "25%" (rounded down, at least one).
+    Default: all."""
+    soak: Duration | None = None
+    """How long all of them must stay healthy before the wave passes."""
+    approval: Literal["Automatic", "Manual"] = "Automatic"
+    """With Manual, the wave starts only after `argosy fleet approve`."""
+
+
+class Rollout(Model):
+    """How a change travels."""
+
+    waves: list[Wave] = Field(default=[], max_length=MAX_WAVES)
+    """In order. A cluster belongs to the first that selects it; those that none selects go last."""
+    timeout: Duration = "10m"
+    """How long one cluster may take to become synced and healthy."""
+    max_failures: int = Field(default=0, ge=0)
+    """How many clusters may fail, in all waves together, before the rollout stops."""
+    on_failure: Literal["Halt", "Rollback"] = "Halt"
+    """Halt leaves every cluster as it is. Rollback returns those that got the change to the last
+    revision that reached the whole fleet."""
+
+
+class Content(HasSources):
+    """The fields that make a revision: a change to any of them is rolled out."""
+
+    source: ComponentSource | None = None
+    """Where the manifests come from."""
+    sources: dict[SourceName, ComponentSource] | None = Field(  # type: ignore[assignment]
+        default=None, min_length=1, max_length=MAX_SOURCES
+    )
+    """Several named sources, instead of source. They are used in name order; the last wins a duplicate."""
+    destination: Destination = Field(default={}, validate_default=True)
+    """Where on each cluster the component goes."""
+    sync_policy: SyncPolicy = Field(default={}, validate_default=True)
+    """When and how Argo CD syncs. By default: automatically, with pruning and self-heal."""
+    ignore_differences: list[IgnoredDifference] = []
+    """Fields that may differ from the source."""
+    overrides: list[Override] = Field(default=[], max_length=MAX_OVERRIDES)
+    """All that select a cluster apply to it, in order, so the last wins."""
+
+
+class FleetComponentSpec(Content):
+    """What to deploy, to which clusters, and how carefully."""
+
+    clusters: ClusterSelector = Field(default={}, validate_default=True)
+    """Which of the clusters that are registered in this namespace's Argo CD get it. Default: all."""
+    project: DnsName = "default"
+    """The AppProject of its Applications."""
+    rollout: Rollout | None = None
+    """How a change travels. Without it, all clusters get it at once, and no failure stops another."""
+    depends_on: list[DnsLabel] = Field(default=[], max_length=50)
+    """Components of this namespace that must be healthy on a cluster before this one changes there."""
+    deletion_policy: Literal["Retain", "Delete"] = "Retain"
+    """Whether the workloads go when a cluster is no longer selected, or the component is deleted."""
+    max_removals: int = Field(default=DEFAULT_MAX_REMOVALS, ge=0)
+    """More clusters than this, leaving at once, wait for `argosy fleet approve`."""
+
+
+class FleetComponent(Resource):
+    """One piece of software on many clusters, with their differences, changed in waves."""
+
+    spec: FleetComponentSpec
+
+
+Phase = Literal[
+    "Progressing", "Soaking", "AwaitingApproval", "Halted", "RollingBack", "RolledBack", "Complete"
+]
+
+
+class WaveStatus(Model):
+    """How far one wave is."""
+
+    name: str
+    """The wave's name."""
+    clusters: int
+    """How many clusters belong to it."""
+    healthy: int
+    """How many of them are synced and healthy at the revision."""
+    passed: bool
+    """Whether the rollout is past it."""
+
+
+class ClusterProblem(Model):
+    """A cluster that needs attention."""
+
+    cluster: str
+    """Its name."""
+    state: str
+    """Failed, Unhealthy or Stalled."""
+    cause: str
+    """Argo CD's own error where there is one."""
+
+
+class FleetComponentStatus(Model):
+    """How far the rollout is. `argosy fleet status` shows every cluster."""
+
+    revision: str | None = None
+    """The revision that is being rolled out: a serial number and a hash of the content."""
+    previous_revision: str | None = None
+    """The revision that a rollback returns to."""
+    version: str | None = None
+    """The revision's targetRevision."""
+    phase: Phase | None = None
+    """What the rollout is doing."""
+    wave: str | None = None
+    """The first wave that has not passed."""
+    clusters: int | None = None
+    """How many clusters are selected."""
+    healthy: int | None = None
+    """How many of them are synced and healthy at the revision."""
+    pending_removals: int | None = None
+    """How many clusters' removal waits for approval."""
+    waves: list[WaveStatus] | None = None
+    """Each wave's progress."""
+    problems: list[ClusterProblem] | None = None
+    """The first few clusters that need attention."""

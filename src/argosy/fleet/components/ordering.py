@@ -1,0 +1,123 @@
+"""From what someone asks of a rollout to the annotations that say it, or to why it cannot be done."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+import msgspec
+
+from argosy.core.findings import did_you_mean
+from argosy.core.objects import canonical_json, timestamp
+from argosy.fleet.components import membership
+from argosy.fleet.components.model import FleetComponent
+from argosy.fleet.components.orders import APPROVED_REMOVALS, HOLDS, ORDERS, Orders, holds_in, orders_in
+from argosy.fleet.components.selection import waves_of
+from argosy.fleet.components.standings import phase_of
+from argosy.fleet.components.state import State
+from argosy.fleet.components.step import some
+
+
+class Refused(Exception):
+    """The order makes no sense now. The text says why."""
+
+
+class Order(NamedTuple):
+    annotations: dict[str, str | None]
+    confirmation: str
+
+
+@dataclass(frozen=True)
+class Desk:
+    """Takes orders for one component, in the state in which it was last seen."""
+
+    component: FleetComponent
+    state: State
+    now: datetime
+
+    def approve(self, *, wave: str | None = None, removals: bool = False, skip_soak: bool = False) -> Order:
+        """With nothing named, approves what waits, or else the next wave that will."""
+        course = self.state.course
+        leavers = membership.awaiting_approval(self.state, self.component.spec.max_removals)
+        if leavers and not (wave or removals or skip_soak) and course.awaits_approval:
+            raise Refused("both a wave and removals wait; say which with --wave or --removals")
+        if removals or (leavers and not (wave or skip_soak)):
+            if not leavers:
+                raise Refused("no removal waits for approval")
+            token = membership.removals_token(self.state)
+            return Order({APPROVED_REMOVALS: token}, f"Approved the removal from {some(leavers)}")
+        return self._approve_wave(wave, skip_soak)
+
+    def retry(self) -> Order:
+        course = self.state.course
+        if not (
+            course.halted or course.rolled_back or any(m.step == "Failed" for m in self.state.deployed())
+        ):
+            raise Refused("nothing has failed or was rolled back")
+        # After a rollback it starts again at the first wave, and every approval is asked for again.
+        afresh = {"approve": (), "skip_soak": ()} if course.rolled_back else {}
+        retries = course.orders.retries + 1
+        return self._order(f"Trying {course.revision} again", retries=retries, rollback=False, **afresh)
+
+    def rollback(self) -> Order:
+        previous = self.state.header.previous
+        if not previous:
+            raise Refused("no earlier revision has reached the whole fleet, so there is none to return to")
+        version = self.state.revision(previous).version
+        return self._order(f"Rolling back to {previous}, version {version}", rollback=True)
+
+    def skip(self, cluster: str, *, undo: bool = False) -> Order:
+        skipped = set(self._orders.skip)
+        if not (undo and cluster in skipped):
+            self._require_member(cluster)
+        skipped = skipped - {cluster} if undo else skipped | {cluster}
+        verb = "waits for" if undo else "goes on without"
+        return self._order(
+            f"Revision {self.state.course.revision} {verb} {cluster}", skip=tuple(sorted(skipped))
+        )
+
+    def hold(self, cluster: str, seconds: int) -> Order:
+        """No time at all releases it."""
+        holds = {name: timestamp(until) for name, until in holds_in(self._annotations, self.now).items()}
+        if holds.pop(cluster, None) is None:
+            self._require_member(cluster)
+        if seconds:
+            holds[cluster] = timestamp(self.now + timedelta(seconds=seconds))
+        confirmation = f"Holding {cluster} until {holds[cluster]}" if seconds else f"Released {cluster}"
+        return Order({HOLDS: canonical_json(holds) if holds else None}, confirmation)
+
+    def _approve_wave(self, name: str | None, skip_soak: bool) -> Order:
+        course, orders = self.state.course, self._orders
+        ahead = [wave for wave in waves_of(self.component.spec) if wave.name not in course.passed]
+        if course.halted or not (course.running and ahead):
+            raise Refused(f"nothing waits for approval: the rollout is {phase_of(self.state)}")
+        manual = [wave.name for wave in ahead if wave.approval == "Manual" and wave.name != course.open_wave]
+        if name and name not in manual:
+            raise Refused(f'wave "{name}" needs no approval; {did_you_mean(name, manual, "see its status")}')
+        approved = [name] if name else manual[:1]
+        unsoaked = [ahead[0].name] if skip_soak and ahead[0].soak else []
+        if not (approved or unsoaked):
+            raise Refused(f"no wave ahead needs approval{', and this one has no soak' if skip_soak else ''}")
+        deeds = [*(f"wave {n} is approved" for n in approved), *(f"wave {n} does not soak" for n in unsoaked)]
+        return self._order(
+            f"For revision {course.revision}, {' and '.join(deeds)}",
+            approve=tuple(sorted({*orders.approve, *approved})),
+            skip_soak=tuple(sorted({*orders.skip_soak, *unsoaked})),
+        )
+
+    def _require_member(self, cluster: str) -> None:
+        if cluster not in self.state.members:
+            remedy = did_you_mean(
+                cluster, self.state.members, f"see `argosy fleet status {self.component.name}`"
+            )
+            raise Refused(f'"{cluster}" is not one of its clusters; {remedy}')
+
+    def _order(self, confirmation: str, **changes: Any) -> Order:
+        return Order({ORDERS: canonical_json(msgspec.structs.replace(self._orders, **changes))}, confirmation)
+
+    @property
+    def _annotations(self) -> dict[str, str]:
+        return self.component.metadata.annotations
+
+    @property
+    def _orders(self) -> Orders:
+        return orders_in(self._annotations).for_revision(self.state.course.revision)

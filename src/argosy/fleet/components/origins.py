@@ -1,0 +1,72 @@
+"""Which override set each value."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, reduce
+from typing import Any
+
+import msgspec
+
+from argosy.core.findings import FieldPath, field_name
+from argosy.core.objects import Obj, canonical_json, deep_merge
+from argosy.fleet.components import placeholders
+from argosy.fleet.components.revisions import Layers, Revision
+
+
+@dataclass(frozen=True)
+class Origin:
+    path: FieldPath
+    value: Any
+    layer: int | None
+    """The override that set it, or None for the component itself."""
+    beaten: Layers
+    """Earlier overrides that gave it another value."""
+
+    @cached_property
+    def field(self) -> str:
+        return field_name(self.path)
+
+    def filled(self, facts: Mapping[str, str]) -> Any:
+        text = canonical_json(self.value)
+        return msgspec.json.decode(placeholders.fill(text, facts)) if "${" in text else self.value
+
+
+def origins_of(revision: Revision, layers: Layers) -> list[Origin]:
+    """One for every value of the sources and the destination. A list is one value."""
+    merged = revision.merged(layers)
+    shown: Obj = {key: merged[key] for key in ("source", "sources", "destination") if key in merged}
+    return _origins(revision, layers, shown)
+
+
+@lru_cache(maxsize=2048)
+def contested(revision: Revision, layers: Layers) -> list[Origin]:
+    """The values for which one override beats another."""
+    changes: Obj = reduce(deep_merge, map(revision.change, layers), {})
+    return [origin for origin in _origins(revision, layers, changes) if origin.beaten]
+
+
+def _origins(revision: Revision, layers: Layers, values: Obj) -> list[Origin]:
+    changes = [(index, revision.change(index)) for index in layers]
+    origins = []
+    for path, value in leaves(values):
+        setters = [(index, found[0]) for index, change in changes if (found := _at(change, path))]
+        beaten = tuple(index for index, theirs in setters if theirs != value)
+        origins.append(Origin(path, value, setters[-1][0] if setters else None, beaten))
+    return origins
+
+
+def leaves(value: Any, path: FieldPath = ()) -> Iterator[tuple[FieldPath, Any]]:
+    if isinstance(value, dict) and value:
+        for key in sorted(value):
+            yield from leaves(value[key], (*path, key))
+    else:
+        yield path, value
+
+
+def _at(value: Any, path: FieldPath) -> list[Any]:
+    """The value in a list, which is empty if there is none: null is a value here."""
+    for key in path:
+        if not isinstance(value, dict) or key not in value:
+            return []
+        value = value[key]
+    return [value]

@@ -1,0 +1,160 @@
+"""The plan of a FleetComponent: one step of its rollout, written to its ApplicationSet."""
+
+from collections.abc import Mapping
+
+import msgspec
+
+from argosy.argocd.cluster_secret import RegisteredCluster
+from argosy.core.apikinds import APPLICATION_SET
+from argosy.core.findings import Blocked, conflict, failure, warning
+from argosy.core.objects import Obj, canonical_json
+from argosy.core.plan import Child, Plan
+from argosy.core.status import bounded
+from argosy.core.world import World
+from argosy.fleet.components import checks, surroundings
+from argosy.fleet.components.application_set import (
+    application_name,
+    application_set,
+    generator_error,
+    state_in,
+)
+from argosy.fleet.components.model import FleetComponent
+from argosy.fleet.components.orders import APPROVED_REMOVALS, holds_in, orders_in
+from argosy.fleet.components.report import Report
+from argosy.fleet.components.revisions import Unfit, content_of, revision_name
+from argosy.fleet.components.rollout import take_step
+from argosy.fleet.components.selection import Selected, select
+from argosy.fleet.components.standings import standings_of
+from argosy.fleet.components.state import Course, Member, State, after
+from argosy.fleet.components.step import Step, Unmet
+
+MAX_APPLICATION_SET = 1_000_000
+"""Bytes. Argo CD adds its status, and etcd takes 1.5 MiB."""
+
+WRITE_PERIOD = 5
+"""Seconds for which the mere fact that some clusters are done may wait to be written."""
+
+
+def plan(component: FleetComponent, world: World) -> Plan:
+    stored = None if world.offline else world.get(APPLICATION_SET.ref(component.name, component.namespace))
+    state = state_in(stored, component.name)
+    clusters, findings = surroundings.distinct_clusters(world, component.namespace, state.members)
+    selected = select(component.spec, clusters)
+    if world.offline:
+        result = _plan_outcome(component, state, selected)
+    else:
+        result = _plan_step(_step(component, world, state, clusters, selected), component, stored, clusters)
+    result.findings += [*checks.check_dependencies(component, world), *findings]
+    # Offline, files that show no cluster say nothing about the selectors.
+    if clusters or not world.offline:
+        result.findings += checks.check_selection(
+            component.spec, state.revision(state.course.revision), selected
+        )
+    return result
+
+
+def _step(
+    component: FleetComponent,
+    world: World,
+    state: State,
+    clusters: list[RegisteredCluster],
+    selected: Mapping[str, Selected],
+) -> Step:
+    namespace, annotations = component.namespace, component.metadata.annotations
+    dependencies = [surroundings.Dependency(world, namespace, name) for name in component.spec.depends_on]
+
+    def unmet(cluster: Selected) -> Unmet | None:
+        return next(filter(None, (dependency.unmet(cluster) for dependency in dependencies)), None)
+
+    return Step(
+        state=state,
+        spec=component.spec,
+        now=world.now,
+        selected=selected,
+        servers={cluster.server for cluster in clusters},
+        apps=surroundings.applications_of(world, namespace, component.name),
+        orders=orders_in(annotations),
+        holds=holds_in(annotations, world.now),
+        unmet=unmet,
+    )
+
+
+def _plan_step(
+    step: Step, component: FleetComponent, stored: Obj | None, clusters: list[RegisteredCluster]
+) -> Plan:
+    state, before = step.state, state_in(stored, component.name)
+    unregistering = {cluster.name for cluster in clusters if cluster.leaving}
+    take_step(step, unregistering, component.metadata.annotations.get(APPROVED_REMOVALS, ""))
+    if _can_wait(before, state) and not step.has_come(after(before.header.progress_at, WRITE_PERIOD)):
+        written = before
+    else:
+        written = state
+        if _milestones(state) != _milestones(before):
+            state.header.progress_at = step.time
+    report = Report(component, state, standings_of(state, step.evidence))
+    findings = list(report.findings())
+    if message := generator_error(stored):
+        problem = f"Argo CD cannot write every Application: {bounded(message, 500)}"
+        findings.append(failure("", problem, "mend what it names", "ApplicationSetError"))
+    return Plan(
+        objects=[_child(written, component, stored)],
+        edits=step.edits,
+        delete=surroundings.unlisted(state, step.apps, clusters),
+        findings=findings,
+        progress=report.progress(),
+        summary=report.summary(),
+        status=report.status(),
+        events=step.events,
+        gauges=list(report.gauges()),
+        wake_at=step.wake_at,
+    )
+
+
+def _can_wait(before: State, state: State) -> bool:
+    """A write for each of 500 clusters as it gets done would send 100 MB through etcd."""
+
+    def as_if_done(member: Member) -> Member:
+        finished = member.step == "Updating" and state.members[member.cluster].step == "Done"
+        return msgspec.structs.replace(member, step="Done") if finished else member
+
+    return (
+        before.header == state.header
+        and before.members.keys() == state.members.keys()
+        and before.members != state.members
+        and any(member.step == "Updating" for member in state.members.values())
+        and all(as_if_done(member) == state.members[name] for name, member in before.members.items())
+    )
+
+
+def _milestones(state: State) -> object:
+    course = state.course
+    steps = {name: (member.revision, member.step) for name, member in state.members.items()}
+    return course.revision, course.passed, course.open_wave, course.orders, steps
+
+
+def _plan_outcome(component: FleetComponent, state: State, selected: Mapping[str, Selected]) -> Plan:
+    """Files have no past, so they are planned as they will be once the rollout is complete."""
+    content = content_of(component.spec)
+    name = revision_name(1, content)
+    state.contents, state.header.course = {name: content}, Course(name, complete=True)
+    findings = []
+    for cluster, wave in selected.values():
+        member = Member(cluster.name, cluster.server, application_name(component.name, cluster.name), wave)
+        state.members[cluster.name] = member
+        try:
+            member.overrides, _, member.facts = state.revision(name).place(cluster)
+            member.revision = name
+        except Unfit as unfit:
+            member.stalled = str(unfit)
+            remedy = "mend the cluster or the component"
+            findings.append(warning("spec", f"{cluster.name} would stall: {unfit}", remedy, "ClusterStalled"))
+    return Plan(objects=[_child(state, component, None)], findings=findings)
+
+
+def _child(state: State, component: FleetComponent, stored: Obj | None) -> Child:
+    obj = application_set(state, component.namespace, component.spec.project, stored)
+    if (size := len(canonical_json(obj))) > MAX_APPLICATION_SET:
+        problem = f"its ApplicationSet would take {size} bytes, and the limit is {MAX_APPLICATION_SET}"
+        remedy = "move values into valueFiles, or share the clusters between two components"
+        raise Blocked(conflict("spec", problem, remedy, "TooLarge"))
+    return Child(obj)

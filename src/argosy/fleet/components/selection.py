@@ -1,0 +1,54 @@
+"""Which clusters a component has, and the wave of each."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from argosy.argocd.cluster_secret import RegisteredCluster
+from argosy.fleet.components.model import ClusterSelector, FleetComponentSpec, Wave
+
+ONLY_WAVE = "all"
+LAST_WAVE = "(others)"
+
+
+class Matcher:
+    """A selector, prepared for many clusters."""
+
+    def __init__(self, clusters: ClusterSelector) -> None:
+        self.names = None if clusters.names is None else frozenset(clusters.names)
+        self.labels = clusters.selector
+
+    def __call__(self, cluster: RegisteredCluster) -> bool:
+        return (self.names is None or cluster.name in self.names) and self.labels.matches(cluster.labels)
+
+    @property
+    def selects_all(self) -> bool:
+        return self.names is None and not self.labels.requirements
+
+
+class Selected(NamedTuple):
+    cluster: RegisteredCluster
+    wave: str
+
+
+def waves_of(spec: FleetComponentSpec) -> list[Wave]:
+    """The component's waves, and a last one for the clusters that none of them may select."""
+    waves = spec.rollout.waves if spec.rollout else []
+    if any(Matcher(wave.clusters).selects_all for wave in waves):
+        return waves
+    return [*waves, Wave.of(name=ONLY_WAVE).model_copy(update={"name": LAST_WAVE if waves else ONLY_WAVE})]
+
+
+def select(spec: FleetComponentSpec, clusters: Iterable[RegisteredCluster]) -> dict[str, Selected]:
+    wanted = Matcher(spec.clusters)
+    waves = [(wave.name, Matcher(wave.clusters)) for wave in waves_of(spec)]
+    return {
+        cluster.name: Selected(cluster, next(name for name, matches in waves if matches(cluster)))
+        for cluster in clusters
+        if wanted(cluster) and not cluster.leaving
+    }
+
+
+def parallel_limit(wave: Wave, size: int) -> int:
+    if isinstance(wave.max_parallel, str):
+        return max(1, size * int(wave.max_parallel.removesuffix("%")) // 100)
+    return wave.max_parallel or size

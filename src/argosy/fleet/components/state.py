@@ -1,0 +1,106 @@
+"""All that a rollout remembers. It is stored on the ApplicationSet, so these are stored formats.
+
+Times are RFC 3339 in whole seconds, as Argo CD's are, and so compare as text.
+"""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Literal
+
+import msgspec
+
+from argosy.fleet.components.orders import Orders
+from argosy.fleet.components.revisions import Layers, Revision, Variant, revision_of
+
+FORMAT = 1
+
+
+class Member(msgspec.Struct, rename="camel", omit_defaults=True):
+    """One cluster's part. With a revision, the ApplicationSet makes an Application of it."""
+
+    cluster: str
+    server: str
+    application: str
+    wave: str
+    revision: str = ""
+    overrides: Layers = ()
+    facts: dict[str, str] = {}
+    """The values of the placeholders, as they were when it last changed."""
+    since: str = ""
+    """When it last changed. Only what Argo CD says after that counts."""
+    step: Literal["Done", "Updating", "Failed", "Retry"] = "Done"
+    on_trial: bool = False
+    """The running rollout is judged by how this cluster fares."""
+    troubled_since: str = ""
+    held: bool = False
+    """Argo CD does not sync it by itself."""
+    stalled: str = ""
+    """Why it cannot get what it should."""
+    waits_for: str = ""
+    """The component that is not healthy on it yet."""
+    leaving_since: str = ""
+    purge: bool = False
+    """Its removal is decided, and its workloads are to go too."""
+
+
+class Course(msgspec.Struct, rename="camel", omit_defaults=True):
+    """The way of one revision through the waves."""
+
+    revision: str = ""
+    passed: list[str] = []
+    open_wave: str = ""
+    awaits_approval: bool = False
+    soaking_since: str = ""
+    complete: bool = False
+    failures: dict[str, str] = {}
+    """By cluster, and for the first few with the cause, which Argo CD forgets after a rollback."""
+    halted: bool = False
+    rolled_back: bool = False
+    orders: Orders = Orders()
+    """Those that have been acted on."""
+
+    @property
+    def running(self) -> bool:
+        return not (self.complete or self.rolled_back)
+
+
+class Header(msgspec.Struct, rename="camel", omit_defaults=True):
+    format: int
+    course: Course = msgspec.field(default_factory=Course)
+    previous: str = ""
+    """The last revision before this one that reached the whole fleet."""
+    settled: dict[str, str] = {}
+    """By wave, the revision that passed it last."""
+    progress_at: str = ""
+    paused: bool = False
+
+
+@dataclass
+class State:
+    component: str
+    header: Header = field(default_factory=lambda: Header(FORMAT))
+    members: dict[str, Member] = field(default_factory=dict)
+    contents: dict[str, str] = field(default_factory=dict)
+    """By revision."""
+
+    @property
+    def course(self) -> Course:
+        return self.header.course
+
+    def revision(self, name: str) -> Revision:
+        return revision_of(self.component, self.contents[name])
+
+    def variant(self, member: Member) -> Variant:
+        return self.revision(member.revision).variant(member.overrides)
+
+    def deployed(self) -> list[Member]:
+        return [member for member in self.members.values() if member.revision]
+
+    def forget_unused_revisions(self) -> None:
+        used = {self.course.revision, self.header.previous, *self.header.settled.values()}
+        used.update(member.revision for member in self.members.values())
+        self.contents = {name: content for name, content in self.contents.items() if name in used}
+
+
+def after(moment: str, seconds: float) -> datetime:
+    return datetime.fromisoformat(moment) + timedelta(seconds=seconds)

@@ -1,0 +1,76 @@
+"""One step of a rollout: what it is given, and what it gathers on its way."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+from argosy.argocd.application_status import AppState, state_of
+from argosy.core.objects import Obj, timestamp
+from argosy.core.plan import Edit, Event
+from argosy.fleet.components.evidence import REFRESH_PERIOD, Evidence, evidence_of
+from argosy.fleet.components.model import FleetComponentSpec, Rollout
+from argosy.fleet.components.orders import Holds, Orders
+from argosy.fleet.components.selection import Selected
+from argosy.fleet.components.state import Course, Member, State
+
+
+class Unmet(NamedTuple):
+    """A dependency that is not healthy on a cluster."""
+
+    component: str
+    selects_cluster: bool
+
+
+@dataclass
+class Step:
+    """Changes `state` in place, which is read anew from the ApplicationSet for every step."""
+
+    state: State
+    spec: FleetComponentSpec
+    now: datetime
+    selected: Mapping[str, Selected]
+    servers: Collection[str]
+    """Of all registered clusters, selected or not."""
+    apps: Mapping[str, Obj]
+    orders: Orders
+    holds: Holds
+    unmet: Callable[[Selected], Unmet | None]
+
+    events: list[Event] = field(default_factory=list)
+    edits: list[Edit] = field(default_factory=list)
+    wake_at: datetime | None = None
+    _app_states: dict[str, AppState] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.time = timestamp(self.now)
+        self.rules = self.spec.rollout or Rollout()
+
+    @property
+    def course(self) -> Course:
+        return self.state.course
+
+    def evidence(self, member: Member) -> Evidence:
+        app = self.apps.get(member.application)
+        if member.application not in self._app_states:
+            self._app_states[member.application] = state_of(app)
+        return evidence_of(self.state, member, app, self._app_states[member.application])
+
+    def has_come(self, moment: datetime) -> bool:
+        """If not, there is another step when it does."""
+        if moment > self.now:
+            self.wake_at = min(moment, self.wake_at or moment)
+        return moment <= self.now
+
+    def nudge(self, member: Member, since: str = "") -> None:
+        if edit := self.evidence(member).nudge(self.now, since):
+            self.edits.append(edit)
+        self.has_come(self.now + REFRESH_PERIOD)
+
+    def record(self, reason: str, message: str, *, warning: bool = False) -> None:
+        self.events.append(Event(reason, message, warning))
+
+
+def some(names: list[str], limit: int = 5) -> str:
+    more = f" and {len(names) - limit} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + more
