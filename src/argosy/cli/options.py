@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
+import msgspec
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -30,4 +31,5 @@ def output_option(*formats: str) -> Callable[[F], F]:
 
 
 def echo_json(value: Any) -> None:
-    click.echo(json.dumps(value, indent=2))
+    # The standard library indents in pure Python, which takes seconds for a large fleet.
+    click.echo(msgspec.json.format(json.dumps(value), indent=2))

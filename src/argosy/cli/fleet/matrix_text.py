@@ -1,0 +1,122 @@
+"""The matrix as text. Problems come first, and clusters that stand alike share a line."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from argosy.cli.tables import table
+from argosy.core.text import printable
+from argosy.fleet.components.standings import PROBLEMS
+from argosy.fleet.components.step import some
+from argosy.views.fleet.matrix import Cell, Component, Matrix
+
+_FEW = 5
+"""Up to so many clusters that stand alike are listed one by one."""
+_COLUMNS = 6
+
+
+def hubs_text(hubs: Sequence[Matrix], *, detailed: bool, expand: bool) -> str:
+    blocks = [_side_by_side(hubs)] if len(hubs) > 1 else []
+    for hub in hubs:
+        blocks += [printable(f"== {hub.context}")] if len(hubs) > 1 else []
+        blocks += _details(hub, expand) if detailed else _overview(hub, expand)
+    return "\n\n".join(filter(None, blocks))
+
+
+def _side_by_side(hubs: Sequence[Matrix]) -> str:
+    # Hubs may keep their Argo CD in namespaces of different names.
+    by_name: dict[str, dict[int, str]] = defaultdict(dict)
+    for index, hub in enumerate(hubs):
+        for component in hub.components:
+            summary = f"{_short(component.version)} {_count(component)} {component.phase}"
+            by_name[_title(component, hub)][index] = summary
+    rows = [[name, *(found.get(i, "-") for i in range(len(hubs)))] for name, found in by_name.items()]
+    return table([["COMPONENT", *(hub.context for hub in hubs)], *rows])
+
+
+def _overview(hub: Matrix, expand: bool) -> Iterator[str]:
+    if not hub.components:
+        return
+    rows = [
+        [_title(c, hub), _short(c.version), c.phase, c.wave or "-", _count(c), "" if c.ready else c.message]
+        for c in hub.components
+    ]
+    yield table([["COMPONENT", "VERSION", "PHASE", "WAVE", "HEALTHY", "STATUS"], *rows])
+    problems = [
+        [_title(component, hub), *row]
+        for component in hub.components
+        for row in _cell_rows((cell for cell in component.cells if cell.state in PROBLEMS), expand)
+    ]
+    yield table([["COMPONENT", *_CELL_HEADER], *problems]) if problems else ""
+    for start in range(0, len(hub.components), _COLUMNS):
+        yield _grid(hub, hub.components[start : start + _COLUMNS], expand)
+
+
+def _grid(hub: Matrix, components: Sequence[Component], expand: bool) -> str:
+    columns = [{cell.cluster: cell for cell in component.cells} for component in components]
+    clusters = (cluster for cluster in hub.clusters if any(cluster in column for column in columns))
+    rows = _grouped(
+        ((name, tuple(_brief(column.get(name)) for column in columns)) for name in clusters), expand
+    )
+    return table([["CLUSTER", *(_title(component, hub) for component in components)], *rows]) if rows else ""
+
+
+def _details(hub: Matrix, expand: bool) -> Iterator[str]:
+    for component in hub.components:
+        yield table(
+            [
+                ["Component:", f"{component.namespace}/{component.name}"],
+                [
+                    "Version:",
+                    f"{component.version} (revision {component.revision})" if component.revision else "-",
+                ],
+                ["Phase:", component.phase + (f", at wave {component.wave}" if component.wave else "")],
+                ["Status:", component.message],
+            ]
+        )
+        yield table([_CELL_HEADER, *_cell_rows(component.cells, expand)]) if component.cells else ""
+
+
+_CELL_HEADER = ("CLUSTER", "WAVE", "VERSION", "SYNC", "HEALTH", "STATE", "CAUSE")
+
+
+def _cell_rows(cells: Iterable[Cell], expand: bool) -> list[list[str]]:
+    def columns(cell: Cell) -> tuple[str, ...]:
+        until = f"until {cell.held_until}" if cell.held_until else ""
+        notes = filter(None, (cell.cause, until, cell.pinned_by and f"pinned by {cell.pinned_by}"))
+        shown = (cell.wave, _short(cell.version), cell.sync, cell.health, cell.state)
+        return (*(text or "-" for text in shown), "; ".join(notes))
+
+    return _grouped(((cell.cluster, columns(cell)) for cell in cells), expand)
+
+
+def _grouped(rows: Iterable[tuple[str, tuple[str, ...]]], expand: bool) -> list[list[str]]:
+    alike: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for cluster, columns in rows:
+        alike[columns].append(cluster)
+    return [
+        [name, *columns]
+        for columns, names in alike.items()
+        for name in (names if expand or len(names) <= _FEW else [some(names, 1)])
+    ]
+
+
+def _brief(cell: Cell | None) -> str:
+    if cell is None:
+        return "-"
+    state = f"{cell.sync}/{cell.health}" if cell.state == "Unhealthy" else cell.state
+    return " ".join(filter(None, (_short(cell.version), state, cell.pinned_by and "(pinned)")))
+
+
+def _title(component: Component, hub: Matrix) -> str:
+    shared = sum(other.name == component.name for other in hub.components) > 1
+    return f"{component.namespace}/{component.name}" if shared else component.name
+
+
+def _count(component: Component) -> str:
+    selected = [cell for cell in component.cells if cell.state != "Leaving"]
+    return f"{sum(cell.up_to_date for cell in selected)}/{len(selected)}"
+
+
+def _short(version: str) -> str:
+    return re.sub(r"\b([0-9a-f]{7})[0-9a-f]{33}\b", r"\1", version)

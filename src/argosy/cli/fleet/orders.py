@@ -1,0 +1,91 @@
+"""`argosy fleet approve`, `retry`, `rollback`, `skip` and `hold`"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from argosy.cli.cluster import cluster_options, with_cluster
+from argosy.cli.fleet.options import namespace_option, seconds
+from argosy.cli.options import F
+from argosy.core.text import printable
+from argosy.fleet.components.ordering import Desk, Order, Refused
+from argosy.kube.client import Client
+from argosy.views.fleet.ordering import find_component, give_order
+
+
+def _component_options(command: F) -> F:
+    return click.argument("component")(namespace_option(cluster_options(command)))
+
+
+def _give(
+    write: Callable[[Desk], Order],
+    component: str,
+    namespace: str | None,
+    kubeconfig: Path | None,
+    context: str | None,
+) -> None:
+    async def work(client: Client) -> str:
+        return await give_order(client, await find_component(client, namespace, component), write)
+
+    try:
+        click.echo(printable(with_cluster(kubeconfig, context, work)))
+    except Refused as refused:
+        raise click.ClickException(printable(str(refused))) from None
+
+
+@click.command()
+@_component_options
+@click.option("--skip-soak", is_flag=True, help="Also let the present wave pass without its soak.")
+@click.option("--wave", metavar="NAME", help="Approve this wave, and nothing else.")
+@click.option("--removals", is_flag=True, help="Approve the removals that wait, and nothing else.")
+def approve(skip_soak: bool, wave: str | None, removals: bool, **target: Any) -> None:
+    """Let the next manual wave start, or removals past the limit go ahead.
+
+    An approval holds for the revision that is being rolled out, and for no later one.
+    """
+    if removals and (wave or skip_soak):
+        raise click.UsageError("--removals goes with neither --wave nor --skip-soak")
+    _give(lambda desk: desk.approve(wave=wave, removals=removals, skip_soak=skip_soak), **target)
+
+
+@click.command()
+@_component_options
+def retry(**target: Any) -> None:
+    """Try the failed clusters again or, after a rollback, the whole rollout."""
+    _give(Desk.retry, **target)
+
+
+@click.command()
+@_component_options
+def rollback(**target: Any) -> None:
+    """Return to the last revision that reached the whole fleet.
+
+    The component's spec stays as it is. The rollback holds until that changes, or until `retry`.
+    """
+    _give(Desk.rollback, **target)
+
+
+@click.command()
+@_component_options
+@click.argument("cluster")
+@click.option("--undo", is_flag=True, help="Take the cluster into the rollout again.")
+def skip(cluster: str, undo: bool, **target: Any) -> None:
+    """Let the rollout go on without one cluster, which keeps what it has until the next revision."""
+    _give(lambda desk: desk.skip(cluster, undo=undo), **target)
+
+
+@click.command()
+@_component_options
+@click.argument("cluster")
+@click.option("--for", "duration", callback=seconds, metavar="DURATION", help="How long, such as 2h.")
+@click.option("--release", is_flag=True, help="End the hold now.")
+def hold(cluster: str, duration: int | None, release: bool, **target: Any) -> None:
+    """Stop syncing and changing one cluster for a while, to mend it by hand."""
+    if release == (duration is not None):
+        raise click.UsageError("give either --for DURATION or --release")
+    _give(lambda desk: desk.hold(cluster, duration or 0), **target)
+
+
+COMMANDS = (approve, retry, rollback, skip, hold)

@@ -1,0 +1,142 @@
+"""`argosy fleet plan`"""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import click
+import msgspec
+
+from argosy.argocd.cluster_secret import CLUSTER_SECRETS
+from argosy.cli.cluster import cluster_options, with_cluster
+from argosy.cli.options import echo_json, file_namespace_option, output_option, paths_argument
+from argosy.cli.tables import table
+from argosy.core.apikinds import APPLICATION_SET, SECRET
+from argosy.core.findings import Blocked
+from argosy.core.objects import Obj, canonical_json
+from argosy.core.text import counted, printable
+from argosy.files.loader import load
+from argosy.kube.client import Client
+from argosy.offline.evaluation import Evaluation, evaluate
+from argosy.offline.reports import as_text
+from argosy.views.fleet.forecast import (
+    ClusterForecast,
+    Forecast,
+    WaveForecast,
+    components_in,
+    forecasts_against,
+    forecasts_of,
+)
+
+
+@click.command("plan")
+@paths_argument
+@file_namespace_option
+@click.option("--live", is_flag=True, help="Take the clusters from the hub too, and show what would change.")
+@cluster_options
+@click.option("--cluster", "only", multiple=True, metavar="NAME", help="Show only this cluster. Repeatable.")
+@output_option("text", "json")
+def command(
+    paths: tuple[str, ...],
+    namespace: str,
+    live: bool,
+    kubeconfig: Path | None,
+    context: str | None,
+    only: tuple[str, ...],
+    output: str,
+) -> None:
+    """Show which clusters get what, in which wave, and which override set each value.
+
+    PATH holds FleetComponents, and the clusters as TargetClusters or as Argo CD's cluster Secrets. It
+    exits 1 if the files have errors or, with --live, if anything would change.
+    """
+    evaluation = evaluate(load(paths), namespace=namespace, thorough=False)
+    for problem in evaluation.problems:
+        click.echo(as_text(problem), err=True)
+    if evaluation.failed:
+        raise SystemExit(1)
+    forecasts = _against_hub(evaluation, kubeconfig, context) if live else forecasts_of(evaluation)
+    for forecast in forecasts if only else ():
+        forecast.clusters = [cluster for cluster in forecast.clusters if cluster.cluster in only]
+    if output == "json":
+        echo_json({"components": msgspec.to_builtins(forecasts)})
+    elif forecasts:
+        click.echo("\n\n".join("\n".join(_lines(forecast, live)) for forecast in forecasts))
+    if not any(forecast.clusters for forecast in forecasts):
+        advice = "" if live or only else " Add the clusters' files, or use --live."
+        click.echo(
+            f"No cluster gets anything.{advice}" if forecasts else "There is no FleetComponent.", err=True
+        )
+    actions = {cluster.action for forecast in forecasts for cluster in forecast.clusters}
+    raise SystemExit(1 if actions & {"Add", "Change", "Remove"} else 0)
+
+
+def _against_hub(evaluation: Evaluation, kubeconfig: Path | None, context: str | None) -> list[Forecast]:
+    try:
+        return forecasts_against(
+            evaluation, with_cluster(kubeconfig, context, partial(_read_hub, evaluation))
+        )
+    except Blocked as unreadable:
+        raise click.ClickException(str(unreadable.findings[0])) from None
+
+
+async def _read_hub(evaluation: Evaluation, client: Client) -> list[Obj]:
+    objects = []
+    for namespace in {ref.namespace for ref in components_in(evaluation)}:
+        objects += await client.list(SECRET, namespace, CLUSTER_SECRETS)
+        objects += await client.list(APPLICATION_SET, namespace)
+    return objects
+
+
+def _lines(forecast: Forecast, live: bool) -> Iterator[str]:
+    yield printable(f"FleetComponent {forecast.namespace}/{forecast.name}, version {forecast.version}")
+    if live:
+        actions = Counter(cluster.action for cluster in forecast.clusters)
+        yield "  " + ", ".join(f"{actions[a]} to {a.lower()}" for a in ("Remove", "Add", "Change", "Keep"))
+        for cluster in forecast.clusters:
+            if cluster.action == "Remove":
+                wait = ", after approval" if forecast.removals_need_approval else ""
+                yield printable(f"  {cluster.cluster}: remove{wait}")
+    else:
+        yield from _indented(
+            [[field, canonical_json(value)] for field, value in forecast.settings.items()], 2
+        )
+    for wave in forecast.waves:
+        yield f"  Wave {wave.name}: {', '.join(_rules(wave))}"
+        for cluster in forecast.clusters:
+            shown = cluster.stalled or cluster.action not in ("Remove", "Keep")
+            yield from _cluster_lines(cluster) if shown and cluster.wave == wave.name else ()
+
+
+def _rules(wave: WaveForecast) -> Iterator[str]:
+    yield counted(wave.clusters, "cluster")
+    if wave.max_parallel < wave.clusters:
+        yield f"{wave.max_parallel} at a time"
+    if wave.approval == "Manual":
+        yield "after approval"
+    if wave.soak:
+        yield f"then a soak of {wave.soak}"
+
+
+def _cluster_lines(cluster: ClusterForecast) -> list[str]:
+    if cluster.stalled:
+        return [printable(f"    {cluster.cluster}: stalls, because {cluster.stalled}")]
+    action = f"{cluster.action.lower()}, " if cluster.action else ""
+    overrides = f", with {', '.join(cluster.overrides)}" if cluster.overrides else ""
+    if cluster.action == "Change":
+        rows = [
+            [d.field, f"{canonical_json(d.before)} -> {canonical_json(d.after)}"] for d in cluster.differences
+        ]
+    else:
+        rows = [[s.field, canonical_json(s.value), _origin(s.set_by, s.overridden)] for s in cluster.settings]
+    return [printable(f"    {cluster.cluster}: {action}{cluster.version}{overrides}"), *_indented(rows, 6)]
+
+
+def _indented(rows: list[list[str]], depth: int) -> list[str]:
+    return [" " * depth + line for line in table(rows).splitlines()]
+
+
+def _origin(set_by: str, overridden: list[str]) -> str:
+    beaten = f", over {', '.join(overridden)}" if overridden else ""
+    return f"set by {set_by}{beaten}" if set_by else "filled in"

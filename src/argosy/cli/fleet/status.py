@@ -1,0 +1,140 @@
+"""`argosy fleet status`"""
+
+import asyncio
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack, aclosing, suppress
+from pathlib import Path
+
+import click
+import msgspec
+
+from argosy.cli.cluster import ClusterFailure, kubeconfig_option
+from argosy.cli.fleet.matrix_text import hubs_text
+from argosy.cli.fleet.options import namespace_option, seconds
+from argosy.cli.options import echo_json, output_option
+from argosy.core.names import label_value
+from argosy.core.text import printable
+from argosy.kube.client import Client
+from argosy.kube.errors import KubeError
+from argosy.kube.kubeconfig import load_connection
+from argosy.views.fleet.matrix import Matrix
+from argosy.views.fleet.promotion import Verdict, verdict_on
+from argosy.views.fleet.reading import FleetReader, follow_all, readable_scope
+
+Show = Callable[[Sequence[Matrix], Sequence[Verdict]], None]
+
+
+@click.command("status")
+@click.argument("component", required=False)
+@namespace_option
+@click.option("-A", "--all-namespaces", is_flag=True, help="Look in all namespaces, as is the default.")
+@kubeconfig_option
+@click.option("--context", "contexts", multiple=True, help="A hub's context. Repeat it to see several.")
+@click.option("--all", "expand", is_flag=True, help="List every cluster, also many that stand alike.")
+@click.option("-w", "--watch", is_flag=True, help="Show it anew whenever it changes.")
+@click.option("--wait", is_flag=True, help="Wait until every selected cluster runs the revision.")
+@click.option("--revision", metavar="X", help="For --wait: a version, a commit, or a revision's name.")
+@click.option(
+    "--timeout", default="1h", show_default=True, callback=seconds, metavar="DURATION", help="For --wait."
+)
+@output_option("text", "json")
+def command(
+    component: str | None,
+    namespace: str | None,
+    all_namespaces: bool,
+    kubeconfig: Path | None,
+    contexts: tuple[str, ...],
+    expand: bool,
+    watch: bool,
+    wait: bool,
+    revision: str | None,
+    timeout: int,
+    output: str,
+) -> None:
+    """Show every component on every cluster, problems first.
+
+    It exits 1 unless all that it shows is ready. With --wait it exits 0 only once every selected cluster
+    is synced and healthy at the revision, and 1 as soon as that cannot happen unless someone acts.
+    """
+    if (wait and (watch or not component)) or (revision is not None and not (wait and revision)):
+        raise click.UsageError("write it like: argosy fleet status COMPONENT --wait [--revision X]")
+    if component is not None and label_value(component) != component:
+        raise click.BadParameter("is not the name of a component", param_hint="COMPONENT")
+
+    def show(hubs: Sequence[Matrix], verdicts: Sequence[Verdict]) -> None:
+        if output == "json":
+            echo_json(msgspec.to_builtins({"hubs": hubs} | ({"verdicts": verdicts} if wait else {})))
+        elif any(hub.components for hub in hubs):
+            click.echo(hubs_text(hubs, detailed=bool(component), expand=expand))
+        else:
+            click.echo(f"There is no FleetComponent{f' {component}' if component else ''}.", err=True)
+
+    async def run() -> bool:
+        async with AsyncExitStack() as stack:
+            readers = []
+            for context in contexts or [None]:
+                client = await stack.enter_async_context(Client(load_connection(kubeconfig, context)))
+                scope = None if all_namespaces else await readable_scope(client, namespace)
+                readers.append(FleetReader(client, scope, component))
+            if wait:
+                return await _wait(readers, revision, timeout, show)
+            return await (_watch(readers, show, output) if watch else _once(readers, show, component))
+
+    try:
+        raise SystemExit(0 if asyncio.run(run()) else 1)
+    except KubeError as failed:
+        raise ClusterFailure(str(failed)) from None
+
+
+async def _once(readers: list[FleetReader], show: Show, name: str | None) -> bool:
+    hubs = await asyncio.gather(*(reader.read() for reader in readers))
+    show(hubs, ())
+    components = [component for hub in hubs for component in hub.components]
+    return bool(components or not name) and all(component.ready for component in components)
+
+
+async def _watch(readers: list[FleetReader], show: Show, output: str) -> bool:
+    async with aclosing(follow_all(readers)) as changes:
+        async for hubs in changes:
+            if output == "text":
+                click.clear() if sys.stdout.isatty() else click.echo("---")
+            show(hubs, ())
+    return True
+
+
+async def _wait(readers: list[FleetReader], revision: str | None, timeout: int, show: Show) -> bool:
+    told: list[Verdict] = []
+    async with aclosing(follow_all(readers)) as changes:
+        hubs = await anext(changes)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(timeout):
+                while _undecided(verdicts := [_verdict(hub, revision) for hub in hubs]):
+                    if verdicts != told:
+                        _tell(hubs, told := verdicts, exceptions=False)
+                    hubs = await anext(changes)
+    show(hubs, verdicts)
+    _tell(hubs, verdicts, exceptions=True)
+    if _undecided(verdicts):
+        click.echo(f"Gave up after {timeout} s.", err=True)
+    return all(verdict.outcome == "Reached" for verdict in verdicts)
+
+
+def _verdict(hub: Matrix, revision: str | None) -> Verdict:
+    if len(hub.components) > 1:
+        raise click.UsageError("several namespaces have a component of that name; choose one with -n")
+    return (
+        verdict_on(hub.components[0], revision) if hub.components else Verdict("Pending", "no such component")
+    )
+
+
+def _undecided(verdicts: Sequence[Verdict]) -> bool:
+    outcomes = {verdict.outcome for verdict in verdicts}
+    return "Pending" in outcomes and "Blocked" not in outcomes
+
+
+def _tell(hubs: Sequence[Matrix], verdicts: Sequence[Verdict], *, exceptions: bool) -> None:
+    for hub, verdict in zip(hubs, verdicts, strict=True):
+        click.echo(printable(f"{hub.context}: {verdict.outcome}: {verdict.message}"), err=True)
+        for cluster, why in verdict.exceptions.items() if exceptions else ():
+            click.echo(printable(f"  {cluster} is {why}"), err=True)

@@ -1,0 +1,179 @@
+"""What files would give each cluster once their rollouts are complete, and how that differs from now."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Literal
+
+import msgspec
+
+from argosy.core.findings import field_name
+from argosy.core.objects import Obj, Ref, deep_merge, ref_of
+from argosy.core.parsing import parse
+from argosy.core.plan import Plan
+from argosy.core.snapshot import Snapshot
+from argosy.fleet.components.application_set import project_of, state_in
+from argosy.fleet.components.kinds import FLEET_COMPONENT
+from argosy.fleet.components.model import FleetComponent, Wave
+from argosy.fleet.components.origins import Origin, leaves, origins_of
+from argosy.fleet.components.revisions import Layers, Revision, versions_in
+from argosy.fleet.components.selection import parallel_limit, waves_of
+from argosy.fleet.components.state import Member, State
+from argosy.offline.evaluation import Evaluation
+from argosy.views.fleet.matrix import Setting, setting_of
+
+Action = Literal["Add", "Change", "Remove", "Keep"]
+
+
+class Difference(msgspec.Struct, frozen=True):
+    field: str
+    before: Any
+    after: Any
+
+
+class ClusterForecast(msgspec.Struct, rename="camel", omit_defaults=True):
+    cluster: str
+    wave: str
+    application: str
+    version: str = ""
+    overrides: list[str] = []
+    settings: list[Setting] = []
+    """Those that differ from the component's: set by an override, or filled in from the cluster."""
+    spec: Obj | None = None
+    """The Application's."""
+    stalled: str = ""
+    action: Action | None = None
+    """Only against a live hub, like the differences."""
+    differences: list[Difference] = []
+
+
+class WaveForecast(msgspec.Struct, frozen=True, rename="camel"):
+    name: str
+    clusters: int
+    max_parallel: int
+    soak: str
+    approval: str
+
+
+class Forecast(msgspec.Struct, rename="camel"):
+    name: str
+    namespace: str
+    version: str
+    settings: dict[str, Any]
+    """The component's own, by field."""
+    waves: list[WaveForecast]
+    clusters: list[ClusterForecast]
+    """In the order of the waves."""
+    removals_need_approval: bool = False
+
+
+def forecasts_of(evaluation: Evaluation) -> list[Forecast]:
+    plans = evaluation.settling.plans
+    return [
+        _forecast(obj, plans[ref]) for ref, obj in components_in(evaluation).items() if plans[ref].objects
+    ]
+
+
+def components_in(evaluation: Evaluation) -> dict[Ref, Obj]:
+    resources = evaluation.intake.resources
+    return {ref: resources[ref] for ref in sorted(resources) if ref.api_kind == FLEET_COMPONENT.api_kind}
+
+
+def forecasts_against(evaluation: Evaluation, live: Iterable[Obj]) -> list[Forecast]:
+    """`live` are the hub's cluster Secrets and ApplicationSets. The files' clusters win over the hub's."""
+    intake = evaluation.intake
+    objects = {ref_of(obj): obj for obj in live}
+    world = Snapshot((objects | intake.others | intake.resources).values())
+    forecasts = []
+    for ref, obj in components_in(evaluation).items():
+        if (plan := FLEET_COMPONENT.plan(obj, world)).objects:
+            stored = objects.get(plan.objects[0].ref)
+            forecasts.append(_compared(_forecast(obj, plan), obj, state_in(stored, ref.name), stored))
+    return forecasts
+
+
+def _forecast(obj: Obj, plan: Plan) -> Forecast:
+    component = parse(FleetComponent, obj)
+    state = state_in(plan.objects[0].obj, component.name)
+    revision = state.revision(state.course.revision)
+    by_wave: dict[str, list[Member]] = {wave.name: [] for wave in waves_of(component.spec)}
+    for member in state.members.values():
+        by_wave[member.wave].append(member)
+    particular = {
+        layers: _particular(revision, layers) for layers in {member.overrides for member in state.deployed()}
+    }
+    return Forecast(
+        name=component.name,
+        namespace=component.namespace,
+        version=revision.version,
+        settings={origin.field: origin.value for origin in origins_of(revision, ())},
+        waves=[_wave(wave, len(by_wave[wave.name])) for wave in waves_of(component.spec)],
+        clusters=[
+            _cluster(state, member, component.spec.project, particular)
+            for members in by_wave.values()
+            for member in members
+        ],
+    )
+
+
+def _wave(wave: Wave, size: int) -> WaveForecast:
+    return WaveForecast(
+        wave.name, size, min(size, parallel_limit(wave, size)), wave.soak or "", wave.approval
+    )
+
+
+def _particular(revision: Revision, layers: Layers) -> list[Origin]:
+    origins = origins_of(revision, layers)
+    return [origin for origin in origins if origin.layer is not None or "${cluster." in str(origin.value)]
+
+
+def _cluster(
+    state: State, member: Member, project: str, particular: Mapping[Layers, list[Origin]]
+) -> ClusterForecast:
+    if not member.revision:
+        return ClusterForecast(member.cluster, member.wave, member.application, stalled=member.stalled)
+    revision, spec = state.revision(member.revision), _application_spec(state, member, project)
+    return ClusterForecast(
+        cluster=member.cluster,
+        wave=member.wave,
+        application=member.application,
+        version=", ".join(versions_in(spec)),
+        overrides=[revision.override_name(index) for index in member.overrides],
+        settings=[setting_of(revision, origin, member.facts) for origin in particular[member.overrides]],
+        spec=spec,
+    )
+
+
+def _application_spec(state: State, member: Member, project: str) -> Obj:
+    spec: Obj = deep_merge(
+        state.variant(member).filled(member.facts),
+        {"project": project, "destination": {"server": member.server}},
+    )
+    return spec
+
+
+def _compared(forecast: Forecast, obj: Obj, live: State, stored: Obj | None) -> Forecast:
+    deployed = {member.cluster: member for member in live.deployed()}
+    for cluster in forecast.clusters:
+        member = deployed.pop(cluster.cluster, None)
+        if member and stored and cluster.spec:
+            before = _application_spec(live, member, project_of(stored))
+            cluster.differences = list(_differences(before, cluster.spec))
+        if cluster.spec and not member:
+            cluster.action = "Add"
+        else:
+            cluster.action = "Change" if cluster.differences else "Keep"
+    removed = [ClusterForecast(m.cluster, m.wave, m.application, action="Remove") for m in deployed.values()]
+    forecast.clusters = removed + forecast.clusters
+    forecast.removals_need_approval = len(removed) > parse(FleetComponent, obj).spec.max_removals
+    return forecast
+
+
+def _differences(before: Obj, after: Obj) -> Iterator[Difference]:
+    old, new = _by_field(before), _by_field(after)
+    for field in sorted(old.keys() | new.keys()):
+        if old.get(field) != new.get(field):
+            yield Difference(field, old.get(field), new.get(field))
+
+
+def _by_field(spec: Obj) -> dict[str, Any]:
+    sources = {"sources": dict(enumerate(spec["sources"]))} if "sources" in spec else {}
+    return {field_name(path): value for path, value in leaves(spec | sources)}

@@ -1,0 +1,176 @@
+"""The component by cluster matrix, from FleetComponents, ApplicationSets and Applications. No Secret is read.
+
+`msgspec.to_builtins` of these is the JSON that `argosy fleet status` prints.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+
+from argosy.core.findings import Blocked
+from argosy.core.marks import is_owned_by, is_paused
+from argosy.core.objects import Obj, annotations_of, dig, ref_of, timestamp
+from argosy.core.parsing import parse
+from argosy.core.status import condition_of, is_ready
+from argosy.fleet.components.application_set import state_in
+from argosy.fleet.components.evidence import evidence_of
+from argosy.fleet.components.model import FleetComponent
+from argosy.fleet.components.orders import Holds, holds_in
+from argosy.fleet.components.origins import Origin, origins_of
+from argosy.fleet.components.revisions import Layers, Revision, content_of, versions_in
+from argosy.fleet.components.standings import CONDITIONS, Condition, Standing, phase_of, standings_of
+from argosy.fleet.components.state import State
+
+
+class Cell(msgspec.Struct, frozen=True, rename="camel"):
+    """One component on one cluster. Text that does not apply is empty."""
+
+    cluster: str
+    wave: str
+    state: Condition
+    cause: str
+    version: str
+    """The Application's targetRevision."""
+    resolved: list[str]
+    """What Argo CD made of it, by source: a commit, a chart version or a digest."""
+    sync: str
+    health: str
+    up_to_date: bool
+    pinned_by: str
+    held_until: str
+    application: str
+
+
+class Component(msgspec.Struct, frozen=True, rename="camel"):
+    name: str
+    namespace: str
+    ready: bool
+    observed: bool
+    """The operator has seen the latest spec, and rolls it out."""
+    phase: str
+    """A phase of the rollout, or Paused, or Pending before the first."""
+    wave: str
+    version: str
+    revision: str
+    message: str
+    cells: list[Cell]
+    """The most urgent first."""
+
+
+class Matrix(msgspec.Struct, frozen=True):
+    context: str
+    clusters: list[str]
+    """Like the components, the most urgent first."""
+    components: list[Component]
+
+
+class Setting(msgspec.Struct, frozen=True, rename="camel"):
+    """One value that a cluster gets."""
+
+    field: str
+    value: Any
+    set_by: str
+    """An override, or empty for the component itself."""
+    overridden: list[str]
+    """Earlier overrides that lost."""
+
+
+def matrix_of(
+    components: Iterable[Obj], application_sets: Iterable[Obj], applications: Iterable[Obj], context: str = ""
+) -> Matrix:
+    sets = {ref_of(stored)[1:]: stored for stored in application_sets}
+    apps: dict[str, dict[str, Obj]] = defaultdict(dict)
+    for app in applications:
+        apps[app["metadata"]["namespace"]][app["metadata"]["name"]] = app
+    rows = [component_of(obj, sets.get(ref_of(obj)[1:]), apps[ref_of(obj).namespace]) for obj in components]
+    rows.sort(
+        key=lambda row: (row.ready, [_urgency(cell) for cell in row.cells[:1]], row.namespace, row.name)
+    )
+    cells = sorted(
+        (cell for row in rows for cell in row.cells), key=lambda cell: (_urgency(cell), cell.cluster)
+    )
+    return Matrix(context, list(dict.fromkeys(cell.cluster for cell in cells)), rows)
+
+
+def component_of(obj: Obj, application_set: Obj | None, apps: Mapping[str, Obj]) -> Component:
+    state = rollout_state(obj, application_set)
+    standings = standings_of(state, lambda member: evidence_of(state, member, apps.get(member.application)))
+    try:
+        holds = holds_in(annotations_of(obj), datetime.now(UTC))
+    except Blocked:
+        holds = {}
+    revision = state.course.revision
+    return Component(
+        name=state.component,
+        namespace=obj["metadata"]["namespace"],
+        ready=is_ready(obj),
+        observed=bool(revision) and state.contents[revision] == _content_of(obj),
+        phase="Paused" if is_paused(obj) else phase_of(state) if revision else "Pending",
+        wave=dig(obj, "status", "wave", default=""),
+        version=state.revision(revision).version if revision else "",
+        revision=revision,
+        message=dig(condition_of(obj, "Ready"), "message", default="The operator has not seen it yet"),
+        cells=[_cell(state, standing, holds) for standing in standings],
+    )
+
+
+def rollout_state(obj: Obj, application_set: Obj | None) -> State:
+    """Empty where there is none to read. The component's own status then says why."""
+    ref = ref_of(obj)
+    try:
+        return state_in(application_set if is_owned_by(application_set, ref) else None, ref.name)
+    except Blocked:
+        return State(ref.name)
+
+
+def settings_of(obj: Obj, application_set: Obj | None, cluster: str) -> list[Setting]:
+    """What one cell's cluster has been given, and by which override."""
+    state = rollout_state(obj, application_set)
+    member = state.members.get(cluster)
+    if member is None or not member.revision:
+        return []
+    return settings_from(state.revision(member.revision), member.overrides, member.facts)
+
+
+def settings_from(revision: Revision, layers: Layers, facts: Mapping[str, str]) -> list[Setting]:
+    return [setting_of(revision, origin, facts) for origin in origins_of(revision, layers)]
+
+
+def setting_of(revision: Revision, origin: Origin, facts: Mapping[str, str]) -> Setting:
+    set_by = "" if origin.layer is None else revision.override_name(origin.layer)
+    return Setting(origin.field, origin.filled(facts), set_by, [*map(revision.override_name, origin.beaten)])
+
+
+def _content_of(obj: Obj) -> str | None:
+    if dig(obj, "status", "observedGeneration") != dig(obj, "metadata", "generation"):
+        return None
+    try:
+        return content_of(parse(FleetComponent, obj).spec)
+    except Blocked:
+        return None
+
+
+def _cell(state: State, standing: Standing, holds: Holds) -> Cell:
+    member, evidence = standing.member, standing.evidence
+    app, until = evidence.app, holds.get(member.cluster)
+    return Cell(
+        cluster=member.cluster,
+        wave=member.wave,
+        state=standing.condition,
+        cause=standing.cause,
+        version=", ".join(versions_in(app["spec"])) if app else "",
+        resolved=list(evidence.state.revisions) if evidence.state.current else [],
+        sync=evidence.state.sync if app else "",
+        health=evidence.state.health if app else "",
+        up_to_date=standing.up_to_date,
+        pinned_by=state.variant(member).pinned_by if member.revision else "",
+        held_until=timestamp(until) if until else "",
+        application=member.application if app else "",
+    )
+
+
+def _urgency(cell: Cell) -> int:
+    return CONDITIONS.index(cell.state)

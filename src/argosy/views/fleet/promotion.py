@@ -1,0 +1,71 @@
+"""Whether a hub has finished with a version, so that a pipeline may take it to the next."""
+
+from typing import Literal
+
+import msgspec
+
+from argosy.views.fleet.matrix import Cell, Component
+
+_SHORTEST_COMMIT = 7
+
+
+class Verdict(msgspec.Struct, frozen=True):
+    outcome: Literal["Reached", "Pending", "Blocked"]
+    """Blocked: it will not be reached until someone acts."""
+    message: str
+    exceptions: dict[str, str] = {}
+    """The clusters that are pinned, held or skipped, and which of these."""
+
+
+def verdict_on(component: Component, wanted: str | None) -> Verdict:
+    """`wanted` is a version, a commit or a revision's name. None stands for what the component asks for."""
+    cells = [cell for cell in component.cells if cell.state != "Leaving"]
+    exceptions = {cell.cluster: why for cell in cells if (why := _exception(cell))}
+    lacking = [cell for cell in cells if not _runs(component, cell, wanted)]
+    goal = wanted or component.version
+    count = f"{len(cells) - len(lacking)} of {len(cells)} clusters run {goal}"
+    if not component.observed:
+        return Verdict("Pending", f"the latest spec is not being rolled out yet: {component.message}")
+    if not cells:
+        return Verdict("Pending", "it selects no cluster")
+    if not lacking and component.phase == "Complete":
+        return Verdict("Reached", count, exceptions)
+    if not (_names(component, wanted) or any(_has(cell, goal) for cell in cells if not cell.pinned_by)):
+        return Verdict("Pending", f"{count}; the component asks for {component.version}", exceptions)
+    stopped = component.phase in ("Halted", "RollingBack", "RolledBack")
+    stuck = all(cell.cluster in exceptions or cell.state in ("Failed", "Stalled") for cell in lacking)
+    if stopped or (component.phase == "Complete" and stuck):
+        causes = (f"{cell.cluster}: {cell.cause}" for cell in lacking if cell.state in ("Failed", "Stalled"))
+        detail = next(causes, "the others are pinned, held or skipped" if stuck else component.message)
+        return Verdict("Blocked", f"{count} ({component.phase}); {detail}", exceptions)
+    return Verdict("Pending", f"{count}; {component.message}", exceptions)
+
+
+def _exception(cell: Cell) -> str:
+    if cell.state == "Held":
+        return f"held until {cell.held_until}" if cell.held_until else "held"
+    if cell.state == "Skipped":
+        return "skipped"
+    return f"pinned to {cell.version} by {cell.pinned_by}" if cell.pinned_by else ""
+
+
+def _runs(component: Component, cell: Cell, wanted: str | None) -> bool:
+    return cell.up_to_date and (wanted is None or _is_revision(component, wanted) or _has(cell, wanted))
+
+
+def _names(component: Component, wanted: str | None) -> bool:
+    return wanted is None or _is_revision(component, wanted) or _among(component.version.split(", "), wanted)
+
+
+def _is_revision(component: Component, wanted: str) -> bool:
+    """The hash is the same on every hub that has the same content; the serial number need not be."""
+    return wanted in (component.revision, component.revision.partition("-")[2])
+
+
+def _has(cell: Cell, wanted: str) -> bool:
+    return _among([*cell.version.split(", "), *cell.resolved], wanted)
+
+
+def _among(revisions: list[str], wanted: str) -> bool:
+    commits = (revision for revision in revisions if len(revision) == 40 and len(wanted) >= _SHORTEST_COMMIT)
+    return wanted in revisions or any(commit.startswith(wanted) for commit in commits)
