@@ -1,7 +1,46 @@
 """Lines of Argo CD's RBAC policy. One malformed line breaks the whole policy, so none is made by hand."""
 
 import re
-from typing import Literal
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import Literal, NamedTuple, get_args
+
+from argosy.core.findings import did_you_mean
+
+PolicyResource = Literal[
+    "applications",
+    "applicationsets",
+    "projects",
+    "clusters",
+    "repositories",
+    "write-repositories",
+    "certificates",
+    "accounts",
+    "gpgkeys",
+    "logs",
+    "exec",
+    "extensions",
+    "*",
+]
+BUILT_IN_ROLES = ("role:admin", "role:readonly")
+
+_RESOURCES = [resource for resource in get_args(PolicyResource) if resource != "*"]
+_CRUD = ("get", "create", "update", "delete")
+_ACTIONS = {
+    "applications": (*_CRUD, "sync", "override"),
+    "logs": ("get",),
+    "exec": ("create",),
+    "extensions": ("invoke",),
+}
+_ON_PARTS = re.compile(r"(action|update|delete)/.+")
+_IN_PROJECT = ("applications", "applicationsets", "logs", "exec")
+_FIELD = re.compile(r'\s*(?:"((?:[^"]|"")*)"|([^",]*))(,|$)')
+
+
+class PolicyLine(NamedTuple):
+    number: int
+    fields: list[str] | None
+    """None if its quotes are malformed."""
 
 
 def _field(text: str) -> str:
@@ -27,3 +66,67 @@ def membership_line(subject: str, role: str) -> str:
 def project_group(group: str) -> str:
     """A group as it must be written in an AppProject's role, which Argo CD pastes into a line as it is."""
     return _field(group)
+
+
+def read_policy(text: str) -> Iterator[PolicyLine]:
+    """The lines that are neither blank nor comments."""
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if line and not line.startswith("#"):
+            yield PolicyLine(number, _split(line))
+
+
+def _split(line: str) -> list[str] | None:
+    fields, position = [], 0
+    while match := _FIELD.match(line, position):
+        fields.append(match[2] if match[1] is None else match[1].replace('""', '"'))
+        if not match[3]:
+            return fields
+        position = match.end()
+    return None
+
+
+def line_fault(fields: list[str] | None) -> tuple[str, str] | None:
+    """Why a line would break the policy or say something other than it seems to, and the remedy."""
+    if fields is None:
+        return "has a stray quote", 'put quotes around a whole field, and write "" inside it'
+    if (fields[0], len(fields)) not in (("p", 6), ("g", 3)) or not all(fields):
+        shapes = '"p, subject, resource, action, object, allow" or "g, subject, role"'
+        return "is not a rule, which would break the whole policy", f"write {shapes}"
+    if any(field != field.rstrip() for field in fields):
+        return "has a space before a comma, which becomes part of the word", "remove it"
+    if fields[0] == "p" and fields[5] not in ("allow", "deny"):
+        return "ends in neither allow nor deny", "end it in one of them, with no comment after it"
+    return None
+
+
+def resource_fault(resource: str) -> tuple[str, str] | None:
+    if _matching(resource):
+        return None
+    remedy = did_you_mean(resource, _RESOURCES, f"use one of {', '.join(_RESOURCES)}")
+    return f'"{resource}" is not a resource of Argo CD', remedy
+
+
+def action_fault(resource: str, action: str) -> tuple[str, str] | None:
+    resources = _matching(resource)
+    known = list(dict.fromkeys(name for each in resources for name in _ACTIONS.get(each, _CRUD)))
+    if "applications" in resources and (_ON_PARTS.fullmatch(action) or fnmatchcase("action/", action)):
+        return None
+    if not resources or any(_may_match(name, action) for name in known):
+        return None
+    remedy = did_you_mean(action, known, f"use one of {', '.join(known)}")
+    return f'"{action}" is not an action on {resource}', remedy
+
+
+def object_fault(resource: str, obj: str) -> tuple[str, str] | None:
+    if resource in _IN_PROJECT and not re.search(r"[/*?{]", obj):
+        return f'"{obj}" matches nothing, as {resource} are named <project>/<name>', f'write "{obj}/*"'
+    return None
+
+
+def _matching(resource: str) -> list[str]:
+    return [name for name in _RESOURCES if _may_match(name, resource)]
+
+
+def _may_match(word: str, glob: str) -> bool:
+    """Alternatives in braces get the benefit of the doubt."""
+    return "{" in glob or fnmatchcase(word, glob)

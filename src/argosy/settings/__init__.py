@@ -1,1 +1,1 @@
-"""Typed settings for the Argo CD of a namespace, whoever installed it."""
+"""Typed settings for the Argo CD in a namespace, whoever installed it."""

@@ -1,0 +1,62 @@
+"""The Argo CD that a settings resource configures, whoever installed it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from argosy.argocd.settings_keys import CM
+from argosy.argocd.versions import Version
+from argosy.argocd.workloads import COMPONENT_LABEL, DEX, PART_OF, REDIS, WORKLOADS, Workload
+from argosy.core.apikinds import CONFIG_MAP, DEPLOYMENT, STATEFUL_SET
+from argosy.core.findings import Blocked, Finding, waiting
+from argosy.core.objects import Obj, labels_of
+from argosy.core.selectors import Selector
+from argosy.core.world import World
+from argosy.instances.model import default_settings, holder_in, instance_in, version_of
+
+
+@dataclass
+class ArgoCd:
+    """Each fact is read when it is first needed, so that a plan depends on no more than it uses."""
+
+    world: World
+    namespace: str
+
+    @cached_property
+    def instance(self) -> Obj | None:
+        """The ArgoCDInstance, valid or not. None if someone else installed this Argo CD."""
+        return holder_in(self.world, self.namespace)
+
+    @cached_property
+    def workloads(self) -> dict[Workload, Obj]:
+        """Found by label, since a Helm release puts its own name into theirs."""
+        by_component = {
+            labels_of(obj).get(COMPONENT_LABEL): obj
+            for api_kind in (DEPLOYMENT, STATEFUL_SET)
+            for obj in self.world.list(api_kind, self.namespace, Selector.of(PART_OF))
+        }
+        found = ((workload, by_component.get(workload.labels[COMPONENT_LABEL])) for workload in WORKLOADS)
+        return {workload: obj for workload, obj in found if obj}
+
+    @cached_property
+    def version(self) -> Version | None:
+        try:
+            if self.instance and (instance := instance_in(self.world, self.namespace)):
+                return version_of(instance, self.world)
+        except Blocked:
+            pass  # What still runs is told by its image.
+        ours = [(workload, obj) for workload, obj in self.workloads.items() if workload not in (REDIS, DEX)]
+        images = [workload.image_in(obj) or "" for workload, obj in ours]
+        labels = [f":{labels_of(obj).get('app.kubernetes.io/version')}" for _, obj in ours]
+        return next(filter(None, map(Version.of_image, images + labels)), None)
+
+    @cached_property
+    def defaults(self) -> dict[str, dict[str, str]]:
+        """By ConfigMap, what the instance sets unless a resource does. Blocks if the instance is invalid."""
+        instance = instance_in(self.world, self.namespace) if self.instance else None
+        return default_settings(instance, version_of(instance, self.world)) if instance else {}
+
+    def absence(self) -> list[Finding]:
+        if self.world.offline or self.world.get(CONFIG_MAP.ref(CM, self.namespace)):
+            return []
+        problem = f"there is no Argo CD in {self.namespace} yet, as it has no ConfigMap {CM}"
+        return [waiting("", problem, "install one, or move this to its namespace", "ArgoCDNotFound")]

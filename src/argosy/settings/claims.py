@@ -1,0 +1,73 @@
+"""What a resource wants written into the objects that all settings share."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from argosy.argocd.customizations import ENTRY_FIELDS, WILDCARD_KEY, Kinds, split_key
+from argosy.argocd.settings_keys import CM
+from argosy.core.findings import FieldPath, Finding
+from argosy.core.model import Resource
+from argosy.settings.argocd import ArgoCd
+from argosy.settings.yaml_text import write_yaml
+
+R = TypeVar("R", bound=Resource)
+
+
+class Slot(NamedTuple):
+    """A key of a ConfigMap or Secret. In the one key that holds all wildcards, one field of one entry."""
+
+    store: str
+    key: str
+    entry: str = ""
+    field: str = ""
+
+    @property
+    def whole(self) -> "Slot":
+        return Slot(self.store, self.key)
+
+    @property
+    def health_pattern(self) -> Kinds | None:
+        """The kinds that it covers, if it is a health check with a wildcard."""
+        if self.field == ENTRY_FIELDS["health"] and "*" in self.entry:
+            return Kinds.of_entry(self.entry)
+        return Kinds("*", "*") if split_key(self.key) == ("health", Kinds("*", "*")) else None
+
+    def __str__(self) -> str:
+        return f"{self.store}/{self.key}" + (f"[{self.entry}]" if self.entry else "")
+
+
+@dataclass(frozen=True)
+class Claim:
+    slot: Slot
+    value: Any = field(repr=False)
+    """Text, which in a Secret is base64. In an entry, whatever the YAML has there."""
+    source: FieldPath
+    """The field that asks for it."""
+    spare: Slot | None = None
+    """A slot that does as well, if someone else holds the first."""
+
+
+@dataclass
+class Contribution:
+    claims: list[Claim]
+    findings: list[Finding] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Contributor(Generic[R]):
+    """A kind whose resources write into the shared objects."""
+
+    model: type[R]
+    contribute: Callable[[R, ArgoCd], Contribution]
+    """Cheap, and safe to call for a resource that fails `check`."""
+    check: Callable[[R, ArgoCd], Iterable[Finding]]
+
+
+def customization_claim(kinds: Kinds, aspect: str, value: Any, source: FieldPath) -> Claim:
+    """`value` is a script, a flag, or what is to become YAML."""
+    text = value if isinstance(value, str) else "true" if value is True else write_yaml(value)
+    if key := kinds.own_key(aspect):
+        return Claim(Slot(CM, key), text, source)
+    slot = Slot(CM, WILDCARD_KEY, kinds.entry, ENTRY_FIELDS[aspect])
+    return Claim(slot, text if isinstance(value, dict) else value, source)

@@ -1,0 +1,122 @@
+"""The plan of an ArgoCDConfig, with the advice that depends on all other settings of its Argo CD."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from argosy.argocd.settings_keys import ARGOCD_SECRET, CM, PARAMS_CM, find_setting
+from argosy.argocd.versions import Version
+from argosy.argocd.workloads import PART_OF
+from argosy.core.fields import SecretKeyRef
+from argosy.core.findings import Blocked, Finding, warning
+from argosy.core.objects import Obj, dig
+from argosy.core.parsing import parse
+from argosy.core.plan import Plan
+from argosy.core.world import World
+from argosy.settings.argocd import ArgoCd
+from argosy.settings.claims import Claim, Slot
+from argosy.settings.config.contributor import CONTRIBUTOR
+from argosy.settings.config.reading import secret_ref_of
+from argosy.settings.config.references import References
+from argosy.settings.ledger import Ledger
+from argosy.settings.members import settle
+from argosy.settings.membership import plan_member
+from argosy.settings.model.config import ArgoCDConfig
+from argosy.settings.yaml_text import read_yaml
+
+_SSO_KEYS = ("oidc.config", "dex.config")
+_TRACKING_KEYS = ("installationID", "application.resourceTrackingMethod", "application.instanceLabelKey")
+
+
+def plan_config(config: ArgoCDConfig, world: World) -> Plan:
+    plan = plan_member(CONTRIBUTOR, config, world)
+    if not plan.blocked:
+        argocd, ledger = ArgoCd(world, config.namespace), Ledger(world, config.namespace)
+        claims = CONTRIBUTOR.contribute(config, argocd).claims
+        settings = (
+            ledger.values | settle(argocd, ledger).values | {claim.slot: claim.value for claim in claims}
+        )
+        for claim in claims:
+            if claim.slot.store == CM:
+                plan.findings += _in_context(claim, settings, argocd)
+                plan.findings += _on_tracking(claim, ledger)
+            plan.findings += _unread(claim, argocd)
+            if claim.slot.key in _SSO_KEYS:
+                plan.findings += _dangling(claim, settings, References(world, config.namespace, config.name))
+    return plan
+
+
+def _in_context(claim: Claim, settings: Mapping[Slot, Any], argocd: ArgoCd) -> Iterator[Finding]:
+    key, keys = claim.slot.key, {slot.key for slot, value in settings.items() if slot.store == CM and value}
+    if key in _SSO_KEYS and "url" not in keys:
+        yield warning(claim.source, "no one can sign in by it until Argo CD knows its URL", "set spec.url")
+    if key == "admin.enabled" and claim.value == "false":
+        if not any(other in _SSO_KEYS or other.startswith("accounts.") for other in keys):
+            yield warning(claim.source, "leaves no way to sign in", "add oidc, dex or accounts")
+    elif key == "cluster.inClusterEnabled" and claim.value == "false":
+        yield warning(claim.source, "stops all syncs to this cluster, even if a Secret names it", "")
+    elif key == "resource.exclusions" and "EndpointSlice" not in claim.value and not argocd.instance:
+        version = argocd.version
+        if version and version >= Version(3, 0):
+            problem = "takes the place of the exclusions in Argo CD's own manifests, such as EndpointSlice"
+            yield warning(claim.source, problem, "copy those here, or the controller will watch them all")
+
+
+def _on_tracking(claim: Claim, ledger: Ledger) -> Iterator[Finding]:
+    if (
+        claim.slot.key in _TRACKING_KEYS
+        and ledger.objects[CM]
+        and ledger.values.get(claim.slot) != claim.value
+    ):
+        problem = "Argo CD will not know the objects that it deployed as its own until their next sync"
+        yield warning(claim.source, problem, "sync every application after this change")
+
+
+def _unread(claim: Claim, argocd: ArgoCd) -> Iterator[Finding]:
+    """A workload reads a parameter only if its Pod passes it in, and someone else wrote these Pods."""
+    setting = find_setting(*claim.slot[:2])
+    if claim.slot.store != PARAMS_CM or setting is None:
+        return
+    if claim.slot.key == "applicationsetcontroller.namespaces" and claim.value:
+        problem = "stops that controller, unless SCM providers are switched off or listed"
+        yield warning(claim.source, problem, "see spec.parameters.applicationSet.scmProviders")
+    if claim.slot.key == "application.namespaces" and claim.value:
+        problem = "makes Argo CD watch Applications in the whole cluster, for which Roles are not enough"
+        yield warning(
+            claim.source, problem, "give it cluster-wide rights, and set sourceNamespaces in projects"
+        )
+    for workload, obj in argocd.workloads.items() if not argocd.instance else ():
+        if workload.key in setting.env and not _passes(obj, claim.slot.key):
+            problem = f"has no effect on {obj['metadata']['name']}, whose Pods are not given this key"
+            yield warning(claim.source, problem, f"pass it as the variable {setting.env[workload.key]}")
+
+
+def _passes(workload: Obj, key: str) -> bool:
+    containers = dig(workload, "spec", "template", "spec", "containers", default=[])
+    variables = (variable for container in containers for variable in container.get("env") or ())
+    return any(dig(variable, "valueFrom", "configMapKeyRef", "key") == key for variable in variables)
+
+
+def _dangling(claim: Claim, settings: Mapping[Slot, Any], references: References) -> Iterator[Finding]:
+    """Argo CD would use a reference that it cannot resolve as if it were the value."""
+    for text in _texts(read_yaml(claim.value)):
+        with suppress(Blocked):
+            ref = parse(SecretKeyRef, secret_ref_of(text) or {})
+            if ref.name == ARGOCD_SECRET and Slot(ARGOCD_SECRET, ref.key) in settings:
+                continue
+            if not references.is_visible(ref.name):
+                ((label, value),) = PART_OF.items()
+                yield warning(
+                    claim.source, f"Argo CD does not see Secret {ref.name}", f"label it {label}={value}"
+                )
+            elif references.text(ref, claim.source) is None:
+                missing = references.findings.pop()
+                yield warning(claim.source, missing.problem, missing.remedy, missing.reason)
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from _texts(member)
+    elif isinstance(value, str):
+        yield value

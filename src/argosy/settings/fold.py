@@ -1,0 +1,58 @@
+"""One patch for each shared object of a namespace, so that Argo CD rebuilds its caches once for a change."""
+
+from collections.abc import Iterator
+
+from argosy.argocd.settings_keys import ARGOCD_SECRET, CM
+from argosy.argocd.workloads import CONFIG_MAPS
+from argosy.core.objects import annotations_of
+from argosy.core.plan import Edit, Patch, Plan
+from argosy.core.world import World
+from argosy.instances.model import RESERVED_KEYS
+from argosy.settings.argocd import ArgoCd
+from argosy.settings.ledger import STORES, Ledger, data_of, record_of, store_ref
+from argosy.settings.members import settle
+from argosy.settings.model import HAND_BACK, SETTINGS_MARK
+from argosy.settings.restarts import restart_patches
+from argosy.settings.settlement import Settlement
+
+
+def plan_settings(namespace: str, world: World) -> Plan:
+    argocd, ledger = ArgoCd(world, namespace), Ledger(world, namespace)
+    if argocd.instance and not ledger.has_record(CM) and not _is_furnished(ledger):
+        return Plan()
+    settlement = settle(argocd, ledger)
+    return Plan(
+        patches=[*_store_patches(argocd, ledger, settlement), *restart_patches(argocd, ledger)],
+        edits=list(_removals(argocd, ledger, settlement)),
+    )
+
+
+def _is_furnished(ledger: Ledger) -> bool:
+    """A new instance starts its workloads on the first patch, so that one must be complete."""
+    return all(map(ledger.exists, (*CONFIG_MAPS, ARGOCD_SECRET)))
+
+
+def _store_patches(argocd: ArgoCd, ledger: Ledger, settlement: Settlement) -> Iterator[Patch]:
+    settled = settlement.values
+    for store in filter(ledger.exists, STORES):
+        values = {slot: value for slot, value in settled.items() if slot.store == store}
+        new = store_ref(store, argocd.namespace).api_kind.new
+        if values or (store == CM and argocd.instance):
+            record = {SETTINGS_MARK: record_of({slot: settlement.holders[slot] for slot in values})}
+            data = {"data": data_of(values)} if values else {}
+            # Forced, to put back what someone edited. The settlement has kept others' keys out.
+            yield Patch(new(store, argocd.namespace, annotations=record, **data), force=True)
+        elif ledger.has_record(store):
+            yield Patch(new(store, argocd.namespace))
+
+
+def _removals(argocd: ArgoCd, ledger: Ledger, settlement: Settlement) -> Iterator[Edit]:
+    """A key that was handed over with its value unchanged has two managers, and outlives our release."""
+    kept = {slot.whole for slot in settlement.values}
+    for store in STORES:
+        reserved = RESERVED_KEYS.get(store, {}) if argocd.instance else {}
+        gone = {slot.key for slot in ledger.holders if slot.store == store and slot.whole not in kept}
+        if (gone := gone - reserved.keys()) and annotations_of(ledger.objects[store]).get(
+            HAND_BACK
+        ) != "true":
+            yield Edit(store_ref(store, argocd.namespace), {"data": dict.fromkeys(sorted(gone))})

@@ -1,0 +1,116 @@
+"""The shared objects as they are now, with the record of who wrote which key.
+
+The record is an annotation on each object itself. So it changes in the same write as the keys, and comes
+back with them from a backup.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+from argosy.argocd.customizations import WILDCARD_KEY
+from argosy.argocd.settings_keys import ARGOCD_SECRET, CM
+from argosy.argocd.workloads import CONFIG_MAPS
+from argosy.core.apikinds import CONFIG_MAP, SECRET
+from argosy.core.marks import ADOPT
+from argosy.core.objects import Obj, Ref, annotations_of, canonical_json, dig
+from argosy.core.world import World
+from argosy.settings.claims import Slot
+from argosy.settings.model import SETTINGS_MARK
+from argosy.settings.yaml_text import read_yaml, write_yaml
+
+# argocd-cm comes last: it refers to the Secret, and its mark tells an instance that all is in place.
+STORES = (ARGOCD_SECRET, *(name for name in CONFIG_MAPS if name != CM), CM)
+
+
+def store_ref(store: str, namespace: str) -> Ref:
+    return (SECRET if store == ARGOCD_SECRET else CONFIG_MAP).ref(store, namespace)
+
+
+class Ledger:
+    def __init__(self, world: World, namespace: str) -> None:
+        self.objects = {store: world.get(store_ref(store, namespace)) for store in STORES}
+        self.values: dict[Slot, Any] = {}
+        self.holders: dict[Slot, str] = {}
+        self._offline = world.offline
+        for store, obj in self.objects.items():
+            self.values.update(_values(store, self.data(store)))
+            self.holders.update(_holders(store, obj))
+
+    def data(self, store: str) -> dict[str, str]:
+        data: dict[str, str] = dig(self.objects[store], "data", default={})
+        return data
+
+    def exists(self, store: str) -> bool:
+        return self._offline or self.objects[store] is not None
+
+    def has_record(self, store: str) -> bool:
+        return SETTINGS_MARK in annotations_of(self.objects[store])
+
+    def held_by(self, member: str) -> list[Slot]:
+        return [slot for slot, holder in self.holders.items() if holder == member]
+
+    def shows(self, member: str, values: Mapping[Slot, Any]) -> bool:
+        """Whether the member holds just these slots, and they have these values."""
+        return {slot: self.values.get(slot) for slot in self.held_by(member)} == values
+
+    def is_foreign(self, slot: Slot) -> bool:
+        """Whether its key is there, and Argosy did not write it."""
+        if slot.key not in self.data(slot.store) or slot in self.holders:
+            return False
+        return not (slot.entry and any(held.whole == slot.whole for held in self.holders))
+
+    def is_handed_over(self, slot: Slot) -> bool:
+        offer = annotations_of(self.objects[slot.store]).get(ADOPT, "")
+        return offer == "true" or slot.key in map(str.strip, offer.split(","))
+
+
+def _values(store: str, data: Mapping[str, str]) -> Iterator[tuple[Slot, Any]]:
+    for key, text in data.items():
+        if (store, key) == (CM, WILDCARD_KEY):
+            yield from entries_in(text).items()
+        else:
+            yield Slot(store, key), text
+
+
+@lru_cache(maxsize=32)
+def entries_in(text: str) -> Mapping[Slot, Any]:
+    """The slots in the key that holds all wildcards. None if it is broken: Argo CD sees none then either."""
+    with suppress(ValueError):
+        entries = msgspec.convert(read_yaml(text), dict[str, dict[str, Any]])
+        return {
+            Slot(CM, WILDCARD_KEY, entry, field): value
+            for entry, fields in entries.items()
+            for field, value in fields.items()
+        }
+    return {}
+
+
+def _holders(store: str, obj: Obj | None) -> dict[Slot, str]:
+    try:
+        record = msgspec.json.decode(annotations_of(obj).get(SETTINGS_MARK, "{}"), type=dict[str, list[str]])
+    except msgspec.DecodeError:
+        return {}
+    return {Slot(store, *text.split("|", 2)): member for member, texts in record.items() for text in texts}
+
+
+def record_of(holders: Mapping[Slot, str]) -> str:
+    """The annotation, for slots of one object."""
+    record = defaultdict(list)
+    for slot, member in sorted(holders.items()):
+        record[member].append("|".join(filter(None, slot[1:])))
+    return canonical_json(record)
+
+
+def data_of(values: Mapping[Slot, Any]) -> dict[str, str]:
+    """The `data`, for slots of one object."""
+    entries: dict[str, Obj] = {}
+    for slot, value in values.items():
+        if slot.entry:
+            entries.setdefault(slot.entry, {})[slot.field] = value
+    data = {slot.key: value for slot, value in values.items() if not slot.entry}
+    return dict(sorted((data | ({WILDCARD_KEY: write_yaml(entries)} if entries else {})).items()))

@@ -1,0 +1,96 @@
+"""The resources of a namespace that write into the shared objects, and what is settled among them."""
+
+from typing import Any
+
+from argosy.argocd.customizations import Kinds
+from argosy.argocd.settings_keys import CM, KNOWN_HOSTS_CM
+from argosy.blueprints.model import defined_kinds
+from argosy.core.findings import Blocked
+from argosy.core.marks import is_paused
+from argosy.core.objects import Obj, dig, is_deleting, seniority
+from argosy.core.status import condition_of
+from argosy.settings import health
+from argosy.settings.argocd import ArgoCd
+from argosy.settings.claims import Contributor, Slot
+from argosy.settings.config import contributor as config
+from argosy.settings.ledger import Ledger
+from argosy.settings.own_health import OWN_KINDS, READY_CONDITION_CHECK
+from argosy.settings.settlement import Member, Settlement
+
+CONTRIBUTORS: tuple[Contributor[Any], ...] = (config.CONTRIBUTOR, health.CONTRIBUTOR)
+
+RELEASING = "Releasing"
+"""The reason by which a member's teardown asks for its keys to go. A deletion timestamp is not enough: the
+deletion of a CRD sets one too, and must remove nothing."""
+
+_INSTANCE = "ArgoCDInstance"
+
+
+def member_name(obj: Obj) -> str:
+    return f"{obj['kind']}/{obj['metadata']['name']}"
+
+
+def settle(argocd: ArgoCd, ledger: Ledger) -> Settlement:
+    stored = [
+        (obj, contributor)
+        for contributor in CONTRIBUTORS
+        for obj in argocd.world.list(contributor.model.api_kind(), argocd.namespace)
+    ]
+    stored.sort(key=lambda pair: seniority(pair[0]))
+    for obj, _ in stored:
+        _restore_record(obj, ledger)
+    defaults = _defaults(argocd, ledger)
+    settlement = Settlement(
+        ledger, [_member(obj, contributor, argocd, ledger) for obj, contributor in stored]
+    )
+    if defaults is not None:
+        settlement.fill_in(_INSTANCE, defaults)
+    settlement.keep_foreign_entries()
+    return settlement
+
+
+def _member(obj: Obj, contributor: Contributor[Any], argocd: ArgoCd, ledger: Ledger) -> Member:
+    name = member_name(obj)
+    if is_deleting(obj):
+        return Member(name, [] if dig(condition_of(obj, "Ready"), "reason") == RELEASING else None)
+    if is_paused(obj):
+        return Member(name, None)
+    try:
+        resource = argocd.world.parsed(contributor.model, obj)
+        contribution = contributor.contribute(resource, argocd)
+        findings = contribution.findings
+        # What is live already stays, valid or not, so only a change is worth a run of its Lua.
+        if not ledger.shows(name, {claim.slot: claim.value for claim in contribution.claims}):
+            findings = [*findings, *contributor.check(resource, argocd)]
+    except Blocked:
+        return Member(name, None)
+    return Member(name, None if any(finding.blocks for finding in findings) else contribution.claims)
+
+
+def _restore_record(obj: Obj, ledger: Ledger) -> None:
+    """Where `kubectl replace` or the like wiped the record, status still tells which keys are ours."""
+    written = dig(obj, "status", "keys", default=[])
+    if written and not is_deleting(obj):
+        for slot in ledger.values:
+            if not ledger.has_record(slot.store) and str(slot) in written:
+                ledger.holders.setdefault(slot, member_name(obj))
+
+
+def _defaults(argocd: ArgoCd, ledger: Ledger) -> dict[Slot, str] | None:
+    """None if they are to stay as they are."""
+    if argocd.instance is None or is_paused(argocd.instance) or is_deleting(argocd.instance):
+        return None
+    try:
+        values = {
+            Slot(store, key): text for store, data in argocd.defaults.items() for key, text in data.items()
+        }
+        defined = [Kinds(each.api_kind.group, each.api_kind.kind) for each in defined_kinds(argocd.world)]
+    except Blocked:
+        return None
+    for kinds in (*OWN_KINDS, *defined):
+        values[Slot(CM, str(kinds.own_key("health")))] = READY_CONDITION_CHECK
+    for slot in ledger.held_by(_INSTANCE):
+        # `argocd cert add-ssh` and Argo CD's page edit this list, which makes it theirs.
+        if slot.store == KNOWN_HOSTS_CM and ledger.values.get(slot) != values.get(slot):
+            del ledger.holders[slot]
+    return values

@@ -1,0 +1,1 @@
+"""ConfigManagementPlugin: its checks, and the sidecar that it becomes."""

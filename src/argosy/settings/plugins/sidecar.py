@@ -1,0 +1,99 @@
+"""The part of the repo server's Pod that one plugin adds."""
+
+from argosy.argocd.workloads import REPO_SERVER
+from argosy.core.fields import seconds_of
+from argosy.core.names import unique_name
+from argosy.core.objects import Obj, deep_merge, dig, digest, without_none
+from argosy.settings.model.plugin import ConfigManagementPlugin
+from argosy.settings.yaml_text import write_yaml
+
+BINARY_DIR = "/var/run/argocd"
+SOCKET_DIR = "/home/argocd/cmp-server/plugins"
+CONFIG_DIR = "/home/argocd/cmp-server/config"
+
+_SERVER = f"{BINARY_DIR}/argocd-cmp-server"
+_FILE_FIELDS = (
+    "version",
+    "init",
+    "generate",
+    "discover",
+    "parameters",
+    "preserveFileMode",
+    "provideGitCreds",
+)
+_RESTRICTED = {
+    "allowPrivilegeEscalation": False,
+    "capabilities": {"drop": ["ALL"]},
+    "readOnlyRootFilesystem": True,
+    "runAsNonRoot": True,
+    "seccompProfile": {"type": "RuntimeDefault"},
+}
+
+
+def socket_name(plugin: ConfigManagementPlugin) -> str:
+    """Also the name by which an Application asks for the plugin."""
+    return "-".join(filter(None, (plugin.name, plugin.spec.version)))
+
+
+def part_name(plugin: ConfigManagementPlugin, *part: str) -> str:
+    """Of its container and its ConfigMap, or of a volume."""
+    return unique_name("plugin", plugin.name, *part)
+
+
+def plugin_file(plugin: ConfigManagementPlugin) -> str:
+    spec = {name: value for name, value in plugin.spec.dump().items() if name in _FILE_FIELDS}
+    head = {"apiVersion": "argoproj.io/v1alpha1", "kind": "ConfigManagementPlugin"}
+    return write_yaml({**head, "metadata": {"name": plugin.name}, "spec": spec})
+
+
+def volume_at(containers: list[Obj], path: str) -> str | None:
+    mounts = (mount for container in containers for mount in container.get("volumeMounts") or ())
+    return next((mount["name"] for mount in mounts if mount["mountPath"].rstrip("/") == path), None)
+
+
+def pod_additions(plugin: ConfigManagementPlugin, repo_server: Obj) -> Obj:
+    """Argo CD's own manifests, its Helm chart and an ArgoCDInstance all prepare the two shared volumes."""
+    spec, pod = plugin.spec, dig(repo_server, "spec", "template", "spec", default={})
+    volumes: list[Obj] = [
+        {"name": part_name(plugin, "config"), "configMap": {"name": part_name(plugin)}},
+        # Not the repo server's, which holds the checkouts of all repositories.
+        {"name": part_name(plugin, "tmp"), "emptyDir": {}},
+        *({**each.dump(), "name": part_name(plugin, "own", each.name)} for each in spec.volumes),
+    ]
+    places = {
+        BINARY_DIR: volume_at(pod.get("initContainers") or [], BINARY_DIR),
+        SOCKET_DIR: volume_at(pod["containers"], SOCKET_DIR),
+        CONFIG_DIR: part_name(plugin, "config"),
+        "/tmp": part_name(plugin, "tmp"),
+    }
+    mounts = {path: {"name": name, "mountPath": path} for path, name in places.items()}
+    for each in spec.volume_mounts:
+        mounts[each.mount_path.rstrip("/")] = {**each.dump(), "name": part_name(plugin, "own", each.name)}
+    container = {
+        "name": part_name(plugin),
+        "image": spec.image or REPO_SERVER.image_in(repo_server),
+        "imagePullPolicy": spec.image_pull_policy,
+        "command": [_SERVER],
+        "env": _environment(plugin),
+        "envFrom": spec.env_from or None,
+        "resources": spec.resources and spec.resources.dump(),
+        "securityContext": deep_merge(_RESTRICTED | _user(plugin, pod), spec.security_context),
+        "volumeMounts": list(mounts.values()),
+    }
+    return {"containers": [without_none(container)], "volumes": volumes}
+
+
+def _user(plugin: ConfigManagementPlugin, pod: Obj) -> Obj:
+    """The repo server must be able to open the socket, so both run as one user."""
+    if not plugin.spec.image or dig(pod, "securityContext", "runAsUser") is not None:
+        return without_none({"runAsUser": dig(pod["containers"][0], "securityContext", "runAsUser")})
+    return {"runAsUser": dig(pod["containers"][0], "securityContext", "runAsUser", default=999)}
+
+
+def _environment(plugin: ConfigManagementPlugin) -> list[Obj]:
+    # The sidecar reads its file only once, so a change to that must change the Pod.
+    values = {"ARGOSY_PLUGIN_DIGEST": digest(plugin_file(plugin)), "HOME": "/tmp"}
+    if plugin.spec.timeout:
+        values["ARGOCD_EXEC_TIMEOUT"] = f"{seconds_of(plugin.spec.timeout)}s"
+    variables = {name: {"name": name, "value": value} for name, value in values.items()}
+    return list((variables | {variable.name: variable.dump() for variable in plugin.spec.env}).values())

@@ -1,0 +1,1 @@
+"""Repository and RepositoryCredentials: their checks, their Secrets and the probe."""

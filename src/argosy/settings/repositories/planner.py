@@ -1,0 +1,98 @@
+"""The plans of Repository and RepositoryCredentials: one Secret each."""
+
+from collections.abc import Iterator
+
+from argosy.argocd.cluster_secret import TYPE_LABEL
+from argosy.argocd.repository_secret import SecretType, fields_of, identity_of, repository_secret
+from argosy.core.apikinds import SECRET
+from argosy.core.findings import Blocked, Finding, conflict
+from argosy.core.marks import ADOPT, OWNED_BY, OWNER_LABEL, is_owned_by
+from argosy.core.names import unique_name
+from argosy.core.objects import Obj, Ref, annotations_of, labels_of, ref_of
+from argosy.core.plan import Child, Edit, Plan
+from argosy.core.selectors import Requirement, Selector
+from argosy.core.world import World
+from argosy.settings.argocd import ArgoCd
+from argosy.settings.compatibility import compatible_condition, settings_status, unmet
+from argosy.settings.model.repository import Repository, RepositoryCredentials
+from argosy.settings.repositories.checks import access_findings, needs_of, url_of
+from argosy.settings.repositories.fields import key_advice, plain_fields, secret_fields
+from argosy.settings.repositories.reachability import add_reachability
+
+Resource = Repository | RepositoryCredentials
+
+
+def check_access(resource: Resource, world: World) -> Iterator[Finding]:
+    return access_findings(resource.spec)
+
+
+def plan_access(resource: Resource, world: World) -> Plan:
+    argocd, fields = ArgoCd(world, resource.namespace), plain_fields(resource.spec)
+    secret_type: SecretType = "repository" if isinstance(resource, Repository) else "repo-creds"
+    if secret_type == "repository" and resource.spec.type == "helm":
+        fields.setdefault("name", resource.name)
+    # Named after what it is for, so that of two resources for one URL only one can hold it.
+    ref = SECRET.ref(unique_name(secret_type, *identity_of(fields)), resource.namespace)
+    twins = _foreign_twins(secret_type, fields, resource.namespace, world)
+    plan = Plan(
+        findings=[*unmet(needs_of(resource.spec), argocd.version), *_rivals(resource, ref, twins, world)]
+    )
+    plan.conditions.append(compatible_condition(plan.findings, argocd.version))
+    try:
+        fields |= secret_fields(resource.spec, resource.namespace, world)
+    except Blocked as missing:
+        plan.findings += missing.findings
+    if plan.blocked:
+        return plan
+    plan.objects.append(Child(repository_secret(ref.name, ref.namespace, secret_type, fields)))
+    handed_over = {"metadata": {"labels": {TYPE_LABEL: None}, "annotations": {ADOPT: None}}}
+    plan.edits += [Edit(ref_of(twin), handed_over) for twin in twins if _is_offered(twin)]
+    plan.findings += [*argocd.absence(), *(() if world.offline else key_advice(fields))]
+    plan.status = settings_status(argocd.version, (f"{ref.name}/{key}" for key in fields))
+    plan.summary = f"Argo CD has it in Secret {ref.name}"
+    if isinstance(resource, Repository) and not plan.blocked:
+        add_reachability(plan, resource, fields, world)
+    return plan
+
+
+def _foreign_twins(
+    secret_type: SecretType, fields: dict[str, str], namespace: str, world: World
+) -> list[Obj]:
+    foreign = Selector(
+        (Requirement(TYPE_LABEL, "In", (secret_type,)), Requirement(OWNER_LABEL, "DoesNotExist"))
+    )
+    secrets = world.list(SECRET, namespace, foreign)
+    return [secret for secret in secrets if identity_of(fields_of(secret)) == identity_of(fields)]
+
+
+def _is_offered(secret: Obj) -> bool:
+    return annotations_of(secret).get(ADOPT) == "true"
+
+
+def _rivals(resource: Resource, ref: Ref, twins: list[Obj], world: World) -> Iterator[Finding]:
+    field, same = url_of(resource.spec)[0], "is for the same URL, as Argo CD compares them"
+    secret = world.get(ref)
+    if is_owned_by(secret, resource.ref):
+        return
+    for twin in twins:
+        if not _is_offered(twin):
+            remedy = f'delete that, or annotate it with {ADOPT}="true" to have it retired'
+            yield conflict(field, f"Secret {twin['metadata']['name']} {same}", remedy)
+    holder = (
+        annotations_of(secret).get(OWNED_BY) if OWNER_LABEL in labels_of(secret) else _elder(resource, world)
+    )
+    if holder:
+        yield conflict(field, f"{holder} {same}", "keep only one of them")
+
+
+def _elder(resource: Resource, world: World) -> str | None:
+    identity = identity_of(plain_fields(resource.spec))
+    others: list[Resource] = list(world.resources(type(resource), resource.namespace))
+    twins = [
+        other
+        for other in others
+        if other.seniority < resource.seniority
+        and other.name != resource.name
+        and identity_of(plain_fields(other.spec)) == identity
+    ]
+    return str(min(twins, key=lambda other: other.seniority).ref) if twins else None

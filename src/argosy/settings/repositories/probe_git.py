@@ -1,0 +1,57 @@
+"""The probe over SSH, and over Git's own protocol."""
+
+import asyncio
+import re
+import shlex
+
+import asyncssh
+
+from argosy.core.effects import EffectError
+from argosy.settings.repositories.probe import NOT_FOUND, REACHABLE, Probe, Verdict
+
+_REFERENCES = re.compile(rb"0000|[0-9a-f]{4}[0-9a-f]{4}")
+
+
+async def probe_daemon(probe: Probe) -> Verdict:
+    address = probe.address
+    request = f"git-upload-pack {address.path}\0host={address.host}\0".encode()
+    try:
+        reader, writer = await asyncio.open_connection(address.host, address.port)
+        try:
+            writer.write(b"%04x%b" % (len(request) + 4, request))
+            return REACHABLE if _REFERENCES.match(await reader.read(8)) else NOT_FOUND
+        finally:
+            writer.close()
+    except (OSError, UnicodeError):
+        raise EffectError(f"no connection to {address.host}:{address.port}") from None
+
+
+async def probe_ssh(probe: Probe) -> Verdict:
+    address = probe.address
+    try:
+        key = asyncssh.import_private_key(probe.fields.get("sshPrivateKey", ""))
+    except ValueError:
+        return Verdict("WrongCredentials", "there is no SSH key that can be read without a passphrase")
+    try:
+        # Nothing of the operator's own: no configuration file, agent, default key or Kerberos ticket.
+        async with asyncssh.connect(
+            address.host,
+            address.port,
+            username=address.user or "git",
+            client_keys=[key],
+            known_hosts=None if probe.insecure else asyncssh.import_known_hosts(probe.trusted),
+            preferred_auth="publickey",
+            config=None,
+            agent_path=None,
+            gss_host=None,
+            x509_trusted_certs=None,
+        ) as connection:
+            command = f"git-upload-pack {shlex.quote(address.path)}"
+            _, output, _ = await connection.open_session(command, encoding=None)
+            return REACHABLE if _REFERENCES.match(await output.read(8)) else NOT_FOUND
+    except asyncssh.HostKeyNotVerifiable:
+        return Verdict("UnknownHostKey", f"Argo CD does not know the SSH key that {address.host} shows")
+    except asyncssh.PermissionDenied:
+        return Verdict("WrongCredentials", "the server refuses the SSH key")
+    except (OSError, ValueError, asyncssh.Error):
+        raise EffectError(f"no SSH connection to {address.host}:{address.port}") from None

@@ -1,0 +1,102 @@
+"""Whether a Repository may be probed, with what, and how the answer shows in its status."""
+
+from argosy.argocd.cluster_secret import TYPE_LABEL
+from argosy.argocd.repository_secret import fields_of, with_inherited
+from argosy.argocd.repository_urls import Address, address_of
+from argosy.argocd.settings_keys import KNOWN_HOSTS_CM, TLS_CERTS_CM
+from argosy.core.apikinds import CONFIG_MAP, SECRET
+from argosy.core.findings import Blocked, failure, warning
+from argosy.core.objects import dig
+from argosy.core.plan import Condition, Plan, Progress
+from argosy.core.selectors import Selector
+from argosy.core.world import Mode, World
+from argosy.platform.model import platform_of
+from argosy.settings.model.repository import Repository
+from argosy.settings.repositories.probe import Probe, Verdict
+
+# These need a token from a third host, or the identity of the repo server's Pod.
+_NOT_PROBED = ("githubAppPrivateKey", "gcpServiceAccountKey", "useAzureWorkloadIdentity")
+_REMEDIES = {
+    "WrongCredentials": ("spec.auth", "check the credentials, and what they may read"),
+    "NotFound": ("spec.url", "check the URL; some hosts also say this when the credentials may not see it"),
+    "UnknownHostKey": ("spec.url", "add the output of `ssh-keyscan` to sshKnownHosts in an ArgoCDConfig"),
+    "UntrustedCertificate": ("spec.url", "add its authority to tlsCertificates in an ArgoCDConfig"),
+}
+
+
+class _NotProbed(Exception):
+    pass
+
+
+def add_reachability(plan: Plan, repository: Repository, fields: dict[str, str], world: World) -> None:
+    if world.mode is not Mode.LIVE:
+        return
+    try:
+        outcome = world.outcome(_probe(repository, fields, world), wait=False)
+    except (_NotProbed, Blocked) as why:
+        plan.conditions.append(Condition("Reachable", None, "NotProbed", str(why)))
+        return
+    if outcome.error:
+        # The repo server may well have a route that the operator lacks.
+        problem = f"the operator cannot reach it: {outcome.error}"
+        remedy = "check the URL, or set probe: false if only Argo CD can reach it"
+        plan.findings.append(warning("spec.url", problem, remedy, "Unreachable"))
+        plan.conditions.append(Condition("Reachable", False, "Unreachable", problem))
+    elif outcome.value:
+        _show(plan, outcome.value)
+    else:
+        plan.progress = Progress("Probing", "Argo CD has it, and the operator is trying the URL")
+        plan.conditions.append(Condition("Reachable", None, "Probing", "The operator is trying the URL"))
+
+
+def _show(plan: Plan, verdict: Verdict) -> None:
+    status = None if verdict.reason == "NotProbed" else verdict.reason == "Reachable"
+    plan.conditions.append(Condition("Reachable", status, verdict.reason, verdict.message))
+    if verdict.reason in _REMEDIES:
+        field, remedy = _REMEDIES[verdict.reason]
+        plan.findings.append(failure(field, verdict.message, remedy, verdict.reason))
+
+
+def _probe(repository: Repository, fields: dict[str, str], world: World) -> Probe:
+    namespace, platform = repository.namespace, platform_of(world)
+    address = address_of(fields["url"])
+    if address.scheme in ("oci", "") and "insecureOCIForceHttp" in fields and address.port == 443:
+        address = address._replace(port=80)
+    if not repository.spec.probe or address.scheme == "file":
+        raise _NotProbed("Its probe is off" if address.scheme != "file" else "The operator reads no files")
+
+    def require_allowed(target: Address, what: str) -> None:
+        if not platform.may_contact(namespace, target.host, target.port):
+            raise _NotProbed(f"The Platform's outbound.allowedHosts does not list {what}")
+
+    require_allowed(address, address.host)
+    if repository.spec.auth is None:
+        templates = world.list(SECRET, namespace, Selector.of({TYPE_LABEL: "repo-creds"}))
+        fields = with_inherited(fields, [fields_of(template) for template in templates])
+    if any(fields.get(key) for key in _NOT_PROBED):
+        raise _NotProbed("Only Argo CD itself can try this way of authenticating")
+    if proxy := _proxy_for(address, fields):
+        require_allowed(proxy, "its proxy")
+    else:
+        fields = {key: value for key, value in fields.items() if key != "proxy"}
+    store, key = (
+        (KNOWN_HOSTS_CM, "ssh_known_hosts") if address.scheme == "ssh" else (TLS_CERTS_CM, address.host)
+    )
+    trusted = dig(world.get(CONFIG_MAP.ref(store, namespace)), "data", key, default="")
+    hosts = None if platform.trusts(namespace) else tuple(platform.outbound.allowed_hosts)
+    return Probe(address, tuple(sorted(fields.items())), trusted, hosts)
+
+
+def _proxy_for(address: Address, fields: dict[str, str]) -> Address | None:
+    domains = [entry.strip().lstrip("*.") for entry in fields.get("noProxy", "").split(",") if entry.strip()]
+    if not fields.get("proxy") or any(
+        not name or f".{address.host}".endswith(f".{name}") for name in domains
+    ):
+        return None
+    try:
+        proxy = address_of(fields["proxy"])
+    except ValueError:
+        raise _NotProbed("Its proxy is not a URL") from None
+    if proxy.scheme not in ("http", "https") or address.scheme in ("ssh", "git"):
+        raise _NotProbed("The operator probes through a proxy only by HTTP")
+    return proxy
