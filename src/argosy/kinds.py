@@ -8,6 +8,7 @@ from argosy.fleet.clusters.kinds import CLUSTER_DISCOVERY, TARGET_CLUSTER
 from argosy.fleet.components.kinds import APPLICATION_SETS, FLEET_COMPONENT
 from argosy.instances.kinds import INSTANCE
 from argosy.platform.kinds import PLATFORM
+from argosy.settings import kinds as settings
 from argosy.tenancy.kinds import XARGOAPP, XNAMESPACE
 
 _BUILT_IN = Catalog(
@@ -17,6 +18,7 @@ _BUILT_IN = Catalog(
         # instances
         INSTANCE,
         # settings
+        *settings.KINDS,
         # tenancy
         XNAMESPACE,
         XARGOAPP,
@@ -27,7 +29,7 @@ _BUILT_IN = Catalog(
         FLEET_COMPONENT,
         # blueprints
     ),
-    folds=(),
+    folds=(settings.FOLD,),
     views=(
         View(NAMESPACE),
         View(APPLICATION, application_status.trim),
