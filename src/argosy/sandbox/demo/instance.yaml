@@ -9,7 +9,7 @@ metadata:
   name: demo
   namespace: argocd
 spec:
-  reconciliation: {timeout: 10s} # so that a commit arrives while you watch
+  reconciliation: {timeout: 10s, jitter: 0s} # so that a commit arrives while you watch
 ---
 apiVersion: argosy.dev/v1
 kind: ArgoCDInstance
