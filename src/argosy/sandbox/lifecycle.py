@@ -97,6 +97,7 @@ def _start_supervisor(folder: Folder, clusters: int, lock: IO[str], report: Call
 
 
 def _end(folder: Folder) -> None:
-    processes.end_all(folder.supervisor)  # first, or it would start again what is ended next
-    processes.end_all(folder.processes)
+    ended = processes.end_all(folder.supervisor)  # first, or it would start again what is ended next
+    ended |= processes.end_all(folder.processes)
     folder.clear()
+    processes.until_reaped(ended)

@@ -97,8 +97,16 @@ def record(records: Path, pid: int) -> Path:
     return path
 
 
-def end_all(records: Path) -> None:
-    _end(list(records.glob("*")))
+def end_all(records: Path) -> set[int]:
+    """Returns the ids of the processes that it ended."""
+    return _end(list(records.glob("*")))
+
+
+def until_reaped(pids: set[int], seconds: float = 3) -> None:
+    """An ended orphan shows in `ps` until init collects it, which in some containers is never."""
+    deadline = time.monotonic() + seconds
+    while any(map(_inspect, pids)) and time.monotonic() < deadline:
+        time.sleep(0.05)
 
 
 def tail(log: Path, lines: int = 20) -> str:
@@ -143,15 +151,18 @@ def _members(sessions: set[int]) -> list[int]:
     return [found.pid for found in everyone if found and found.alive and found.session in sessions]
 
 
-def _end(records: list[Path]) -> None:
+def _end(records: list[Path]) -> set[int]:
+    ended: set[int] = set()
     sessions = {int(path.name) for path in records if _is_ours(path)}
     while sessions and (members := _members(sessions)):
+        ended.update(members)
         for pid in members:
             with contextlib.suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
         time.sleep(0.05)
     for path in records:
         path.unlink(missing_ok=True)
+    return ended
 
 
 if __name__ == "__main__":
