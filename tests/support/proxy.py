@@ -76,6 +76,8 @@ class Proxy:
             async for chunk in answer.content.iter_any():
                 if watch not in self._silent:
                     await response.write(chunk)
+        except aiohttp.ClientError:
+            request.transport.abort()
         finally:
             self._watches.discard(watch)
         return response

@@ -1,0 +1,235 @@
+"""The rules that hold for every kind, shown on a team's resources."""
+
+import json
+
+import pytest
+
+from argosy.core import marks
+from argosy.core.apikinds import APPLICATION, CONFIG_MAP, CRD
+from argosy.core.objects import annotations_of, deep_merge, labels_of, ref_of
+from argosy.core.status import condition_of
+from argosy.kube.errors import ApiError
+from tests.support.eventually import eventually
+from tests.support.teams import children_of, settle, xargoapp, xnamespace
+
+pytestmark = pytest.mark.sandbox(pods=False)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def argocd_namespace(cluster):
+    cluster.create_namespace("argocd")
+
+
+def make_namespace(cluster, name, **spec):
+    cluster.apply(xnamespace(name, **spec))
+    return cluster.wait_ready("XNamespace", name)
+
+
+def groups_bound_in(cluster, namespace):
+    return {
+        subject["name"]
+        for binding in cluster.list("RoleBinding", namespace)
+        for subject in binding.get("subjects", [])
+    }
+
+
+def annotate(cluster, kind, name, annotations):
+    cluster.patch(kind, name, patch={"metadata": {"annotations": annotations}})
+
+
+def event_messages(cluster, name, reason):
+    events = cluster.list("Event", "default")
+    return [e["message"] for e in events if (e["involvedObject"]["name"], e["reason"]) == (name, reason)]
+
+
+def uids(objects):
+    return {ref_of(obj): obj["metadata"]["uid"] for obj in objects}
+
+
+def catch_up(cluster, name):
+    """Work is taken in order, so once a new resource is Ready, all that came before it had its turn."""
+    make_namespace(cluster, name)
+
+
+def test_the_api_server_lets_an_apply_only_create_or_only_update(cluster):
+    wanted = CONFIG_MAP.new("pinned", "default", data={"a": "1"})
+    only_create = deep_merge(wanted, {"metadata": {"resourceVersion": "1"}})
+    (created,) = cluster.apply(only_create)
+    with pytest.raises(ApiError) as refusal:
+        cluster.apply(only_create, manager="another")
+    assert refusal.value.code == 409
+
+    cluster.delete("ConfigMap", "pinned", "default")
+    with pytest.raises(ApiError):
+        cluster.apply(deep_merge(wanted, {"metadata": {"uid": created["metadata"]["uid"]}}))
+    assert cluster.get("ConfigMap", "pinned", "default") is None
+
+
+def test_a_deleted_child_comes_back(cluster):
+    make_namespace(cluster, "deleted")
+    (binding,) = cluster.list("RoleBinding", "deleted")
+    cluster.delete("RoleBinding", binding["metadata"]["name"], "deleted")
+    eventually(lambda: groups_bound_in(cluster, "deleted") == {"developers"})
+
+
+def test_an_edit_is_undone_with_an_event_that_names_the_editor_and_foreign_fields_stay(cluster):
+    make_namespace(cluster, "edited")
+    name = cluster.list("RoleBinding", "edited")[0]["metadata"]["name"]
+    edit = {"subjects": [{"kind": "Group", "name": "intruders"}], "metadata": {"labels": {"theirs": "kept"}}}
+    cluster.patch("RoleBinding", name, "edited", patch=edit, manager="night-shift")
+
+    eventually(lambda: groups_bound_in(cluster, "edited") == {"developers"})
+    assert labels_of(cluster.get("RoleBinding", name, "edited"))["theirs"] == "kept"
+    (message,) = eventually(lambda: event_messages(cluster, "edited", "DriftRepaired"))
+    assert "subjects" in message
+    assert "night-shift changed" in message
+
+
+def test_a_child_that_lost_its_label_is_taken_back(cluster):
+    resource = make_namespace(cluster, "unlabelled")
+    name = cluster.list("RoleBinding", "unlabelled")[0]["metadata"]["name"]
+    cluster.patch("RoleBinding", name, "unlabelled", patch={"metadata": {"labels": None}})
+    cluster.wait_for(
+        "RoleBinding", name, "unlabelled", until=lambda obj: marks.is_owned_by(obj, ref_of(resource))
+    )
+
+
+def test_nothing_is_repaired_while_the_owner_is_paused(cluster):
+    make_namespace(cluster, "paused")
+    annotate(cluster, "XNamespace", "paused", {marks.PAUSED: "incident 7"})
+    assert "incident 7" in cluster.wait_condition("XNamespace", "paused", type="Paused")["message"]
+    cluster.delete("RoleBinding", cluster.list("RoleBinding", "paused")[0]["metadata"]["name"], "paused")
+    catch_up(cluster, "after-paused")
+    assert groups_bound_in(cluster, "paused") == set()
+
+    annotate(cluster, "XNamespace", "paused", {marks.PAUSED: None})
+    assert condition_of(cluster.wait_ready("XNamespace", "paused"), "Paused") is None
+    assert groups_bound_in(cluster, "paused") == {"developers"}
+
+
+def test_a_dropped_role_loses_its_binding(cluster):
+    make_namespace(cluster, "dropped", roles={"developers": "edit", "auditors": "view"})
+    assert groups_bound_in(cluster, "dropped") == {"developers", "auditors"}
+    make_namespace(cluster, "dropped", roles={"developers": "edit"})
+    assert groups_bound_in(cluster, "dropped") == {"developers"}
+
+
+def test_a_foreign_namespace_is_not_taken_until_it_is_handed_over(cluster):
+    cluster.create_namespace("foreign")
+    before = cluster.get("Namespace", "foreign")
+    cluster.apply(xnamespace("foreign"))
+    stalled = cluster.wait_condition("XNamespace", "foreign", type="Stalled", reason="Conflict")
+    assert marks.ADOPT in stalled["message"]
+    assert cluster.get("Namespace", "foreign") == before
+    assert groups_bound_in(cluster, "foreign") == set()
+
+    annotate(cluster, "Namespace", "foreign", {marks.ADOPT: "true"})
+    cluster.wait_ready("XNamespace", "foreign")
+    assert marks.ADOPT not in annotations_of(cluster.get("Namespace", "foreign"))
+
+
+def test_a_foreign_child_is_neither_overwritten_nor_deleted(cluster):
+    make_namespace(cluster, "squatted")
+    cluster.apply(APPLICATION.new("squatted", "argocd", spec={"project": "theirs"}))
+    before = cluster.get("Application", "squatted", "argocd")
+    cluster.apply(xargoapp("squatted"))
+    cluster.wait_condition("XArgoApp", "squatted", type="Stalled", reason="Conflict")
+    cluster.delete("XArgoApp", "squatted")
+    assert cluster.get("Application", "squatted", "argocd") == before
+
+
+def test_teardown_goes_last_made_first_and_says_what_it_waits_for(cluster):
+    make_namespace(cluster, "ordered")
+    settle(cluster, *cluster.apply(xargoapp("ordered")))
+    cluster.patch(
+        "Application", "ordered", "argocd", patch={"metadata": {"finalizers": ["example.com/hold"]}}
+    )
+    cluster.delete("XArgoApp", "ordered", wait=False)
+    waiting = cluster.wait_condition("XArgoApp", "ordered", reason="DeletingApplication")
+    assert "Application argocd/ordered" in waiting["message"]
+    assert {child["kind"] for child in children_of(cluster, xargoapp("ordered"))} == {
+        "AppProject",
+        "Application",
+    }
+
+    cluster.patch("Application", "ordered", "argocd", patch={"metadata": {"finalizers": None}})
+    cluster.wait_for("XArgoApp", "ordered", until=lambda obj: obj is None)
+    assert children_of(cluster, xargoapp("ordered")) == []
+
+
+def test_teardown_names_a_child_that_will_not_go_and_the_way_out(cluster):
+    make_namespace(cluster, "held")
+    name = cluster.list("RoleBinding", "held")[0]["metadata"]["name"]
+    cluster.patch("RoleBinding", name, "held", patch={"metadata": {"finalizers": ["example.com/hold"]}})
+    cluster.delete("XNamespace", "held", wait=False)
+    message = cluster.wait_condition("XNamespace", "held", reason="Deleting")["message"]
+    assert f"RoleBinding held/{name}" in message
+    assert marks.FINALIZER in message
+
+    cluster.patch("RoleBinding", name, "held", patch={"metadata": {"finalizers": None}})
+    cluster.wait_for("XNamespace", "held", until=lambda obj: obj is None)
+
+
+def test_kubectl_is_told_every_mistake_at_once(cluster):
+    mistaken = json.dumps(xnamespace("mistaken", roles={"developers": "edti", "system:masters": "view"}))
+    result = cluster.kubectl("apply", "-f", "-", input=mistaken, check=False)
+    assert result.returncode == 1
+    assert 'did you mean "edit"?' in result.stderr
+    assert "system:masters" in result.stderr
+
+
+def test_a_restart_with_nothing_changed_writes_nothing(sandbox, cluster):
+    make_namespace(cluster, "restarted")
+    settle(cluster, *cluster.apply(xargoapp("restarted")))
+    assert sandbox.operator.stop() == 0
+    before = len(cluster.writes())
+    sandbox.start_operator()
+    resources = len(cluster.list("XNamespace")) + len(cluster.list("XArgoApp"))
+
+    def reconciled():
+        lines = sandbox.operator.metrics().splitlines()
+        return sum(float(line.split()[-1]) for line in lines if line.startswith("argosy_resources{"))
+
+    eventually(lambda: reconciled() == resources)
+    assert cluster.writes()[before:] == []
+
+
+def test_what_changed_while_the_operator_was_down_is_caught_up(sandbox, cluster):
+    make_namespace(cluster, "unattended", roles={"developers": "edit", "auditors": "view"})
+    make_namespace(cluster, "unattended-gone")
+    sandbox.operator.stop()
+
+    with pytest.raises(ApiError, match="failed calling webhook"):
+        cluster.apply(xnamespace("unattended"))
+    annotate(cluster, "XNamespace", "unattended", {marks.PAUSED: "false"})
+    cluster.patch(
+        "XNamespace", "unattended", patch={"metadata": {"finalizers": [marks.FINALIZER, "example.com/a"]}}
+    )
+    cluster.delete("XNamespace", "unattended-gone", wait=False)
+    cluster.delete("ValidatingWebhookConfiguration", marks.OPERATOR_NAME)
+    eventually(lambda: cluster.apply(xnamespace("unattended")))
+    cluster.patch("XNamespace", "unattended", patch={"status": None}, subresource="status")
+    cluster.patch("XNamespace", "unattended", patch={"metadata": {"finalizers": [marks.FINALIZER]}})
+
+    sandbox.start_operator()
+    cluster.wait_ready("XNamespace", "unattended")
+    assert groups_bound_in(cluster, "unattended") == {"developers"}
+    cluster.wait_for("XNamespace", "unattended-gone", until=lambda obj: obj is None)
+    assert groups_bound_in(cluster, "unattended-gone") == set()
+    assert cluster.get("Namespace", "unattended-gone")["status"]["phase"] == "Active"
+
+
+def test_deleting_the_crds_removes_nothing(cluster):
+    team = [xnamespace("survivor", deletionPolicy="Delete"), xargoapp("survivor", deletionPolicy="Delete")]
+    make_namespace(cluster, "survivor", deletionPolicy="Delete")
+    settle(cluster, *cluster.apply(team[1]))
+    before = uids(child for resource in team for child in children_of(cluster, resource))
+    assert {ref.api_kind.kind for ref in before} >= {"Namespace", "RoleBinding", "AppProject", "Application"}
+
+    for crd in cluster.list(CRD):
+        if crd["spec"]["group"] == marks.GROUP:
+            cluster.delete(CRD, crd["metadata"]["name"])
+
+    after = [child for resource in team for child in children_of(cluster, resource)]
+    assert uids(after) == before
+    assert not any("deletionTimestamp" in child["metadata"] for child in after)
