@@ -31,3 +31,12 @@ def is_reported(obj):
 
 def settle(cluster, *resources):
     return [cluster.wait_for(obj["kind"], obj["metadata"]["name"], until=is_reported) for obj in resources]
+
+
+def may(cluster, group, verb, resource, namespace=None):
+    """Whether a member of the group may do that. A resource is written like `deployments.apps`."""
+    plural, _, api_group = resource.partition(".")
+    attributes = {"verb": verb, "resource": plural, "group": api_group, "namespace": namespace or ""}
+    spec = {"user": "ada", "groups": [group, "system:authenticated"], "resourceAttributes": attributes}
+    review = ApiKind("authorization.k8s.io/v1", "SubjectAccessReview").new("", spec=spec)
+    return cluster.run(cluster.client.create(review))["status"]["allowed"]

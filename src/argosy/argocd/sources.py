@@ -14,7 +14,7 @@ from argosy.core.objects import Obj, canonical_json
 MAX_SOURCES = 20
 
 
-def _checked_repo_url(url: str) -> str:
+def checked_repo_url(url: str) -> str:
     if not url or len(url) > 2048 or re.search(r"[\x00-\x20\x7f]", url):
         raise ValueError("is not a URL; write it like https://git.example.com/team/app.git")
     if re.match(r"https?://[^/]*@|[a-z]+://[^/]*:[^/]*@", url, re.IGNORECASE):
@@ -23,7 +23,7 @@ def _checked_repo_url(url: str) -> str:
 
 
 # No pattern in the CRD: the API server's error would repeat a password.
-RepoUrl = Annotated[str, AfterValidator(_checked_repo_url)]
+RepoUrl = Annotated[str, AfterValidator(checked_repo_url)]
 _source_name = text_type(r"[-_A-Za-z0-9]+", 63, "is not a legal name; use letters, digits, '-' and '_'")
 SourceName = Annotated[str, *_source_name]
 

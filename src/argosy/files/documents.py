@@ -64,3 +64,5 @@ class Loaded:
     documents: list[Document] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     """Of files that could not be read to their end."""
+    scalars: list[tuple[str, int]] = field(default_factory=list)
+    """The file and line of each document that is mere text. It may be another tool's."""

@@ -91,6 +91,8 @@ def _parse(data: bytes, file: str, loaded: Loaded, usage: Usage) -> None:
     try:
         for value, place, flaws in _parsed(data, usage):
             loaded.documents += _documents(value, place, flaws, file)
+            if not isinstance(value, dict | list | None):
+                loaded.scalars.append((file, place.line))
     except Unreadable as unreadable:
         loaded.problems.append(Problem(file, unreadable.line, unreadable.finding))
 

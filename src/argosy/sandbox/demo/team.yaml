@@ -8,6 +8,8 @@ spec:
     email: payments@example.com
   roles:
     payments-dev: edit
+  quota:
+    resources: small
 ---
 apiVersion: argosy.dev/v1
 kind: XArgoApp

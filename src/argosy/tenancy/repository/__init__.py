@@ -1,0 +1,1 @@
+"""A tenants repository: its layout, and the files that `argosy init` writes."""
