@@ -4,7 +4,9 @@ from typing import Any
 
 from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core.core_schema import ModelSchema
 
+from argosy.core.descriptions import descriptions_of
 from argosy.core.objects import Obj
 
 OPEN = "x-kubernetes-preserve-unknown-fields"
@@ -18,6 +20,13 @@ _KEPT = {
 
 
 class _Generator(GenerateJsonSchema):
+    def model_schema(self, schema: ModelSchema) -> Obj:
+        generated, model = super().model_schema(schema), schema["cls"]
+        for name, text in descriptions_of(model).items():
+            if field := model.model_fields.get(name):
+                generated["properties"][field.alias or name]["description"] = text
+        return generated
+
     def encode_default(self, dft: Any) -> Any:
         return super().encode_default(_as_written(dft))
 

@@ -1,0 +1,198 @@
+"""`argosy status`, `pause`, `resume` and `diff`, against the operator at work."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from argosy.cli.main import main
+from argosy.core.apikinds import CLUSTER_ROLE, CLUSTER_ROLE_BINDING, SECRET, SERVICE_ACCOUNT
+from argosy.core.marks import AGGREGATE_TO_OPERATOR, API_VERSION
+from argosy.core.objects import ApiKind, encode_data, ref_of
+from argosy.core.status import is_ready
+from argosy.files.writer import to_yaml_stream
+from tests.support.eventually import eventually
+from tests.support.instances import instance
+from tests.support.teams import settle, xnamespace
+
+pytestmark = pytest.mark.sandbox(pods=False)
+
+SHOP = xnamespace("shop", {"developers": "edit", "auditors": "view"})
+TEAMS = ApiKind("example.com/v1", "Teams")
+
+
+def ours(kind, name, namespace=None, **spec):
+    return ApiKind(API_VERSION, kind).new(name, namespace, spec=spec)
+
+
+@pytest.fixture(scope="module")
+def argosy(cluster):
+    def run(*arguments, files=(), kubeconfig=cluster.kubeconfig):
+        arguments = [*arguments, "--kubeconfig", str(kubeconfig)]
+        return CliRunner().invoke(main, arguments, input=to_yaml_stream(files), catch_exceptions=False)
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def changes(argosy):
+    def diff(*files, flags=()):
+        result = argosy("diff", "-", "-o", "json", *flags, files=files)
+        report = json.loads(result.stdout)
+        assert [finding for finding in report["findings"] if finding["severity"] == "error"] == []
+        assert result.exit_code == bool(report["changes"])
+        return [(change["action"], change["kind"], change["name"]) for change in report["changes"]]
+
+    return diff
+
+
+@pytest.fixture(scope="module", autouse=True)
+def shop(cluster):
+    cluster.apply(SHOP)
+    cluster.wait_ready("XNamespace", "shop")
+
+
+def test_status_puts_problems_first_and_says_why(cluster, argosy):
+    assert argosy("status").exit_code == 0
+    cluster.create_namespace("taken")
+    settle(cluster, *cluster.apply(xnamespace("taken")))
+
+    result = argosy("status")
+    assert result.exit_code == 1
+    assert [line.split()[:4] for line in result.stdout.splitlines()[1:]] == [
+        ["Stalled", "XNamespace", "-", "taken"],
+        ["Ready", "XNamespace", "-", "shop"],
+    ]
+    assert "argosy.dev/adopt" in result.stdout
+    assert argosy("status", "-n", "shop").stdout == ""
+    cluster.delete("XNamespace", "taken")
+
+
+def test_status_of_one_resource_lists_its_objects(argosy):
+    result = argosy("status", "xns", "shop")
+    assert result.exit_code == 0
+    assert {"XNamespace shop: Ready", "Namespace shop"} <= set(result.stdout.splitlines())
+    assert argosy("status", "xns", "absent").exit_code == 1
+    assert argosy("status", "widgets").exit_code == 2
+
+
+def test_pause_holds_until_resume(cluster, argosy, changes):
+    assert (
+        argosy("pause", "XNamespace", "shop", "--reason", "an incident").output
+        == "XNamespace shop is paused.\n"
+    )
+    (status,) = json.loads(argosy("status", "-o", "json").stdout)["resources"]
+    assert (status["state"], "an incident" in status["message"]) == ("Paused", True)
+    (quota,) = cluster.list("ResourceQuota", "shop")
+    cluster.delete("ResourceQuota", quota["metadata"]["name"], "shop")
+    assert changes(SHOP) == []
+
+    assert argosy("resume", "XNamespace", "shop").output == "XNamespace shop is resumed.\n"
+    eventually(lambda: cluster.list("ResourceQuota", "shop"))
+    cluster.wait_ready("XNamespace", "shop")
+    assert argosy("pause", "XNamespace", "absent").exit_code == 2
+
+
+def test_diff_foretells_the_operators_writes_with_deletions_first(cluster, changes):
+    assert changes(SHOP) == []
+    changed = xnamespace("shop", {"developers": "edit", "leads": "admin"}, quota={"cpu": 0.5})
+    foretold = changes(changed)
+    assert [(action, kind) for action, kind, _ in foretold] == [
+        ("delete", "RoleBinding"),
+        ("update", "ResourceQuota"),
+        ("update", "XNamespace"),
+        ("create", "RoleBinding"),
+    ]
+
+    before = len(cluster.writes())
+    cluster.apply(changed)
+    cluster.wait_ready("XNamespace", "shop")
+    written = {write.name for write in cluster.writes()[before:] if write.resource != "events"}
+    assert written == {name for _, _, name in foretold}
+    assert changes(changed) == []
+    cluster.apply(SHOP)
+    cluster.wait_ready("XNamespace", "shop")
+
+
+def test_diff_shows_the_teams_that_a_platform_change_reaches(argosy):
+    platform = ours("Platform", "default", tenancy={"maxStorage": "5Gi"})
+    lines = argosy("diff", "-", files=[platform]).stdout.splitlines()
+    assert lines[0].startswith("update ResourceQuota shop/")
+    assert {"-     requests.storage: 1Ti", "+     requests.storage: 5Gi"} <= set(lines)
+
+
+def test_diff_with_prune_shows_what_goes_with_a_removed_file(cluster, changes):
+    settle(cluster, *cluster.apply(xnamespace("leaver")))
+    assert changes(SHOP) == []
+    pruned = [(action, kind) for action, kind, _ in changes(SHOP, flags=["--prune"])]
+    assert pruned[:2] == [("delete", "XNamespace"), ("delete", "RoleBinding")]
+    assert ("release", "Namespace") in pruned
+    cluster.delete("XNamespace", "leaver")
+
+
+def test_diff_of_an_instance_and_its_settings_prints_no_secret(cluster, argosy, changes):
+    def repository(key):
+        auth = {"basic": {"username": "deploy", "passwordSecretRef": {"name": "git", "key": key}}}
+        return ours("Repository", "shop", "gitops", url="https://127.0.0.1:1/shop.git", auth=auth)
+
+    passwords = {"old": "correct-horse", "new": "battery-staple"}
+    cluster.create_namespace("gitops")
+    files = [instance("gitops"), repository("old")]
+    cluster.apply(SECRET.new("git", "gitops", data=encode_data(passwords)))
+    foretold = changes(*files)
+    cluster.apply(files)
+    eventually(lambda: changes(*files) == [])
+    assert all(cluster.get(kind, name, "gitops") for _, kind, name in foretold)
+    assert ("create", "Deployment", "argocd-server") in foretold
+
+    for output in ("text", "json"):
+        shown = argosy("diff", "-", "-o", output, files=[repository("new")]).output
+        assert "(hidden, new)" in shown
+        assert not any(value in shown for value in (*passwords.values(), *encode_data(passwords).values()))
+    config = ours("ArgoCDConfig", "main", "gitops", url="https://argocd.example.com")
+    assert "+   url: https://argocd.example.com" in argosy("diff", "-", files=[config]).stdout.splitlines()
+
+
+def test_a_blueprints_kind_has_status_and_diff(cluster, argosy, changes):
+    schema = {"type": "object", "properties": {"names": {"type": "array", "items": {"type": "string"}}}}
+    defines = {
+        "group": TEAMS.group,
+        "kind": TEAMS.kind,
+        "plural": "teams",
+        "scope": "Cluster",
+        "schema": schema,
+    }
+    entry = {"forEach": {"team": "${spec.names}"}, "template": xnamespace("${team}")}
+    blueprint = ours("Blueprint", "teams", defines=defines, resources=[entry])
+    rule = {"apiGroups": [TEAMS.group], "resources": ["*"], "verbs": ["*"]}
+    both = TEAMS.new("all", spec={"names": ["red", "blue"]})
+    assert ("create", "Namespace", "blue") in changes(blueprint, both)
+
+    cluster.apply(CLUSTER_ROLE.new("teams", labels={AGGREGATE_TO_OPERATOR: "true"}, rules=[rule]), blueprint)
+    eventually(lambda: cluster.apply(both))
+    eventually(lambda: is_ready(cluster.get(TEAMS, "all")))
+    assert argosy("status", "teams", "all").exit_code == 0
+    assert changes(blueprint, both) == []
+    fewer = changes(TEAMS.new("all", spec={"names": ["red"]}))
+    assert fewer[0] == ("delete", "XNamespace", "blue")
+    assert ("release", "Namespace", "blue") in fewer
+
+
+def test_diff_needs_only_the_right_to_read_and_names_one_that_is_missing(cluster, argosy, tmp_path):
+    account = SERVICE_ACCOUNT.new("reader", "default")
+    role = {"apiGroup": CLUSTER_ROLE.group, "kind": CLUSTER_ROLE.kind, "name": "reader"}
+    subject = {"kind": SERVICE_ACCOUNT.kind, "name": "reader", "namespace": "default"}
+    cluster.apply(account, CLUSTER_ROLE_BINDING.new("reader", roleRef=role, subjects=[subject]))
+    kubeconfig = tmp_path / "kubeconfig"
+    kubeconfig.write_text(cluster.kubeconfig_text(cluster.token(ref_of(account).name, "default")))
+
+    for refused in (
+        argosy("diff", "-", files=[SHOP], kubeconfig=kubeconfig),
+        argosy("status", kubeconfig=kubeconfig),
+    ):
+        assert (refused.exit_code, "you may not list" in refused.stderr) == (2, True)
+
+    cluster.apply(
+        CLUSTER_ROLE.new("reader", rules=[{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list"]}])
+    )
+    eventually(lambda: argosy("diff", "-", files=[SHOP], kubeconfig=kubeconfig).stderr == "No changes.\n")
