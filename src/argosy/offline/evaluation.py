@@ -8,14 +8,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from argosy.areas import catalog_for
 from argosy.core.findings import Finding
 from argosy.core.kind import Catalog
 from argosy.core.objects import Obj, Ref, deep_merge, dig
 from argosy.core.snapshot import Snapshot
 from argosy.core.world import Api, World
 from argosy.files.documents import Document, Loaded, Place, Problem
-from argosy.kinds import CATALOG
-from argosy.offline.intake import Intake, apis_of
+from argosy.offline.intake import Intake, api_kind_in, apis_of
 from argosy.offline.settling import Settling
 from argosy.offline.workbench import Workbench
 
@@ -38,19 +38,19 @@ def evaluate(
     loaded: Loaded,
     *,
     namespace: str = DEFAULT_NAMESPACE,
-    catalog: Catalog = CATALOG,
+    catalog: Catalog | None = None,
     thorough: bool = True,
     now: datetime | None = None,
 ) -> Evaluation:
     """Treats the documents as one cluster's. `thorough=False` is quicker, and enough to find problems."""
-    base = Snapshot(now=now)
-    intake, settling = prepare(loaded, base, namespace, catalog, thorough=thorough)
+    catalog = catalog or catalog_for({api_kind_in(document).kind for document in loaded.documents})
+    intake, settling = prepare(loaded, Snapshot(now=now), namespace, catalog, thorough=thorough)
     settling.settle(intake.others | intake.resources)
     return conclude(intake, settling)
 
 
 def evaluate_objects(
-    objects: Iterable[Obj], *, catalog: Catalog = CATALOG, now: datetime | None = None
+    objects: Iterable[Obj], *, catalog: Catalog | None = None, now: datetime | None = None
 ) -> Evaluation:
     documents = [Document(obj, "<objects>", Place(number)) for number, obj in enumerate(objects, 1)]
     return evaluate(Loaded(documents), catalog=catalog, now=now)
@@ -62,10 +62,12 @@ def prepare(
     """Reads the built-in kinds first, because their resources define the others."""
     intake = Intake(namespace, problems=list(loaded.problems))
     rest = intake.take_resources(loaded.documents, {kind.api_kind: kind for kind in catalog.kinds})
-    defining = Workbench(base)
-    for ref, obj in intake.resources.items():
-        defining.put(ref, obj)
-    kinds = {kind.api_kind: kind for kind in catalog.kinds} | catalog.kinds_in(defining)
+    kinds = {kind.api_kind: kind for kind in catalog.kinds}
+    if catalog.defined:
+        defining = Workbench(base)
+        for ref, obj in intake.resources.items():
+            defining.put(ref, obj)
+        kinds |= catalog.kinds_in(defining)
     intake.take_others(intake.take_resources(rest, kinds), kinds)
 
     world = Workbench(base)

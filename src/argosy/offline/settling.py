@@ -180,10 +180,10 @@ class Settling:
             obj = _applied(obj, deep_merge(owned.child.obj, {"metadata": stamp}), marks.FIELD_MANAGER)
         for planner, patch in self.patches.get(ref, {}).items():
             obj = obj and _applied(obj, patch.obj, self.manager_of(planner))
-        is_news = obj != self.world.peek(ref)
+        is_due = ref.api_kind in self.kinds and (writer is None or obj != self.world.peek(ref))
         readers = self.world.put(ref, obj)
         self._enqueue(sorted(readers if self._thorough else readers - {writer}))
-        if ref.api_kind in self.kinds and (is_news or writer is None):
+        if is_due:
             self._enqueue((ref, *self._folds_of(ref)))
 
     def manager_of(self, planner: Ref) -> str:
