@@ -1,8 +1,9 @@
 PYTHON ?= python3
+SIZE ?= 1000
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: demo docs test test-quick test-kubelet lint
+.PHONY: bench demo docs test test-quick test-kubelet lint
 
 demo: $(READY)
 	$(BIN)/argosy sandbox up --demo
@@ -18,6 +19,9 @@ test-kubelet: $(READY)
 
 docs: $(READY)
 	$(BIN)/python -m argosy.reference docs/reference
+
+bench: $(READY)
+	$(BIN)/python -m bench --size $(SIZE)
 
 lint: $(READY)
 	$(BIN)/ruff check .

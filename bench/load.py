@@ -1,0 +1,92 @@
+"""Many teams on a sandbox, and knowing when the operator is through with them."""
+
+import asyncio
+import contextlib
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.support.sandbox import running_sandbox
+from tests.support.teams import xargoapp, xnamespace
+
+CONCURRENCY = 16
+_PATIENCE_SECONDS = 3600
+
+
+@contextlib.contextmanager
+def bare_sandbox(**options):
+    """No Pod runs, so Argo CD's controller takes no time."""
+    with (
+        tempfile.TemporaryDirectory() as directory,
+        running_sandbox(Path(directory), pods=False, **options) as sandbox,
+    ):
+        sandbox.hub.create_namespace("argocd")
+        yield sandbox
+
+
+def team(index):
+    name = f"team-{index:05}"
+    return [xnamespace(name), xargoapp(name, roles={"developers": "edit"})]
+
+
+def concurrently(cluster, work, items):
+    async def worker(remaining):
+        for item in remaining:
+            await work(item)
+
+    async def run():
+        remaining = iter(items)
+        await asyncio.gather(*(worker(remaining) for _ in range(CONCURRENCY)))
+
+    cluster.run(run())
+
+
+def apply_groups(cluster, groups):
+    async def apply(group):
+        for obj in group:
+            await cluster.client.apply(obj)
+
+    concurrently(cluster, apply, groups)
+
+
+def totals(operator):
+    lines = [
+        line
+        for line in operator.metrics().splitlines()
+        if line.startswith("argosy_") and "_bucket" not in line
+    ]
+    sums = {}
+    for family in text_string_to_metric_families("\n".join(lines)):
+        for sample in family.samples:
+            sums[sample.name] = sums.get(sample.name, 0) + sample.value
+    return sums
+
+
+def until_settled(operator, resources):
+    """When the operator made its last write, once it has reported on so many resources and is idle."""
+    started = last_write = last_pass = time.monotonic()
+    before = {}
+    while time.monotonic() < started + _PATIENCE_SECONDS:
+        now, seen = time.monotonic(), totals(operator)
+        if seen.get("argosy_writes_total") != before.get("argosy_writes_total"):
+            last_write = now
+        if seen.get("argosy_reconciles_total") != before.get("argosy_reconciles_total"):
+            last_pass = now
+        idle = not seen["argosy_queue_depth"] and now - max(last_pass, last_write) > 2
+        if idle and seen.get("argosy_resources", 0) == resources:
+            return last_write
+        before = seen
+        time.sleep(0.25)
+    raise TimeoutError("the operator does not settle")
+
+
+def cpu_seconds(pid):
+    times = psutil.Process(pid).cpu_times()
+    return times.user + times.system
+
+
+def resident_mib(pid):
+    return psutil.Process(pid).memory_info().rss / 2**20
