@@ -1,9 +1,12 @@
 """A team's two resources, and what the cluster holds for them."""
 
+from contextlib import suppress
+
 from argosy.core import marks
 from argosy.core.objects import ApiKind, ref_of
 from argosy.core.status import condition_of
 from argosy.kinds import CATALOG
+from argosy.kube.errors import NotServed
 
 XNAMESPACE = ApiKind(marks.API_VERSION, "XNamespace")
 XARGOAPP = ApiKind(marks.API_VERSION, "XArgoApp")
@@ -21,7 +24,11 @@ def xargoapp(name, **spec):
 def children_of(cluster, resource):
     (kind,) = (kind for kind in CATALOG.kinds if kind.api_kind.kind == resource["kind"])
     labels = {marks.OWNER_LABEL: marks.owner_id(ref_of(resource))}
-    return [child for api_kind in kind.makes for child in cluster.list(api_kind, labels=labels)]
+    children = []
+    for api_kind in kind.makes:
+        with suppress(NotServed):
+            children += cluster.list(api_kind, labels=labels)
+    return children
 
 
 def is_reported(obj):

@@ -32,7 +32,6 @@ from argosy.core.plan import Child, Plan
 from argosy.core.selectors import Selector
 from argosy.core.world import Mode, World
 from argosy.instances.context import Context
-from argosy.instances.model import ArgoCDInstance
 from argosy.instances.rules import OWN_NAMESPACE_RULES, cluster_rules
 from argosy.platform.model import PLATFORM_NAME, Platform
 
@@ -59,7 +58,7 @@ def grants(context: Context) -> list[Child]:
     if _is_confined(context):
         children += _admin_bindings(context)
         if not _rival_secret(context):
-            children.append(Child(_in_cluster_secret(context.instance, context.world)))
+            children.append(Child(_in_cluster_secret(context.instance.ref, context.world)))
     return children
 
 
@@ -86,54 +85,59 @@ def access_findings(context: Context) -> Iterator[Finding]:
 
 
 def destinations(context: Context) -> list[str] | None:
-    return _reachable(context.instance, context.world) if _is_confined(context) else None
+    return _reachable(context.instance.ref, context.world) if _is_confined(context) else None
 
 
-def revocation(instance: ArgoCDInstance, world: World) -> Plan:
-    """Takes back the rights that others have withdrawn, whatever else fails."""
-    plan = Plan()
-    children = [ref_of(child) for child in world.children(instance.ref)]
-    if not children:
-        return plan
+def withdrawn(instance: Ref, world: World) -> list[Ref]:
+    """The rights that others have taken back. They go whatever else fails, which pruning would not."""
+    children = [ref_of(child) for child in world.children(instance)]
     managed = _managed(instance, world)
-    plan.remove += [ref for ref in children if ref.api_kind == ROLE_BINDING and ref.namespace not in managed]
-    if SECRET.ref(IN_CLUSTER_SECRET, instance.namespace) in children:
-        plan.objects.append(Child(_in_cluster_secret(instance, world)))
+    refs = [ref for ref in children if ref.api_kind == ROLE_BINDING and ref.namespace not in managed]
     # A Platform that is invalid, or missing as in the middle of a restore, withdraws nothing.
     valid = [platform for platform in world.resources(Platform) if platform.name == PLATFORM_NAME]
     if valid and not valid[0].spec.trusts(instance.namespace):
-        plan.remove += [ref for ref in children if ref.api_kind in (CLUSTER_ROLE_BINDING, CLUSTER_ROLE)]
-    return plan
+        refs += [ref for ref in children if ref.api_kind in (CLUSTER_ROLE_BINDING, CLUSTER_ROLE)]
+    return refs
+
+
+def revocation(obj: Obj, world: World) -> Plan:
+    """All that is done for an instance whose plan is blocked."""
+    instance = ref_of(obj)
+    listing = is_owned_by(world.get(SECRET.ref(IN_CLUSTER_SECRET, instance.namespace)), instance)
+    objects = [Child(_in_cluster_secret(instance, world))] if listing else []
+    return Plan(objects=objects, remove=withdrawn(instance, world))
 
 
 def _is_confined(context: Context) -> bool:
     return context.spec.scope == "Namespaces" and any(map(context.spec.runs, _DEPLOYERS))
 
 
-def _managed(instance: ArgoCDInstance, world: World) -> list[str]:
+def _managed(instance: Ref, world: World) -> list[str]:
     """Its own namespace first. Nothing can be granted in one that is being deleted."""
     labelled = world.list(NAMESPACE, selector=Selector.of({MANAGED_BY_LABEL: instance.namespace}))
     names = (namespace["metadata"]["name"] for namespace in labelled if not is_deleting(namespace))
     return list(dict.fromkeys([instance.namespace, *names]))
 
 
-def _reachable(instance: ArgoCDInstance, world: World) -> list[str]:
+def _reachable(instance: Ref, world: World) -> list[str]:
     """Only where its right has arrived: what Argo CD may not list in one namespace, it drops in all."""
     own, *others = _managed(instance, world)
     if world.mode is Mode.LIVE:
         bindings = {namespace: world.get(_admin_binding(instance, namespace)) for namespace in others}
-        others = [namespace for namespace in others if is_owned_by(bindings[namespace], instance.ref)]
+        others = [namespace for namespace in others if is_owned_by(bindings[namespace], instance)]
     return sorted([own, *others])
 
 
-def _admin_binding(instance: ArgoCDInstance, namespace: str) -> Ref:
+def _admin_binding(instance: Ref, namespace: str) -> Ref:
     return ROLE_BINDING.ref(unique_name("argocd", instance.namespace), namespace)
 
 
 def _admin_bindings(context: Context) -> list[Child]:
     deployers = [workload for workload in _DEPLOYERS if context.spec.runs(workload)]
     fields = _binding(context, CLUSTER_ROLE.ref("admin"), deployers)
-    refs = (_admin_binding(context.instance, name) for name in _managed(context.instance, context.world))
+    refs = (
+        _admin_binding(context.instance.ref, name) for name in _managed(context.instance.ref, context.world)
+    )
     return [
         Child(
             ROLE_BINDING.new(ref.name, ref.namespace, labels=PART_OF, **fields),
@@ -143,7 +147,7 @@ def _admin_bindings(context: Context) -> list[Child]:
     ]
 
 
-def _in_cluster_secret(instance: ArgoCDInstance, world: World) -> Obj:
+def _in_cluster_secret(instance: Ref, world: World) -> Obj:
     return cluster_secret(
         IN_CLUSTER_SECRET,
         instance.namespace,

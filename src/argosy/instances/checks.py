@@ -14,6 +14,7 @@ from argosy.argocd.workloads import (
     Workload,
 )
 from argosy.core.findings import Finding, error, warning
+from argosy.core.world import World
 from argosy.instances.model import ArgoCDInstance, InstanceSpec
 from argosy.instances.network import exposure_of
 from argosy.instances.resolver import DEPENDENCIES, Endpoint, given_locations, resolve
@@ -24,7 +25,12 @@ _OTHER_INSTANCES_REDIS = re.compile(r"argocd-redis(-external)?\.([a-z0-9-]+)[.:]
 _FOR_OWN_SERVICE = {"database", "ca_secret_ref", "tls_secret_name"}
 
 
-def spec_findings(instance: ArgoCDInstance) -> Iterator[Finding]:
+def check_instance(instance: ArgoCDInstance, world: World) -> list[Finding]:
+    """Each once, although several workloads may share the location that it is about."""
+    return list(dict.fromkeys(_findings(instance)))
+
+
+def _findings(instance: ArgoCDInstance) -> Iterator[Finding]:
     spec = instance.spec
     if not spec.running:
         yield error("spec", "every workload is switched off", "switch one on, or delete the instance")

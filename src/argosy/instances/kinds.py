@@ -2,6 +2,8 @@
 
 from argosy.core import apikinds
 from argosy.core.kind import Column, Kind
+from argosy.instances.access import revocation
+from argosy.instances.checks import check_instance
 from argosy.instances.model import ArgoCDInstance
 from argosy.instances.model.status import InstanceStatus
 from argosy.instances.planner import plan_instance
@@ -12,6 +14,8 @@ INSTANCE = Kind(
     plural="argocdinstances",
     namespaced=True,
     planner=plan_instance,
+    check=check_instance,
+    while_blocked=revocation,
     teardown=tear_down,
     makes=(
         apikinds.CONFIG_MAP,

@@ -163,5 +163,5 @@ def _consequences(context: Context, before: Obj, after: Obj, path: FieldPath) ->
         for container in containers_of(dig(after, *_POD)):
             if not container.get("image"):
                 names = [known["name"] for known in containers_of(dig(before, *_POD))]
-                remedy = did_you_mean(str(container.get("name")), names, "give a new container an image")
+                remedy = f"give a new container one, or name one of {', '.join(names)}"
                 yield error(path, f"container {container.get('name')} has no image", remedy)

@@ -4,16 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from argosy.argocd.settings_keys import CM
-from argosy.argocd.workloads import Workload
 from argosy.core.apikinds import CONFIG_MAP
 from argosy.core.findings import Finding, conflict
-from argosy.core.kind import planned
 from argosy.core.marks import ADOPT
-from argosy.core.objects import Obj, ref_of
-from argosy.core.plan import Child, Plan
-from argosy.core.world import World
+from argosy.core.objects import Obj, annotations_of, ref_of
+from argosy.core.plan import Child, Plan, Progress
+from argosy.core.stamping import stamped_child
+from argosy.core.world import Mode, World
 from argosy.instances import access, compatibility
-from argosy.instances.checks import spec_findings
 from argosy.instances.context import Context
 from argosy.instances.credentials import Credentials, missing_secrets
 from argosy.instances.entrances import entrance_findings, entrances
@@ -22,23 +20,13 @@ from argosy.instances.monitoring import monitoring, monitoring_findings
 from argosy.instances.network import network_policies, services
 from argosy.instances.patches import apply_patches, pod_findings
 from argosy.instances.pods import disruption_budgets, workload_object
-from argosy.instances.readiness import progress_of, rollout_findings, stamped, status_fields
+from argosy.instances.readiness import progress_of, rollout_findings, status_fields
 from argosy.instances.storage import storage
 from argosy.platform.model import platform_of
+from argosy.settings.model import SETTINGS_MARK
 
 
 def plan_instance(instance: ArgoCDInstance, world: World) -> Plan:
-    # Not the kind's `check`: when that blocks no planner runs, and a withdrawn right must go regardless.
-    findings = list(spec_findings(instance))
-    plan = planned(lambda: _plan(instance, world))
-    findings = list(dict.fromkeys([*findings, *plan.findings]))
-    revocation = access.revocation(instance, world)
-    if any(finding.blocks for finding in findings):
-        return replace(revocation, findings=findings)
-    return replace(plan, findings=findings, remove=revocation.remove)
-
-
-def _plan(instance: ArgoCDInstance, world: World) -> Plan:
     platform = platform_of(world)
     context = Context(instance, world, version_of(instance, world), platform.trusts(instance.namespace))
     findings = [*compatibility.platform_findings(context, platform), *_findings(context)]
@@ -50,9 +38,10 @@ def _plan(instance: ArgoCDInstance, world: World) -> Plan:
     children = _children(context, credentials, list(workloads.values()))
     patched, patch_findings = apply_patches(context, [child.obj for child in children])
 
-    plan = Plan(findings=[*findings, *patch_findings])
+    plan = Plan(findings=list(dict.fromkeys([*findings, *patch_findings])))
     if not plan.blocked:
         plan.objects = [replace(child, obj=obj) for child, obj in zip(children, patched, strict=True)]
+        plan.remove = access.withdrawn(instance.ref, world)
         plan.status = status_fields(context)
         plan.summary = f"Argo CD {context.version} is running"
         _follow_workloads(context, plan)
@@ -98,10 +87,22 @@ def _children(context: Context, credentials: Credentials, workloads: list[Obj]) 
 
 def _follow_workloads(context: Context, plan: Plan) -> None:
     by_ref = {workload.ref(context.namespace): workload for workload in context.spec.running}
-    workloads: dict[Workload, Obj] = {}
-    for index, child in enumerate(plan.objects):
-        if workload := by_ref.get(child.ref):
-            workloads[workload] = stamped(child.obj)
-            plan.objects[index] = replace(child, obj=workloads[workload])
+    if not _has_settings(context):
+        # Pods that started now would restart a moment later, when the settings arrive.
+        plan.objects = [child for child in plan.objects if child.ref not in by_ref]
+        plan.keep += by_ref
+        plan.progress = Progress("SettingsPending", f"Waiting for the settings to reach {CM}")
+        return
+    workloads = {
+        by_ref[child.ref]: stamped_child(child, context.instance.ref)
+        for child in plan.objects
+        if child.ref in by_ref
+    }
     plan.progress = progress_of(context, workloads)
     plan.findings += rollout_findings(context, workloads)
+
+
+def _has_settings(context: Context) -> bool:
+    return context.world.mode is not Mode.LIVE or SETTINGS_MARK in annotations_of(
+        context.live(CONFIG_MAP, CM)
+    )

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from argosy.argocd.workloads import REDIS, SERVER, Workload
 from argosy.core.apikinds import POD
 from argosy.core.findings import Finding, failure
-from argosy.core.objects import Obj, annotations_of, dig, digest
+from argosy.core.marks import DIGEST
+from argosy.core.objects import Obj, annotations_of, dig
 from argosy.core.plan import Progress
 from argosy.core.selectors import Selector
 from argosy.core.status import bounded, condition_of
@@ -17,15 +18,8 @@ from argosy.instances.model.status import InstanceStatus, LocationStatus, Worklo
 from argosy.instances.resolver import Endpoint
 from argosy.instances.storage import tracking_of
 
-SPEC_DIGEST = "argosy.dev/spec-digest"
 _MAX_NAMESPACES = 100
 _STARTING = ("ContainerCreating", "PodInitializing")
-
-
-def stamped(obj: Obj) -> Obj:
-    """Marks a workload, so that one which is ready, but with its former spec, does not pass for done."""
-    annotations = annotations_of(obj) | {SPEC_DIGEST: digest(obj["spec"])}
-    return obj | {"metadata": obj["metadata"] | {"annotations": annotations}}
 
 
 def progress_of(context: Context, planned: Mapping[Workload, Obj]) -> Progress | None:
@@ -62,7 +56,8 @@ def status_fields(context: Context) -> Obj:
 
 
 def _is_current(live: Obj | None, planned: Obj) -> bool:
-    same = annotations_of(live).get(SPEC_DIGEST) == annotations_of(planned)[SPEC_DIGEST]
+    """One that is ready, but with its former spec, must not pass for done."""
+    same = annotations_of(live).get(DIGEST) == annotations_of(planned)[DIGEST]
     return bool(same and dig(live, "status", "observedGeneration") == dig(live, "metadata", "generation"))
 
 

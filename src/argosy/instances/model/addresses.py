@@ -3,6 +3,7 @@
 import ipaddress
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
@@ -64,7 +65,7 @@ def parse_address(text: str, protocol: Protocol) -> Address:
 def _host(host: str) -> str:
     if _HOST_NAME.fullmatch(host):
         return host
-    try:
-        return f"[{ipaddress.IPv6Address(host)}]"
-    except ValueError:
-        raise ValueError(f"has no legal host; {_HOW}") from None
+    if re.fullmatch("[0-9a-f:.]+", host):  # No zone: it may be any text, and means nothing in a Pod.
+        with suppress(ValueError):
+            return f"[{ipaddress.IPv6Address(host)}]"
+    raise ValueError(f"has no legal host; {_HOW}")
