@@ -42,7 +42,7 @@ def key_findings(field: Field, setting: Setting, version: Version | None) -> Ite
     """A dropped key is refused. One that is yet to come is not, so that it can arrive with the upgrade."""
     successor = _SUCCESSORS.get(setting.key)
     if version and setting.is_removed_in(version.release):
-        problem = f"Argo CD dropped {setting.key} in {setting.removed}, and this one is {version}"
+        problem = f"Argo CD dropped {setting.key} in {setting.removed}, so {version} ignores it"
         yield error(field, problem, successor or "remove it", INCOMPATIBLE)
     elif version and not setting.exists_in(version.release):
         yield _too_new(field, setting.first_version(version.release), version, "remove it")
@@ -52,7 +52,7 @@ def key_findings(field: Field, setting: Setting, version: Version | None) -> Ite
 
 
 def _too_new(field: Field, since: str, version: Version, remedy: str) -> Finding:
-    problem = f"needs Argo CD {since}, and this one is {version}"
+    problem = f"needs Argo CD {since}, so {version} ignores it"
     return warning(field, problem, f"upgrade Argo CD, or {remedy}", INCOMPATIBLE)
 
 

@@ -9,6 +9,7 @@ from argosy.core.findings import Blocked, Finding, warning
 from argosy.core.model import Resource
 from argosy.core.objects import Obj, labels_of, ref_of
 from argosy.core.plan import Plan, Progress
+from argosy.core.text import counted
 from argosy.core.world import World
 from argosy.settings.argocd import ArgoCd
 from argosy.settings.claims import Claim, Contributor
@@ -34,7 +35,7 @@ def plan_member(contributor: Contributor[Any], resource: Resource, world: World)
     except Blocked as early:
         plan.findings += early.findings
     keys = {str(slot) for slot in ledger.held_by(name)}
-    plan.summary = f"Wrote {len(keys)} {'key' if len(keys) == 1 else 'keys'}"
+    plan.summary = f"Wrote {counted(len(keys), 'key')}"
     plan.status = settings_status(argocd.version, keys)
     plan.conditions = [compatible_condition(plan.findings, argocd.version)]
     return plan

@@ -6,9 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from argosy.argocd.settings_keys import ARGOCD_SECRET, find_setting
 from argosy.argocd.versions import Version
-from argosy.core.apikinds import CONFIG_MAP
 from argosy.core.findings import Finding, conflict, error, waiting, warning
-from argosy.core.objects import dig
 from argosy.instances.model import RESERVED_KEYS
 from argosy.settings.argocd import ArgoCd
 from argosy.settings.claims import Claim, Contribution, Contributor, Slot
@@ -17,6 +15,7 @@ from argosy.settings.config.checks import typed_findings
 from argosy.settings.config.extra import extra_claims, extra_findings
 from argosy.settings.config.references import References
 from argosy.settings.config.writing import typed_claims
+from argosy.settings.ledger import Ledger
 from argosy.settings.model.config import ArgoCDConfig, ArgoCDConfigSpec
 
 
@@ -30,9 +29,13 @@ def _contribute(config: ArgoCDConfig, argocd: ArgoCd) -> Contribution:
         elif _is_password_unhashed(claim) and not argocd.world.offline:
             remedy = "store what `argocd account bcrypt` prints"
             findings.append(waiting(claim.source, "is not a bcrypt hash", remedy, "ReferenceInvalid"))
-    reserved = [claim for claim in claims if argocd.instance and claim.slot.key in _reserved(claim.slot)]
-    findings += (_on_reserved(claim, argocd) for claim in reserved)
-    return Contribution([claim for claim in claims if claim not in reserved], findings)
+    if reserved := [claim for claim in claims if claim.slot.key in _reserved(claim.slot) and argocd.instance]:
+        ledger = Ledger(argocd.world, config.namespace)
+        findings += (_on_reserved(claim, ledger) for claim in reserved)
+        # One that it wrote before an instance took over is held on to, so that the key is never missing.
+        held = ledger.held_by(f"{config.kind}/{config.name}")
+        claims = [claim for claim in claims if claim not in reserved or claim.slot in held]
+    return Contribution(claims, findings)
 
 
 def _check(config: ArgoCDConfig, argocd: ArgoCd) -> Iterator[Finding]:
@@ -69,13 +72,11 @@ def _reserved(slot: Slot) -> dict[str, str]:
     return RESERVED_KEYS.get(slot.store, {})
 
 
-def _on_reserved(claim: Claim, argocd: ArgoCd) -> Finding:
-    """Where the value is the same, as after an instance took over, the other settings go on."""
-    live = dig(argocd.world.get(CONFIG_MAP.ref(claim.slot.store, argocd.namespace)), "data", claim.slot.key)
+def _on_reserved(claim: Claim, ledger: Ledger) -> Finding:
+    """Where the instance has the same value, the other settings go on."""
+    finding = warning if ledger.values.get(claim.slot) == claim.value else conflict
     remedy = f"remove it here, and use {_reserved(claim.slot)[claim.slot.key]} there"
-    return (warning if live == claim.value else conflict)(
-        claim.source, "is decided by the ArgoCDInstance", remedy
-    )
+    return finding(claim.source, "is decided by the ArgoCDInstance", remedy)
 
 
 CONTRIBUTOR = Contributor(ArgoCDConfig, _contribute, _check)

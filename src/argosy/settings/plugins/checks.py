@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from argosy.argocd.versions import Version
 from argosy.core.findings import FieldPath, Finding, did_you_mean, error, warning
 from argosy.core.objects import dig
 from argosy.core.world import World
+from argosy.settings.compatibility import Need
 from argosy.settings.model.plugin import ConfigManagementPlugin, ConfigManagementPluginSpec, Discover
 from argosy.settings.plugins.sidecar import BINARY_DIR, CONFIG_DIR, SOCKET_DIR, socket_name
 
@@ -37,6 +39,10 @@ def check_plugin(plugin: ConfigManagementPlugin, world: World) -> Iterator[Findi
             yield error(("spec", "env", index), "has both value and valueFrom", "keep one")
         if any(earlier.name == variable.name for earlier in spec.env[:index]):
             yield error(("spec", "env", index, "name"), "is used twice", "keep one")
+
+
+def plugin_needs(plugin: ConfigManagementPlugin) -> list[Need]:
+    return [Need("spec.provideGitCreds", Version(2, 14))] if plugin.spec.provide_git_creds else []
 
 
 def _command_findings(words: list[str], field: FieldPath, *, own_image: bool) -> Iterator[Finding]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from argosy.argocd.versions import DEFAULT_VERSION, Version
+from argosy.argocd.versions import DEFAULT_VERSION
 from argosy.argocd.workloads import REPO_SERVER
 from argosy.core.apikinds import CONFIG_MAP, DEPLOYMENT, POD
 from argosy.core.findings import Finding, conflict, failure, waiting
@@ -11,8 +11,9 @@ from argosy.core.plan import Child, Patch, Plan, Progress
 from argosy.core.selectors import Selector
 from argosy.core.world import World
 from argosy.settings.argocd import ArgoCd
-from argosy.settings.compatibility import Need, compatible_condition, settings_status, unmet
+from argosy.settings.compatibility import compatible_condition, settings_status, unmet
 from argosy.settings.model.plugin import ConfigManagementPlugin
+from argosy.settings.plugins.checks import plugin_needs
 from argosy.settings.plugins.sidecar import (
     BINARY_DIR,
     SOCKET_DIR,
@@ -28,11 +29,12 @@ _STARTING = ("ContainerCreating", "PodInitializing")
 
 def plan_plugin(plugin: ConfigManagementPlugin, world: World) -> Plan:
     argocd = ArgoCd(world, plugin.namespace)
-    needs = [Need("spec.provideGitCreds", Version(2, 14))] if plugin.spec.provide_git_creds else []
     repo_server = argocd.workloads.get(REPO_SERVER) or (
         _standard_repo_server(argocd) if world.offline else None
     )
-    plan = Plan(findings=[*unmet(needs, argocd.version), *_rivals(plugin, world), *_unfit(repo_server)])
+    plan = Plan(
+        findings=[*unmet(plugin_needs(plugin), argocd.version), *_rivals(plugin, world), *_unfit(repo_server)]
+    )
     plan.conditions.append(compatible_condition(plan.findings, argocd.version))
     if plan.blocked or repo_server is None:
         return plan

@@ -1,0 +1,104 @@
+"""`argosy check-upgrade`"""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from argosy.argocd.versions import MINORS, NEWEST, Version
+from argosy.cli.cluster import cluster_options, with_cluster
+from argosy.cli.options import echo_json, output_option
+from argosy.core.text import counted, printable
+from argosy.files.documents import Problem
+from argosy.offline.reports import as_json, as_text, tally
+from argosy.views.upgrade import UpgradeReport, report_on_cluster, report_on_files
+
+
+def _version(context: click.Context, parameter: click.Parameter, text: Any) -> Version | None:
+    if text is None:
+        return None
+    try:
+        version = Version.parse(f"{text}.0" if re.fullmatch(r"v?\d+\.\d+", text) else text)
+    except ValueError:
+        raise click.BadParameter("write it like v3.4.3 or 3.4") from None
+    if version.series not in MINORS and version.series < NEWEST:
+        raise click.BadParameter(f"Argosy knows Argo CD {', '.join(minor.short for minor in MINORS)}")
+    return version
+
+
+@click.command("check-upgrade")
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(exists=True, allow_dash=True))
+@click.option("--to", "target", required=True, metavar="VERSION", callback=_version, help="The new version.")
+@click.option(
+    "--from",
+    "present",
+    metavar="VERSION",
+    callback=_version,
+    help="The present version.  [default: the one that runs, or that the files name]",
+)
+@click.option("-n", "--namespace", help="Only this namespace. In files, that of resources that name none.")
+@click.option("-A", "--all-namespaces", is_flag=True, help="In all namespaces, which is the default.")
+@output_option("text", "json")
+@cluster_options
+def command(
+    paths: tuple[str, ...],
+    target: Version,
+    present: Version | None,
+    namespace: str | None,
+    all_namespaces: bool,
+    output: str,
+    kubeconfig: Path | None,
+    context: str | None,
+) -> None:
+    """List what another version of Argo CD would break or change.
+
+    It reads Argosy's settings and Argo CD's own ConfigMaps: from each PATH, or with none from the cluster.
+    What would break is an error, and exits 1. A changed default or behaviour is a warning.
+    """
+    if paths:
+        report = report_on_files(paths, namespace or "default", present, target)
+    else:
+        within = None if all_namespaces else namespace
+        report = with_cluster(
+            kubeconfig, context, lambda client: report_on_cluster(client, within, present, target)
+        )
+    errors, warnings = tally(report.problems)
+    if output == "json":
+        installs = [
+            {"namespace": name, "version": version and str(version)} for name, version in report.installs
+        ]
+        findings = [as_json(problem) for problem in report.problems]
+        echo_json(
+            {
+                "to": str(target),
+                "installs": installs,
+                "errors": errors,
+                "warnings": warnings,
+                "findings": findings,
+            }
+        )
+    else:
+        for problem in report.problems:
+            click.echo(_line(problem))
+    _summarize(report, target, f"{counted(errors, 'error')}, {counted(warnings, 'warning')}")
+    raise SystemExit(1 if errors else 0)
+
+
+def _line(problem: Problem) -> str:
+    return (
+        as_text(problem)
+        if problem.line
+        else printable(f"{problem.resource}: {problem.severity}: {problem.finding}")
+    )
+
+
+def _summarize(report: UpgradeReport, target: Version, counts: str) -> None:
+    for namespace in (namespace for namespace, version in report.installs if version is None):
+        click.echo(
+            f"The version in {namespace} is not known, so {MINORS[0].short} is assumed; --from names it.",
+            err=True,
+        )
+    if target.series > NEWEST:
+        click.echo(f"This Argosy knows of no change after Argo CD {NEWEST.short}.", err=True)
+    click.echo(f"Checked {counted(len(report.installs), 'install')} for {target}: {counts}.", err=True)
