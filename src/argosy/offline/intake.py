@@ -5,10 +5,20 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from argosy.core.apikinds import CRD, SECRET
+from argosy.core.apikinds import CONFIG_MAP, CRD, SECRET
 from argosy.core.findings import Finding, conflict
 from argosy.core.kind import Kind
-from argosy.core.objects import ApiKind, Obj, Ref, api_kind_of, decode_data, dig, encode_data, ref_of
+from argosy.core.objects import (
+    ApiKind,
+    Obj,
+    Ref,
+    api_kind_of,
+    canonical_json,
+    decode_data,
+    dig,
+    encode_data,
+    ref_of,
+)
 from argosy.core.world import Api
 from argosy.files.documents import Document, Problem
 from argosy.offline.envelope import SERVER_FIELDS, kind_finding, metadata_findings
@@ -104,12 +114,24 @@ def _other_object(obj: Obj, namespace: str) -> Obj | None:
     if _is_namespaced(obj["kind"]):
         metadata["namespace"] = metadata.get("namespace") or namespace
     obj = obj | {"metadata": metadata}
+    if api_kind_of(obj) == CONFIG_MAP:
+        return _stored_config_map(obj)
     return _stored_secret(obj) if api_kind_of(obj) == SECRET else obj
 
 
 def _is_namespaced(kind: str) -> bool:
     """Right for the kinds that planners read."""
     return kind not in ("Namespace", "ClusterRole", "ClusterRoleBinding", CRD.kind)
+
+
+def _stored_config_map(config_map: Obj) -> Obj | None:
+    """A value without quotes, or with nothing after its key, counts as the text that was meant."""
+    data = config_map.get("data") or {}
+    if not isinstance(data, dict):
+        return None
+    others = {key: value for key, value in data.items() if not isinstance(value, str)}
+    texts = {key: "" if value is None else canonical_json(value) for key, value in others.items()}
+    return config_map | {"data": data | texts} if texts else config_map
 
 
 def _stored_secret(secret: Obj) -> Obj | None:
