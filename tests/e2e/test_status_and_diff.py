@@ -39,7 +39,7 @@ def changes(argosy):
     def diff(*files, flags=()):
         result = argosy("diff", "-", "-o", "json", *flags, files=files)
         report = json.loads(result.stdout)
-        assert [finding for finding in report["findings"] if finding["severity"] == "error"] == []
+        assert not [finding for finding in report["findings"] if finding["severity"] == "error"], report
         assert result.exit_code == bool(report["changes"])
         return [(change["action"], change["kind"], change["name"]) for change in report["changes"]]
 
@@ -190,7 +190,8 @@ def test_diff_needs_only_the_right_to_read_and_names_one_that_is_missing(cluster
         argosy("diff", "-", files=[SHOP], kubeconfig=kubeconfig),
         argosy("status", kubeconfig=kubeconfig),
     ):
-        assert (refused.exit_code, "you may not list" in refused.stderr) == (2, True)
+        assert refused.exit_code == 2
+        assert "you may not" in refused.stderr
 
     cluster.apply(
         CLUSTER_ROLE.new("reader", rules=[{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list"]}])

@@ -17,7 +17,7 @@ def rule(text):
 class Part(Model):
     """A part."""
 
-    model_config = ConfigDict(json_schema_extra=rule("self.size != 13"))
+    model_config = ConfigDict(json_schema_extra=rule("!has(self.size) || self.size != 13"))
 
     size: int = 1
     """Its size."""

@@ -21,9 +21,15 @@ def digest_key(manager: str) -> str:
 
 
 def stamped_child(child: Child, owner: Ref) -> Obj:
-    annotations = {marks.OWNED_BY: str(owner)} | ({marks.RETAIN: "true"} if child.retain else {})
-    stamp = {"labels": {marks.OWNER_LABEL: marks.owner_id(owner)}, "annotations": annotations}
-    return _with_digest(deep_merge(child.obj, {"metadata": stamp}), marks.FIELD_MANAGER)
+    return _with_digest(with_owner(child, owner), marks.FIELD_MANAGER)
+
+
+def with_owner(child: Child, owner: Ref) -> Obj:
+    metadata = child.obj["metadata"]
+    retain = {marks.RETAIN: "true"} if child.retain else {}
+    labels = {**(metadata.get("labels") or {}), marks.OWNER_LABEL: marks.owner_id(owner)}
+    annotations = {**(metadata.get("annotations") or {}), marks.OWNED_BY: str(owner), **retain}
+    return {**child.obj, "metadata": {**metadata, "labels": labels, "annotations": annotations}}
 
 
 def stamped_patch(patch: Patch, manager: str) -> Obj:

@@ -13,7 +13,7 @@ from yaml.events import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEv
 from argosy.core.findings import FieldPath, Finding, error
 from argosy.core.objects import canonical_json
 from argosy.files.documents import Place
-from argosy.files.limits import MAX_DEPTH, Usage
+from argosy.files.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_VALUES, Usage
 from argosy.files.scalars import resolve
 
 _RESOLVED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("bool", "float", "int", "null")}
@@ -81,10 +81,11 @@ class Parser:
         return self._mapping(line) if type(event) is MappingStartEvent else self._sequence(line)
 
     def _count(self, line: int, values: int, characters: int, height: int) -> None:
-        self._usage.values += values
-        self._usage.characters += characters
-        if excess := self._usage.excess:
-            problem = f"the input holds more than {excess}, with aliases written out"
+        usage = self._usage
+        usage.values += values
+        usage.characters += characters
+        if usage.values > MAX_VALUES or usage.characters > MAX_CHARACTERS:
+            problem = f"the input holds more than {usage.excess}, with aliases written out"
             raise Unreadable(line, problem, "use fewer aliases, or give fewer files at a time")
         if height:
             self._deepest = max(self._deepest, len(self._path) + height)
@@ -131,6 +132,10 @@ class Parser:
         return fields, Place(line, None, places)
 
     def _key(self, event: Any, line: int) -> str:
+        # Half of all events are keys, and nearly all of those are plain words that need no place.
+        if type(event) is ScalarEvent and not event.anchor and isinstance(resolve(event.value), str):
+            self._usage.characters += len(event.value)
+            return str(event.value)
         key, place = self._value(event, line)
         if isinstance(key, str):
             return key

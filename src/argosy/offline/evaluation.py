@@ -15,7 +15,7 @@ from argosy.core.objects import Obj, Ref, deep_merge, dig
 from argosy.core.snapshot import Snapshot
 from argosy.core.world import Api, World
 from argosy.files.documents import Document, Loaded, Place, Problem
-from argosy.offline.intake import Intake, api_kind_in, apis_of
+from argosy.offline.intake import Intake, api_kind_in
 from argosy.offline.settling import Settling
 from argosy.offline.workbench import Workbench
 
@@ -71,8 +71,8 @@ def prepare(
     intake.take_others(intake.take_resources(rest, kinds), kinds)
 
     world = Workbench(base)
-    world.apis = apis_of(intake.others.values())
-    world.apis |= {api_kind: Api(kind.plural, kind.namespaced) for api_kind, kind in kinds.items()}
+    if world.offline:
+        world.apis = {api_kind: Api(kind.plural, kind.namespaced) for api_kind, kind in kinds.items()}
     return intake, Settling(world, kinds, catalog.folds, thorough=thorough)
 
 

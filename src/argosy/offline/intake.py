@@ -15,11 +15,9 @@ from argosy.core.objects import (
     api_kind_of,
     canonical_json,
     decode_data,
-    dig,
     encode_data,
     ref_of,
 )
-from argosy.core.world import Api
 from argosy.files.documents import Document, Problem
 from argosy.offline.envelope import SERVER_FIELDS, kind_finding, metadata_findings
 from argosy.offline.misreadings import explained, lost_digits
@@ -75,19 +73,6 @@ class Intake:
 
 def api_kind_in(document: Document) -> ApiKind:
     return ApiKind(str(document.obj.get("apiVersion")), str(document.obj.get("kind")))
-
-
-def apis_of(objects: Iterable[Obj]) -> dict[ApiKind, Api]:
-    """The kinds that the CRDs among these objects define."""
-    apis = {}
-    for spec in (obj.get("spec") for obj in objects if api_kind_of(obj) == CRD):
-        versions = dig(spec, "versions")
-        for version in versions if isinstance(versions, list) else ():
-            api_kind = ApiKind(
-                f"{dig(spec, 'group')}/{dig(version, 'name')}", str(dig(spec, "names", "kind"))
-            )
-            apis[api_kind] = Api(str(dig(spec, "names", "plural")), dig(spec, "scope") != "Cluster")
-    return apis
 
 
 def _as_stored(written: Obj, findings: list[Finding], namespace: str | None) -> Obj:

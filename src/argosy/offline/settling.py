@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from argosy.core import marks
 from argosy.core.findings import Finding, conflict, error, waiting, warning
 from argosy.core.kind import Fold, Kind
-from argosy.core.objects import ApiKind, Obj, Ref, annotations_of, deep_merge, is_deleting
+from argosy.core.objects import ApiKind, Obj, Ref, annotations_of, is_deleting
 from argosy.core.plan import Child, Edit, Patch, Plan
-from argosy.core.stamping import fold_manager, patch_manager
+from argosy.core.stamping import fold_manager, patch_manager, with_owner
 from argosy.offline.merging import applied_by, merged, without
 from argosy.offline.workbench import Workbench
 
@@ -173,11 +173,7 @@ class Settling:
     def _lay(self, ref: Ref, writer: Ref | None) -> None:
         obj = self._beneath(ref)
         if owned := self.children.get(ref):
-            stamp = {
-                "labels": {marks.OWNER_LABEL: marks.owner_id(owned.owner)},
-                "annotations": {marks.OWNED_BY: str(owned.owner)},
-            }
-            obj = _applied(obj, deep_merge(owned.child.obj, {"metadata": stamp}), marks.FIELD_MANAGER)
+            obj = _applied(obj, with_owner(owned.child, owned.owner), marks.FIELD_MANAGER)
         for planner, patch in self.patches.get(ref, {}).items():
             obj = obj and _applied(obj, patch.obj, self.manager_of(planner))
         is_due = ref.api_kind in self.kinds and (writer is None or obj != self.world.peek(ref))

@@ -4,9 +4,10 @@ import builtins
 from collections import defaultdict
 from typing import TypeVar
 
+from argosy.core.apikinds import CRD
 from argosy.core.effects import Effect, Outcome
 from argosy.core.model import Resource
-from argosy.core.objects import ApiKind, Obj, Ref, labels_of, ref_of
+from argosy.core.objects import ApiKind, Obj, Ref, dig, labels_of, ref_of
 from argosy.core.selectors import EVERYTHING, Selector
 from argosy.core.world import Api, World
 
@@ -33,6 +34,8 @@ class Workbench(World):
         if before == obj:
             return set()
         self._laid[ref.api_kind][ref] = obj
+        if ref.api_kind == CRD:
+            self.apis |= _apis_of(obj)
         readers = set(self._getters.get(ref, ()))
         for scope in ((ref.api_kind, ref.namespace), (ref.api_kind, None)):
             self._listings.pop(scope, None)
@@ -78,3 +81,12 @@ class Workbench(World):
 
     def parsed(self, model: type[R], obj: Obj) -> R:
         return self.base.parsed(model, obj)
+
+
+def _apis_of(crd: Obj | None) -> dict[ApiKind, Api]:
+    spec, versions = dig(crd, "spec"), dig(crd, "spec", "versions")
+    api = Api(str(dig(spec, "names", "plural")), dig(spec, "scope") != "Cluster")
+    return {
+        ApiKind(f"{dig(spec, 'group')}/{dig(version, 'name')}", str(dig(spec, "names", "kind"))): api
+        for version in (versions if isinstance(versions, list) else ())
+    }

@@ -3,17 +3,15 @@
 import click
 
 from argosy.cli.options import echo_json, file_namespace_option, output_option, paths_argument
+from argosy.cli.startup import short_lived
 from argosy.core.text import counted
-from argosy.files.documents import Problem
-from argosy.offline.evaluation import evaluate, in_order
-from argosy.offline.reports import as_annotation, as_json, as_text, tally
-from argosy.offline.worlds import worlds_of
 
 
 @click.command("validate")
 @paths_argument
 @file_namespace_option
 @output_option("text", "json", "github")
+@short_lived()
 def command(paths: tuple[str, ...], namespace: str, output: str) -> None:
     """Check files, with no cluster.
 
@@ -21,7 +19,11 @@ def command(paths: tuple[str, ...], namespace: str, output: str) -> None:
     mistake is a line "file:line: severity: field: what is wrong; how to mend it". Errors exit 1;
     warnings alone exit 0. Other tools' kinds are passed over.
     """
-    found: list[Problem] = []
+    from argosy.offline.evaluation import evaluate, in_order
+    from argosy.offline.reports import as_annotation, as_json, as_text, tally
+    from argosy.offline.worlds import worlds_of
+
+    found = []
     resources = set()
     for world in worlds_of(paths):
         evaluation = evaluate(world, namespace=namespace, thorough=False)

@@ -1,0 +1,75 @@
+"""`argosy validate` on a tenants repository, beside Helm on the same files and a bare start of Python."""
+
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from argosy.sandbox.programs import program
+from argosy.tenancy.repository.layout import CHART
+from argosy.tenancy.repository.scaffold import Scaffold
+from bench.results import Result
+
+ROUNDS = 5
+SCAFFOLD = Scaffold("https://git.example.com/platform/tenants.git", "production")
+TEAM = """\
+apiVersion: argosy.dev/v1
+kind: XNamespace
+metadata:
+  name: {name}
+spec:
+  owner:
+    team: {name}
+    email: {name}@example.com
+  roles:
+    {name}-dev: edit
+    auditors: view
+  quota:
+    resources: medium
+    storage: 100Gi
+---
+apiVersion: argosy.dev/v1
+kind: XArgoApp
+metadata:
+  name: {name}
+spec:
+  roles:
+    {name}-dev: edit
+  source:
+    repoURL: https://git.example.com/{name}/deploy.git
+    path: deploy/prod
+"""
+
+
+def measure(size):
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        teams = {f"{SCAFFOLD.teams_folder}/team-{n}.yaml": TEAM.format(name=f"team-{n}") for n in range(size)}
+        for name, text in (SCAFFOLD.files() | teams | {"one.yaml": TEAM.format(name="one")}).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text)
+
+        validate = [sys.executable, "-m", "argosy", "validate"]
+        helm = [program("helm"), "template", CHART, "--set", f"cluster={SCAFFOLD.cluster}"]
+        bare = [sys.executable, "-c", "import yaml; from pydantic import BaseModel"]
+        yield compared(f"validate, {size} team files", [*validate, CHART], helm, 1.5, "helm template", folder)
+        yield compared("validate, one file", [*validate, "one.yaml"], bare, 2, "a bare import", folder)
+
+
+def compared(work, command, baseline, limit, baseline_name, folder):
+    rounds = [
+        (processor_seconds(command, folder), processor_seconds(baseline, folder)) for _ in range(ROUNDS)
+    ]
+    ours, theirs = map(min, zip(*rounds, strict=True))
+    return Result(work, ours, theirs, "CPU s", f"at most {limit}x {baseline_name}", ours <= limit * theirs)
+
+
+def processor_seconds(command, folder):
+    """With bytecode, as an installed package has it: the first round compiles it."""
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / ".bytecode")}
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(command, cwd=folder, env=env, capture_output=True, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
