@@ -82,7 +82,7 @@ def _report(
         version = present or ArgoCd(world, namespace).version
         report.installs.append((namespace, version))
         for subject, finding in changes(world, namespace, version or OLDEST, target):
-            if subject in documents:
+            if subject and subject in documents:
                 report.problems.append(documents[subject].problem(finding, str(subject)))
             else:
                 report.problems.append(Problem("", 0, finding, str(subject or f"Argo CD in {namespace}")))

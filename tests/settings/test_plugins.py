@@ -1,0 +1,72 @@
+import yaml
+
+from argosy.core.apikinds import POD
+from tests.support.settings import Install, plugin
+
+REPO_SERVER = "main-argocd-repo-server"
+
+
+def additions(obj):
+    (patch,) = Install(obj).plan(obj).patches
+    assert patch.ref.name == REPO_SERVER
+    return patch.obj["spec"]["template"]["spec"]
+
+
+def test_the_sidecar_fits_the_repo_server_that_is_there():
+    volume = {"name": "tools", "secret": {"secretName": "tools"}}
+    pod = additions(
+        plugin(volumes=[volume], volumeMounts=[{"name": "tools", "mountPath": "/tools"}], timeout="2m")
+    )
+    (sidecar,) = pod["containers"]
+    mounts = {mount["mountPath"]: mount["name"] for mount in sidecar["volumeMounts"]}
+    volumes = {each.pop("name"): each for each in pod["volumes"]}
+
+    assert sidecar["image"] == "argocd:v3.4.3"
+    assert (mounts["/var/run/argocd"], mounts["/home/argocd/cmp-server/plugins"]) == ("bin", "sockets")
+    assert (volumes[mounts["/tools"]], volumes[mounts["/tmp"]]) == (
+        {"secret": volume["secret"]},
+        {"emptyDir": {}},
+    )
+    assert {"name": "ARGOCD_EXEC_TIMEOUT", "value": "120s"} in sidecar["env"]
+
+
+def test_the_file_holds_what_argocd_reads_and_its_change_rolls_the_pod():
+    obj = plugin(version="v1", image="tools:1", discover={"find": {"glob": "**/a"}}, preserveFileMode=True)
+    (child,) = Install(obj).plan(obj).objects
+    spec = {name: value for name, value in obj["spec"].items() if name != "image"}
+
+    assert yaml.safe_load(child.obj["data"]["plugin.yaml"])["spec"] == spec
+    assert additions(plugin()) == additions(plugin()) != additions(plugin(init={"command": ["true"]}))
+
+
+def test_two_plugins_share_no_name():
+    def names(name, volume):
+        pod = additions(plugin(name, volumes=[{"name": volume, "emptyDir": {}}]))
+        return {each["name"] for each in pod["containers"] + pod["volumes"]}
+
+    assert names("a", "b-own-c") & names("a-own-b", "c") == set()
+
+
+def test_of_two_with_one_socket_the_younger_is_told():
+    older, younger = plugin("tool", version="v1"), plugin("tool-v1")
+    install = Install(older, younger)
+
+    assert install.findings(older) == []
+    assert "argocd/tool is called tool-v1 too" in install.findings(younger)[0]
+
+
+def test_it_waits_for_a_repo_server():
+    install = Install(plugin())
+    install.remove("Deployment", REPO_SERVER)
+
+    assert install.findings(plugin())[0].startswith("waiting: there is no repo server")
+
+
+def test_an_image_that_cannot_be_pulled_shows_in_status():
+    obj = plugin(image="missing:1")
+    pod = additions(obj)
+    state = {"name": pod["containers"][0]["name"], "state": {"waiting": {"reason": "ImagePullBackOff"}}}
+    labels = {"app.kubernetes.io/name": "argocd-repo-server"}
+    failing = POD.new("new", "argocd", labels=labels, spec=pod, status={"containerStatuses": [state]})
+
+    assert "the sidecar does not start (ImagePullBackOff)" in Install(obj, failing).findings(obj)[0]
