@@ -11,7 +11,7 @@ from argosy.core.objects import ref_of
 from argosy.kube.errors import ApiError
 from tests.support.eventually import eventually
 from tests.support.instance_plans import COMBINATIONS, offline, platform, switched
-from tests.support.instances import instance
+from tests.support.instances import application, instance
 from tests.support.teams import children_of
 
 pytestmark = pytest.mark.sandbox(pods=False)
@@ -31,7 +31,12 @@ def settle(cluster, obj):
 
 
 def held(cluster, obj):
-    return {ref_of(child) for child in children_of(cluster, obj)}
+    """Without the default project, which is let go once there is a server, and not taken back."""
+    return {ref_of(child) for child in children_of(cluster, obj) if child["kind"] != "AppProject"}
+
+
+def planned(obj):
+    return {child.ref for child in offline(obj).objects if child.obj["kind"] != "AppProject"}
 
 
 def server(cluster, namespace):
@@ -57,7 +62,7 @@ def test_every_combination_is_accepted_and_leaves_nothing_of_the_one_before(clus
     for on in COMBINATIONS[1:]:
         obj = instance("mix", **switched(on), locations={k: v for k, v in ELSEWHERE.items() if k not in on})
         settle(cluster, obj)
-        assert held(cluster, obj) == {child.ref for child in offline(obj).objects}, on
+        assert held(cluster, obj) == planned(obj), on
     cluster.delete("ArgoCDInstance", "argocd", "mix")
     assert not held(cluster, obj)
 
@@ -82,7 +87,7 @@ def test_every_option_is_accepted_and_kubernetes_finds_its_pods_restricted(sandb
         patches=[{"target": {"kind": "Service"}, "merge": {"metadata": {"labels": {"tier": "one"}}}}],
     )
     settle(cluster, obj)
-    assert held(cluster, obj) == {child.ref for child in offline(obj).objects}
+    assert held(cluster, obj) == planned(obj)
     names = {workload.name for workload in WORKLOADS}
     eventually(
         lambda: (
@@ -234,3 +239,10 @@ def test_a_new_default_version_moves_only_new_instances(cluster):
     cluster.apply(platform(defaultVersion="v3.1.9"))
     eventually(lambda: settle(cluster, instance("late"))["status"]["version"] == "v3.1.9")
     assert settle(cluster, instance("narrowed", dex={"enabled": False}))["status"]["version"] == "v3.4.3"
+
+
+def test_a_namespace_goes_although_its_apps_hold_finalizers(cluster):
+    finalizers = ["resources-finalizer.argocd.argoproj.io"]
+    cluster.apply(application("late", "git://127.0.0.1:1/web", finalizers=finalizers))
+    cluster.delete("Namespace", "late")
+    assert cluster.list("Application") == []

@@ -1,12 +1,16 @@
 """Real Argo CD, booted from what the operator wrote."""
 
+import contextlib
 import itertools
+import subprocess
 
 import pytest
 
 from argosy.argocd.workloads import MANAGED_BY_LABEL
+from argosy.core.apikinds import APPLICATION_SET
 from argosy.core.status import condition_of
 from argosy.sandbox import programs
+from argosy.sandbox.ports import Ports
 from tests.support.certificates import loopback_key_pair
 from tests.support.cluster import run_program
 from tests.support.eventually import eventually
@@ -84,12 +88,17 @@ def lend_the_hub(cluster, namespace):
 
 
 def test_two_versions_sync_apps_of_one_name_side_by_side(cluster, repository):
-    start(cluster, instance("old", version="2.12.3"), instance("new", version="v3.4.3"))
+    notifying = {"notifications": {"enabled": True}}
+    start(
+        cluster,
+        instance("old", version="2.12.3", **notifying),
+        instance("new", version="v3.4.3", **notifying),
+    )
     for namespace in ("old", "new"):
         cluster.apply(application(namespace, repository.url, finalizers=[CASCADE]))
         assert_delivers(cluster, repository, namespace, f"to {namespace}")
         assert_nothing_restarted(cluster, namespace)
-        assert len(cluster.list("ReplicaSet", namespace)) == 5, "a workload was rolled while it booted"
+        assert len(cluster.list("ReplicaSet", namespace)) == 6, "a workload was rolled while it booted"
     passwords = [cluster.secret("argocd-initial-admin-secret", each)["password"] for each in ("old", "new")]
     assert "old/web" in cluster.argocd("old")("app", "list").stdout
     with pytest.raises(AssertionError, match="Invalid username or password"):
@@ -151,8 +160,12 @@ def test_apps_of_one_name_share_a_labelled_namespace_and_neither_claims_the_othe
     assert cluster.get("ConfigMap", "argocd", "shared")
 
 
-def test_a_core_instance_syncs(cluster, repository):
-    start(cluster, instance("edge", profile="core", applicationSet={"enabled": False}))
+def test_a_core_instance_syncs_once_a_mistake_that_crashed_its_controller_is_mended(cluster, repository):
+    core = {"profile": "core", "applicationSet": {"enabled": False}}
+    cluster.create_namespace("edge", RESTRICTED)
+    cluster.apply(instance("edge", **core, controller={"args": ["--no-such-flag"]}))
+    eventually(lambda: "unknown flag" in cluster.sandbox.pod_log("edge", "argocd-application-controller"))
+    start(cluster, instance("edge", **core))
     cluster.apply(application("edge", repository.url))
     assert_delivers(cluster, repository, "edge", "to the edge")
     assert len(cluster.list("Pod", "edge")) == 3
@@ -200,3 +213,45 @@ def test_every_mix_of_own_and_remote_dependencies_syncs(cluster, repository):
         assert_delivers(cluster, repository, "new", f"step {step}")
         assert_nothing_restarted(cluster, "new")
     assert "ConfigMap" in cluster.argocd("new")("app", "resources", "web").stdout
+    for namespace in ("new", "argocd"):
+        stop(cluster, namespace)
+
+
+@pytest.fixture
+def sentinel(tmp_path):
+    """The address of a sentinel, whose redis knows only the user `argo`."""
+    ports = Ports()
+    master, watcher = ports.take(), ports.take()
+    configs = {
+        "master": f"port {master}\nuser default off\nuser argo on >secret ~* &* +@all\n",
+        "watcher": f"port {watcher}\nrequirepass watch\nsentinel monitor cache 127.0.0.1 {master} 1\n"
+        "sentinel auth-user cache argo\nsentinel auth-pass cache secret\n",
+    }
+    with contextlib.ExitStack() as stack:
+        stack.callback(ports.close)
+        for name, config in configs.items():
+            (tmp_path / name).write_text(f"bind 127.0.0.1\n{config}")
+            command = [programs.program("redis-server"), name, *(["--sentinel"] if name == "watcher" else [])]
+            process = stack.enter_context(subprocess.Popen(command, cwd=tmp_path))
+            stack.callback(process.kill)
+        yield f"127.0.0.1:{watcher}"
+
+
+def test_the_ha_profile_syncs_an_application_set_through_sentinel(cluster, repository, sentinel):
+    cluster.create_namespace("ha", RESTRICTED)
+    cluster.apply(secret("cache", {"redis": "secret", "sentinel": "watch"}, "ha"))
+    passwords = {key: {"passwordSecretRef": {"name": "cache", "key": key}} for key in ("redis", "sentinel")}
+    sentinels = {"addresses": [sentinel], "masterName": "cache", **passwords["sentinel"]}
+    redis = {"sentinel": sentinels, "username": "argo", **passwords["redis"]}
+    start(cluster, instance("ha", profile="ha", controller={"shards": 2}, locations={"redis": redis}))
+
+    repository.commit({"apps/web/README": ""})
+    git = {"repoURL": repository.url, "revision": "main", "directories": [{"path": "apps/*"}]}
+    template = {"metadata": {"name": "{{path.basename}}"}, "spec": application("ha", repository.url)["spec"]}
+    cluster.apply(
+        APPLICATION_SET.new("apps", "ha", spec={"generators": [{"git": git}], "template": template})
+    )
+    cluster.wait_synced("web", "ha")
+    assert "ConfigMap" in cluster.argocd("ha")("app", "resources", "web").stdout
+    assert cluster.get("Lease", "58ac56fa.applicationsets.argoproj.io", "ha")
+    assert_nothing_restarted(cluster, "ha")

@@ -1,6 +1,7 @@
 """Each workload on and off, in every combination."""
 
 import json
+from functools import cache
 
 import pytest
 
@@ -26,6 +27,7 @@ NAMES = {workload.key: workload.name for workload in WORKLOADS}
 every_combination = pytest.mark.parametrize("on", COMBINATIONS[1:], ids=lambda on: "+".join(sorted(on)))
 
 
+@cache
 def with_locations(on):
     elsewhere = {key: {"address": f"{key}.example.com"} for key in {"repoServer", "redis", "dex"} - on}
     return offline(instance(**switched(on), locations=elsewhere))

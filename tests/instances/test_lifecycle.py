@@ -6,9 +6,10 @@ import pytest
 
 from argosy.argocd.workloads import CONTROLLER, NOTIFICATIONS, REDIS, REPO_SERVER, SERVER
 from argosy.core import marks
-from argosy.core.apikinds import CONFIG_MAP, POD
+from argosy.core.apikinds import CONFIG_MAP
 from argosy.core.findings import Severity
-from argosy.core.objects import decode_data, encode_data, ref_of, timestamp
+from argosy.core.objects import decode_data, encode_data, timestamp
+from argosy.core.plan import Plan
 from argosy.instances.teardown import tear_down
 from tests.support.instance_plans import (
     find,
@@ -70,13 +71,12 @@ def test_a_workload_that_is_ready_with_its_former_spec_is_not_done():
     assert plan.progress.message == "Waiting for argocd-server"
 
 
-def test_status_says_why_a_workload_does_not_start():
+def test_a_workload_past_its_deadline_stalls_the_instance():
     world = installed(instance())
     deadline = {"type": "Progressing", "status": "False", "reason": "ProgressDeadlineExceeded"}
     find(world, "Deployment", SERVER.name)["status"] |= {"readyReplicas": 0, "conditions": [deadline]}
-    state = {"containerStatuses": [{"state": {"waiting": {"reason": "ImagePullBackOff"}}}]}
-    plan = live(instance(), *world, POD.new("server-1", "shop", labels=SERVER.labels, status=state))
-    assert "argocd-server does not become ready (ImagePullBackOff)" in said(plan, Severity.FAILURE)
+    plan = live(instance(), *world)
+    assert "argocd-server does not become ready; see `kubectl describe pod" in said(plan, Severity.FAILURE)
     assert plan.status["workloads"]["server"]["readyReplicas"] == 0
 
 
@@ -170,19 +170,39 @@ def test_teardown_stops_the_controllers_and_only_then_frees_the_apps():
     world = [obj, app, *installed(instance())]
     first = tear_down(obj, live_world(world, now=NOW))
     assert first.progress and CONTROLLER.ref("shop") in first.remove and not first.edits
-    second = tear_down(obj, live_world([o for o in world if ref_of(o) not in first.remove], now=NOW))
+    second = tear_down(obj, live_world(world, now=first.wake_at))
     assert second.progress is None
     assert [edit.merge["metadata"] for edit in second.edits] == [
         {"finalizers": ["example.com/audit"], "resourceVersion": "7"}
     ]
 
 
-def test_teardown_does_not_wait_for_ever_for_a_pod():
+def test_teardown_does_not_wait_when_no_app_holds_a_finalizer():
     obj = deleting(instance())
-    world = [obj, POD.new("controller", "shop", labels=CONTROLLER.labels)]
-    waiting = tear_down(obj, live_world(world, now=NOW))
-    assert waiting.progress and waiting.wake_at == NOW + timedelta(seconds=30)
-    assert tear_down(obj, live_world(world, now=waiting.wake_at)).progress is None
+    assert tear_down(obj, live_world([obj, *installed(instance())], now=NOW)).progress is None
+
+
+def test_an_adoption_that_is_given_up_leaves_the_apps_to_their_controller():
+    obj = deleting(instance())
+    theirs = [
+        handed_over(CONFIG_MAP.new("argocd-cm", "shop")),
+        CONTROLLER.api_kind.new("release-controller", "shop", labels=CONTROLLER.labels),
+        application("shop", "git://127.0.0.1/web", finalizers=FINALIZERS),
+    ]
+    assert tear_down(obj, live_world([obj, *theirs], now=NOW + timedelta(hours=1))) == Plan()
+
+
+def test_an_adopted_controller_keeps_the_policy_that_cannot_change():
+    world = installed(instance())
+    find(world, "StatefulSet", CONTROLLER.name)["spec"]["podManagementPolicy"] = "OrderedReady"
+    planned = find(live(instance(), *world), "StatefulSet", CONTROLLER.name)
+    assert planned["spec"]["podManagementPolicy"] == "OrderedReady"
+
+
+def test_the_generated_password_stays_while_a_remote_redis_uses_it():
+    redis = {"address": "cache", "passwordSecretRef": {"name": "argocd-redis", "key": "auth"}}
+    plan = live(instance(redis={"enabled": False}, locations={"redis": redis}), *installed(instance()))
+    assert [ref.name for ref in plan.keep] == ["argocd-redis"]
 
 
 def test_deleting_the_loser_touches_nothing_of_the_holder():

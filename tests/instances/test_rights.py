@@ -1,11 +1,14 @@
 """The admin of a namespace gains nothing through an instance."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from argosy.argocd.cluster_secret import IN_CLUSTER_SERVER, cluster_secret
 from argosy.argocd.workloads import MANAGED_BY_LABEL, SERVER
 from argosy.core.apikinds import NAMESPACE
 from argosy.core.objects import decode_data, ref_of
+from argosy.instances.pod_security import violations
 from tests.support.instance_plans import (
     container_of,
     env_of,
@@ -112,12 +115,15 @@ def test_another_secret_for_this_cluster_is_not_rivalled():
 
 
 def test_a_patch_merges_containers_and_variables_by_name():
-    variables = [{"name": "ARGOCD_SERVER_INSECURE", "value": "true"}, {"name": "REDISDB", "$patch": "delete"}]
+    variables = [
+        {"name": "ARGOCD_SERVER_INSECURE", "value": "true"},
+        {"name": "REDIS_COMPRESSION", "$patch": "delete"},
+    ]
     main = {"name": "argocd-server", "env": variables, "livenessProbe": None}
     plan = offline(instance(**pod_patch(containers=[main, {"name": "proxy", "image": "proxy:1"}])))
     assert not plan.findings
     assert variables[0] in container_of(plan, SERVER)["env"]
-    assert {"REDISDB", "REDIS_SERVER"} & env_of(plan, SERVER).keys() == {"REDIS_SERVER"}
+    assert {"REDIS_COMPRESSION", "REDIS_SERVER"} & env_of(plan, SERVER).keys() == {"REDIS_SERVER"}
     assert "livenessProbe" not in container_of(plan, SERVER)
     assert pod_of(plan, SERVER)["containers"][1]["securityContext"]["allowPrivilegeEscalation"] is False
 
@@ -158,6 +164,8 @@ HOST_PATH = {"name": "root", "hostPath": {"path": "/"}}
         (patch("Deployment", {"spec": {"selector": {"matchLabels": {"a": "b"}}}}), "selector: cannot be"),
         (patch("Deployment", {"spec": None}), "selector: cannot be"),
         (pod_patch(serviceAccountName="default"), "serviceAccountName: cannot be"),
+        (patch("StatefulSet", {"spec": {"replicas": 2}}), "use spec.controller.shards"),
+        (pod_patch(containers=[{"name": "argocd-server", "args": ["--redis=c:1"]}]), "use spec.locations"),
         (pod_patch(hostNetwork=True), "uses hostNetwork"),
         (pod_patch(volumes=[HOST_PATH]), "has a hostPath volume"),
         (pod_patch(containers=[PRIVILEGED]), "is privileged"),
@@ -180,3 +188,34 @@ def test_the_platforms_own_instance_is_only_warned_about_its_pods():
     assert "hostPath" in warned(plan)
     assert HOST_PATH in pod_of(plan, SERVER)["volumes"]
     assert "cannot touch a ClusterRole" in said(offline(instance("argocd", **patch("ClusterRole", {}))))
+
+
+WORDS = st.sampled_from(
+    [
+        "name",
+        "argocd-server",
+        "containers",
+        "initContainers",
+        "env",
+        "args",
+        "volumes",
+        "ports",
+        "securityContext",
+        "capabilities",
+        "drop",
+        "$patch",
+        "delete",
+    ]
+)
+SHAPES = st.recursive(
+    st.none() | st.booleans() | st.integers(0, 1) | WORDS,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=3),
+    max_leaves=8,
+)
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.dictionaries(WORDS, SHAPES, max_size=3))
+def test_a_patch_of_any_shape_is_refused_or_leaves_the_pod_restricted(pod):
+    plan = offline(instance(**pod_patch(**pod)))
+    assert said(plan) or not list(violations(pod_of(plan, SERVER)))

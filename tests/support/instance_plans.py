@@ -17,7 +17,7 @@ from argosy.settings.model import SETTINGS_MARK
 
 ARGOCD_APIS = (apikinds.APPLICATION, apikinds.APPLICATION_SET, apikinds.APP_PROJECT)
 SWITCHES = [workload.key for workload in WORKLOADS if workload is not NOTIFICATIONS]
-COMBINATIONS = [set(on) for count in range(7) for on in itertools.combinations(SWITCHES, count)]
+COMBINATIONS = [frozenset(on) for count in range(7) for on in itertools.combinations(SWITCHES, count)]
 
 
 class RandomSnapshot(Snapshot):

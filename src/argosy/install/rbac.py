@@ -14,6 +14,8 @@ EXTENSIONS_ROLE = "argosy-operator-extensions"
 READ = ("get", "list", "watch")
 WRITE = (*READ, "create", "update", "patch", "delete")
 _ARGOCD_RESOURCES = ("applications", "applicationsets", "appprojects")
+# An admin can act as any ServiceAccount of the namespace, so an instance must get no more than this.
+_GIVEN_TO_INSTANCES = (*_ARGOCD_RESOURCES, "applicationsets/finalizers", "applicationsets/status")
 
 
 class Rule(NamedTuple):
@@ -45,6 +47,7 @@ CLUSTER_RULES = (
     Rule("gateway.networking.k8s.io", ("httproutes",), WRITE, "An instance can be exposed by a Gateway."),
     Rule("route.openshift.io", ("routes",), WRITE, "An instance can be exposed by an OpenShift Route."),
     Rule("route.openshift.io", ("routes/custom-host",), ("create", "update"), "That Route names its host."),
+    Rule("security.openshift.io", ("securitycontextconstraints",), READ, "They tell that this is OpenShift."),
     Rule("monitoring.coreos.com", ("prometheusrules", "servicemonitors"), WRITE, "An instance's monitoring."),
     Rule(
         "rbac.authorization.k8s.io",
@@ -106,7 +109,7 @@ def admin_roles(catalog: Catalog) -> list[Obj]:
     plurals = tuple(sorted(kind.plural for kind in catalog.kinds if kind.namespaced))
     rules = {
         "argosy-admin": Rule(GROUP, plurals, WRITE, "An admin runs an Argo CD in the namespace."),
-        "argosy-argocd-admin": Rule("argoproj.io", _ARGOCD_RESOURCES, WRITE, "And gives it work."),
+        "argosy-argocd-admin": Rule("argoproj.io", _GIVEN_TO_INSTANCES, WRITE, "And gives it work."),
     }
     return [
         CLUSTER_ROLE.new(name, labels=labels, rules=[rule.dump()])

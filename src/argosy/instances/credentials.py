@@ -15,7 +15,7 @@ from argosy.argocd.workloads import (
 from argosy.core.apikinds import SECRET
 from argosy.core.fields import SecretKeyRef
 from argosy.core.findings import Blocked, FieldPath, Finding
-from argosy.core.objects import canonical_json, decode_data
+from argosy.core.objects import Ref, canonical_json, decode_data
 from argosy.instances.context import Context
 from argosy.instances.resolver import Endpoint
 
@@ -32,7 +32,7 @@ class Credentials:
 
     def digest(self, keys: Iterable[tuple[str, str]]) -> str:
         """Changes with these values. It is keyed, so that whoever reads a Pod cannot test guesses."""
-        values = [(self.generated.get(name) or self._live(name)).get(key, b"") for name, key in keys]
+        values = [(self._live(name) | self.generated.get(name, {})).get(key, b"") for name, key in keys]
         key = self.generated[ARGOCD_SECRET][SIGNING_KEY]
         return hmac.new(key, canonical_json(["restart", values]).encode(), "sha256").hexdigest()[:16]
 
@@ -42,6 +42,10 @@ class Credentials:
 
     def _live(self, name: str) -> dict[str, bytes]:
         return decode_data(self._context.live(SECRET, name))
+
+
+def named_secrets(context: Context) -> list[Ref]:
+    return sorted({SECRET.ref(ref.name, context.namespace) for _, ref in _references(context)})
 
 
 def missing_secrets(context: Context) -> Iterator[Finding]:

@@ -10,6 +10,7 @@ from argosy.core.objects import Obj, deep_merge, dig
 from argosy.instances.context import Context
 from argosy.instances.model.instance import InstancePatch
 from argosy.instances.pod_security import RESTRICTED_CONTAINER, containers_of, entries, violations
+from argosy.instances.wiring import LOCATING
 
 _WORKLOADS = ("Deployment", "StatefulSet")
 _OPEN = (*_WORKLOADS, "Service", "ServiceAccount", "Ingress", "Route", "NetworkPolicy", "PodDisruptionBudget")
@@ -160,8 +161,24 @@ def _consequences(context: Context, before: Obj, after: Obj, path: FieldPath) ->
         )
     if is_workload and not changed:
         yield from pod_findings(context, path, after, before)
-        for container in containers_of(dig(after, *_POD)):
-            if not container.get("image"):
-                names = [known["name"] for known in containers_of(dig(before, *_POD))]
-                remedy = f"give a new container one, or name one of {', '.join(names)}"
-                yield error(path, f"container {container.get('name')} has no image", remedy)
+        yield from _workload_consequences(before, after, path)
+
+
+def _workload_consequences(before: Obj, after: Obj, path: FieldPath) -> Iterator[Finding]:
+    names = ", ".join(str(known.get("name")) for known in containers_of(dig(before, *_POD)))
+    for container in containers_of(dig(after, *_POD)):
+        if not container.get("image"):
+            remedy = f"give a new container one, or name one of {names}"
+            yield error(path, f"container {container.get('name')} has no image", remedy)
+    if before["kind"] == "StatefulSet" and dig(before, "spec", "replicas") != dig(after, "spec", "replicas"):
+        yield error((*path, "spec", "replicas"), "the shards would not know", "use spec.controller.shards")
+    if _locating(before) != _locating(after):
+        yield error(path, "changes where a dependency is", "use spec.locations")
+
+
+def _locating(workload: Obj) -> list[Any]:
+    """What tells its main container where its dependencies are."""
+    main = next(iter(entries(dig(workload, *_POD, "containers"))), None)
+    args, variables = dig(main, "args"), entries(dig(main, "env"))
+    flags = [arg for arg in args if str(arg).partition("=")[0] in LOCATING] if isinstance(args, list) else []
+    return [*flags, *(variable for variable in variables if str(variable.get("name")) in LOCATING)]

@@ -13,7 +13,7 @@ from argosy.core.stamping import stamped_child
 from argosy.core.world import Mode, World
 from argosy.instances import access, compatibility
 from argosy.instances.context import Context
-from argosy.instances.credentials import Credentials, missing_secrets
+from argosy.instances.credentials import Credentials, missing_secrets, named_secrets
 from argosy.instances.entrances import entrance_findings, entrances
 from argosy.instances.model import ArgoCDInstance, holder_in, version_of
 from argosy.instances.monitoring import monitoring, monitoring_findings
@@ -42,6 +42,8 @@ def plan_instance(instance: ArgoCDInstance, world: World) -> Plan:
     if not plan.blocked:
         plan.objects = [replace(child, obj=obj) for child, obj in zip(children, patched, strict=True)]
         plan.remove = access.withdrawn(instance.ref, world)
+        # Such as the password that was generated for a redis which has since moved elsewhere.
+        plan.keep = named_secrets(context)
         plan.status = status_fields(context)
         plan.summary = f"Argo CD {context.version} is running"
         _follow_workloads(context, plan)

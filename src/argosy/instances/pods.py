@@ -3,7 +3,7 @@
 from argosy.argocd.startup import STARTUP_DIGEST, startup_digest
 from argosy.argocd.workloads import CONTROLLER, DEX, NOTIFICATIONS, REDIS, REPO_SERVER, Workload
 from argosy.core.apikinds import DISRUPTION_BUDGET
-from argosy.core.objects import Obj, deep_merge, without_none
+from argosy.core.objects import Obj, deep_merge, dig, without_none
 from argosy.instances.context import Context
 from argosy.instances.credentials import Credentials
 from argosy.instances.images import argocd_image, image_of
@@ -24,7 +24,7 @@ def workload_object(context: Context, workload: Workload, credentials: Credentia
     spec = {
         "replicas": None if autoscaled else wanted_replicas(context.spec, workload),
         "selector": {"matchLabels": workload.selector},
-        "serviceName": workload.name if workload is CONTROLLER else None,
+        **(_stateful_fields(context) if workload is CONTROLLER else {}),
         # Two at once would each send every notification.
         "strategy": {"type": "Recreate"} if workload is NOTIFICATIONS else None,
         "template": _template(context, workload, credentials),
@@ -50,6 +50,16 @@ def disruption_budgets(context: Context) -> list[Obj]:
         for workload in SCALABLE
         if context.spec.runs(workload) and (wanted_replicas(context.spec, workload) or 1) > 1
     ]
+
+
+def _stateful_fields(context: Context) -> Obj:
+    """In order, a Pod that never gets ready is never replaced, even once its spec is mended.
+
+    The policy cannot change, so an adopted StatefulSet keeps its own.
+    """
+    live = context.live(CONTROLLER.api_kind, CONTROLLER.name)
+    policy = dig(live, "spec", "podManagementPolicy", default="Parallel")
+    return {"serviceName": CONTROLLER.name, "podManagementPolicy": policy}
 
 
 def _template(context: Context, workload: Workload, credentials: Credentials) -> Obj:

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 
-from argosy.argocd.workloads import REDIS, SERVER, Workload
-from argosy.core.apikinds import POD
+from argosy.argocd.workloads import NAME_LABEL, REDIS, SERVER, Workload
 from argosy.core.findings import Finding, failure
 from argosy.core.marks import DIGEST
 from argosy.core.objects import Obj, annotations_of, dig
 from argosy.core.plan import Progress
-from argosy.core.selectors import Selector
 from argosy.core.status import bounded, condition_of
 from argosy.core.world import Mode
 from argosy.instances.access import destinations
@@ -19,14 +17,13 @@ from argosy.instances.resolver import Endpoint
 from argosy.instances.storage import tracking_of
 
 _MAX_NAMESPACES = 100
-_STARTING = ("ContainerCreating", "PodInitializing")
 
 
 def progress_of(context: Context, planned: Mapping[Workload, Obj]) -> Progress | None:
     late = [w for w, obj in planned.items() if not _is_rolled_out(context.live(w.api_kind, w.name), obj)]
     if not late:
         return None
-    names = ", ".join(f"{workload.name}{_obstacle(context, workload)}" for workload in late)
+    names = ", ".join(workload.name for workload in late)
     return Progress("WorkloadsNotReady", f"Waiting for {names}")
 
 
@@ -40,8 +37,9 @@ def rollout_findings(context: Context, planned: Mapping[Workload, Obj]) -> Itera
             problem = f"the Pods of {workload.name} are refused: {bounded(refused.get('message', ''), 400)}"
             yield failure(path, problem, "change the workload or the namespace to suit", "PodsRefused")
         elif dig(condition_of(live, "Progressing"), "reason") == "ProgressDeadlineExceeded":
-            problem = f"{workload.name} does not become ready{_obstacle(context, workload)}"
-            yield failure(path, problem, "see its Pods' events and logs", "WorkloadFailed")
+            problem = f"{workload.name} does not become ready"
+            remedy = f"see `kubectl describe pod -n {context.namespace} -l {NAME_LABEL}={workload.name}`"
+            yield failure(path, problem, remedy, "WorkloadFailed")
 
 
 def status_fields(context: Context) -> Obj:
@@ -64,21 +62,6 @@ def _is_current(live: Obj | None, planned: Obj) -> bool:
 def _is_rolled_out(live: Obj | None, planned: Obj) -> bool:
     counts = {dig(live, "status", key, default=0) for key in ("replicas", "updatedReplicas", "readyReplicas")}
     return _is_current(live, planned) and counts == {dig(live, "spec", "replicas", default=1)}
-
-
-def _obstacle(context: Context, workload: Workload) -> str:
-    """Kubernetes' word for it. The message beside it may quote a log, and so a secret."""
-    if context.world.mode is not Mode.LIVE or context.live(workload.api_kind, workload.name) is None:
-        return ""
-    reasons = set()
-    for pod in context.world.list(POD, context.namespace, Selector.of(workload.selector)):
-        for key in ("initContainerStatuses", "containerStatuses"):
-            reasons |= {
-                dig(each, "state", "waiting", "reason") for each in dig(pod, "status", key, default=[])
-            }
-        reasons.add(dig(condition_of(pod, "PodScheduled"), "reason"))
-    telling = sorted(reasons - {None, *_STARTING})
-    return f" ({', '.join(telling)})" if telling else ""
 
 
 def _workload_status(context: Context, workload: Workload) -> WorkloadStatus:

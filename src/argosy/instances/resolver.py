@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from pydantic.alias_generators import to_camel, to_snake
+from pydantic.alias_generators import to_camel
 
 from argosy.argocd.workloads import (
     APPLICATION_SET_CONTROLLER,
@@ -21,6 +21,7 @@ from argosy.argocd.workloads import (
 from argosy.core.fields import SecretKeyRef
 from argosy.core.findings import FieldPath
 from argosy.instances.model import InstanceSpec
+from argosy.instances.model.instance import ATTRIBUTES
 from argosy.instances.model.locations import Location, Sentinel
 
 DEPENDENCIES: Mapping[Workload, tuple[Workload, ...]] = {
@@ -103,7 +104,7 @@ def given_locations(
         ("spec", "locations"): spec.locations,
         ("spec", workload.key, "locations"): getattr(spec.workload(workload), "locations", None),
     }
-    found = {path: getattr(block, to_snake(dependency.key), None) for path, block in blocks.items()}
+    found = {path: getattr(block, ATTRIBUTES[dependency], None) for path, block in blocks.items()}
     return {(*path, dependency.key): location for path, location in found.items() if location}
 
 

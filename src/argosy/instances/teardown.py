@@ -2,37 +2,44 @@
 
 from datetime import datetime, timedelta
 
-from argosy.argocd.workloads import APPLICATION_SET_CONTROLLER, CONTROLLER
-from argosy.core.apikinds import APP_PROJECT, APPLICATION, APPLICATION_SET, POD
-from argosy.core.marks import OWNER_LABEL
-from argosy.core.objects import Obj, dig, is_deleting, labels_of, ref_of
+from argosy.argocd.workloads import APPLICATION_SET_CONTROLLER, COMPONENT_LABEL, CONTROLLER
+from argosy.core.apikinds import APP_PROJECT, APPLICATION, APPLICATION_SET
+from argosy.core.marks import OWNER_LABEL, is_owned_by
+from argosy.core.objects import Obj, dig, labels_of, ref_of
 from argosy.core.plan import Edit, Plan, Progress
 from argosy.core.selectors import Selector
 from argosy.core.world import World
 from argosy.instances.model import holder_in
 
 _CONTROLLERS = (CONTROLLER, APPLICATION_SET_CONTROLLER)
-_PATIENCE = timedelta(seconds=30)
+# A controller that is still shutting down would put its finalizers back.
+_SHUTDOWN = timedelta(seconds=5)
+_STOPPING = Progress("StoppingControllers", "Waiting for Argo CD's controllers to stop")
 
 
 def tear_down(instance: Obj, world: World) -> Plan:
     """Stops the controllers, then drops their finalizers, which no one would be left to serve."""
+    if not _takes_the_controller_along(instance, world):
+        return Plan()
+    ref = ref_of(instance)
+    controllers = {workload.ref(ref.namespace) for workload in _CONTROLLERS}
+    running = sorted(controllers.intersection(map(ref_of, world.children(ref))))
+    edits = _finalizer_edits(world, ref.namespace)
+    stopped_by = datetime.fromisoformat(instance["metadata"]["deletionTimestamp"]) + _SHUTDOWN
+    if edits and world.now < stopped_by:
+        return Plan(remove=running, progress=_STOPPING, wake_at=stopped_by)
+    return Plan(remove=running, edits=edits)
+
+
+def _takes_the_controller_along(instance: Obj, world: World) -> bool:
+    """Not if it runs elsewhere, or is another's: a second instance's, or one that was never handed over."""
     ref = ref_of(instance)
     holder = holder_in(world, ref.namespace)
     if holder is None or ref_of(holder) != ref or dig(instance, "spec", "controller", "enabled") is False:
-        return Plan()
-    controllers = {workload.ref(ref.namespace) for workload in _CONTROLLERS}
-    remaining = sorted(controllers.intersection(map(ref_of, world.children(ref))))
-    deadline = datetime.fromisoformat(instance["metadata"]["deletionTimestamp"]) + _PATIENCE
-    if world.now < deadline and (remaining or _has_running_pods(world, ref.namespace)):
-        progress = Progress("StoppingControllers", "Waiting for Argo CD's controllers to stop")
-        return Plan(remove=remaining, progress=progress, wake_at=deadline)
-    return Plan(remove=remaining, edits=_finalizer_edits(world, ref.namespace))
-
-
-def _has_running_pods(world: World, namespace: str) -> bool:
-    selectors = (Selector.of(workload.selector) for workload in _CONTROLLERS)
-    return any(not is_deleting(pod) for selector in selectors for pod in world.list(POD, namespace, selector))
+        return False
+    component = Selector.of({COMPONENT_LABEL: CONTROLLER.labels[COMPONENT_LABEL]})
+    controllers = world.list(CONTROLLER.api_kind, ref.namespace, component)
+    return all(is_owned_by(controller, ref) for controller in controllers)
 
 
 def _finalizer_edits(world: World, namespace: str) -> list[Edit]:

@@ -1,6 +1,7 @@
 """Which of Argo CD's settings an instance suggests, and which it alone decides."""
 
 import json
+from functools import cache
 from importlib.resources import files
 
 from argosy.argocd.settings_keys import CM, KNOWN_HOSTS_CM, PARAMS_CM
@@ -59,5 +60,10 @@ def default_settings(instance: ArgoCDInstance, version: Version) -> dict[str, di
         params["server.insecure"] = "true"
         if entrances[0].host:
             config["url"] = f"https://{entrances[0].host}"
-    known_hosts = files(__package__).joinpath("ssh_known_hosts").read_text()
-    return {CM: config, PARAMS_CM: params, KNOWN_HOSTS_CM: {"ssh_known_hosts": known_hosts}}
+    return {CM: config, PARAMS_CM: params, KNOWN_HOSTS_CM: {"ssh_known_hosts": _public_host_keys()}}
+
+
+@cache
+def _public_host_keys() -> str:
+    """Those of GitHub, GitLab, Bitbucket and Azure DevOps, as in a standard install."""
+    return files(__package__).joinpath("ssh_known_hosts").read_text()

@@ -31,6 +31,7 @@ _alert_label = text_type(
     "[A-Za-z][A-Za-z0-9_]*", 128, "is not a Prometheus label name; use letters, digits and '_'"
 )
 
+ATTRIBUTES = {workload: to_snake(workload.key) for workload in WORKLOADS}
 _OFF_BY_DEFAULT = {
     "full": (NOTIFICATIONS,),
     "core": (NOTIFICATIONS, SERVER, DEX),
@@ -114,7 +115,7 @@ class InstanceSpec(Model):
     remote redis. Explicit fields win."""
     owner: Owner | None = None
     """Who answers for it. Its alerts say so."""
-    locations: Locations | None = None
+    locations: Locations = Field(default={}, validate_default=True)
     """Where dependencies run, for every workload."""
     server: ServerSpec = Field(default={}, validate_default=True)
     """The API server and web interface."""
@@ -144,7 +145,7 @@ class InstanceSpec(Model):
     """Free values, for Blueprints that extend this kind."""
 
     def workload(self, workload: Workload) -> WorkloadSpec:
-        spec: WorkloadSpec = getattr(self, to_snake(workload.key))
+        spec: WorkloadSpec = getattr(self, ATTRIBUTES[workload])
         return spec
 
     def runs(self, workload: Workload) -> bool:
