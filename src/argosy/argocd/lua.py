@@ -10,7 +10,7 @@ import msgspec
 from argosy.core.effects import Effect
 
 # Argo CD allows one second a run, on an interpreter that is several times slower than ours.
-PROCESSOR_SECONDS = 0.3
+PROCESSOR_SECONDS = 0.2
 
 _COMMENT_OR_STRING = re.compile(
     r"""(?:--)?\[(=*)\[.*?(?:\]\1\]|\Z)|--[^\n]*|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?""", re.DOTALL

@@ -45,14 +45,12 @@ def report_on_files(
                 str(dig(document.obj, "metadata", key, default="")) for key in ("name", "namespace")
             )
             documents[CONFIG_MAP.ref(name, within or namespace)] = document
-    report = _report([*intake.resources.values(), *intake.others.values()], documents, present, target)
+    report = report_on([*intake.resources.values(), *intake.others.values()], documents, present, target)
     report.problems[:0] = loaded.problems
     return report
 
 
-async def report_on_cluster(
-    client: Client, namespace: str | None, present: Version | None, target: Version
-) -> UpgradeReport:
+async def read_installs(client: Client, namespace: str | None) -> list[Obj]:
     objects: list[Obj] = []
     for api_kind in _KINDS:
         if await client.api(api_kind):
@@ -64,7 +62,7 @@ async def report_on_cluster(
     for ref in (CONFIG_MAP.ref(name, each) for each in _namespaces(listed) for name in (PARAMS_CM, RBAC_CM)):
         if ref not in listed and (config_map := await client.get(ref)):
             objects.append(config_map)
-    return _report(objects, {}, present, target)
+    return objects
 
 
 def _namespaces(refs: Iterable[Ref]) -> list[str]:
@@ -74,7 +72,7 @@ def _namespaces(refs: Iterable[Ref]) -> list[str]:
     return sorted({ref.namespace for ref in refs if is_of_argocd(ref)})
 
 
-def _report(
+def report_on(
     objects: list[Obj], documents: Mapping[Ref, Document], present: Version | None, target: Version
 ) -> UpgradeReport:
     world, report = Snapshot(objects), UpgradeReport()

@@ -12,7 +12,7 @@ from argosy.cli.options import echo_json, output_option
 from argosy.core.text import counted, printable
 from argosy.files.documents import Problem
 from argosy.offline.reports import as_json, as_text, tally
-from argosy.views.upgrade import UpgradeReport, report_on_cluster, report_on_files
+from argosy.views.upgrade import UpgradeReport, read_installs, report_on, report_on_files
 
 
 def _version(context: click.Context, parameter: click.Parameter, text: Any) -> Version | None:
@@ -60,9 +60,8 @@ def command(
         report = report_on_files(paths, namespace or "default", present, target)
     else:
         within = None if all_namespaces else namespace
-        report = with_cluster(
-            kubeconfig, context, lambda client: report_on_cluster(client, within, present, target)
-        )
+        objects = with_cluster(kubeconfig, context, lambda client: read_installs(client, within))
+        report = report_on(objects, {}, present, target)
     errors, warnings = tally(report.problems)
     if output == "json":
         installs = [

@@ -1,13 +1,19 @@
 """The probe over SSH, and over Git's own protocol."""
 
 import asyncio
+import os
 import re
 import shlex
-
-import asyncssh
+import warnings
 
 from argosy.core.effects import EffectError
 from argosy.settings.repositories.probe import NOT_FOUND, REACHABLE, Probe, Verdict
+
+with warnings.catch_warnings(action="ignore"):  # Those about old ciphers would land in the operator's log.
+    import asyncssh
+
+# asyncssh insists on the local user's name, and a container's user often has none.
+os.environ.setdefault("LOGNAME", "argosy")
 
 _REFERENCES = re.compile(rb"0000|[0-9a-f]{4}[0-9a-f]{4}")
 

@@ -1,0 +1,164 @@
+"""What the API server refuses, and what Argo CD's own tools make of the rest. No Argo CD runs here."""
+
+import re
+import threading
+import time
+
+import pytest
+import yaml
+
+from argosy.argocd.lua import LuaRun
+from argosy.argocd.workloads import PART_OF
+from argosy.core.apikinds import CONFIG_MAP
+from argosy.core.objects import canonical_json
+from argosy.core.snapshot import Snapshot
+from argosy.files.writer import to_yaml, to_yaml_stream
+from argosy.kube.errors import ApiError
+from argosy.sandbox import programs
+from argosy.settings.own_health import READY_CONDITION_CHECK
+from tests.settings.everything import EVERYTHING, SECRET_VALUES
+from tests.settings.mistakes import MISTAKES, PASSWORD
+from tests.support.cluster import run_program
+from tests.support.instances import instance
+from tests.support.settings import Install, config, health_check, repository, secret
+
+pytestmark = pytest.mark.sandbox(pods=False)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def argocd_namespace(cluster):
+    cluster.create_namespace("argocd")
+    cluster.apply(instance("argocd", version="v3.4.3"))
+    cluster.wait_for("Deployment", "argocd-server", "argocd")
+
+
+def test_kubectl_apply_refuses_each_mistake_and_names_the_field(cluster, tmp_path):
+    for name, (obj, _, _) in MISTAKES.items():
+        (tmp_path / f"{name}.yaml").write_text(to_yaml(obj))
+
+    result = cluster.kubectl("apply", "-f", tmp_path, check=False)
+
+    refusals = re.split(r"^(?=Error from server)", result.stderr, flags=re.MULTILINE)
+    by_name = {found[1]: text for text in refusals if (found := re.search(r'/([-\w]+)\.yaml"', text))}
+    assert len(MISTAKES) >= 60
+    assert result.stdout == ""
+    assert {
+        name: by_name.get(name) for name, (_, at, _) in MISTAKES.items() if at not in by_name.get(name, "")
+    } == {}
+    assert PASSWORD not in result.stderr
+
+
+def test_kubectl_warns_of_a_deprecated_field_and_names_its_successor(cluster):
+    obj = repository("https://localhost/shop.git", insecureIgnoreHostKey=True)
+
+    result = cluster.kubectl("apply", "--dry-run=server", "-f", "-", input=to_yaml(obj))
+
+    assert "Warning: spec.insecureIgnoreHostKey: is deprecated; use spec.insecure" in result.stderr
+
+
+def test_an_endless_loop_is_refused_and_holds_up_no_other_request(cluster):
+    answers = []
+
+    def submit(obj):
+        try:
+            cluster.apply(obj, dry_run=True)
+            answers.append("allowed")
+        except ApiError as refusal:
+            answers.append(str(refusal))
+
+    cluster.apply(config("quick", url="https://localhost"), health_check(), dry_run=True)
+    endless = threading.Thread(target=submit, args=(health_check(lua="while true do end"),))
+    endless.start()
+    time.sleep(0.05)
+    submit(config("quick", url="https://localhost"))
+    endless.join()
+
+    assert answers[0] == "allowed"
+    assert "spec.lua: does not end in time" in answers[1]
+
+
+@pytest.fixture(scope="module")
+def everything(cluster):
+    spec = {name: value for name, value in EVERYTHING.items() if name != "tracking"}
+    cluster.apply(
+        secret("sso", **SECRET_VALUES), config(**spec), health_check(group="*.example.com", kind="*")
+    )
+    cluster.wait_ready("CustomHealthCheck", "widget", "argocd")
+    return cluster.wait_ready("ArgoCDConfig", "main", "argocd")
+
+
+def argocd(cluster, version, *arguments, name="argocd", **options):
+    env = {
+        "KUBECONFIG": str(cluster.kubeconfig),
+        "ARGOCD_BINARY_NAME": name,
+        "HOME": str(cluster.kubeconfig.parent),
+    }
+    return run_program(programs.argocd(version), *arguments, "--namespace=argocd", env=env, **options)
+
+
+@pytest.mark.parametrize("version", ["2.12.3", "3.4.3"])
+def test_argocd_accepts_every_setting(cluster, everything, version):
+    report = argocd(cluster, version, "admin", "settings", "validate", "--load-cluster-settings").stdout
+
+    assert "❌" not in report
+    assert {"✅ accounts", "✅ general", "✅ kustomize", "✅ resource-overrides"} <= set(report.splitlines())
+    assert "Policy is valid" in argocd(cluster, version, "admin", "settings", "rbac", "validate").stdout
+
+
+def test_argocd_reads_the_policy_as_it_was_meant(cluster, everything):
+    def can(*request):
+        return argocd(
+            cluster, "3.4.3", "admin", "settings", "rbac", "can", *request, check=False
+        ).stdout.strip()
+
+    assert can('CN=Équipe "A",OU=IT', "sync", "applications", "shop/web") == "Yes"
+    assert can("ci", "sync", "applications", "shop/db") == "No"
+
+
+def test_dex_gets_its_connector_with_the_secret(cluster, everything):
+    generated = argocd(cluster, "3.4.3", "gendexcfg", "--disable-tls", "--out=/dev/stdout", name="argocd-dex")
+    dex = yaml.safe_load(generated.stdout)
+
+    assert dex["connectors"][0]["config"]["clientSecret"] == SECRET_VALUES["github"]
+    assert dex["connectors"][0]["config"]["redirectURI"] == "https://localhost:8443/api/dex/callback"
+    assert (dex["expiry"], dex["staticClients"][-1]["id"]) == ({"idTokens": "1h"}, "other")
+
+
+def test_check_upgrade_reads_the_cluster(cluster, everything):
+    result = cluster.argosy("check-upgrade", "--to", "3.2", check=False)
+
+    assert result.returncode == 1
+    assert "ArgoCDConfig argocd/main: error: spec.hydrator.authorName: needs Argo CD 3.4" in result.stdout
+
+
+WIDGET = {
+    "apiVersion": "shop.example.com/v1",
+    "kind": "Widget",
+    "metadata": {"name": "a", "generation": 2},
+    "status": {"observedGeneration": 2, "conditions": [{"type": "Stalled", "status": "True"}], "size": 3},
+}
+
+
+@pytest.mark.parametrize(
+    ("script", "open_libs"),
+    [
+        (READY_CONDITION_CHECK, False),
+        (
+            "return {status = 'Healthy', message = type(string) .. type(math) .. type(os) .. type(table)}",
+            False,
+        ),
+        ("return {status = 'Healthy', message = obj.status.size / 2 .. require('os').date('!%Y', 0)}", False),
+        ("return {status = 'Missing', message = string.format('%d', math.max(obj.status.size, 1))}", True),
+    ],
+    ids=["own kinds", "closed libraries", "numbers and dates", "open libraries"],
+)
+def test_a_script_gives_here_what_it_gives_in_argocd(cluster, tmp_path, script, open_libs):
+    data = Install(health_check(group="*.example.com", lua=script, useOpenLibs=open_libs)).fold().data()
+    (tmp_path / "cm").write_text(to_yaml(CONFIG_MAP.new("argocd-cm", labels=PART_OF, data=data)))
+    (tmp_path / "obj").write_text(to_yaml_stream([WIDGET]))
+    (ours,) = Snapshot().outcome(LuaRun(script, open_libs, (canonical_json(WIDGET),))).value.results
+
+    command = ["admin", "settings", "resource-overrides", "health", tmp_path / "obj"]
+    theirs = run_program(programs.argocd(), *command, "--argocd-cm-path", tmp_path / "cm")
+
+    assert theirs.stdout.splitlines() == [f"STATUS: {ours.status}", f"MESSAGE: {ours.message}"]
