@@ -3,12 +3,13 @@ SIZE ?= 1000
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: bench demo docs test test-quick test-kubelet lint
+.PHONY: bench demo docs screenshot test test-quick test-kubelet lint
 
 demo: $(READY)
 	$(BIN)/argosy sandbox up --demo
 
 test: lint
+	.ci/chromium
 	$(BIN)/pytest -n 2 --dist loadfile
 
 test-quick: lint
@@ -19,6 +20,9 @@ test-kubelet: $(READY)
 
 docs: $(READY)
 	$(BIN)/python -m argosy.reference docs/reference
+
+screenshot: $(READY)
+	$(BIN)/python -m tests.ui.screenshot
 
 bench: $(READY)
 	$(BIN)/python -m bench --size $(SIZE)

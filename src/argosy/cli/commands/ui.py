@@ -1,0 +1,106 @@
+"""`argosy ui`"""
+
+import asyncio
+import contextlib
+import os
+import signal
+import webbrowser
+from collections.abc import AsyncIterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+import click
+
+from argosy.cli.cluster import ClusterFailure, kubeconfig_option
+from argosy.kube.client import Client
+from argosy.kube.connection import Connection
+from argosy.kube.errors import KubeError
+from argosy.kube.kubeconfig import load_connection
+from argosy.ui.hub import Hub
+from argosy.ui.page import exported_page
+from argosy.ui.server import serving
+
+
+@click.command("ui")
+@click.option("--context", "contexts", multiple=True, help="A kubeconfig context to show. Repeatable.")
+@click.option("-n", "--namespace", help="Of namespaced kinds, read only this namespace.  [default: all]")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8484,
+    show_default=True,
+    help="The port on 127.0.0.1; 0 for any free one.",
+)
+@click.option("--open", "open_browser", is_flag=True, help="Open the page in your browser.")
+@click.option(
+    "--export",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the page to one file that needs no server, and exit.",
+)
+@kubeconfig_option
+def command(
+    contexts: tuple[str, ...],
+    namespace: str | None,
+    port: int,
+    open_browser: bool,
+    export: Path | None,
+    kubeconfig: Path | None,
+) -> None:
+    """See the whole platform in a browser: problems, fleet, instances and teams.
+
+    The page is read-only, is served on loopback, and shows what your own kubeconfig may read.
+    """
+    try:
+        connections = [load_connection(kubeconfig, context) for context in dict.fromkeys(contexts or [None])]
+        if export:
+            asyncio.run(_export(connections, namespace, export))
+        else:
+            asyncio.run(_serve(connections, namespace, port, open_browser))
+    except KubeError as failed:
+        raise ClusterFailure(str(failed)) from None
+
+
+@contextlib.asynccontextmanager
+async def _read(connections: Sequence[Connection], namespace: str | None) -> AsyncIterator[list[Hub]]:
+    """A context that is away is shown as such, as long as one answers."""
+    async with contextlib.AsyncExitStack() as stack:
+        hubs = [Hub(await stack.enter_async_context(Client(each)), namespace) for each in connections]
+        await asyncio.gather(*(hub.read() for hub in hubs))
+        failures = [f"{hub.context}: {hub.failure}" for hub in hubs if hub.failure]
+        if len(failures) == len(hubs):
+            raise ClusterFailure("\n".join(failures))
+        for failure in failures:
+            click.echo(f"Warning: {failure}", err=True)
+        yield hubs
+
+
+async def _export(connections: Sequence[Connection], namespace: str | None, file: Path) -> None:
+    async with _read(connections, namespace) as hubs:
+        page = exported_page([hub.content() for hub in hubs], datetime.now(UTC))
+    try:
+        file.write_text(page, encoding="utf-8")
+    except OSError as unwritable:
+        raise click.UsageError(f"cannot write {file}: {unwritable.strerror}") from None
+    click.echo(f"Wrote {file}", err=True)
+
+
+async def _serve(
+    connections: Sequence[Connection], namespace: str | None, port: int, open_browser: bool
+) -> None:
+    async with _read(connections, namespace) as hubs, contextlib.AsyncExitStack() as stack:
+        try:
+            url = await stack.enter_async_context(serving(hubs, port))
+        except OSError as taken:
+            cause = os.strerror(taken.errno or 0)
+            raise click.UsageError(
+                f"cannot listen on port {port}: {cause}; choose another with --port"
+            ) from None
+        following = asyncio.gather(*(hub.keep_current() for hub in hubs))
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(stop, following.cancel)
+        click.echo(url)
+        click.echo("Serving until Ctrl-C.", err=True)
+        if open_browser:
+            await asyncio.to_thread(webbrowser.open, url)
+        with contextlib.suppress(asyncio.CancelledError):
+            await following

@@ -1,0 +1,21 @@
+// All that decides what is shown is in the address, so any link can be shared.
+
+function currentRoute() {
+  const [, view, query] = location.hash.match(/^#\/(\w*)\??(.*)$/) ?? [];
+  return { ...Object.fromEntries(new URLSearchParams(query)), view: Object.hasOwn(VIEWS, view) ? view : "overview" };
+}
+
+function address({ view, ...parameters }) {
+  const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value)).toString();
+  return `#/${view}${query && "?"}${query}`;
+}
+
+function termsOf(route) {
+  return (route.q ?? "").toLowerCase().split(/\s+/).filter(Boolean);
+}
+
+function matches(terms, ...texts) {
+  if (!terms.length) return true;
+  const text = texts.flat(Infinity).join("\n").toLowerCase();
+  return terms.every((term) => text.includes(term));
+}
