@@ -29,6 +29,7 @@ def check(loaded):
     evaluation = evaluate(loaded)
     assert [str(problem) for problem in evaluation.problems if problem.severity == "error"] == []
     assert evaluation.intake.resources
+    assert evaluate(loaded, thorough=False).problems == evaluation.problems, "validate and render disagree"
 
 
 @pytest.mark.parametrize(("page", "example"), list(blocks()))

@@ -97,7 +97,8 @@ def alias_tower():
 
 UNREADABLE = {
     "tab": ("a:\n\tb: 1", 2, "indent with spaces"),
-    "colon": ("a: 1\nb: c: d", 2, "in quotes"),
+    "colon": ("a: 1\nb: c: d", 2, "quote text"),
+    "no-break space": ("a:\u00a01\nb: 2", 2, "plain space"),
     "open quote": ('a: 1\nb: "c\nd: 2\n', 4, "from line 2"),
     "template": ("a: 1\nb: {{ .Values.b }}", 2, "render a template"),
     "glob": ("a: 1\nb: *c", 2, "the alias *c has no anchor"),

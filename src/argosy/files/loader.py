@@ -25,7 +25,9 @@ _REMEDIES = {
     "nesting depth": f"flatten it, as more than {MAX_DEPTH} levels are refused",
     "tab character": "indent with spaces",
     "cannot start any token": "indent with spaces, and put text that starts with @, % or ` in quotes",
-    "mapping values are not allowed": 'check the indentation, and put text that holds ": " in quotes',
+    "mapping values are not allowed": (
+        'check the indentation and that each ":" has a plain space after it, and quote text that holds ": "'
+    ),
 }
 
 

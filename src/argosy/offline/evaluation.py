@@ -97,6 +97,8 @@ def _report(finding: Finding, lineage: list[Ref], intake: Intake) -> None:
     """A finding of a resource that another one made is shown at the file that led to it."""
     ref = lineage[0]
     root = next((each for each in lineage if each in intake.documents), None)
+    if (ref, finding.path) in intake.refused:
+        return
     if root == ref:
         intake.report(intake.documents[ref], finding, ref)
     elif root is not None:

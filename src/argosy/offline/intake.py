@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from argosy.core.apikinds import CONFIG_MAP, CRD, SECRET
-from argosy.core.findings import Finding, conflict
+from argosy.core.findings import FieldPath, Finding, conflict
 from argosy.core.kind import Kind
 from argosy.core.objects import (
     ApiKind,
@@ -34,6 +34,8 @@ class Intake:
     """Of other tools' kinds: not checked, but planners see them."""
     documents: dict[Ref, Document] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+    refused: set[tuple[Ref, FieldPath]] = field(default_factory=set)
+    """Metadata that the API server would refuse, so that no planner would get to say more about it."""
 
     def take_resources(self, documents: Iterable[Document], kinds: Kinds) -> list[Document]:
         """Returns the documents that are of none of these kinds."""
@@ -61,6 +63,7 @@ class Intake:
         ref = ref_of(obj)
         if not ref.name:
             ref = ref._replace(name=document.location)
+        self.refused |= {(ref, finding.path) for finding in findings}
         self.problems += (flaw._replace(resource=str(ref)) for flaw in document.flaws)
         if first := self.documents.get(ref):
             problem = f"{ref} is also defined at {first.location}"

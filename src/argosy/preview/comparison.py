@@ -52,7 +52,7 @@ def _compare(cluster: World, loaded: Loaded, namespace: str, prune: bool, catalo
     resources = {
         ref: _applied(obj, settling.kinds[ref.api_kind], cluster) for ref, obj in intake.resources.items()
     }
-    others = {ref: merged(_readable(ref, cluster), obj) for ref, obj in intake.others.items()}
+    others = dict(_overlaid(intake.others, cluster))
     live = list(_live_resources(settling))
     gone = _left_out(live, resources, cluster) if prune else []
 
@@ -94,11 +94,11 @@ def _as_written(resource: Obj) -> Obj:
     return ref.api_kind.new(ref.name, ref.namespace, labels=labels, annotations=annotations, spec=spec)
 
 
-def _readable(ref: Ref, cluster: World) -> Obj | None:
-    """Other tools' objects are not compared, so the user need not have the right to read them."""
-    with suppress(Blocked):
-        return cluster.get(ref)
-    return None
+def _overlaid(others: dict[Ref, Obj], cluster: World) -> Iterator[tuple[Ref, Obj]]:
+    """Other tools' objects are not compared, so those that the user may not read are passed over."""
+    for ref, obj in others.items():
+        with suppress(Blocked):
+            yield ref, merged(cluster.get(ref), obj)
 
 
 def _live_resources(settling: Settling) -> Iterator[Obj]:
