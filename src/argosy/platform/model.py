@@ -1,5 +1,6 @@
 """The Platform: the platform team's rules, in one place."""
 
+import fnmatch
 import re
 from collections.abc import Iterable
 from functools import lru_cache
@@ -41,7 +42,8 @@ def matches(text: str, globs: Iterable[str]) -> bool:
 
 @lru_cache(maxsize=4096)
 def glob_pattern(glob: str) -> re.Pattern[str]:
-    return re.compile(".*".join(map(re.escape, glob.split("*"))), re.DOTALL)
+    # Teams write some of these; fnmatch's pattern does not backtrack, however many stars there are.
+    return re.compile(fnmatch.translate(re.sub(r"[?\[]", r"[\g<0>]", glob)))
 
 
 class InstanceRules(Model):

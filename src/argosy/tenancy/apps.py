@@ -132,7 +132,8 @@ def _surplus(live: Obj, wanted: Obj) -> Obj:
     patch: Obj = {}
     for key, value in live.items():
         if key not in wanted:
-            if value or key == "automated":
+            # Go adds empty fields when it writes. These two mean something although they are empty.
+            if value or key in ("automated", "enabled"):
                 patch[key] = None
         elif isinstance(value, dict) and isinstance(wanted[key], dict):
             patch |= {key: nested} if (nested := _surplus(value, wanted[key])) else {}
