@@ -1,6 +1,6 @@
 """`argosy operator`"""
 
-import asyncio
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -34,9 +34,14 @@ def command(kubeconfig: Path | None, context: str | None, log_level: str, **opti
     `argosy install` and `argosy sandbox up` do this for you. Every replica answers admission, and the
     one that holds the Lease reconciles. It stops on SIGTERM, and exits with 1 if it loses the lead.
     """
+    import uvloop  # Only here: Windows lacks it, and has use for the other commands.
+
     configure_logs(log_level)
+    # Plans make many short-lived containers and few cycles, so the default collects far too eagerly.
+    gc.freeze()
+    gc.set_threshold(20_000)
     try:
-        asyncio.run(run_operator(CATALOG, load_connection(kubeconfig, context), Options(**options)))
+        uvloop.run(run_operator(CATALOG, load_connection(kubeconfig, context), Options(**options)))
     except* LeadershipLost as group:
         raise click.ClickException(str(group.exceptions[0])) from None
     except* (KubeError, OSError) as group:
