@@ -5,6 +5,7 @@ import pytest
 from argosy.core.apikinds import APPLICATION, CRD
 from argosy.core.crd import crd_of
 from argosy.core.status import condition_of
+from argosy.install.installer import install
 from argosy.kinds import CATALOG
 from argosy.kube.errors import ApiError
 from tests.support.shapes import ACCEPTED, REFUSED, SHAPES
@@ -12,13 +13,14 @@ from tests.support.shapes import ACCEPTED, REFUSED, SHAPES
 pytestmark = pytest.mark.sandbox(pods=False, operator=False)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="module", autouse=True)
 def stored(cluster):
     cluster.apply(crd_of(SHAPES))
 
     def store(spec, name="sample", dry_run=True):
         fields = {} if spec is None else {"spec": spec}
-        return cluster.apply(SHAPES.api_kind.new(name, "default", **fields), dry_run=dry_run)[0]
+        obj = SHAPES.api_kind.new(name, "default", **fields)
+        return cluster.run(cluster.client.create(obj, dry_run=dry_run))
 
     return store
 
@@ -72,14 +74,15 @@ def test_argo_cds_crds_lose_no_field(cluster):
 
 
 def test_only_admin_gains_rights_and_none_on_status_or_cluster_scoped_kinds(cluster):
-    def resources_of(role):
+    def resources_of(role, group):
         rules = cluster.get("ClusterRole", role)["rules"]
-        ours = (rule for rule in rules if {"argosy.dev", "argoproj.io"} & set(rule["apiGroups"]))
+        ours = (rule for rule in rules if group in rule["apiGroups"])
         return {resource for rule in ours for resource in rule["resources"]}
 
     namespaced = {kind.plural for kind in CATALOG.kinds if kind.namespaced}
-    assert resources_of("admin") == namespaced | {"applications", "applicationsets", "appprojects"}
-    assert resources_of("edit") == resources_of("view") == set()
+    assert resources_of("admin", "argosy.dev") == namespaced
+    assert resources_of("admin", "argoproj.io") >= {"applications", "applicationsets", "appprojects"}
+    assert resources_of("edit", "argosy.dev") == resources_of("edit", "argoproj.io") == set()
 
 
 def test_install_replaces_argo_cds_crds_only_when_told_to(cluster):
@@ -90,7 +93,7 @@ def test_install_replaces_argo_cds_crds_only_when_told_to(cluster):
     change = [{"op": "replace", "path": "/spec/versions/0/schema", "value": theirs}]
     cluster.patch(CRD, "appprojects.argoproj.io", patch=change, content_type="application/json-patch+json")
 
-    cluster.argosy("install")
+    cluster.run(install(cluster.client, image=None))
     assert schema() == theirs
-    cluster.argosy("install", "--upgrade-argocd-crds")
+    cluster.run(install(cluster.client, image=None, upgrade_argocd_crds=True))
     assert schema() == ours

@@ -109,7 +109,7 @@ UNREADABLE = {
     "flow nesting": ("[" * 1_000_000, 1, "more than 100 levels"),
     "block nesting": ("- " * 1_000_000, 1, "more than 100 levels"),
     "nesting by alias": (alias_tower(), 21, "more than 100 levels"),
-    "many values by alias": (alias_bomb("x"), 8, "2,000,000 values"),
+    "many values by alias": (alias_bomb("x"), 7, "500,000 values"),
     "much text by alias": (alias_bomb("x" * 100_000), 4, "64 MiB of text"),
     "size": (b"#" * (limits.MAX_FILE_BYTES + 1), 1, "larger than 16 MiB"),
 }
@@ -155,6 +155,14 @@ def test_too_many_files_are_refused(tmp_path, monkeypatch):
     loaded = load([tmp_path])
     assert loaded.documents == []
     assert "more than 2 files" in str(loaded.problems[0])
+
+
+def test_values_are_limited_over_all_files(tmp_path):
+    for name in "abcdefghijklmnopqrstuvwxyz":
+        (tmp_path / f"{name}.yaml").write_text("\n".join(alias_bomb("[x]").split("\n")[:6]))
+    loaded = load([tmp_path])
+    assert loaded.documents == []
+    assert ["more than 2,000,000 values" in str(problem) for problem in loaded.problems] == [True]
 
 
 PIECES = [

@@ -13,10 +13,11 @@ from yaml.events import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEv
 from argosy.core.findings import FieldPath, Finding, error
 from argosy.core.objects import canonical_json
 from argosy.files.documents import Place
-from argosy.files.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_VALUES, Usage
+from argosy.files.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_FILE_VALUES, MAX_VALUES, Usage
 from argosy.files.scalars import resolve
 
 _RESOLVED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("bool", "float", "int", "null")}
+_MAX_FLAWS = 1000
 Flaw = tuple[int, Finding]
 
 
@@ -39,6 +40,7 @@ class Parser:
     def __init__(self, data: bytes, usage: Usage) -> None:
         self._next: Any = yaml.CBaseLoader(data).get_event
         self._usage = usage
+        self._last_value = min(usage.values + MAX_FILE_VALUES, MAX_VALUES)
         self._anchors: dict[str, _Anchored] = {}
         self._flaws: list[Flaw] = []
         self._path: list[str | int] = []
@@ -84,9 +86,12 @@ class Parser:
         usage = self._usage
         usage.values += values
         usage.characters += characters
-        if usage.values > MAX_VALUES or usage.characters > MAX_CHARACTERS:
-            problem = f"the input holds more than {usage.excess}, with aliases written out"
-            raise Unreadable(line, problem, "use fewer aliases, or give fewer files at a time")
+        if usage.values > self._last_value or usage.characters > MAX_CHARACTERS:
+            subject, limit = (
+                ("the input", usage.excess) if usage.excess else ("it", f"{MAX_FILE_VALUES:,} values")
+            )
+            problem = f"{subject} holds more than {limit}, with aliases written out"
+            raise Unreadable(line, problem, "use fewer aliases, or split it")
         if height:
             self._deepest = max(self._deepest, len(self._path) + height)
             if self._deepest > MAX_DEPTH:
@@ -161,7 +166,8 @@ class Parser:
             places.update(source_place.inside or {})
 
     def _flaw(self, line: int, below: FieldPath, problem: str, remedy: str) -> None:
-        self._flaws.append((line, error((*self._path, *below), problem, remedy, "Misread")))
+        if len(self._flaws) < _MAX_FLAWS:
+            self._flaws.append((line, error((*self._path, *below), problem, remedy, "Misread")))
 
 
 def _line(event: Any) -> int:
