@@ -17,6 +17,7 @@ from tests.support.teams import children_of
 pytestmark = pytest.mark.sandbox(pods=False)
 
 ELSEWHERE = {key: {"address": "127.0.0.1:1"} for key in ("repoServer", "redis", "dex")}
+MADE_ONCE = ("default", "argocd-initial-admin-secret")
 RESTRICTED = {"pod-security.kubernetes.io/enforce": "restricted"}
 
 
@@ -31,12 +32,11 @@ def settle(cluster, obj):
 
 
 def held(cluster, obj):
-    """Without the default project, which is let go once there is a server, and not taken back."""
-    return {ref_of(child) for child in children_of(cluster, obj) if child["kind"] != "AppProject"}
+    return {ref_of(child) for child in children_of(cluster, obj) if ref_of(child).name not in MADE_ONCE}
 
 
 def planned(obj):
-    return {child.ref for child in offline(obj).objects if child.obj["kind"] != "AppProject"}
+    return {child.ref for child in offline(obj).objects if child.ref.name not in MADE_ONCE}
 
 
 def server(cluster, namespace):

@@ -253,5 +253,5 @@ def test_the_ha_profile_syncs_an_application_set_through_sentinel(cluster, repos
     )
     cluster.wait_synced("web", "ha")
     assert "ConfigMap" in cluster.argocd("ha")("app", "resources", "web").stdout
-    assert cluster.get("Lease", "58ac56fa.applicationsets.argoproj.io", "ha")
+    assert len(cluster.list("Pod", "ha")) == 9
     assert_nothing_restarted(cluster, "ha")

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
+import bcrypt
 import pytest
 
 from argosy.argocd.workloads import CONTROLLER, NOTIFICATIONS, REDIS, REPO_SERVER, SERVER
@@ -64,6 +65,24 @@ def test_passwords_are_random_and_stay_out_of_everything_else():
     assert password.encode() != decode_data(find(other, "Secret", "argocd-redis"))["auth"]
     assert len(password) >= 32 and password.isalnum()
     assert password not in str(live(instance(), *one))
+
+
+def test_several_servers_start_with_one_admin_password_which_is_then_left_alone():
+    obj = instance(server={"replicas": 2})
+    world = installed(obj)
+    published = decode_data(find(world, "Secret", "argocd-initial-admin-secret"))["password"]
+    assert bcrypt.checkpw(published, decode_data(find(world, "Secret", "argocd-secret"))["admin.password"])
+    plan = live(obj, *without(world, "Secret", "argocd-initial-admin-secret"))
+    assert (plan.progress, plan.edits) == (None, [])
+    assert "admin" not in str(objects_of(plan, "Secret"))
+
+
+def test_the_password_of_an_earlier_install_is_not_used_again():
+    world = installed(
+        instance(server={"replicas": 2}), secret("argocd-initial-admin-secret", {"password": "x"})
+    )
+    assert "admin.password" not in find(world, "Secret", "argocd-secret")["data"]
+    assert SERVER.name in templates_of(world)
 
 
 def test_a_workload_that_is_ready_with_its_former_spec_is_not_done():
@@ -202,7 +221,7 @@ def test_an_adopted_controller_keeps_the_policy_that_cannot_change():
 def test_the_generated_password_stays_while_a_remote_redis_uses_it():
     redis = {"address": "cache", "passwordSecretRef": {"name": "argocd-redis", "key": "auth"}}
     plan = live(instance(redis={"enabled": False}, locations={"redis": redis}), *installed(instance()))
-    assert [ref.name for ref in plan.keep] == ["argocd-redis"]
+    assert "argocd-redis" in [ref.name for ref in plan.keep]
 
 
 def test_deleting_the_loser_touches_nothing_of_the_holder():

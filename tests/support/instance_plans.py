@@ -7,7 +7,7 @@ import secrets
 from argosy.argocd.workloads import NOTIFICATIONS, WORKLOADS
 from argosy.core import apikinds
 from argosy.core.findings import Severity
-from argosy.core.objects import encode_data, ref_of
+from argosy.core.objects import encode_data, merge_patch, ref_of
 from argosy.core.snapshot import Snapshot
 from argosy.core.stamping import stamped_child
 from argosy.core.world import Api, Mode
@@ -44,11 +44,16 @@ def live(obj, *others, apis=ARGOCD_APIS):
 def installed(obj, *others):
     """`others` and the instance's children, once the settings have arrived and every Pod is ready."""
     world = {ref_of(other): other for other in others}
-    for _ in range(2):
+    for _ in range(3):
         plan = live(obj, *world.values())
         assert not plan.blocked, plan.findings
         for child in plan.objects:
-            stored = world[child.ref] = copy.deepcopy(stamped_child(child, ref_of(obj)))
+            if child.if_absent and child.ref in world:
+                continue
+            stored = copy.deepcopy(stamped_child(child, ref_of(obj)))
+            if child.ref.api_kind == apikinds.SECRET and "data" in stored:
+                stored["data"] = world.get(child.ref, {}).get("data", {}) | stored["data"]
+            world[child.ref] = stored
             stored["metadata"]["generation"] = 1
             if child.ref.name == "argocd-cm":
                 stored["metadata"]["annotations"][SETTINGS_MARK] = "{}"
@@ -56,6 +61,8 @@ def installed(obj, *others):
                 counts = ("replicas", "updatedReplicas", "readyReplicas")
                 replicas = stored["spec"].setdefault("replicas", 1)
                 stored["status"] = {"observedGeneration": 1, **dict.fromkeys(counts, replicas)}
+        for edit in plan.edits:
+            world[edit.ref] = merge_patch(world[edit.ref], edit.merge)
     return list(world.values())
 
 

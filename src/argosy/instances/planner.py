@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from argosy.argocd.settings_keys import CM
-from argosy.core.apikinds import CONFIG_MAP
+from argosy.core.apikinds import CONFIG_MAP, SECRET
 from argosy.core.findings import Finding, conflict
 from argosy.core.marks import ADOPT
 from argosy.core.objects import Obj, annotations_of, ref_of
@@ -15,6 +15,7 @@ from argosy.instances import access, compatibility
 from argosy.instances.context import Context
 from argosy.instances.credentials import Credentials, missing_secrets, named_secrets
 from argosy.instances.entrances import entrance_findings, entrances
+from argosy.instances.first_password import INITIAL_PASSWORD_SECRET, first_password
 from argosy.instances.model import ArgoCDInstance, holder_in, version_of
 from argosy.instances.monitoring import monitoring, monitoring_findings
 from argosy.instances.network import network_policies, services
@@ -89,7 +90,11 @@ def _children(context: Context, credentials: Credentials, workloads: list[Obj]) 
 
 def _follow_workloads(context: Context, plan: Plan) -> None:
     by_ref = {workload.ref(context.namespace): workload for workload in context.spec.running}
-    if not _has_settings(context):
+    password = first_password(context)
+    plan.objects += password.objects
+    plan.edits += password.edits
+    plan.keep.append(SECRET.ref(INITIAL_PASSWORD_SECRET, context.namespace))
+    if password != Plan() or not _has_settings(context):
         # Pods that started now would restart a moment later, when the settings arrive.
         plan.objects = [child for child in plan.objects if child.ref not in by_ref]
         plan.keep += by_ref

@@ -55,6 +55,7 @@ _PROGRAMS = {
     "argocd-applicationset-controller": _Program(
         {"--metrics-addr": ":8080", "--probe-addr": ":8081", "--webhook-addr": ":7000"},
         (_repo_server("--argocd-repo-server", "APPLICATIONSET_CONTROLLER"),),
+        ("--enable-leader-election=false",),  # it would look for its namespace in the machine's /var/run
     ),
     "argocd-notifications": _Program(
         {"--metrics-port": "9001"}, (_repo_server("--argocd-repo-server", "NOTIFICATION_CONTROLLER"),)
