@@ -2,6 +2,7 @@
 
 import json
 
+import msgspec
 import pytest
 
 from argosy.core import marks
@@ -13,6 +14,9 @@ from tests.support.eventually import eventually
 from tests.support.teams import children_of, settle, xargoapp, xnamespace
 
 pytestmark = pytest.mark.sandbox(pods=False)
+
+ODD_APPLICATIONS = "/apis/argoproj.io/v1alpha1/namespaces/argocd/applications"
+METADATA_ONLY = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -176,6 +180,28 @@ def test_kubectl_is_told_every_mistake_at_once(cluster):
     assert result.returncode == 1
     assert 'did you mean "edit"?' in result.stderr
     assert "system:masters" in result.stderr
+
+
+def nested(levels):
+    return b'{"a":' * levels + b"1" + b"}" * levels
+
+
+def test_objects_of_any_shape_or_depth_hold_up_no_other(cluster):
+    shapes = [
+        {"spec": {"source": "text", "sources": 1}, "status": {"conditions": "text"}},
+        {"status": {"resources": [1], "sync": [], "operationState": 7}},
+    ]
+    for index, shape in enumerate([*shapes, {"spec": {"deep": [msgspec.Raw(nested(4000))]}}]):
+        body = APPLICATION.new(f"odd-{index}", "argocd", **shape)
+        cluster.run(cluster.client.request("POST", ODD_APPLICATIONS, body, accept=METADATA_ONLY))
+    make_namespace(cluster, "after-odd")
+    settle(cluster, *cluster.apply(xargoapp("after-odd")))
+    cluster.delete("Application", "after-odd", "argocd")
+    cluster.wait_for("Application", "after-odd", "argocd")
+    cluster.kubectl("delete", "applications", "odd-0", "odd-1", "odd-2", "--namespace=argocd")
+
+    with pytest.raises(ApiError, match="nested more than 100 levels"):
+        cluster.apply(xnamespace("deep", parameters=json.loads(nested(101))))
 
 
 def test_a_restart_with_nothing_changed_writes_nothing(sandbox, cluster):

@@ -1,14 +1,19 @@
 """The operator dies, loses the lead or loses its API server, and nothing is lost with it."""
 
+import asyncio
 import os
 import signal
 import threading
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from aiohttp import web
 
 from argosy.core import marks
+from argosy.core.apikinds import NAMESPACE
 from argosy.engine.certificate import Certificate
+from argosy.kube.errors import Unreachable
 from tests.support.eventually import eventually
 from tests.support.proxy import is_write, refusal, running_proxy
 from tests.support.teams import children_of, settle, xargoapp, xnamespace
@@ -167,6 +172,42 @@ def test_the_operator_outlives_its_api_server_and_being_throttled(sandbox, clust
         cluster.wait_ready("XNamespace", "patient")
         assert refusals == []
         assert operator.running
+
+
+def test_a_kind_that_cannot_be_listed_holds_up_only_those_that_need_it(sandbox, cluster):
+    async def fail_projects(request, forward):
+        return (
+            refusal(503, "ServiceUnavailable") if "/appprojects" in request.path else await forward(request)
+        )
+
+    with running_proxy(cluster) as proxy:
+        passing_on, proxy.handle = proxy.handle, fail_projects
+        sandbox.start_operator(server=proxy.url)
+        cluster.apply(xnamespace("unhindered"), xargoapp("unhindered"))
+        cluster.wait_ready("XNamespace", "unhindered")
+        assert (
+            "AppProject"
+            in cluster.wait_condition("XArgoApp", "unhindered", reason="RequestFailed")["message"]
+        )
+        proxy.handle = passing_on
+        cluster.wait_for("Application", "unhindered", "argocd")
+
+
+def test_a_watch_that_has_gone_silent_is_given_up(sandbox, cluster):
+    async def hang(request, forward):
+        if "watch" not in request.query:
+            return await forward(request)
+        await web.StreamResponse().prepare(request)
+        return await asyncio.Future()
+
+    async def follow(client):
+        return [event async for event in client.watch(NAMESPACE, "1", seconds=1)]
+
+    with running_proxy(cluster) as proxy:
+        proxy.handle = hang
+        client = sandbox.open_client(replace(cluster.connection, server=proxy.url))
+        with pytest.raises(Unreachable, match="did not answer"):
+            cluster.run(follow(client))
 
 
 def test_the_certificate_is_made_once_and_renewed_before_its_end(sandbox, cluster):

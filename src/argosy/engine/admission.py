@@ -19,6 +19,8 @@ TIMEOUT_SECONDS = 10
 # Two objects of etcd's largest size, with room to spare.
 MAX_REQUEST_BYTES = 8 << 20
 
+MAX_NESTING = 100
+
 _ANSWER_SECONDS = TIMEOUT_SECONDS - 1
 _MAX_LISTED = 50
 
@@ -48,6 +50,8 @@ class Admission:
         kind = self._registry.kinds.get(api_kind_of(obj))
         if kind is None:
             return _denial(503, "this replica of Argosy does not know the kind yet; try again")
+        if _is_deeper_than(MAX_NESTING, obj.get("spec")):
+            return _denial(400, f"spec: is nested more than {MAX_NESTING} levels deep; flatten it")
 
         def plan_in(world: LiveWorld) -> Plan:
             world.candidate, world.previous = obj, previous
@@ -61,6 +65,13 @@ class Admission:
             return _denial(503, f"Argosy could not check this within {_ANSWER_SECONDS} s; try again")
         finally:
             waiter.close()
+
+
+def _is_deeper_than(levels: int, value: object) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    members = value.values() if isinstance(value, dict) else value
+    return levels == 0 or any(_is_deeper_than(levels - 1, member) for member in members)
 
 
 def _verdict(findings: list[Finding]) -> Obj:

@@ -126,24 +126,22 @@ class Applier:
         self.wrote = True
         return answer
 
-    async def store_of(self, ref: Ref) -> Store:
+    def _store_of(self, ref: Ref) -> Store:
         """Raises the refusal if the kind cannot be watched: what cannot be seen is not written."""
-        self._world.record(ref.api_kind)
-        watch = self._cache.watch(ref.api_kind)
-        await watch.settled.wait()
+        watch = self._world.watch(ref.api_kind)
         if watch.refusal:
             raise watch.refusal.with_traceback(None)
         return watch.store
 
     async def held(self, ref: Ref) -> Entry | None:
         """What the cache has. It has every object of ours, so None means absent or someone else's."""
-        store = await self.store_of(ref)
+        store = self._store_of(ref)
         while (entry := store.entries.get(ref)) and entry.body is None:
             await self._cache.fetch(ref)
         return entry
 
     async def read(self, ref: Ref) -> Entry | None:
-        store = await self.store_of(ref)
+        store = self._store_of(ref)
         self._depend_on(ref)
         if store.answer(ref) is None:
             await self._cache.fetch(ref)

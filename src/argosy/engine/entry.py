@@ -45,7 +45,7 @@ class Entry:
             del metadata["annotations"][_LAST_APPLIED]
         view = {**obj, "metadata": metadata}
         if trim:
-            view = {**trim(view), "metadata": metadata}
+            view = {**_trimmed(view, trim), "metadata": metadata}
             steady = {**metadata, "resourceVersion": None, "generation": None}
             fingerprint = hash((msgspec.json.encode({**view, "metadata": steady}), fields))
         return cls(
@@ -64,6 +64,14 @@ class Entry:
     def fields_of(self, manager: str) -> Obj:
         fields: Obj = msgspec.json.decode(self.fields).get(manager, {})
         return fields
+
+
+def _trimmed(obj: Obj, trim: Callable[[Obj], Obj]) -> Obj:
+    """Under an open schema, anyone can store an object of any shape. It must not blind the watch."""
+    try:
+        return trim(obj)
+    except (AttributeError, LookupError, TypeError, ValueError):
+        return {"apiVersion": obj["apiVersion"], "kind": obj["kind"]}
 
 
 def _shared(labels: dict[str, str]) -> dict[str, str]:

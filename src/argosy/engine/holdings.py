@@ -51,13 +51,11 @@ class Holdings:
         for ref in plan.delete if execution.complete else ():
             execution.complete &= await execution.attempt("delete", ref, self._delete_foreign(ref))
 
-    async def children(self) -> list[Ref]:
+    def children(self) -> list[Ref]:
         """In the order in which they were made. Of a kind that may not be read, those that were listed."""
         found: list[Ref] = []
         for api_kind in dict.fromkeys((*self._makes, *(ref.api_kind for ref in self._known.children))):
-            self._world.record(api_kind)
-            watch = self._world.cache.watch(api_kind)
-            await watch.settled.wait()
+            watch = self._world.watch(api_kind)
             if watch.refusal and watch.refusal.code != 404:
                 found += [ref for ref in self._known.children if ref.api_kind == api_kind]
             found += watch.store.owned_by(self._owner_id)
@@ -66,11 +64,11 @@ class Holdings:
         first_of_each = {identity_of(ref): ref for ref in reversed(found)}
         return [ref for ref in found if first_of_each[identity_of(ref)] == ref]
 
-    async def surplus(self, plan: Plan) -> Inventory:
+    def surplus(self, plan: Plan) -> Inventory:
         wanted = {identity_of(ref) for ref in (*(child.ref for child in plan.objects), *plan.keep)}
         patched = {patch.ref for patch in plan.patches}
         return Inventory(
-            tuple(ref for ref in await self.children() if identity_of(ref) not in wanted),
+            tuple(ref for ref in self.children() if identity_of(ref) not in wanted),
             tuple(ref for ref in self._patched if ref not in patched),
         )
 
@@ -87,8 +85,8 @@ class Holdings:
                 return ref
         return None
 
-    async def inventory(self, plan: Plan) -> Inventory:
-        return Inventory(tuple(await self.children()), tuple(self._patched)) | self.unsearchable(plan)
+    def inventory(self, plan: Plan) -> Inventory:
+        return Inventory(tuple(self.children()), tuple(self._patched)) | self.unsearchable(plan)
 
     def _holds(self, ref: Ref) -> bool:
         entry = self._world.cache.watch(ref.api_kind).store.entries.get(ref)

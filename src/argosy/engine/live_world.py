@@ -77,11 +77,11 @@ class LiveWorld(World):
         stored = self._answer(owner)
         listed = Inventory.of(stored[0].obj()).children if stored else ()
         kinds = dict.fromkeys((*self._makes(owner.api_kind), *(ref.api_kind for ref in listed)))
-        refs = [ref for kind in kinds for ref in self._settled(kind).store.owned_by(identity)]
+        refs = [ref for kind in kinds for ref in self.watch(kind).store.owned_by(identity)]
         return [obj for ref in refs if (obj := self.get(ref))]
 
     def api(self, api_kind: ApiKind) -> Api | None:
-        watch = self._settled(api_kind)
+        watch = self.watch(api_kind)
         return None if watch.refusal and watch.refusal.code == 404 else watch.api
 
     def outcome(self, effect: Effect[T], *, wait: bool = True) -> Outcome[T]:
@@ -96,7 +96,8 @@ class LiveWorld(World):
     def random_bytes(self, count: int) -> bytes:
         return secrets.token_bytes(count)
 
-    def _settled(self, api_kind: ApiKind) -> Watch:
+    def watch(self, api_kind: ApiKind) -> Watch:
+        """Raises `NotYetKnown` until it has settled, so that no worker waits for it."""
         self.record(api_kind)
         watch = self.cache.watch(api_kind)
         if not watch.settled.is_set():
@@ -104,7 +105,7 @@ class LiveWorld(World):
         return watch
 
     def _answer(self, read: Ref | Query) -> builtins.list[Entry]:
-        watch = self._settled(read.api_kind)
+        watch = self.watch(read.api_kind)
         if watch.refusal and watch.refusal.code == 404:
             return []
         if watch.refusal:

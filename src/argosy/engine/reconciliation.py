@@ -58,7 +58,7 @@ class Reconciliation:
     async def write_status(self, plan: Plan) -> str:
         """Gives the state that it shows."""
         plan = replace(plan, findings=[*plan.findings, *self._execution.findings])
-        inventory = await self._holdings.inventory(plan)
+        inventory = self._holdings.inventory(plan)
         before = condition_of(self._obj, "Stalled")
         await self._store_status(status_of(self._obj, plan, inventory.dump(), self._world.now))
         after = condition_of(self._obj, "Stalled")
@@ -77,7 +77,7 @@ class Reconciliation:
             await self._set_finalizers([*self._finalizers, FINALIZER])
         await self._carry_out(plan, may_create=True)
         if self._execution.complete and not plan.blocked:
-            surplus = await self._holdings.surplus(plan)
+            surplus = self._holdings.surplus(plan)
             if surplus != Inventory():
                 await self._confirm_current()
                 await self._holdings.prune(surplus, in_turn=False)
@@ -94,7 +94,7 @@ class Reconciliation:
         await self._carry_out(plan, may_create=False)
         if plan.progress or plan.blocked or not self._execution.complete:
             return plan
-        awaited = await self._holdings.prune(await self._holdings.surplus(Plan(keep=plan.keep)), in_turn=True)
+        awaited = await self._holdings.prune(self._holdings.surplus(Plan(keep=plan.keep)), in_turn=True)
         if awaited is None:
             await self._let_go()
             return None

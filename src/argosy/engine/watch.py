@@ -12,6 +12,7 @@ from argosy.core.world import Api
 from argosy.engine import metrics
 from argosy.engine.backoff import backoff, wait_at_most
 from argosy.engine.entry import Entry
+from argosy.engine.logs import log_bug
 from argosy.engine.store import Store
 from argosy.kube.client import Client
 from argosy.kube.errors import ApiError, KubeError, NotServed
@@ -29,7 +30,7 @@ class Watch:
         self.store = store
         self.api: Api | None = None
         self.refusal: ApiError | None = None
-        """Why the kind cannot be read: it is not served, or not to us."""
+        """Why the kind cannot be read: it is not served, or not to us, or listing it keeps failing."""
         self.settled = asyncio.Event()
         """Set once the store is filled, or the refusal known."""
         self._client = client
@@ -51,11 +52,18 @@ class Watch:
                 if self._version is None:
                     await self._list()
                 await self._follow()
+                continue
             except KubeError as failed:
                 self._note(failed)
-                self._failures += 1
-                self._nudged.clear()
-                await wait_at_most(backoff(self._failures, longest=15 if self.refusal else 5), self._nudged)
+            except Exception as bug:
+                log_bug(bug, watch=self.store.api_kind.kind)
+                self._version = None
+                self._note(
+                    ApiError(500, {"message": "an internal error, which the operator's log describes"})
+                )
+            self._failures += 1
+            self._nudged.clear()
+            await wait_at_most(backoff(self._failures, longest=15 if self.refusal else 5), self._nudged)
 
     async def _list(self) -> None:
         store = self.store
@@ -80,7 +88,7 @@ class Watch:
             seconds=random.randint(*_WATCH_SECONDS),
         ):
             self._version = obj["metadata"]["resourceVersion"]
-            self._failures, self._refused_since = 0, None
+            self._failures = 0
             if event != "BOOKMARK":
                 store.observe(obj, deleted=event == "DELETED")
         # A server that ends every watch at once must not be hammered.
@@ -95,15 +103,17 @@ class Watch:
         if self.refusal is None and not isinstance(failed, NotServed):
             metrics.WATCH_FAILURES.labels(kind).inc()
             log.info("watch interrupted", kind=kind, error=str(failed))
-        if isinstance(failed, ApiError) and code in (403, 404):
+        # A kind that cannot even be listed, as when its own API server is down, must hold up no other.
+        if isinstance(failed, ApiError) and self._version is None and code not in (401, 410, 429):
             self._refused_since = self._refused_since or time.monotonic()
-            doubtful = self.settled.is_set() and time.monotonic() - self._refused_since < _PATIENCE_SECONDS
-            if not doubtful and code != (self.refusal and self.refusal.code):
+            certain = code in (403, 404) and not self.settled.is_set()
+            lasting = time.monotonic() - self._refused_since > _PATIENCE_SECONDS
+            if (certain or lasting) and code != (self.refusal and self.refusal.code):
                 self.store.replace({}, dict(self.store.entries), 0)
                 self._settle(failed)
 
     def _settle(self, refusal: ApiError | None) -> None:
-        if refusal is None and self.refusal:
+        if refusal is None:
             self._refused_since = None
         self.refusal = refusal
         self.settled.set()

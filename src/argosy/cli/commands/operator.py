@@ -1,6 +1,7 @@
 """`argosy operator`"""
 
 import gc
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,8 @@ def command(kubeconfig: Path | None, context: str | None, log_level: str, **opti
     # Plans make many short-lived containers and few cycles, so the default collects far too eagerly.
     gc.freeze()
     gc.set_threshold(20_000)
+    # The API server stores objects up to 10,000 levels deep, and one of them must not blind a watch.
+    sys.setrecursionlimit(11_000)
     try:
         uvloop.run(run_operator(CATALOG, load_connection(kubeconfig, context), Options(**options)))
     except* LeadershipLost as group:
