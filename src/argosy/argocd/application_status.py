@@ -18,6 +18,8 @@ _MAX_TEXT = 1000
 _MAX_LISTED = 3
 _RUNNING = ("Running", "Terminating")
 _FAILED = ("Failed", "Error")
+_UNREADY = ("Degraded", "Progressing", "Suspended")
+_UNNAMED = "a resource of the app is Degraded; Argo CD names it with controller.resource.health.persist"
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class AppState:
     compared_at: str
     """Like `finished_at`, a timestamp of the controller's clock in whole seconds, or empty."""
     finished_at: str
+    unready: str = ""
+    """The first few resources that are not healthy, each with Argo CD's reason."""
 
     def done(self, since: str = "", healthy: tuple[str, ...] = ("Healthy",)) -> bool:
         """Synced and healthy at the wanted spec, by a comparison after the last sync and after `since`."""
@@ -67,6 +71,7 @@ def state_of(app: Obj | None, wanted: Obj | None = None) -> AppState:
         problem=_problem(status, target, current) if applied else None,
         compared_at=dig(status, "reconciledAt", default=""),
         finished_at=dig(status, "operationState", "finishedAt", default=""),
+        unready=_causes(_unready(status)),
     )
 
 
@@ -83,7 +88,7 @@ def trim(app: Obj) -> Obj:
                 "health": _only(status.get("health"), "status", "message"),
                 "reconciledAt": status.get("reconciledAt"),
                 "conditions": [_only(error, "type", "message") for error in _errors(status)] or None,
-                "resources": [_only(r, "kind", "name", "health") for r in _degraded(status)] or None,
+                "resources": [_only(r, "kind", "name", "health") for r in _unready(status)] or None,
                 "operationState": _trimmed_operation(status.get("operationState")),
             }
         )
@@ -93,11 +98,11 @@ def trim(app: Obj) -> Obj:
 def _trimmed_operation(operation: Obj | None) -> Obj | None:
     if not operation:
         return None
-    kept = _only(operation, "phase", "finishedAt")
+    kept = _only(operation, "phase", "startedAt", "finishedAt")
     if _has_failed(operation):
         result = operation.get("syncResult") or {}
         failed = [_only(r, "kind", "name", "status", "hookPhase", "message") for r in _failed(operation)]
-        kept |= _only(operation, "message", "retryCount", "startedAt")
+        kept |= _only(operation, "message", "retryCount")
         kept["syncResult"] = _only(result, "revision", "revisions") | _target(result) | {"resources": failed}
     return kept
 
@@ -144,9 +149,8 @@ def _problem(status: Obj, target: Obj, current: bool) -> Problem | None:
         if current or error["type"] in ("InvalidSpecError", "DeletionError"):
             return Problem(error["type"], _text(error.get("message", "")))
     if current and dig(status, "health", "status") == "Degraded":
-        causes = [_about(resource, dig(resource, "health", "message")) for resource in _degraded(status)]
-        fallback = dig(status, "health", "message") or "a resource of the app is Degraded"
-        return Problem("Degraded", _text("; ".join(causes) or fallback))
+        degraded = [r for r in _unready(status) if r["health"]["status"] == "Degraded"]
+        return Problem("Degraded", _causes(degraded) or _text(dig(status, "health", "message") or _UNNAMED))
     return None
 
 
@@ -182,10 +186,16 @@ def _errors(status: Obj) -> list[Obj]:
     ]
 
 
-def _degraded(status: Obj) -> list[Obj]:
+def _unready(status: Obj) -> list[Obj]:
     """From 3.0 on, Argo CD lists resources' health only with `controller.resource.health.persist`."""
     resources = status.get("resources") or ()
-    return [r for r in resources if dig(r, "health", "status") == "Degraded"][:_MAX_LISTED]
+    unready = (r for r in resources if dig(r, "health", "status") in _UNREADY)
+    return sorted(unready, key=lambda r: _UNREADY.index(r["health"]["status"]))[:_MAX_LISTED]
+
+
+def _causes(resources: list[Obj]) -> str:
+    causes = [_about(resource, dig(resource, "health", "message")) for resource in resources]
+    return _text("; ".join(causes)) if causes else ""
 
 
 def _failed(operation: Obj) -> list[Obj]:

@@ -254,7 +254,8 @@ def _lenders_named(sources: Mapping[tuple[str, ...], Source]) -> set[str]:
 
 def _helm_values(values: Obj | None) -> Obj:
     # A null, which unsets a chart's default, does not survive Argo CD's merge patches. In text it does.
-    return {"values": canonical_json(values)} if _holds_null(values or {}) else {"valuesObject": values}
+    text = canonical_json(values or {})
+    return {"values": text} if "null" in text and _holds_null(values) else {"valuesObject": values}
 
 
 def _holds_null(value: Any) -> bool:

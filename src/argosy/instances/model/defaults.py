@@ -54,6 +54,8 @@ def default_settings(instance: ArgoCDInstance, version: Version) -> dict[str, di
         exclusions = [{"apiGroups": groups, "kinds": kinds.split()} for groups, kinds in _NOISY_KINDS.items()]
         config["resource.exclusions"] = json.dumps(exclusions)
         config["resource.customizations.ignoreResourceUpdates.all"] = "jsonPointers: [/status]"
+        # Without it, an Application's status does not say which of its resources is unhealthy.
+        params["controller.resource.health.persist"] = "true"
     server = instance.spec.server
     entrances = [entrance for entrance in (server.ingress, server.http_route, server.route) if entrance]
     if entrances and instance.spec.runs(SERVER):
