@@ -64,6 +64,18 @@ def test_a_commit_arrives(demo):
     eventually(lambda: shell(demo, GREETING) == "Good morning from git")
 
 
+def test_the_demo_shows_a_rollout_and_a_broken_version_is_rolled_back(demo):
+    banners = "kubectl get configmaps -A --field-selector metadata.name=banner -o jsonpath='{..data.text}'"
+    assert "Wave canary" in demo.stderr
+    assert shell(demo, banners) == "Welcome from demo-main Welcome from demo-canary"
+    assert re.search(r"banner +v1.1.0 +Complete", shell(demo, tip(demo, "See the fleet")))
+
+    output = shell(demo, tip(demo, "Release a broken version"))
+
+    assert "set a text" in output
+    assert "Not promoted" in output
+
+
 def test_the_examples_of_the_manual_work(demo):
     manual = (Path(__file__).parents[2] / "docs/sandbox.md").read_text()
     [examples] = re.findall(r"## Look inside\n.*?```sh\n(.*?)```", manual, re.DOTALL)
