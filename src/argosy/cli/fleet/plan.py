@@ -10,7 +10,7 @@ import msgspec
 
 from argosy.argocd.cluster_secret import CLUSTER_SECRETS
 from argosy.cli.cluster import cluster_options, with_cluster
-from argosy.cli.options import echo_json, file_namespace_option, output_option, paths_argument
+from argosy.cli.options import file_namespace_option, output_option, paths_argument
 from argosy.cli.tables import table
 from argosy.core.apikinds import APPLICATION_SET, SECRET
 from argosy.core.findings import Blocked
@@ -60,7 +60,7 @@ def command(
     for forecast in forecasts if only else ():
         forecast.clusters = [cluster for cluster in forecast.clusters if cluster.cluster in only]
     if output == "json":
-        echo_json({"components": msgspec.to_builtins(forecasts)})
+        click.echo(msgspec.json.format(msgspec.json.encode({"components": forecasts}), indent=2))
     elif forecasts:
         click.echo("\n\n".join("\n".join(_lines(forecast, live)) for forecast in forecasts))
     if not any(forecast.clusters for forecast in forecasts):

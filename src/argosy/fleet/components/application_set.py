@@ -4,6 +4,9 @@ Its list names every cluster with the variant and the facts that it has, so noth
 cluster's Secret changes or deletes an Application before the rollout has decided so.
 """
 
+from functools import lru_cache
+from typing import NamedTuple
+
 import msgspec
 
 from argosy.argocd.application_status import RESOURCES_FINALIZER
@@ -11,7 +14,9 @@ from argosy.argocd.cluster_secret import LEAVING_LABEL
 from argosy.core.apikinds import APPLICATION_SET
 from argosy.core.findings import Blocked, conflict
 from argosy.core.names import label_value, unique_name
-from argosy.core.objects import Obj, annotations_of, canonical_json, dig, ref_of
+from argosy.core.objects import Obj, annotations_of, canonical_json, deep_merge, dig, ref_of
+from argosy.fleet.components import placeholders
+from argosy.fleet.components.revisions import Variant
 from argosy.fleet.components.state import FORMAT, Header, Member, State
 from argosy.fleet.components.template import template_of
 
@@ -27,24 +32,42 @@ MAX_RELEASE_NAME = 53
 """Helm's limit. A release is named after its component or its Application."""
 
 
+class _Shape(NamedTuple):
+    """All that the template needs to know of a member, apart from its facts."""
+
+    variant: Variant
+    held: bool
+    purge: bool
+
+    @property
+    def name(self) -> str:
+        return self.variant.id + ("-held" if self.held else "") + ("-purge" if self.purge else "")
+
+    def document(self) -> Obj:
+        spec = self.variant.spec
+        if self.held:
+            spec = spec | {"syncPolicy": {k: v for k, v in spec["syncPolicy"].items() if k != "automated"}}
+        # Until then no Application has the finalizer, so no accident can take workloads along.
+        return {"spec": spec} | ({"metadata": {"finalizers": [RESOURCES_FINALIZER]}} if self.purge else {})
+
+
 def application_name(component: str, cluster: str) -> str:
     return unique_name(component, cluster, limit=MAX_RELEASE_NAME)
 
 
 def assignment_of(state: State, member: Member) -> str:
     """Argo CD writes it onto the Application together with the spec, and so shows that it has."""
-    return f"{_variant_name(state, member)}@{member.since}"
+    return f"{_shape(state, member).name}@{member.since}"
 
 
 def application_set(state: State, namespace: str, project: str, stored: Obj | None) -> Obj:
     """The write is a compare-and-swap on `stored`, from which the state was read."""
-    documents, elements = {}, []
+    shapes, elements = set(), []
     for member in sorted(state.members.values(), key=lambda member: member.cluster):
         element = msgspec.to_builtins(member) | {"overrides": list(member.overrides)}
         if member.revision:
-            element |= {"variant": _variant_name(state, member), "label": label_value(member.cluster)}
-            if element["variant"] not in documents:
-                documents[element["variant"]] = _document(state, member)
+            shapes.add(shape := _shape(state, member))
+            element |= {"variant": shape.name, "label": label_value(member.cluster)}
         elements.append(element)
     obj = APPLICATION_SET.new(
         state.component,
@@ -55,7 +78,7 @@ def application_set(state: State, namespace: str, project: str, stored: Obj | No
             "goTemplate": True,
             "generators": _generators(elements, state.contents),
             "template": _template(state.component, project),
-            "templatePatch": template_of(documents) if documents else "{}",
+            "templatePatch": _template_patch(frozenset(shapes)),
             # Argosy deletes Applications itself, once it knows what is to become of their workloads.
             "syncPolicy": {"applicationsSync": "create-update", "preserveResourcesOnDeletion": True},
             "preservedFields": {"annotations": [REFRESH_REQUESTED]},
@@ -64,6 +87,19 @@ def application_set(state: State, namespace: str, project: str, stored: Obj | No
     if version := dig(stored, "metadata", "resourceVersion"):
         obj["metadata"]["resourceVersion"] = version
     return obj
+
+
+def application_spec(state: State, member: Member, project: str) -> str:
+    """As JSON, the spec that Argo CD makes of the ApplicationSet for this member."""
+    return placeholders.fill(
+        _spec_text(_shape(state, member), project), member.facts | {"server": member.server}
+    )
+
+
+@lru_cache(maxsize=256)
+def _spec_text(shape: _Shape, project: str) -> str:
+    own = {"project": project, "destination": {"server": "${cluster.server}"}}
+    return canonical_json(deep_merge(shape.document()["spec"], own))
 
 
 def project_of(stored: Obj) -> str:
@@ -105,16 +141,13 @@ def trim(stored: Obj) -> Obj:
     return stored | {"status": {"conditions": conditions}}
 
 
-def _variant_name(state: State, member: Member) -> str:
-    return state.variant(member).id + ("-held" if member.held else "") + ("-purge" if member.purge else "")
+def _shape(state: State, member: Member) -> _Shape:
+    return _Shape(state.variant(member), member.held, member.purge)
 
 
-def _document(state: State, member: Member) -> Obj:
-    spec = state.variant(member).spec
-    if member.held:
-        spec = spec | {"syncPolicy": {k: v for k, v in spec["syncPolicy"].items() if k != "automated"}}
-    # Until then no Application has the finalizer, so no accident can take workloads along.
-    return {"spec": spec} | ({"metadata": {"finalizers": [RESOURCES_FINALIZER]}} if member.purge else {})
+@lru_cache(maxsize=64)
+def _template_patch(shapes: frozenset[_Shape]) -> str:
+    return template_of({shape.name: shape.document() for shape in shapes}) if shapes else "{}"
 
 
 def _generators(elements: list[Obj], contents: dict[str, str]) -> list[Obj]:

@@ -52,32 +52,39 @@ class Evidence:
             return f"Argo CD's ApplicationSet controller has not {verb} the Application yet"
         if state.problem:
             return f"{state.problem.reason}: {state.problem.message}"
+        unready = f" ({state.unready})" if state.unready else ""
         if state.operating:
-            return "a sync is running"
+            return f"a sync is running{unready}"
         if not (state.current and self._compared_after("") and self._resolved_as_asked()):
             return "Argo CD has not compared it since the change"
-        return f"it is {state.sync} and {state.health}"
+        return f"it is {state.sync} and {state.health}{unready}"
 
-    def nudge(self, now: datetime, since: str = "") -> Edit | None:
+    def nudge(self, now: datetime, patience: timedelta, since: str = "") -> Edit | None:
+        """A sync of an earlier change may run for as long as `patience`."""
         if self.app is None or not (self.assigned and self.state.current):
             return None
-        change = self._for_old_operation() or self._refresh(now, since)
+        if change := self._end_old_sync(now - patience) or self._sync_again():
+            change["metadata"] = {"resourceVersion": dig(self.app, "metadata", "resourceVersion")}
+        change = change or self._refresh(now, since)
         return Edit(ref_of(self.app), change) if change else None
 
-    def _for_old_operation(self) -> Obj | None:
-        if not self._operation_is_older:
+    def _end_old_sync(self, overdue: datetime) -> Obj | None:
+        """One that hangs, or retries after a failure, would keep the fix or the rollback waiting."""
+        operation = dig(self.app, "status", "operationState", default={})
+        if operation.get("phase") != "Running" or not self._operation_is_older:
             return None
-        lock = {"metadata": {"resourceVersion": dig(self.app, "metadata", "resourceVersion")}}
-        if dig(self.app, "status", "operationState", "phase") == "Running":
-            # The retries of a failed sync would keep the fix or the rollback waiting for minutes.
-            return lock | {"status": {"operationState": {"phase": "Terminating"}}}
+        if operation.get("retryCount") or operation["startedAt"] <= timestamp(overdue):
+            return {"status": {"operationState": {"phase": "Terminating"}}}
+        return None
+
+    def _sync_again(self) -> Obj | None:
+        """Argo CD does not by itself sync a revision again that has failed."""
         policy = dig(self.app, "spec", "syncPolicy", default={})
         failed = self.state.problem and self.state.problem.reason in _SYNC_FAILURES
-        if self.state.operating or not failed or "automated" not in policy:
+        if self.state.operating or not (failed and self._operation_is_older and "automated" in policy):
             return None
-        # Argo CD does not by itself sync a revision again that has failed.
         sync = {"prune": bool(policy["automated"].get("prune")), "syncOptions": policy.get("syncOptions", [])}
-        return lock | {"operation": {"initiatedBy": {"username": "argosy"}, "sync": sync}}
+        return {"operation": {"initiatedBy": {"username": "argosy"}, "sync": sync}}
 
     def _refresh(self, now: datetime, since: str) -> Obj | None:
         """Left alone, Argo CD compares only every few minutes."""
@@ -96,10 +103,8 @@ class Evidence:
 
     @property
     def _operation_is_older(self) -> bool:
-        """The last sync has failed, and began before the change or the retry."""
-        operation = dig(self.app, "status", "operationState", default={})
-        failed = operation.get("retryCount") or operation.get("phase") in ("Failed", "Error")
-        return bool(failed and operation.get("startedAt", "~") < self.since)
+        """The last sync began before the change or the retry."""
+        return bool(dig(self.app, "status", "operationState", "startedAt", default="~") < self.since)
 
     def _resolved_as_asked(self) -> bool:
         sources = sources_in(dig(self.app, "spec", default={}))
@@ -111,6 +116,6 @@ class Evidence:
         return True
 
 
-def evidence_of(state: State, member: Member, app: Obj | None, app_state: AppState | None = None) -> Evidence:
+def evidence_of(state: State, member: Member, app: Obj | None) -> Evidence:
     assigned = bool(member.revision) and annotations_of(app).get(ASSIGNMENT) == assignment_of(state, member)
-    return Evidence(app, app_state or state_of(app), assigned, member.since)
+    return Evidence(app, state_of(app), assigned, member.since)

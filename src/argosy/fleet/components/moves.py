@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from argosy.core.fields import seconds_of
 from argosy.fleet.components.revisions import Placement, Unfit
 from argosy.fleet.components.selection import parallel_limit, waves_of
 from argosy.fleet.components.state import Member, after
@@ -86,7 +85,7 @@ def _move(step: Step, member: Member, revision: str, *, may_start: bool) -> None
         member.server, member.facts = step.selected[member.cluster].cluster.server, placement.facts
         member.step, member.since, member.troubled_since = "Updating", step.time, ""
         member.on_trial = step.course.running and revision == step.course.revision
-        step.has_come(after(step.time, seconds_of(step.rules.timeout)))
+        step.has_come(after(step.time, step.timeout))
     member.revision, member.overrides = revision, placement.layers
 
 

@@ -26,9 +26,12 @@ class Origin:
     def field(self) -> str:
         return field_name(self.path)
 
+    @cached_property
+    def text(self) -> str:
+        return canonical_json(self.value)
+
     def filled(self, facts: Mapping[str, str]) -> Any:
-        text = canonical_json(self.value)
-        return msgspec.json.decode(placeholders.fill(text, facts)) if "${" in text else self.value
+        return msgspec.json.decode(placeholders.fill(self.text, facts)) if "${" in self.text else self.value
 
 
 def origins_of(revision: Revision, layers: Layers) -> list[Origin]:
@@ -38,11 +41,30 @@ def origins_of(revision: Revision, layers: Layers) -> list[Origin]:
     return _origins(revision, layers, shown)
 
 
+def particular_origins(revision: Revision, layers: Layers) -> list[Origin]:
+    """Those in which a cluster differs from the component: set by an override, or with a placeholder."""
+    overridden = _overridden(revision, layers)
+    merged, taken = revision.merged(layers), {origin.path for origin in overridden}
+    kept = (
+        o for o in _with_placeholders(revision) if o.path not in taken and _at(merged, o.path) == [o.value]
+    )
+    return sorted([*overridden, *kept], key=lambda origin: origin.path)
+
+
 @lru_cache(maxsize=2048)
 def contested(revision: Revision, layers: Layers) -> list[Origin]:
     """The values for which one override beats another."""
+    return [origin for origin in _overridden(revision, layers) if origin.beaten]
+
+
+@lru_cache(maxsize=1)
+def _with_placeholders(revision: Revision) -> list[Origin]:
+    return [origin for origin in origins_of(revision, ()) if "${cluster." in origin.text]
+
+
+def _overridden(revision: Revision, layers: Layers) -> list[Origin]:
     changes: Obj = reduce(deep_merge, map(revision.change, layers), {})
-    return [origin for origin in _origins(revision, layers, changes) if origin.beaten]
+    return _origins(revision, layers, changes) if changes else []
 
 
 def _origins(revision: Revision, layers: Layers, values: Obj) -> list[Origin]:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Mapping
 
+import msgspec
+
 from argosy.argocd.cluster_secret import RegisteredCluster
-from argosy.core.objects import canonical_json
 
 PLACEHOLDER = re.compile(r'\$(?P<literal>\$?)\{cluster\.(?P<nested>json:)?(?P<fact>[^{}"\\]*)\}')
 """`$${cluster.name}` stands for itself, less one dollar sign. `nested` is set by `in_nested_json`."""
@@ -44,7 +45,7 @@ def fill(json_text: str, facts: Mapping[str, str]) -> str:
     def escaped(fact: str, times: int) -> str:
         value = facts[fact]
         for _ in range(times):
-            value = canonical_json(value)[1:-1]
+            value = msgspec.json.encode(value).decode()[1:-1]
         return value
 
     return replace(json_text, escaped)

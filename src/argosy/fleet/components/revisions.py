@@ -1,8 +1,8 @@
 """What a cluster gets from one revision of a component: the source, its overrides, the cluster's facts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -29,13 +29,11 @@ class Variant:
     """An Application's spec, without project and server, and with its placeholders still in it."""
 
     id: str
-    spec: Obj
-    facts: list[str]
-    pinned_by: str
+    """A hash of the spec."""
+    spec: Obj = field(compare=False)
+    facts: list[str] = field(compare=False)
+    pinned_by: str = field(compare=False)
     """The override that gives it another version than the component's, if one does."""
-
-    def filled(self, facts: Mapping[str, str]) -> Obj:
-        return msgspec.json.decode(placeholders.fill(canonical_json(self.spec), facts), type=dict)
 
 
 class Placement(NamedTuple):

@@ -1,11 +1,11 @@
 """One step of a rollout: what it is given, and what it gathers on its way."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from argosy.argocd.application_status import AppState, state_of
+from argosy.core.fields import seconds_of
 from argosy.core.objects import Obj, timestamp
 from argosy.core.plan import Edit, Event
 from argosy.fleet.components.evidence import REFRESH_PERIOD, Evidence, evidence_of
@@ -40,21 +40,22 @@ class Step:
     events: list[Event] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)
     wake_at: datetime | None = None
-    _app_states: dict[str, AppState] = field(default_factory=dict)
+    _evidence: dict[Hashable, Evidence] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.time = timestamp(self.now)
         self.rules = self.spec.rollout or Rollout()
+        self.timeout = seconds_of(self.rules.timeout)
 
     @property
     def course(self) -> Course:
         return self.state.course
 
     def evidence(self, member: Member) -> Evidence:
-        app = self.apps.get(member.application)
-        if member.application not in self._app_states:
-            self._app_states[member.application] = state_of(app)
-        return evidence_of(self.state, member, app, self._app_states[member.application])
+        key = (member.application, member.revision, member.overrides, member.since, member.held, member.purge)
+        if key not in self._evidence:
+            self._evidence[key] = evidence_of(self.state, member, self.apps.get(member.application))
+        return self._evidence[key]
 
     def has_come(self, moment: datetime) -> bool:
         """If not, there is another step when it does."""
@@ -63,7 +64,8 @@ class Step:
         return moment <= self.now
 
     def nudge(self, member: Member, since: str = "") -> None:
-        if edit := self.evidence(member).nudge(self.now, since):
+        patience = timedelta(seconds=0 if self.course.rolled_back else self.timeout)
+        if edit := self.evidence(member).nudge(self.now, patience, since):
             self.edits.append(edit)
         self.has_come(self.now + REFRESH_PERIOD)
 

@@ -12,7 +12,7 @@ from typing import Any
 from argosy.core.objects import canonical_json
 from argosy.fleet.components import placeholders
 
-_ESCAPE = ' | toJson | trimPrefix "\\"" | trimSuffix "\\""'
+_ESCAPE = ' | toRawJson | trimPrefix "\\"" | trimSuffix "\\""'
 # A brace before another would open an action, and so would one before an action of ours.
 _OPENING_BRACE = re.compile(r"\{(?=\{|\$\{cluster\.)")
 

@@ -1,6 +1,5 @@
 """Which clusters are done and which have failed, and whether the rollout may go on."""
 
-from argosy.core.fields import seconds_of
 from argosy.core.status import bounded
 from argosy.fleet.components.state import Member, after
 from argosy.fleet.components.step import Step, some
@@ -51,7 +50,7 @@ def _failure(step: Step, member: Member) -> str | None:
     if decisive and step.has_come(after(member.troubled_since, GRACE)):
         return evidence.shortfall
     start = member.troubled_since if was_done else member.since
-    if step.has_come(after(start, seconds_of(step.rules.timeout))):
+    if step.has_come(after(start, step.timeout)):
         return f"not done within {step.rules.timeout}: {evidence.shortfall}"
     return None
 

@@ -6,15 +6,16 @@ from typing import Any, Literal
 import msgspec
 
 from argosy.core.findings import field_name
-from argosy.core.objects import Obj, Ref, deep_merge, ref_of
+from argosy.core.objects import Obj, Ref, canonical_json, ref_of
 from argosy.core.parsing import parse
 from argosy.core.plan import Plan
 from argosy.core.snapshot import Snapshot
-from argosy.fleet.components.application_set import project_of, state_in
+from argosy.fleet.components import placeholders
+from argosy.fleet.components.application_set import application_spec, project_of, state_in
 from argosy.fleet.components.kinds import FLEET_COMPONENT
 from argosy.fleet.components.model import FleetComponent, Wave
-from argosy.fleet.components.origins import Origin, leaves, origins_of
-from argosy.fleet.components.revisions import Layers, Revision, versions_in
+from argosy.fleet.components.origins import Origin, leaves, origins_of, particular_origins
+from argosy.fleet.components.revisions import Layers, versions_in
 from argosy.fleet.components.selection import parallel_limit, waves_of
 from argosy.fleet.components.state import Member, State
 from argosy.offline.evaluation import Evaluation
@@ -37,8 +38,8 @@ class ClusterForecast(msgspec.Struct, rename="camel", omit_defaults=True):
     overrides: list[str] = []
     settings: list[Setting] = []
     """Those that differ from the component's: set by an override, or filled in from the cluster."""
-    spec: Obj | None = None
-    """The Application's."""
+    spec: msgspec.Raw | None = None
+    """The Application's, as JSON."""
     stalled: str = ""
     action: Action | None = None
     """Only against a live hub, like the differences."""
@@ -98,7 +99,8 @@ def _forecast(obj: Obj, plan: Plan) -> Forecast:
     for member in state.members.values():
         by_wave[member.wave].append(member)
     particular = {
-        layers: _particular(revision, layers) for layers in {member.overrides for member in state.deployed()}
+        layers: particular_origins(revision, layers)
+        for layers in {member.overrides for member in state.deployed()}
     }
     return Forecast(
         name=component.name,
@@ -120,34 +122,23 @@ def _wave(wave: Wave, size: int) -> WaveForecast:
     )
 
 
-def _particular(revision: Revision, layers: Layers) -> list[Origin]:
-    origins = origins_of(revision, layers)
-    return [origin for origin in origins if origin.layer is not None or "${cluster." in str(origin.value)]
-
-
 def _cluster(
     state: State, member: Member, project: str, particular: Mapping[Layers, list[Origin]]
 ) -> ClusterForecast:
     if not member.revision:
         return ClusterForecast(member.cluster, member.wave, member.application, stalled=member.stalled)
-    revision, spec = state.revision(member.revision), _application_spec(state, member, project)
+    revision, version = state.revision(member.revision), ", ".join(versions_in(state.variant(member).spec))
+    if "${" in version:
+        version = msgspec.json.decode(placeholders.fill(canonical_json(version), member.facts), type=str)
     return ClusterForecast(
         cluster=member.cluster,
         wave=member.wave,
         application=member.application,
-        version=", ".join(versions_in(spec)),
+        version=version,
         overrides=[revision.override_name(index) for index in member.overrides],
         settings=[setting_of(revision, origin, member.facts) for origin in particular[member.overrides]],
-        spec=spec,
+        spec=msgspec.Raw(application_spec(state, member, project)),
     )
-
-
-def _application_spec(state: State, member: Member, project: str) -> Obj:
-    spec: Obj = deep_merge(
-        state.variant(member).filled(member.facts),
-        {"project": project, "destination": {"server": member.server}},
-    )
-    return spec
 
 
 def _compared(forecast: Forecast, obj: Obj, live: State, stored: Obj | None) -> Forecast:
@@ -155,8 +146,9 @@ def _compared(forecast: Forecast, obj: Obj, live: State, stored: Obj | None) -> 
     for cluster in forecast.clusters:
         member = deployed.pop(cluster.cluster, None)
         if member and stored and cluster.spec:
-            before = _application_spec(live, member, project_of(stored))
-            cluster.differences = list(_differences(before, cluster.spec))
+            member.held = False
+            before = application_spec(live, member, project_of(stored)).encode()
+            cluster.differences = list(_differences(before, bytes(cluster.spec)))
         if cluster.spec and not member:
             cluster.action = "Add"
         else:
@@ -167,13 +159,14 @@ def _compared(forecast: Forecast, obj: Obj, live: State, stored: Obj | None) -> 
     return forecast
 
 
-def _differences(before: Obj, after: Obj) -> Iterator[Difference]:
-    old, new = _by_field(before), _by_field(after)
+def _differences(before: bytes, after: bytes) -> Iterator[Difference]:
+    old, new = ({}, {}) if before == after else (_by_field(before), _by_field(after))
     for field in sorted(old.keys() | new.keys()):
         if old.get(field) != new.get(field):
             yield Difference(field, old.get(field), new.get(field))
 
 
-def _by_field(spec: Obj) -> dict[str, Any]:
+def _by_field(text: bytes) -> dict[str, Any]:
+    spec = msgspec.json.decode(text)
     sources = {"sources": dict(enumerate(spec["sources"]))} if "sources" in spec else {}
     return {field_name(path): value for path, value in leaves(spec | sources)}

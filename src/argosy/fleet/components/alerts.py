@@ -1,0 +1,75 @@
+"""Prometheus alert rules for rollouts, over the operator's own metrics."""
+
+from argosy.core.objects import Obj
+
+_BY = "component_namespace, component"
+_NAME = "{{ $labels.component_namespace }}/{{ $labels.component }}"
+_STATUS = "argosy fleet status {{ $labels.component }} -n {{ $labels.component_namespace }}"
+
+
+def _phase(pattern: str) -> str:
+    return f'max by ({_BY}) (argosy_fleet_rollout_phase{{phase=~"{pattern}"}}) == 1'
+
+
+def _clusters(pattern: str) -> str:
+    """Two replicas can both report for a moment, so states are added only after that is evened out."""
+    return f'sum by ({_BY}) (max by ({_BY}, state) (argosy_fleet_clusters{{state=~"{pattern}"}}))'
+
+
+def _rule(name: str, expression: str, lasting: str, severity: str, summary: str) -> Obj:
+    return {
+        "alert": name,
+        "expr": expression,
+        "for": lasting,
+        "labels": {"severity": severity},
+        "annotations": {"summary": summary, "description": f"For the cause, run: {_STATUS}"},
+    }
+
+
+_STILL = f"time() - max by ({_BY}) (argosy_fleet_rollout_progress_timestamp_seconds) > 3600"
+_BROKEN = _clusters("Failed|Unhealthy|Stalled")
+
+RULES = [
+    _rule(
+        "ArgosyRolloutStopped",
+        _phase("Halted|RollingBack|RolledBack"),
+        "1m",
+        "warning",
+        f"The rollout of {_NAME} has halted or was rolled back.",
+    ),
+    _rule(
+        "ArgosyRolloutStalled",
+        f"({_STILL}) and ({_phase('Progressing')}) and ({_clusters('.+')} > 0)",
+        "5m",
+        "warning",
+        f"The rollout of {_NAME} has not moved for an hour.",
+    ),
+    _rule(
+        "ArgosyRolloutAwaitsApproval",
+        _phase("AwaitingApproval"),
+        "1d",
+        "info",
+        f"A wave of {_NAME} has waited for approval for a day.",
+    ),
+    _rule(
+        "ArgosyRemovalsAwaitApproval",
+        f"max by ({_BY}) (argosy_fleet_pending_removals) > 0",
+        "5m",
+        "warning",
+        f"{{{{ $value }}}} clusters would lose {_NAME} at once.",
+    ),
+    _rule(
+        "ArgosyComponentUnhealthy",
+        f"{_BROKEN} > 0",
+        "15m",
+        "warning",
+        f"{_NAME} is not healthy on {{{{ $value }}}} of its clusters.",
+    ),
+    _rule(
+        "ArgosyComponentWidelyUnhealthy",
+        f"({_BROKEN} > 1) / {_clusters('.+')} > 0.25",
+        "5m",
+        "critical",
+        f"{_NAME} is not healthy on more than a quarter of its clusters.",
+    ),
+]

@@ -1,0 +1,211 @@
+"""A hub on simulated time: the real planner, and stand-ins for the engine and for Argo CD.
+
+Nothing but the stored objects passes from one plan to the next, so every plan follows a restart.
+"""
+
+import json
+from collections import Counter
+from datetime import UTC, datetime, timedelta
+
+from argosy.argocd.application_status import REFRESH, RESOURCES_FINALIZER
+from argosy.core.apikinds import APPLICATION, APPLICATION_SET, SECRET
+from argosy.core.marks import is_paused
+from argosy.core.objects import (
+    annotations_of,
+    canonical_json,
+    deep_merge,
+    merge_patch,
+    ref_of,
+    timestamp,
+)
+from argosy.core.parsing import parse
+from argosy.core.snapshot import Snapshot
+from argosy.core.stamping import stamped_child
+from argosy.core.status import condition_of, status_of
+from argosy.core.world import Mode
+from argosy.fleet.components import application_set as sets
+from argosy.fleet.components.kinds import FLEET_COMPONENT
+from argosy.fleet.components.model import FleetComponent
+from argosy.fleet.components.ordering import Desk
+from argosy.views.fleet.matrix import matrix_of
+from tests.support.fleet import CHART, NAMESPACE, compared, component, generated, labelled, registered
+
+START = datetime(2030, 1, 1, tzinfo=UTC)
+COMPONENT = FleetComponent.api_kind()
+
+
+def waves(canary=None, rest=None, **rules):
+    first = {"name": "canary", "clusters": labelled(ring="canary"), **(canary or {})}
+    return {"waves": [first, {"name": "rest", **(rest or {})}], **rules}
+
+
+def three_clusters(**spec):
+    """With version 1.0.0 everywhere: `a` is the canary."""
+    hub = Hub(registered("a", ring="canary"), registered("b"), registered("c"))
+    hub.apply(**{key: value for key, value in spec.items() if key != "rollout"})
+    hub.run()
+    hub.apply(**spec)
+    hub.run()
+    hub.events.clear()
+    return hub
+
+
+class Hub:
+    def __init__(self, *objects):
+        self.now = START
+        self.objects = {}
+        self.plans = {}
+        self.events = []
+        self.writes = 0
+        self.deleted_workloads = []
+        self.health = lambda cluster, version: "Healthy"
+        """What becomes of a version on a cluster. None: Argo CD says nothing about that cluster."""
+        self.on_assignment = lambda app: None
+        self.put(*objects)
+
+    def put(self, *objects):
+        self.objects |= {ref_of(obj): obj for obj in objects}
+
+    def unregister(self, *names):
+        for name in names:
+            del self.objects[SECRET.ref(f"cluster-{name}", NAMESPACE)]
+
+    def all(self, api_kind):
+        return [obj for ref, obj in self.objects.items() if ref.api_kind == api_kind]
+
+    def component(self, name="mesh"):
+        return self.objects[COMPONENT.ref(name, NAMESPACE)]
+
+    def application_set(self, name="mesh"):
+        return self.objects.get(APPLICATION_SET.ref(name, NAMESPACE))
+
+    def apply(self, name="mesh", **spec):
+        new = component(name, **spec)
+        old = self.objects.get(ref_of(new), new)
+        generation = old["metadata"].get("generation", 0) + 1
+        self.put(deep_merge(old, {"metadata": {"generation": generation}}) | {"spec": new["spec"]})
+
+    def edit(self, name="mesh", **changes):
+        self.apply(name, **deep_merge(self.component(name)["spec"], changes))
+
+    def release(self, version, name="mesh"):
+        self.edit(name, source={"targetRevision": version})
+
+    def annotate(self, annotations, name="mesh"):
+        self.put(merge_patch(self.component(name), {"metadata": {"annotations": annotations}}))
+
+    def order(self, verb, *arguments, **options):
+        state = sets.state_in(self.application_set(), "mesh")
+        desk = Desk(parse(FleetComponent, self.component()), state, self.now)
+        order = getattr(desk, verb)(*arguments, **options)
+        self.annotate(order.annotations)
+        return order.confirmation
+
+    def apps(self, name="mesh"):
+        labelled_apps = ((app["metadata"]["labels"], app) for app in self.all(APPLICATION))
+        return {
+            labels[sets.CLUSTER_LABEL]: app
+            for labels, app in labelled_apps
+            if labels[sets.COMPONENT_LABEL] == name
+        }
+
+    def versions(self, name="mesh"):
+        return {cluster: version_of(app) for cluster, app in sorted(self.apps(name).items())}
+
+    @property
+    def status(self):
+        return self.component()["status"]
+
+    def ready(self, name="mesh"):
+        condition = condition_of(self.component(name), "Ready")
+        return condition["reason"], condition["message"]
+
+    def matrix(self, context="hub"):
+        return matrix_of(self.all(COMPONENT), self.all(APPLICATION_SET), self.all(APPLICATION), context)
+
+    def reasons(self):
+        return Counter(event.reason for event in self.events)
+
+    def run(self, seconds=0):
+        """Lets all happen that will within this time. The planner wakes only when it has asked to."""
+        end = self.now + timedelta(seconds=seconds)
+        while True:
+            self._settle()
+            due = [plan.wake_at for plan in self.plans.values() if plan.wake_at and plan.wake_at <= end]
+            if not due:
+                self.now = end
+                return
+            self.now = min(due)
+
+    def _settle(self):
+        for _ in range(100):
+            before = dict(self.objects)
+            self.reconcile()
+            self.generate()
+            for app in self.all(APPLICATION):
+                self.compare(app)
+            if self.objects == before:
+                return
+        raise AssertionError("it never settles")
+
+    def reconcile(self):
+        for obj in self.all(COMPONENT):
+            world = Snapshot(self.objects.values(), mode=Mode.LIVE, now=self.now)
+            if "deletionTimestamp" in obj["metadata"]:
+                plan = FLEET_COMPONENT.teardown(obj, world)
+            else:
+                plan = (FLEET_COMPONENT.while_paused if is_paused(obj) else FLEET_COMPONENT.plan)(obj, world)
+            self.plans[obj["metadata"]["name"]] = plan
+            self._carry_out(plan, obj)
+
+    def _carry_out(self, plan, obj):
+        for child in plan.objects:
+            written = json.loads(canonical_json(stamped_child(child, ref_of(obj))))
+            if self.objects.get(child.ref) != written:
+                self.put(written)
+                self.writes += 1
+                self.events += plan.events
+        for edit in plan.edits:
+            self.put(merge_patch(self.objects[edit.ref], edit.merge))
+        for ref in plan.delete:
+            metadata = self.objects.pop(ref)["metadata"]
+            if RESOURCES_FINALIZER in metadata["finalizers"]:
+                self.deleted_workloads.append(metadata["labels"][sets.CLUSTER_LABEL])
+        self.put(obj | {"status": status_of(obj, plan, [], self.now)})
+
+    def generate(self):
+        for stored in self.all(APPLICATION_SET):
+            state = sets.state_in(stored, stored["metadata"]["name"])
+            for member in state.deployed():
+                app = generated(state, member)
+                old = self.objects.get(ref_of(app))
+                if old is None or version_of(old) != version_of(app):
+                    self.on_assignment(app)
+                self.put(deep_merge(old or {}, app) | {"spec": app["spec"]})
+
+    def compare(self, app):
+        """As the application controller does, when there is news or it is asked to."""
+        health = self.health(app["metadata"]["labels"][sets.CLUSTER_LABEL], version_of(app))
+        if health is None:
+            return
+        status, old = compared(app, self.now, health=health), app.get("status", {})
+        if REFRESH in annotations_of(app) or any(status[key] != old.get(key) for key in ("sync", "health")):
+            self.put(merge_patch(app, {"metadata": {"annotations": {REFRESH: None}}}) | {"status": status})
+
+    def report(self, cluster, **status):
+        """Sets fields of an Application's status, and plans once."""
+        app = self.apps()[cluster]
+        self.put(app | {"status": compared(app, self.now) | status})
+        self.reconcile()
+
+    def tick(self, seconds=1):
+        self.now += timedelta(seconds=seconds)
+        return timestamp(self.now)
+
+
+def version_of(app):
+    return (app["spec"].get("sources") or [app["spec"]["source"]])[0]["targetRevision"]
+
+
+def chart(**fields):
+    return CHART | fields

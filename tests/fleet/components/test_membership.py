@@ -1,0 +1,225 @@
+"""Clusters that join, depend and leave. No mistake may remove a component from many at once."""
+
+import pytest
+
+from argosy.argocd.cluster_secret import LEAVING_LABEL, cluster_secret
+from argosy.core.objects import deep_merge, ref_of, timestamp
+from argosy.core.status import condition_of
+from argosy.fleet.components.application_set import STATE
+from argosy.fleet.components.ordering import Refused
+from tests.fleet.components.simulation import Hub, chart, three_clusters, waves
+from tests.support.fleet import NAMESPACE, labelled, registered
+
+OLD, NEW = "1.0.0", "1.1.0"
+
+
+def delete_component(hub):
+    hub.put(deep_merge(hub.component(), {"metadata": {"deletionTimestamp": timestamp(hub.now)}}))
+    hub.run(3600)
+    return hub.plans["mesh"]
+
+
+def test_a_cluster_joins_at_the_revision_of_its_wave():
+    hub = three_clusters(rollout=waves(rest={"approval": "Manual"}))
+    hub.release(NEW)
+    hub.run()
+    hub.put(registered("early", ring="canary"), registered("late"))
+    hub.run()
+    assert (hub.versions()["early"], hub.versions()["late"]) == (NEW, OLD)
+
+
+def test_a_cluster_that_joins_a_halted_wave_gets_the_last_good_revision():
+    hub = three_clusters(rollout=waves())
+    hub.health = lambda cluster, version: "Degraded" if version == NEW else "Healthy"
+    hub.release(NEW)
+    hub.run(60)
+    hub.put(registered("d", ring="canary"))
+    hub.run()
+    assert hub.versions()["d"] == OLD
+
+
+def test_a_broken_cluster_that_joins_later_rolls_nothing_back():
+    hub = three_clusters(rollout=waves(onFailure="Rollback"))
+    hub.release(NEW)
+    hub.run()
+    hub.health = lambda cluster, version: "Degraded" if cluster == "d" else "Healthy"
+    hub.put(registered("d"))
+    hub.run(3600)
+    assert (hub.ready()[0], set(hub.versions().values())) == ("ClusterUnhealthy", {NEW})
+
+
+def test_a_missing_label_stalls_that_cluster_alone_and_it_keeps_what_it_has():
+    hub = Hub(registered("a", ring="canary", zone="x"), registered("b", zone="y"), registered("c", zone="z"))
+    hub.apply(source=chart(values={"zone": "${cluster.labels.zone}"}), rollout=waves())
+    hub.run()
+    before = hub.apps()["b"]
+
+    hub.put(registered("b"), registered("d"))
+    hub.release(NEW)
+    hub.run()
+
+    assert (hub.versions(), hub.apps()["b"]) == ({"a": NEW, "b": OLD, "c": NEW}, before)
+    assert hub.ready()[0] == "ClusterStalled"
+    assert 'b: the cluster has no label "zone"' in hub.ready()[1]
+    hub.put(registered("b", zone="v"), registered("d", zone="w"))
+    hub.run()
+    assert hub.apps()["b"]["spec"]["source"]["helm"]["valuesObject"] == {"zone": "v"}
+    assert hub.ready()[0] == "Reconciled"
+
+
+def test_a_component_waits_on_each_cluster_for_what_it_depends_on():
+    hub = Hub(registered("a"), registered("b"))
+    hub.apply(dependsOn=["certs"])
+    hub.run()
+    assert (hub.versions(), hub.ready()[0]) == ({}, "ReferenceNotFound")
+
+    hub.health = lambda cluster, version: "Progressing" if cluster == "b" else "Healthy"
+    hub.apply("certs")
+    hub.run(60)
+    assert hub.versions() == {"a": OLD}
+    assert "b: certs is not healthy here yet" in hub.ready()[1]
+
+    hub.health = lambda cluster, version: "Healthy"
+    hub.run()
+    assert hub.versions() == {"a": OLD, "b": OLD}
+
+
+def test_a_dependency_that_will_never_come_stalls_the_cluster():
+    hub = Hub(registered("a"), registered("b"))
+    hub.apply("certs", clusters={"names": ["a"]})
+    hub.apply(dependsOn=["certs"])
+    hub.run()
+    assert hub.status["phase"] == "Complete"
+    assert "b: it depends on certs, which does not select this cluster" in hub.ready()[1]
+
+
+@pytest.mark.parametrize(("policy", "deleted"), [("Retain", []), ("Delete", ["c"])])
+def test_one_cluster_is_removed_without_approval(policy, deleted):
+    hub = three_clusters(deletionPolicy=policy)
+    hub.edit(clusters={"names": ["a", "b"]})
+    hub.run(10)
+    assert (list(hub.apps()), hub.deleted_workloads) == (["a", "b"], deleted)
+
+
+def test_a_selector_typo_waits_for_approval_and_can_be_taken_back():
+    hub = three_clusters(deletionPolicy="Delete")
+    before = hub.apps()
+    hub.edit(clusters=labelled(env="typo"))
+    hub.run(86400)
+    assert (hub.ready()[0], hub.status["pendingRemovals"]) == ("RemovalsNeedApproval", 3)
+    hub.apply(deletionPolicy="Delete")
+    hub.run()
+    assert (hub.apps(), hub.ready()[0]) == (before, "Reconciled")
+
+
+def test_clusters_that_vanish_one_after_another_count_as_leaving_at_once():
+    hub = three_clusters()
+    for name in "abc":
+        hub.unregister(name)
+        hub.run(8)
+    hub.run(3600)
+    assert list(hub.apps()) == ["a", "b", "c"]
+
+
+def test_an_approval_covers_only_the_removals_that_it_saw():
+    hub = three_clusters(deletionPolicy="Delete")
+    hub.edit(clusters={"names": ["a"]})
+    hub.run()
+    hub.order("approve")
+    hub.edit(clusters={"names": []})
+    hub.run(60)
+    assert hub.deleted_workloads == []
+
+    hub.order("approve")
+    hub.run()
+    assert (hub.apps(), sorted(hub.deleted_workloads)) == ({}, ["a", "b", "c"])
+    assert hub.reasons()["RemovalsApproved"] == 1
+
+
+def test_one_approval_never_covers_both_a_wave_and_removals():
+    hub = three_clusters(rollout=waves(rest={"approval": "Manual"}), maxRemovals=0)
+    hub.release(NEW)
+    hub.run()
+    hub.unregister("c")
+    hub.run()
+    with pytest.raises(Refused, match="--wave or --removals"):
+        hub.order("approve")
+
+
+def test_a_list_of_clusters_that_is_briefly_empty_passes_no_wave():
+    hub = three_clusters(rollout=waves({"soak": "1h"}))
+    hub.unregister("a", "b", "c")
+    hub.release(NEW)
+    hub.run(600)
+    hub.put(registered("a", ring="canary"), registered("b"), registered("c"))
+    hub.run(600)
+    assert hub.versions() == {"a": NEW, "b": OLD, "c": OLD}
+
+
+def test_removing_the_failed_canary_does_not_lift_the_halt():
+    hub = three_clusters(rollout=waves())
+    hub.health = lambda cluster, version: "Degraded" if cluster == "a" else "Healthy"
+    hub.release(NEW)
+    hub.run(60)
+    hub.unregister("a")
+    hub.run(60)
+    assert (hub.status["phase"], hub.versions()) == ("Halted", {"b": OLD, "c": OLD})
+
+
+def test_the_applications_of_a_cluster_that_is_being_unregistered_are_left_to_it():
+    hub = three_clusters(deletionPolicy="Delete")
+    hub.put(*(registered(name, **{LEAVING_LABEL: "true"}) for name in "bc"))
+    hub.run(60)
+    assert (hub.status["clusters"], hub.ready()[0], list(hub.apps())) == (1, "Reconciled", ["a", "b", "c"])
+
+
+def test_a_renamed_cluster_keeps_its_application():
+    hub = three_clusters(deletionPolicy="Delete")
+    before = hub.apps()["c"]
+    hub.put(cluster_secret("cluster-c", NAMESPACE, name="d", server=before["spec"]["destination"]["server"]))
+    hub.run(60)
+    assert (ref_of(hub.apps()["d"]), len(hub.apps()), hub.deleted_workloads) == (ref_of(before), 3, [])
+
+
+def test_of_two_secrets_for_one_server_the_member_stays_and_the_other_is_named():
+    hub = three_clusters()
+    hub.put(cluster_secret("copy", NAMESPACE, name="0-copy", server="https://127.0.0.1:1/c/"))
+    hub.run(60)
+    assert list(hub.apps()) == ["a", "b", "c"]
+    assert "Secret copy is passed over" in condition_of(hub.component(), "Warning")["message"]
+
+
+def test_deleting_a_component_keeps_the_workloads():
+    hub = three_clusters()
+    plan = delete_component(hub)
+    assert (plan.progress, plan.blocked) == (None, False)
+    assert not any(app["metadata"]["finalizers"] for app in hub.apps().values())
+
+
+def test_deleting_a_component_with_its_workloads_needs_approval_past_the_limit():
+    hub = three_clusters(deletionPolicy="Delete")
+    assert delete_component(hub).progress
+    assert (hub.ready()[0], hub.deleted_workloads) == ("RemovalsNeedApproval", [])
+    hub.order("approve")
+    hub.run()
+    assert (sorted(hub.deleted_workloads), hub.plans["mesh"].progress) == (["a", "b", "c"], None)
+
+
+def test_a_restore_without_status_changes_nothing_mid_rollout():
+    hub = three_clusters(rollout=waves(rest={"approval": "Manual"}))
+    hub.release(NEW)
+    hub.run()
+    writes, status = hub.writes, hub.status
+    del hub.component()["status"]
+    hub.run()
+    assert (hub.writes, hub.status) == (writes, status)
+
+
+@pytest.mark.parametrize("stored", ['{"format": 2}', "{", '{"format": 1, "previous": "0-lost"}'])
+def test_a_state_that_cannot_be_read_changes_nothing(stored):
+    hub = three_clusters(rollout=waves())
+    hub.application_set()["metadata"]["annotations"][STATE] = stored
+    hub.release(NEW)
+    hub.reconcile()
+    plan = hub.plans["mesh"]
+    assert (hub.ready()[0], plan.objects, plan.delete) == ("StateUnreadable", [], [])
