@@ -67,7 +67,7 @@ def test_a_commit_arrives(demo):
 def test_the_demo_shows_a_rollout_and_a_broken_version_is_rolled_back(demo):
     banners = "kubectl get configmaps -A --field-selector metadata.name=banner -o jsonpath='{..data.text}'"
     assert "Wave canary" in demo.stderr
-    assert shell(demo, banners) == "Welcome from demo-main Welcome from demo-canary"
+    assert shell(demo, banners) == "Welcome from demo-canary Welcome from demo-main"
     assert re.search(r"banner +v1.1.0 +Complete", shell(demo, tip(demo, "See the fleet")))
 
     output = shell(demo, tip(demo, "Release a broken version"))
