@@ -1,21 +1,18 @@
 """`argosy diff`"""
 
-from collections import Counter
 from pathlib import Path
 
 import click
 
+from argosy.cli.changes import echo_changes, tally
 from argosy.cli.cluster import cluster_options, with_cluster
 from argosy.cli.options import echo_json, output_option, paths_argument
 from argosy.kube.client import Client
 from argosy.offline import reports as problem_reports
 from argosy.offline.worlds import worlds_of
-from argosy.preview.changes import Change
 from argosy.preview.comparison import Comparison, compare
-from argosy.preview.reports import as_json, as_lines
+from argosy.preview.reports import as_json
 from argosy.views.served import served_kinds
-
-_COLOURS = {"+": "green", "-": "red"}
 
 
 @click.command("diff")
@@ -56,25 +53,8 @@ def command(
         findings = [problem_reports.as_json(problem) for problem in problems]
         echo_json({"changes": [as_json(change) for change in changes], "findings": findings})
     else:
-        _print(changes)
+        echo_changes(changes)
         for problem in problems:
             click.echo(problem_reports.as_text(problem), err=True)
-        click.echo(
-            "Nothing is compared until the errors are mended." if failed else _tally(changes), err=True
-        )
+        click.echo("Nothing is compared until the errors are mended." if failed else tally(changes), err=True)
     raise SystemExit(1 if failed or changes else 0)
-
-
-def _print(changes: list[Change]) -> None:
-    for change in changes:
-        heading, *lines = as_lines(change)
-        click.secho(heading, bold=True, fg="red" if change.action == "delete" else None)
-        for line in lines:
-            click.secho(line, fg=_COLOURS.get(line[0]))
-        if lines:
-            click.echo()
-
-
-def _tally(changes: list[Change]) -> str:
-    counts = Counter(change.action for change in changes)
-    return (", ".join(f"{count:,} to {action}" for action, count in counts.items()) or "No changes") + "."

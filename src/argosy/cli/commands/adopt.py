@@ -1,0 +1,89 @@
+"""`argosy adopt`"""
+
+import asyncio
+from pathlib import Path
+
+import click
+
+from argosy.cli.changes import echo_changes, tally
+from argosy.cli.cluster import cluster_options, with_cluster
+from argosy.cli.migrating import documents_in, echo_notes, notes_as_json, refusals_exit, selector_option
+from argosy.cli.options import echo_json, output_option
+from argosy.core.apikinds import SECRET
+from argosy.core.selectors import Selector
+from argosy.kube.client import Client
+from argosy.migrate.adopting import install, teams
+from argosy.migrate.adopting import undo as undoing
+from argosy.migrate.adopting.record import INSTALL
+from argosy.migrate.adopting.steps import Proposal, Session
+from argosy.preview.reports import as_json
+
+
+@click.command("adopt")
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(exists=True))
+@click.option("-n", "--namespace", help="Where the Argo CD runs.  [default: the context's]")
+@click.option("--workloads", is_flag=True, help="The second step: take over its workloads too.")
+@click.option("--tenants", is_flag=True, help="Take over teams instead: those in PATH, or else all.")
+@selector_option
+@click.option("--undo", is_flag=True, help="Hand back all that was taken over.")
+@click.option("--dry-run", is_flag=True, help="Only show what would change.")
+@click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+@click.option(
+    "--timeout", default=600, show_default=True, type=click.IntRange(1), help="Seconds for each wait."
+)
+@output_option("text", "json")
+@cluster_options
+def command(
+    paths: tuple[str, ...],
+    namespace: str | None,
+    workloads: bool,
+    tenants: bool,
+    selector: Selector,
+    undo: bool,
+    dry_run: bool,
+    yes: bool,
+    timeout: int,
+    output: str,
+    kubeconfig: Path | None,
+    context: str | None,
+) -> None:
+    """Take over a running Argo CD in place: its settings, and later its workloads. Or its teams.
+
+    It shows the changes first, and saves the old objects so that --undo can put them back. An interrupted
+    run is finished by running it again.
+    """
+    if workloads and (tenants or undo):
+        raise click.UsageError("--workloads goes with neither --tenants nor --undo")
+    if (paths or selector.requirements) and (undo or not tenants):
+        raise click.UsageError("PATH and --selector go only with --tenants, and not with --undo")
+
+    async def propose(session: Session) -> Proposal:
+        here = namespace or session.client.connection.namespace
+        if undo:
+            return await undoing.propose(
+                session, await teams.record_ref(session) if tenants else SECRET.ref(INSTALL, here)
+            )
+        if tenants:
+            return await teams.propose(session, documents_in(paths) if paths else None, selector)
+        return await install.propose(session, here, workloads=workloads)
+
+    async def work(client: Client) -> None:
+        proposal = await propose(Session(client, timeout, lambda text: click.echo(f"{text}...", err=True)))
+        _show(proposal, output)
+        if not dry_run:
+            if not yes:
+                await asyncio.to_thread(click.confirm, "Go ahead?", abort=True, err=True)
+            await proposal.carry_out()
+            click.echo(proposal.outcome, err=True)
+
+    with refusals_exit():
+        with_cluster(kubeconfig, context, work)
+
+
+def _show(proposal: Proposal, output: str) -> None:
+    if output == "json":
+        echo_json({"changes": list(map(as_json, proposal.changes)), "notes": notes_as_json(proposal.notes)})
+    else:
+        echo_changes(proposal.changes)
+        echo_notes(proposal.notes)
+        click.echo(tally(proposal.changes), err=True)

@@ -1,0 +1,1 @@
+"""Moving in from an existing Argo CD: `argosy import` and `argosy adopt`."""

@@ -1,0 +1,1 @@
+"""Hands live objects over to the operator, and back."""

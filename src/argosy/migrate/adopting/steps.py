@@ -1,0 +1,113 @@
+"""What the steps of an adoption share."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from argosy.core.marks import ADOPT, OWNER_LABEL
+from argosy.core.objects import Obj, Ref, annotations_of, dig, labels_of, ref_of
+from argosy.core.status import condition_of, is_ready
+from argosy.files.documents import Document, Loaded, Place
+from argosy.kube.client import Client
+from argosy.migrate.importing.drafts import Note
+from argosy.migrate.importing.harvest import is_secret
+from argosy.migrate.importing.importer import MigrationError
+from argosy.offline.rendering import HIDDEN
+from argosy.platform.model import Platform
+from argosy.preview.changes import Change
+from argosy.preview.comparison import compare
+
+MANAGER = "argosy-adopt"
+_POLL_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Session:
+    client: Client
+    timeout: float
+    """For each wait."""
+    tell: Callable[[str], None]
+
+    async def until(self, what: str, obstacle: Callable[[], Awaitable[str | None]]) -> None:
+        deadline = asyncio.get_running_loop().time() + self.timeout
+        while why := await obstacle():
+            if asyncio.get_running_loop().time() > deadline:
+                remedy = "run the same command to go on, or add --undo to go back"
+                raise MigrationError(f"waited {self.timeout:g} s for {what} ({why}); {remedy}")
+            await asyncio.sleep(_POLL_SECONDS)
+
+    async def until_each(self, refs: Iterable[Ref], what: str, holds: Callable[[Obj | None], object]) -> None:
+        for ref in refs:
+
+            async def obstacle(ref: Ref = ref) -> str | None:
+                obj = await self.client.get(ref)
+                told = dig(condition_of(obj, "Ready"), "message", default="is the operator running?")
+                return None if holds(obj) else str(told)
+
+            await self.until(f"{ref} {what}", obstacle)
+
+    async def until_ready(self, refs: Iterable[Ref]) -> None:
+        await self.until_each(refs, "to be ready", is_ready)
+
+    async def existing(self, refs: Iterable[Ref]) -> list[Obj]:
+        return [
+            obj for ref in refs if await self.client.api(ref.api_kind) and (obj := await self.client.get(ref))
+        ]
+
+    async def annotate(self, ref: Ref, key: str, value: str | None) -> None:
+        await self.client.patch(ref, {"metadata": {"annotations": {key: value}}}, manager=MANAGER)
+
+    async def withdraw_offers(self, refs: Iterable[Ref]) -> None:
+        """An offer that stayed would let the next claimant take the object."""
+        for obj in await self.existing(refs):
+            if ADOPT in annotations_of(obj):
+                await self.annotate(ref_of(obj), ADOPT, None)
+
+    async def preview(
+        self, resources: list[Obj], offers: Mapping[Ref, str], others: Iterable[Obj] = ()
+    ) -> list[Change]:
+        """What the operator would do. Raises unless it would take all of it."""
+        if not await self.client.api(Platform.api_kind()):
+            raise MigrationError("Argosy is not installed here; run `argosy install` first")
+        offered = (
+            ref.api_kind.new(ref.name, ref.namespace, annotations={ADOPT: v}) for ref, v in offers.items()
+        )
+        documents = [Document(obj, str(ref_of(obj)), Place(0)) for obj in (*resources, *offered, *others)]
+        comparison = await compare(self.client, Loaded(documents), self.client.connection.namespace)
+        if blocking := [str(each) for each in comparison.evaluation.problems if each.finding.blocks]:
+            raise MigrationError(
+                "\n  ".join(["nothing was changed, since the operator would refuse:", *blocking])
+            )
+        return comparison.changes
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """What a step would do, to be shown before it is carried out."""
+
+    changes: list[Change]
+    notes: list[Note]
+    carry_out: Callable[[], Awaitable[None]]
+    outcome: str
+
+
+def is_foreign(obj: Obj) -> bool:
+    return OWNER_LABEL not in labels_of(obj)
+
+
+def without_secrets(change: Change, concealed: Collection[str]) -> Change:
+    """The old objects may hold secrets in the open."""
+
+    def hidden(value: Any, name: str) -> Any:
+        if isinstance(value, dict):
+            names = {"value": str(value.get("name"))}
+            return {key: hidden(inner, names.get(key) or key) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [hidden(item, name) for item in value]
+        shows = isinstance(value, str) and (
+            is_secret(name, value) or any(each in value for each in concealed)
+        )
+        return HIDDEN if shows else value
+
+    return replace(change, before=hidden(change.before, ""))

@@ -1,0 +1,105 @@
+"""What all sources say of one Argo CD, in the terms of Argo CD itself."""
+
+import builtins
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from argosy.core.objects import Obj, canonical_json
+from argosy.migrate.importing.drafts import Draft, Note
+
+IMPORTED = "argocd"
+"""The name of the ArgoCDInstance and of the ArgoCDConfig."""
+SECRET_NAME = "argocd-imported"
+"""The Secret for values that stood in the open, which the resources refer to instead."""
+
+_SECRET_WORD = re.compile(
+    r"(pass(word|wd|phrase)?|pw|secret|token|credentials?|(api|access|private|secret|age)[-_.]?key"
+    r"|authorization|headers)$",
+    re.IGNORECASE,
+)
+_URL_WITH_PASSWORD = re.compile(r"[a-z]+://[^/\s@]*:[^/\s@]+@|https?://[^/\s@]+@", re.IGNORECASE)
+
+
+class Setting(NamedTuple):
+    text: str
+    source: str
+
+
+class Registration(NamedTuple):
+    """A repository, a credential template or a cluster, with the keys of Argo CD's Secret for it."""
+
+    type: str
+    name: str
+    data: dict[str, str]
+    source: str
+    refs: dict[str, Obj] = {}
+    """For the keys whose values lie in a Secret that exists."""
+    metadata: Obj = {}
+
+
+@dataclass
+class Harvest:
+    namespace: str = ""
+    settings: dict[str, dict[str, Setting]] = field(default_factory=lambda: defaultdict(dict))
+    """By ConfigMap and key."""
+    registrations: list[Registration] = field(default_factory=list)
+    config: Draft = field(default_factory=lambda: Draft.of("ArgoCDConfig", IMPORTED, "settings"))
+    instance: Draft | None = None
+    others: list[Draft] = field(default_factory=list)
+    secrets: dict[str, Setting] = field(default_factory=dict, repr=False)
+    """What belongs into the Secret SECRET_NAME, by key."""
+    concealed: builtins.set[str] = field(default_factory=set, repr=False)
+    """Every secret value that stood in the open."""
+    notes: list[Note] = field(default_factory=list)
+
+    def set(self, config_map: str, key: str, value: Any, source: str) -> None:
+        text = value if isinstance(value, str) else canonical_json(value)
+        earlier = self.settings[config_map].get(key)
+        if earlier and earlier.text != text:
+            self.lose(earlier.source, f"{source} sets it too, and wins")
+        self.settings[config_map][key] = Setting(text, source)
+
+    def assume(self, config_map: str, key: str, text: str, source: str) -> None:
+        """For what the other tool writes when it is told nothing."""
+        self.settings[config_map].setdefault(key, Setting(text, source))
+
+    def lose(self, key: str, why: str) -> None:
+        self.notes.append(Note(key, why))
+
+    def remark(self, key: str, text: str) -> None:
+        self.notes.append(Note(key, text, lost=False))
+
+    def workloads(self, source: str) -> Draft:
+        self.instance = self.instance or Draft.of("ArgoCDInstance", IMPORTED, source)
+        return self.instance
+
+    def hide(self, name: str, text: str, source: str) -> Obj:
+        """A reference that takes the place of a secret value."""
+        key = stem = re.sub(r"[^-._a-zA-Z0-9]+", "-", name)[:200]
+        while key in self.secrets and self.secrets[key].text != text:
+            key = f"{stem}-{len(self.secrets)}" if key == stem else f"{key}0"
+        self.secrets[key] = Setting(text, source)
+        self.concealed.add(text)
+        return {"name": SECRET_NAME, "key": key}
+
+
+def is_secret(name: str, value: Any) -> bool:
+    """By its name, or because it is a URL with credentials or a private key."""
+    if not isinstance(value, str) or value in ("", "true", "false") or value.startswith("$"):
+        return False
+    return bool(_SECRET_WORD.search(name) or _URL_WITH_PASSWORD.search(value) or "PRIVATE KEY-" in value)
+
+
+def holds_secret(value: Any, name: str = "") -> bool:
+    if isinstance(value, dict):
+        named = is_secret(str(value.get("name")), value.get("value"))
+        return named or any(holds_secret(inner, key) for key, inner in value.items())
+    if isinstance(value, list):
+        return any(holds_secret(item, name) for item in value)
+    return is_secret(name, value)
+
+
+def slug(text: str, limit: int = 63) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", text.lower())[:limit].strip("-") or "unnamed"

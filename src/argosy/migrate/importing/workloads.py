@@ -1,0 +1,174 @@
+"""The fields of an ArgoCDInstance, for settings that any source gives in Kubernetes' own terms."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from argosy.argocd.settings_keys import CM, PARAMS_CM
+from argosy.argocd.versions import Version
+from argosy.argocd.workloads import DEX, REDIS, REDIS_PASSWORD_KEY, REDIS_SECRET, REPO_SERVER, Workload
+from argosy.core.objects import Obj, without_none
+from argosy.instances.model.defaults import INSTALLATION_ID, TRACKING_LABEL, TRACKING_METHOD
+from argosy.instances.wiring import LOCATING
+from argosy.migrate.importing.fields import Fields
+from argosy.migrate.importing.harvest import Harvest, holds_secret, is_secret
+
+ARGOCD_IMAGE = "quay.io/argoproj/argocd"
+POD_FIELDS = ("nodeSelector", "tolerations", "affinity", "topologySpreadConstraints", "priorityClassName")
+PATCHED_POD_FIELDS = ("hostAliases", "dnsConfig", "hostNetwork", "runtimeClassName", "shareProcessNamespace")
+SERVICE_FIELDS = ("loadBalancerClass", "loadBalancerIP", "loadBalancerSourceRanges", "externalIPs")
+
+_TRACKING = {TRACKING_METHOD: "method", TRACKING_LABEL: "labelKey", INSTALLATION_ID: "installationID"}
+_ADDRESSES = {"repo.server": REPO_SERVER, "redis.server": REDIS, "server.dex.server": DEX}
+
+
+class WorkloadDraft:
+    def __init__(self, harvest: Harvest, workload: Workload, source: str) -> None:
+        self.workload = workload
+        self._harvest = harvest
+        self._instance = harvest.workloads(source)
+
+    def set(self, field: str, value: Any, source: str) -> None:
+        if value is not None and self._is_printable(value, source):
+            self._instance.put(f"spec.{self.workload.key}.{field}", value, source)
+
+    def copy(self, fields: Fields, *names: str, **renamed: str) -> None:
+        """`renamed` gives, for a field of ours, the other tool's name."""
+        for ours, theirs in (dict(zip(names, names, strict=True)) | renamed).items():
+            if ours in ("env", "volumes", "volumeMounts", "initContainers"):
+                self.extend(ours, fields.maps(theirs), fields.name(theirs))
+            elif ours == "args":
+                self.add_arguments(fields.take(theirs, list) or [], fields.name(theirs))
+            else:
+                self.set(ours, fields.take(theirs), fields.name(theirs))
+
+    def extend(self, field: str, items: list[Obj], source: str) -> None:
+        for item in items:
+            named = f"{source}[{item.get('name')}]"
+            if field == "env" and self._locates(str(item.get("name")), item.get("value"), named):
+                continue
+            item = self._variable(item, named) if field == "env" else self._container(item, named)
+            if self._is_printable(item, named):
+                self._instance.append(("spec", self.workload.key, field), item, named)
+
+    def add_arguments(self, words: list[Any], source: str) -> None:
+        for flag, value, written in flags_in([str(word) for word in words]):
+            if self._locates(flag, value, f"{source}[{flag}]"):
+                continue
+            if is_secret(flag, value):
+                self._harvest.concealed.add(str(value))
+                self._harvest.lose(f"{source}[{flag}]", "it holds a secret; pass that in a variable")
+                continue
+            for word in written:
+                self._instance.append(("spec", self.workload.key, "args"), word, f"{source}[{flag}]")
+
+    def add_sidecars(self, containers: list[Obj], source: str) -> None:
+        for container in containers:
+            named = f"{source}[{container.get('name')}]"
+            self.patch_pod({"containers": [self._container(container, named)]}, named)
+
+    def patch_container(self, field: str, value: Any, source: str) -> None:
+        if value:
+            self.patch_pod({"containers": [{"name": self.workload.container, field: value}]}, source)
+
+    def patch_pod(self, fields: Obj, source: str) -> None:
+        self.patch(self.workload.api_kind.kind, {"spec": {"template": {"spec": fields}}}, source)
+
+    def patch(self, kind: str, merge: Obj, source: str) -> None:
+        if self._is_printable(merge, source):
+            target = {"kind": kind, "name": self.workload.name}
+            self._instance.append("spec.patches", {"target": target, "merge": merge}, source)
+
+    def _variable(self, variable: Obj, source: str) -> Obj:
+        name, value = str(variable.get("name")), variable.get("value")
+        if is_secret(name, value):
+            ref = self._harvest.hide(f"{self.workload.key}.{name}", str(value), source)
+            return {"name": name, "valueFrom": {"secretKeyRef": ref}}
+        return variable
+
+    def _container(self, container: Obj, source: str) -> Obj:
+        variables = container.get("env")
+        if not isinstance(variables, list) or not all(isinstance(each, dict) for each in variables):
+            return container
+        return container | {"env": [self._variable(variable, source) for variable in variables]}
+
+    def _is_printable(self, value: Any, source: str) -> bool:
+        if holds_secret(value):
+            self._harvest.lose(source, "it seems to hold a secret; move that into a Secret")
+        return not holds_secret(value)
+
+    def _locates(self, word: str, value: Any, source: str) -> bool:
+        """Moves a flag or a variable that says where a dependency runs to `spec.locations`."""
+        if word in ("REDISDB", "--redisdb") and str(value).isdigit():
+            self._instance.put("spec.locations.redis.database", int(value), source)
+        elif word in LOCATING and word != "--sentinel" and isinstance(value, str):
+            locate(self._harvest, LOCATING[word], value, source)
+        else:
+            return False
+        return True
+
+
+def flags_in(words: list[str]) -> Iterator[tuple[str, str | None, list[str]]]:
+    """Each flag with its value, and the words that spell the two."""
+    starts = [index for index, word in enumerate(words) if index == 0 or word.startswith("-")]
+    for start, end in zip(starts, [*starts[1:], len(words)], strict=False):
+        flag, equals, value = words[start].partition("=")
+        yield flag, value if equals else next(iter(words[start + 1 : end]), None), words[start:end]
+
+
+def locate(harvest: Harvest, dependency: Workload, address: str, source: str) -> None:
+    """An address of the install's own Service, under whatever name, needs no location."""
+    instance = harvest.workloads(source)
+    host = address.rpartition("://")[2].partition(":")[0]
+    service, _, domain = host.partition(".")
+    nearby = domain.partition(".")[0] in ("", harvest.namespace)
+    is_own = nearby and service.endswith(dependency.name.removeprefix("argocd"))
+    if not address or (is_own and instance.get(f"spec.{dependency.key}.enabled") is not False):
+        return
+    if is_secret("", address):
+        harvest.lose(source, "it holds a password; give spec.locations with a passwordSecretRef")
+        return
+    instance.put(f"spec.locations.{dependency.key}.address", address, source)
+    if nearby and service.endswith("-redis-ha-haproxy"):
+        instance.put("spec.redis.enabled", False, source)
+        password = {"name": REDIS_SECRET, "key": REDIS_PASSWORD_KEY}
+        instance.put("spec.locations.redis.passwordSecretRef", password, source)
+        harvest.remark(source, "Argosy uses this redis-ha, but does not manage it; keep it running")
+
+
+def set_image(harvest: Harvest, image: str, source: str) -> None:
+    instance, version = harvest.workloads(source), Version.of_image(image)
+    if version:
+        instance.put("spec.version", str(version), source)
+    else:
+        harvest.remark(source, "it does not tell Argo CD's version; set spec.version")
+    if image != f"{ARGOCD_IMAGE}:{version}":
+        instance.put("spec.images.argocd", image, source)
+
+
+def expose(harvest: Harvest, field: str, entrance: Obj, source: str) -> None:
+    instance = harvest.workloads(source)
+    instance.put(f"spec.server.{field}", {key: value for key, value in entrance.items() if value}, source)
+    # Behind an entrance, an instance's server drops TLS unless it is told otherwise.
+    harvest.assume(PARAMS_CM, "server.insecure", "false", source)
+
+
+def expose_by_route(harvest: Harvest, route: Obj, termination: Any, source: str) -> None:
+    expose(harvest, "route", without_none(route), source)
+    if termination == "reencrypt":
+        harvest.lose(f"{source} (reencrypt)", "TLS passes through the router to the server instead")
+
+
+def move_reserved_keys(harvest: Harvest) -> None:
+    """An instance decides some settings itself, and has fields for them."""
+    instance, params = harvest.instance, harvest.settings[PARAMS_CM]
+    if instance is None:
+        return
+    for key, field in _TRACKING.items():
+        if (setting := harvest.settings[CM].pop(key, None)) and setting.text:
+            instance.put(f"spec.tracking.{field}", *setting)
+    for key, dependency in _ADDRESSES.items():
+        if setting := params.pop(key, None):
+            locate(harvest, dependency, *setting)
+    if "redis.db" in params and params["redis.db"].text.isdecimal():
+        text, source = params.pop("redis.db")
+        instance.put("spec.locations.redis.database", int(text), source)

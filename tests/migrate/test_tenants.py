@@ -1,0 +1,164 @@
+import pytest
+
+from argosy.core.apikinds import APP_PROJECT, APPLICATION, NAMESPACE, RESOURCE_QUOTA, ROLE_BINDING
+from argosy.core.objects import deep_merge, ref_of
+from argosy.migrate.importing.tenants import import_teams, replaced_by
+from argosy.offline.evaluation import evaluate_objects
+
+GIT = {"repoURL": "https://git.example.com/shop.git", "path": "deploy", "targetRevision": "main"}
+SHOP = NAMESPACE.new(
+    "shop",
+    labels={"team": "payments", "app.kubernetes.io/instance": "root"},
+    annotations={"example.com/contact": "payments@example.com"},
+)
+
+
+def app(name="shop", holds=(), **spec):
+    destination = {"server": "https://kubernetes.default.svc", "namespace": "shop"}
+    fields = {
+        "project": "default",
+        "destination": destination,
+        **({} if "sources" in spec else {"source": GIT}),
+    }
+    return APPLICATION.new(name, "argocd", spec=fields | spec, status={"resources": list(holds)})
+
+
+def binding(name, role, *subjects):
+    subjects = [dict(zip(("kind", "name"), each.split("/"), strict=True)) for each in subjects]
+    return ROLE_BINDING.new(name, "shop", roleRef={"kind": "ClusterRole", "name": role}, subjects=subjects)
+
+
+def quota(hard):
+    return RESOURCE_QUOTA.new("compute", "shop", spec={"hard": hard})
+
+
+def lost(teams):
+    return {note.key: note.text for note in teams.notes if note.lost}
+
+
+def made(teams):
+    evaluation = evaluate_objects(teams.files["shop"])
+    assert not evaluation.failed
+    return [owned.child.obj for owned in evaluation.settling.children.values()]
+
+
+def test_a_namespace_brings_its_owner_roles_quota_and_apps():
+    hard = {"requests.cpu": "4", "memory": "8Gi", "pods": "50"}
+    old = [binding("devs", "edit", "Group/devs"), quota(hard)]
+
+    teams = import_teams([SHOP, NAMESPACE.new("kube-system"), NAMESPACE.new("argocd"), app("cache"), *old])
+
+    assert list(teams.files) == ["shop"]
+    assert teams.files["shop"][0]["metadata"]["labels"] == {"team": "payments"}
+    assert teams.files["shop"][0]["spec"] == {
+        "owner": {"team": "payments", "email": "payments@example.com"},
+        "roles": {"devs": "edit"},
+        "quota": {"cpu": "4", "memory": "8Gi", "pods": 50},
+        "apps": ["cache"],
+    }
+    assert list(replaced_by(made(teams), old)) == list(map(ref_of, old))
+
+
+def test_what_a_team_file_cannot_say_is_listed_and_stays():
+    old = [
+        binding("mixed", "view", "Group/auditors", "User/ada"),
+        binding("custom", "deployer", "Group/ci"),
+        binding("everyone", "view", "Group/system:authenticated"),
+        quota({"cpu": "2", "limits.memory": "8Gi"}),
+    ]
+
+    teams = import_teams([SHOP, *old])
+
+    assert set(lost(teams)) == {
+        "RoleBinding shop/mixed User ada",
+        "RoleBinding shop/custom Group ci",
+        "RoleBinding shop/everyone Group system:authenticated",
+        "ResourceQuota shop/compute limits.memory",
+    }
+    assert teams.files["shop"][0]["spec"]["quota"] == {"cpu": "2", "resources": "large"}
+    assert list(replaced_by(made(teams), old)) == []
+
+
+CHART = {"repoURL": "https://charts.example.com", "chart": "redis", "targetRevision": "1.10"}
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        {},
+        {"syncPolicy": {"automated": {}}},
+        {"syncPolicy": {"automated": {"prune": True}, "syncOptions": ["ServerSideApply=true"]}},
+        {"syncPolicy": {"automated": {"prune": True, "selfHeal": True}, "retry": {"limit": 2}}},
+        {"ignoreDifferences": [{"group": "apps", "kind": "Deployment", "jsonPointers": ["/spec/replicas"]}]},
+        {"source": GIT | {"kustomize": {"images": ["app:1"]}}},
+        {"source": GIT | {"plugin": {}}},
+        {"source": CHART | {"helm": {"releaseName": "a", "valuesObject": {"b": 1}, "skipCrds": True}}},
+        {
+            "sources": [
+                CHART | {"helm": {"valueFiles": ["$config/values.yaml"]}},
+                {"repoURL": GIT["repoURL"], "targetRevision": "main", "ref": "config"},
+            ]
+        },
+    ],
+)
+def test_an_application_keeps_its_name_sources_and_sync_policy(spec):
+    before = app(**spec)
+
+    (after,) = (obj for obj in made(import_teams([SHOP, before])) if obj["kind"] == "Application")
+
+    assert ref_of(after) == ref_of(before)
+    assert after["spec"] == before["spec"] | {"project": "shop"}
+
+
+def test_helm_values_in_text_become_a_map():
+    teams = import_teams([SHOP, app(source=CHART | {"helm": {"values": "replicas: 2\n"}})])
+
+    assert teams.files["shop"][1]["spec"]["source"]["values"] == {"replicas": 2}
+
+
+@pytest.mark.parametrize(
+    ("application", "expected"),
+    [
+        (app(destination={"name": "eu-1", "namespace": "shop"}), "another cluster"),
+        (app(destination={"name": "in-cluster", "namespace": "argocd"}), "not among the teams'"),
+        (app(holds=[{"kind": "ClusterRole", "name": "a"}]), "ClusterRole a, which is outside shop"),
+        (
+            app(holds=[{"kind": kind, "name": "a", "namespace": "shop"} for kind in ("LimitRange", "Pod")]),
+            "deniedKinds",
+        ),
+        (app(source=GIT | {"helm": {"newOption": True}}), "newOption: is not a known field"),
+        (app(source=CHART | {"helm": {"valuesObject": {"password": "hunter2"}}}), "hold a secret"),
+        (app(syncPolicy={"automated": {"allowEmpty": True}}), "allowEmpty"),
+        (
+            deep_merge(app(), {"metadata": {"ownerReferences": [{"kind": "ApplicationSet", "name": "a"}]}}),
+            "makes it",
+        ),
+    ],
+)
+def test_an_application_that_would_change_is_left_whole(application, expected):
+    teams = import_teams([SHOP, application])
+
+    assert expected in lost(teams)["Application shop"]
+    assert [obj["kind"] for obj in teams.files["shop"]] == ["XNamespace"]
+
+
+def test_a_project_that_others_stay_in_is_not_taken():
+    remote = app("remote", project="shop", destination={"name": "eu-1", "namespace": "shop"})
+
+    assert "remote stays in it" in lost(import_teams([SHOP, app(), remote]))["Application shop"]
+
+
+def test_a_group_gets_no_right_that_its_project_did_not_give():
+    def role(group, *rules):
+        return {"groups": [group], "policies": [f"p, proj:old:a, applications, {rule}" for rule in rules]}
+
+    roles = [
+        role("owners", "*, old/*, allow"),
+        role("syncers", "get, old/*, allow", "sync, old/*, allow"),
+        role("others", "*, old/other, allow"),
+        role("barred", "*, old/*, allow", "delete, old/shop, deny"),
+    ]
+
+    teams = import_teams([SHOP, app(project="old"), APP_PROJECT.new("old", "argocd", spec={"roles": roles})])
+
+    assert teams.files["shop"][1]["spec"]["roles"] == {"owners": "admin", "syncers": "view"}
