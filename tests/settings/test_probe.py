@@ -11,6 +11,7 @@ from argosy.argocd.cluster_secret import TYPE_LABEL
 from argosy.argocd.settings_keys import KNOWN_HOSTS_CM, TLS_CERTS_CM
 from argosy.core.effects import Outcome, outcome_of
 from argosy.core.snapshot import Snapshot
+from argosy.core.status import status_of
 from argosy.core.world import Mode
 from argosy.platform.model import Platform
 from argosy.settings.kinds import REPOSITORY
@@ -175,3 +176,14 @@ def test_ssh_tells_the_cases_apart(root):
         return [each async for each in reasons()]
 
     assert asyncio.run(gather()) == ["Reachable", "NotFound", "WrongCredentials", "UnknownHostKey"]
+
+
+def test_the_last_verdict_stands_while_a_restarted_operator_probes_again(server):
+    obj, install = repository(f"{server.url}/shop.git"), Install()
+    first = asyncio.run(probed(obj, install))
+    stored = install.get("Repository", "shop")
+    stored["status"] = status_of(stored, first, [], install.world().now)
+
+    assert install.plan(obj) == first
+    stored["metadata"]["generation"] += 1
+    assert install.plan(obj).progress.reason == "Probing"

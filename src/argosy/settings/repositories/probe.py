@@ -7,7 +7,13 @@ from argosy.argocd.repository_urls import Address
 from argosy.core.effects import Effect
 
 Reason = Literal[
-    "Reachable", "WrongCredentials", "NotFound", "UnknownHostKey", "UntrustedCertificate", "NotProbed"
+    "Reachable",
+    "Unreachable",
+    "WrongCredentials",
+    "NotFound",
+    "UnknownHostKey",
+    "UntrustedCertificate",
+    "NotProbed",
 ]
 
 

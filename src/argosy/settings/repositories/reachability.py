@@ -9,6 +9,7 @@ from argosy.core.findings import Blocked, failure, warning
 from argosy.core.objects import dig
 from argosy.core.plan import Condition, Plan, Progress
 from argosy.core.selectors import Selector
+from argosy.core.status import condition_of
 from argosy.core.world import Mode, World
 from argosy.platform.model import platform_of
 from argosy.settings.model.repository import Repository
@@ -17,8 +18,9 @@ from argosy.settings.repositories.probe import Probe, Verdict
 # These need a token from a third host, or the identity of the repo server's Pod.
 _NOT_PROBED = ("githubAppPrivateKey", "gcpServiceAccountKey", "useAzureWorkloadIdentity")
 _REMEDIES = {
+    "Unreachable": ("spec.url", "check the URL, or set probe: false if only Argo CD can reach it"),
     "WrongCredentials": ("spec.auth", "check the credentials, and what they may read"),
-    "NotFound": ("spec.url", "check the URL; some hosts also say this when the credentials may not see it"),
+    "NotFound": ("spec.url", "check the URL, and that the credentials may see it"),
     "UnknownHostKey": ("spec.url", "add the output of `ssh-keyscan` to sshKnownHosts in an ArgoCDConfig"),
     "UntrustedCertificate": ("spec.url", "add its authority to tlsCertificates in an ArgoCDConfig"),
 }
@@ -36,17 +38,20 @@ def add_reachability(plan: Plan, repository: Repository, fields: dict[str, str],
     except (_NotProbed, Blocked) as why:
         plan.conditions.append(Condition("Reachable", None, "NotProbed", str(why)))
         return
-    if outcome.error:
-        # The repo server may well have a route that the operator lacks.
-        problem = f"the operator cannot reach it: {outcome.error}"
-        remedy = "check the URL, or set probe: false if only Argo CD can reach it"
-        plan.findings.append(warning("spec.url", problem, remedy, "Unreachable"))
-        plan.conditions.append(Condition("Reachable", False, "Unreachable", problem))
-    elif outcome.value:
-        _show(plan, outcome.value)
+    unanswered = outcome.error and Verdict("Unreachable", f"the operator cannot reach it: {outcome.error}")
+    if verdict := outcome.value or unanswered or _last_verdict(repository):
+        _show(plan, verdict)
     else:
         plan.progress = Progress("Probing", "Argo CD has it, and the operator is trying the URL")
         plan.conditions.append(Condition("Reachable", None, "Probing", "The operator is trying the URL"))
+
+
+def _last_verdict(repository: Repository) -> Verdict | None:
+    """It stands while the same spec is probed again, so that a restart of the operator changes no status."""
+    stored = condition_of({"status": repository.status}, "Reachable")
+    if stored and stored.get("observedGeneration") == repository.metadata.generation:
+        return Verdict(stored["reason"], stored["message"]) if stored["reason"] != "Probing" else None
+    return None
 
 
 def _show(plan: Plan, verdict: Verdict) -> None:
@@ -54,7 +59,9 @@ def _show(plan: Plan, verdict: Verdict) -> None:
     plan.conditions.append(Condition("Reachable", status, verdict.reason, verdict.message))
     if verdict.reason in _REMEDIES:
         field, remedy = _REMEDIES[verdict.reason]
-        plan.findings.append(failure(field, verdict.message, remedy, verdict.reason))
+        # The repo server may well have a route that the operator lacks.
+        finding = warning if verdict.reason == "Unreachable" else failure
+        plan.findings.append(finding(field, verdict.message, remedy, verdict.reason))
 
 
 def _probe(repository: Repository, fields: dict[str, str], world: World) -> Probe:
