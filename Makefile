@@ -1,9 +1,10 @@
 PYTHON ?= python3
 SIZE ?= 1000
+SEEDS ?= 200
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: bench demo docs screenshot test test-quick test-kubelet lint
+.PHONY: chaos bench demo docs screenshot test test-quick test-kubelet lint
 
 demo: $(READY)
 	$(BIN)/argosy sandbox up --demo
@@ -26,6 +27,9 @@ screenshot: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m bench --size $(SIZE)
+
+chaos: $(READY)
+	$(BIN)/python -m tests.chaos --seeds $(SEEDS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

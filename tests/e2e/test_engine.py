@@ -189,7 +189,7 @@ def nested(levels):
 def test_objects_of_any_shape_or_depth_hold_up_no_other(cluster):
     shapes = [
         {"spec": {"source": "text", "sources": 1}, "status": {"conditions": "text"}},
-        {"status": {"resources": [1], "sync": [], "operationState": 7}},
+        {"spec": {}, "status": {"resources": [1], "sync": [], "operationState": 7}},
     ]
     for index, shape in enumerate([*shapes, {"spec": {"deep": [msgspec.Raw(nested(4000))]}}]):
         body = APPLICATION.new(f"odd-{index}", "argocd", **shape)

@@ -29,12 +29,18 @@ class Proxy:
         self.url = None
         self.handle = lambda request, forward: forward(request)
         self._cluster = cluster
-        self._watches = set()
+        self._watches = {}
         self._silent = set()
 
     def silence_watches(self):
         """The watches that are open tell nothing more. New ones work."""
-        self._silent |= self._watches
+        self._silent |= self._watches.keys()
+
+    async def cut_watches(self):
+        """Gives their paths."""
+        for request in self._watches.values():
+            request.transport.abort()
+        return {request.path for request in self._watches.values()}
 
     async def start(self):
         connector = aiohttp.TCPConnector(limit=0, ssl=self._cluster.connection.ssl_context())
@@ -71,7 +77,7 @@ class Proxy:
     async def _stream(self, request, answer):
         response = web.StreamResponse()
         await response.prepare(request)
-        self._watches.add(watch := object())
+        self._watches[watch := object()] = request
         try:
             async for chunk in answer.content.iter_any():
                 if watch not in self._silent:
@@ -79,7 +85,7 @@ class Proxy:
         except aiohttp.ClientError:
             request.transport.abort()
         finally:
-            self._watches.discard(watch)
+            del self._watches[watch]
         return response
 
 

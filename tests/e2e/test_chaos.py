@@ -1,0 +1,33 @@
+"""Each fault once. `make chaos` is the long run."""
+
+import contextlib
+from pathlib import Path
+
+import pytest
+
+from tests.chaos.faults import FAULTS
+from tests.chaos.rig import running_rig
+
+pytestmark = pytest.mark.sandbox(pods=False, operator=False)
+
+
+@pytest.fixture(scope="module")
+def rig(sandbox):
+    with running_rig(sandbox) as rig:
+        yield rig
+
+
+@pytest.mark.parametrize(("seed", "fault"), list(enumerate(FAULTS)), ids=[fault.__name__ for fault in FAULTS])
+def test_nothing_is_lost_or_left(rig, seed, fault):
+    assert rig.run(seed, fault)[1] == []
+
+
+def test_a_broken_engine_is_found_out(rig):
+    rig.operator.kill()
+    rig.operator_env = {"PYTHONPATH": str(Path(__file__).parents[1] / "chaos" / "sabotage")}
+    found = []
+    for seed in range(5):
+        found += rig.run(seed, contextlib.contextmanager(lambda rig, rng: (yield)), timeout=8)[1]
+        if all(any(words in each for each in found) for words in ("is left over", "was generated again")):
+            return
+    raise AssertionError(f"the suite found only {found}")
