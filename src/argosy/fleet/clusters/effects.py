@@ -15,6 +15,7 @@ from argosy.kube.errors import ApiError, KubeError
 if TYPE_CHECKING:
     from argosy.kube.client import Client
 
+_REQUEST_SECONDS = 10
 _MAX_ANSWER_BYTES = 1 << 20
 _MAX_ERROR_LENGTH = 500
 
@@ -32,7 +33,9 @@ async def _contact(connection: Connection) -> AsyncIterator["Client"]:
     from argosy.kube.client import Client
 
     try:
-        async with Client(connection, manager=FIELD_MANAGER, max_answer_bytes=_MAX_ANSWER_BYTES) as client:
+        async with Client(
+            connection, manager=FIELD_MANAGER, seconds=_REQUEST_SECONDS, max_answer_bytes=_MAX_ANSWER_BYTES
+        ) as client:
             yield client
     except KubeError as failed:
         message = str(failed).replace(connection.token, "***") if connection.token else str(failed)
