@@ -44,7 +44,7 @@ class Hub:
         try:
             own = dict.fromkeys((kind.api_kind for kind in await served_kinds(self._client)), EVERYTHING)
             feeds = [
-                Feed(self._client, api_kind, self._changed, self._namespace, selector)
+                Feed(self._client, api_kind, self._changed, self._namespace, selector, or_own=True)
                 for api_kind, selector in (own | _OTHERS_KINDS).items()
                 if api_kind not in self._feeds
             ]

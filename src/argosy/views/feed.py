@@ -15,7 +15,7 @@ _REFUSED_SECONDS = 10
 
 
 class Feed:
-    """With no namespace it reads all or, for someone who may not list all, the context's."""
+    """With no namespace it reads all or, `or_own` and for someone who may not list all, the context's."""
 
     def __init__(
         self,
@@ -24,6 +24,8 @@ class Feed:
         changed: Callable[[], None],
         namespace: str | None = None,
         selector: Selector = EVERYTHING,
+        *,
+        or_own: bool = False,
     ) -> None:
         self.api_kind = api_kind
         self.objects: dict[Ref, Obj] = {}
@@ -34,6 +36,7 @@ class Feed:
         self.failure: KubeError | None = None
         """Why what it holds may be out of date."""
         self._client, self._changed, self._namespace, self._selector = client, changed, namespace, selector
+        self._may_confine = or_own and namespace is None
         self._version: str | None = None
 
     async def read(self) -> None:
@@ -71,7 +74,7 @@ class Feed:
 
     async def _list_widest(self) -> tuple[ApiError | None, str | None]:
         refusal = await self._list(self._namespace)
-        if refusal and refusal.code == 403 and self._namespace is None:
+        if refusal and refusal.code == 403 and self._may_confine:
             api, own = await self._client.api(self.api_kind), self._client.connection.namespace
             if api and api.namespaced and await self._list(own) is None:
                 return None, own

@@ -3,82 +3,50 @@
 import asyncio
 from collections.abc import AsyncGenerator, Sequence
 
-from argosy.argocd import application_status
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET
-from argosy.core.objects import ApiKind, Obj, Ref, ref_of
 from argosy.core.selectors import EVERYTHING, Selector
 from argosy.fleet.components.application_set import COMPONENT_LABEL
 from argosy.fleet.components.model import FleetComponent
 from argosy.kube.client import Client
-from argosy.kube.errors import ApiError, KubeError, NotServed
+from argosy.kube.errors import ApiError, NotServed
+from argosy.views.feed import Feed
 from argosy.views.fleet.matrix import Matrix, matrix_of
 
 COMPONENT = FleetComponent.api_kind()
 
 _PAUSE = 0.5
-_RETRY_PAUSE = 2
 
 
 class FleetReader:
     """With no namespace it reads all, and with no name every component."""
 
     def __init__(self, client: Client, namespace: str | None = None, name: str | None = None) -> None:
-        self._client, self._namespace, self._name = client, namespace, name
-        self._objects: dict[ApiKind, dict[Ref, Obj]] = {COMPONENT: {}, APPLICATION_SET: {}, APPLICATION: {}}
-        self._versions: dict[ApiKind, str] = {}
+        self._context, self._name = client.connection.context, name
+        self._changed: asyncio.Event | None = None
+        generated = Selector.of({COMPONENT_LABEL: name}) if name else Selector.having(COMPONENT_LABEL)
+        selectors = {COMPONENT: EVERYTHING, APPLICATION_SET: generated, APPLICATION: generated}
+        self._feeds = [Feed(client, kind, self._notify, namespace, selectors[kind]) for kind in selectors]
 
     async def read(self) -> Matrix:
-        for api_kind in self._objects:
-            await self._list(api_kind)
+        for feed in self._feeds:
+            await feed.read()
+            if feed.refusal and (feed.api_kind == COMPONENT or not isinstance(feed.refusal, NotServed)):
+                raise feed.refusal
         return self.matrix()
 
     async def keep_current(self, changed: asyncio.Event) -> None:
         """After `read`, and until it is cancelled. It outlasts a hub that is away for a while."""
-        await asyncio.gather(*(self._watch(api_kind, changed) for api_kind in self._objects))
+        self._changed = changed
+        await asyncio.gather(*(feed.keep_current() for feed in self._feeds))
 
     def matrix(self) -> Matrix:
-        components, sets, apps = (objects.values() for objects in self._objects.values())
+        components, sets, apps = (feed.objects.values() for feed in self._feeds)
         named = (obj for obj in components if self._name in (None, obj["metadata"]["name"]))
-        return matrix_of(named, sets, apps, self._client.connection.context)
+        return matrix_of(named, sets, apps, self._context)
 
-    def _selector(self, api_kind: ApiKind) -> Selector:
-        if api_kind == COMPONENT:
-            return EVERYTHING
-        return Selector.of({COMPONENT_LABEL: self._name}) if self._name else Selector.having(COMPONENT_LABEL)
-
-    async def _list(self, api_kind: ApiKind) -> None:
-        listed: dict[Ref, Obj] = {}
-        try:
-            async for page, version in self._client.pages(
-                api_kind, self._namespace, self._selector(api_kind)
-            ):
-                listed |= {ref_of(obj): _trimmed(obj) for obj in page}
-                self._versions[api_kind] = version
-        except NotServed:
-            if api_kind == COMPONENT:
-                raise
-        self._objects[api_kind] = listed
-
-    async def _watch(self, api_kind: ApiKind, changed: asyncio.Event) -> None:
-        while True:
-            try:
-                if api_kind not in self._versions:
-                    await self._list(api_kind)
-                    changed.set()
-                await self._take_events(api_kind, changed)
-            except KubeError:
-                self._versions.pop(api_kind, None)
-                await asyncio.sleep(_RETRY_PAUSE)
-
-    async def _take_events(self, api_kind: ApiKind, changed: asyncio.Event) -> None:
-        version, selector = self._versions.get(api_kind, ""), self._selector(api_kind)
-        async for event, obj in self._client.watch(api_kind, version, self._namespace, selector):
-            self._versions[api_kind] = obj["metadata"]["resourceVersion"]
-            if event == "DELETED":
-                self._objects[api_kind].pop(ref_of(obj), None)
-            elif event != "BOOKMARK":
-                self._objects[api_kind][ref_of(obj)] = _trimmed(obj)
-            changed.set()
+    def _notify(self) -> None:
+        if self._changed:
+            self._changed.set()
 
 
 async def follow_all(readers: Sequence[FleetReader]) -> AsyncGenerator[list[Matrix], None]:
@@ -107,8 +75,3 @@ async def readable_scope(client: Client, namespace: str | None) -> str | None:
                 raise
             return client.connection.namespace
     return namespace
-
-
-def _trimmed(obj: Obj) -> Obj:
-    obj["metadata"].pop("managedFields", None)
-    return application_status.trim(obj) if obj["kind"] == APPLICATION.kind else obj
