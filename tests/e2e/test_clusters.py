@@ -14,6 +14,7 @@ from argosy.core.status import condition_of
 from argosy.fleet.clusters.model import TargetCluster
 from argosy.kube.errors import ApiError
 from tests.support.eventually import eventually
+from tests.support.fleet import component, labelled
 from tests.support.listeners import ConnectProxy, SilentServer
 
 pytestmark = pytest.mark.sandbox(clusters=1)
@@ -26,12 +27,14 @@ kind: ArgoCDInstance
 metadata: {{name: hub, namespace: argocd}}
 spec:
   server: {{enabled: false}}
-  applicationSet: {{enabled: false}}
 ---
 apiVersion: argoproj.io/v1alpha1
 kind: AppProject
 metadata: {{name: fleet, namespace: argocd}}
-spec: {{sourceRepos: ["*"], destinations: [{{server: "*", namespace: "*"}}]}}
+spec:
+  sourceRepos: ["*"]
+  destinations: [{{server: "*", namespace: "*"}}]
+  clusterResourceWhitelist: [{{group: "", kind: Namespace}}]
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -82,7 +85,7 @@ def remote(sandbox, cluster):
         cluster.create_namespace(namespace)
     cluster.apply(HUB)
     (remote,) = sandbox.remotes
-    for namespace in ("shop", "blog"):
+    for namespace in ("shop", "blog", "mesh"):
         remote.create_namespace(namespace)
     return remote
 
@@ -106,6 +109,12 @@ def application(name, repository, cluster_name, namespace, finalizers=()):
     app = APPLICATION.new(name, "argocd", spec=spec)
     app["metadata"]["finalizers"] = list(finalizers)
     return app
+
+
+def fleet_component(name, repository, env, namespace):
+    source = {"repoURL": repository.url, "path": "app"}
+    place = {"clusters": labelled(env=env), "destination": {"namespace": namespace}}
+    return component(name, project="fleet", source=source, **place)
 
 
 def kubeconfig_secret(name, namespace, text, labels=None):
@@ -163,7 +172,9 @@ class TestADiscoveredCluster:
         cluster.apply(
             application("shop", repository, "eu-1", "shop", ["resources-finalizer.argocd.argoproj.io"])
         )
+        cluster.apply(fleet_component("mesh", repository, "prod", "mesh"))
         remote.wait_for("ConfigMap", "settings", "shop")
+        remote.wait_for("ConfigMap", "settings", "mesh")
 
         account = f"system:serviceaccount:{status['serviceAccount'].replace('/', ':')}"
         assert ("configmaps", "shop", "settings") in [write[1:4] for write in remote.writes(account)]
@@ -215,13 +226,13 @@ class TestADiscoveredCluster:
         assert cluster.argosy("cluster", "leave", "eu-1").stdout == "eu-1 has left\n"
 
         assert answer_to(sandbox, remote, token, "GET", "/api/v1/namespaces") in (401, 403)
-        assert cluster.get("Application", "shop", "argocd") is None
         assert cluster.get("Secret", "cluster-eu-1", "argocd") is None
         cluster.wait_for("ClusterDiscovery", "cluster-api", "argocd", until=lambda obj: obj["status"]["left"])
         eventually(lambda: account_objects(remote) == [])
         eventually(lambda: answer_to(sandbox, remote, token, "GET", "/version") == 401)
         assert cluster.get("TargetCluster", "eu-1", "argocd") is None
-        assert remote.get("ConfigMap", "settings", "shop")
+        assert cluster.list("Application", "argocd") == []
+        assert remote.get("ConfigMap", "settings", "shop") and remote.get("ConfigMap", "settings", "mesh")
         assert token not in "".join(each.log() for each in sandbox.operators) + canonical_json(
             cluster.list("Event")
         )
@@ -254,7 +265,7 @@ class TestAClusterBehindAProxyThatJoinsByHand:
     def test_gets_only_its_namespaces(self, sandbox, cluster, remote, repository, join):
         scope = ("--manage-namespace", "blog", "--manage-namespace", "shop")
         joined = json.loads(join("edge", "--label", "env=lab", *scope, "-o", "json").stdout)
-        cluster.apply(application("blog", repository, "edge", "blog"))
+        cluster.apply(fleet_component("blog", repository, "lab", "blog"))
         remote.wait_for("ConfigMap", "settings", "blog")
 
         token = token_of(cluster, "edge")
@@ -278,6 +289,7 @@ class TestAClusterBehindAProxyThatJoinsByHand:
         cluster.argosy("cluster", "leave", "edge", "--delete-workloads")
         assert remote.get("ConfigMap", "settings", "blog") is None
         eventually(lambda: account_objects(remote) == [])
+        assert cluster.list("Application", "argocd") == []
 
     def test_can_be_removed_when_it_is_dead(self, cluster, repository, join, proxy):
         join("dead")
