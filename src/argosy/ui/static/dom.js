@@ -29,7 +29,8 @@ function morphChildren(parent, wanted) {
 
 function morph(node, wanted) {
   if (node.isEqualNode(wanted)) return;
-  if (node.nodeName !== wanted.nodeName || node.nodeType !== Node.ELEMENT_NODE) return node.replaceWith(wanted);
+  if (node.nodeName !== wanted.nodeName || node.nodeType !== Node.ELEMENT_NODE)
+    return node.replaceWith(wanted);
   for (const name of node.getAttributeNames()) if (!wanted.hasAttribute(name)) node.removeAttribute(name);
   for (const { name, value } of wanted.attributes) node.setAttribute(name, value);
   morphChildren(node, wanted);

@@ -1,29 +1,53 @@
 // Every component on every cluster.
 
-const CELL_STATES = ["Failed", "Unhealthy", "Stalled", "Leaving", "Held", "Skipped", "Updating", "Waiting", "Healthy"];
+const CELL_STATES = [
+  "Failed",
+  "Unhealthy",
+  "Stalled",
+  "Leaving",
+  "Held",
+  "Skipped",
+  "Updating",
+  "Waiting",
+  "Healthy",
+];
 const TROUBLE = new Set(CELL_STATES.slice(0, 3));
 const FLEET_KINDS = ["FleetComponent", "TargetCluster", "ApplicationSet", "Application"];
 
-const cellOf = (component, cluster) => (Object.hasOwn(component.cells, cluster) ? component.cells[cluster] : null);
+const cellOf = (component, cluster) =>
+  Object.hasOwn(component.cells, cluster) ? component.cells[cluster] : null;
 const labelsOf = (cluster) => Object.entries(cluster.labels).map(([key, value]) => `${key}=${value}`);
 
 function fleetView(scene) {
   return perHub(scene, FLEET_KINDS, (hub) => {
     const sections = hub.fleets.map((fleet) => fleetSection(fleet, hub, scene)).filter(Boolean);
-    return sections.length ? sections : nothing(scene.route, "No clusters yet", "`argosy cluster join` adds one.");
+    return sections.length
+      ? sections
+      : nothing(scene.route, "No clusters yet", "`argosy cluster join` adds one.");
   });
 }
 
 // A word picks columns if it names a component, or is part of such a name and of no cluster's. Others pick rows.
 function searched(fleet, terms) {
-  const ofCluster = (term) => fleet.clusters.some((cluster) => matches([term], cluster.name, labelsOf(cluster)));
+  const ofCluster = (term) =>
+    fleet.clusters.some((cluster) => matches([term], cluster.name, labelsOf(cluster)));
   const names = (term, { name }) => name === term || (name.includes(term) && !ofCluster(term));
   const naming = terms.filter((term) => fleet.components.some((component) => names(term, component)));
   const components = fleet.components.filter((c) => !naming.length || naming.some((term) => names(term, c)));
   const others = terms.filter((term) => !naming.includes(term));
-  const rows = fleet.clusters.map((cluster) => ({ cluster, cells: components.map((c) => cellOf(c, cluster.name)) }));
-  const said = ({ cluster, cells }) => [cluster.name, labelsOf(cluster), cells.map((c) => c && [c.state, c.version])];
-  return { components, rows: inOrder(others.length ? rows.filter((row) => matches(others, said(row))) : rows, components) };
+  const rows = fleet.clusters.map((cluster) => ({
+    cluster,
+    cells: components.map((c) => cellOf(c, cluster.name)),
+  }));
+  const said = ({ cluster, cells }) => [
+    cluster.name,
+    labelsOf(cluster),
+    cells.map((c) => c && [c.state, c.version]),
+  ];
+  return {
+    components,
+    rows: inOrder(others.length ? rows.filter((row) => matches(others, said(row))) : rows, components),
+  };
 }
 
 // Trouble first, and then by wave, so that a rollout runs down the page.
@@ -42,14 +66,32 @@ function fleetSection(fleet, hub, scene) {
   if (scene.route.q && !rows.length) return null;
   const { view, context, q } = scene.route;
   const link = (component, cluster) =>
-    address({ view, context, q, hub: hub.context, namespace: fleet.namespace, component: component.name, cluster });
+    address({
+      view,
+      context,
+      q,
+      hub: hub.context,
+      namespace: fleet.namespace,
+      component: component.name,
+      cluster,
+    });
   const size = `${count(rows.length, "cluster")} × ${count(components.length, "component")}`;
   const moving = components.filter((component) => component.waves.length && component.phase !== "Complete");
   const [body, more] = paged(rows, scene, (row) => matrixRow(row, components, link));
-  const head = h("tr", null, h("th", { scope: "col" }, "Cluster"), components.map((c) => columnHead(c, link)));
+  const head = h(
+    "tr",
+    null,
+    h("th", { scope: "col" }, "Cluster"),
+    components.map((c) => columnHead(c, link)),
+  );
   return [
     h("h1", null, fleet.namespace, h("span.muted", null, size), outLink(fleet.link, "Argo CD")),
-    moving.length > 0 && h(".rollouts", null, moving.map((component) => rolloutCard(component, link(component)))),
+    moving.length > 0 &&
+      h(
+        ".rollouts",
+        null,
+        moving.map((component) => rolloutCard(component, link(component))),
+      ),
     legend(rows, context),
     h(".card.scroller", null, h("table.matrix", null, h("thead", null, head), h("tbody", null, body)), more),
   ];
@@ -57,10 +99,15 @@ function fleetSection(fleet, hub, scene) {
 
 function legend(rows, context) {
   const counts = new Map(CELL_STATES.map((state) => [state, 0]));
-  for (const row of rows) for (const cell of row.cells) if (cell) counts.set(cell.state, (counts.get(cell.state) ?? 0) + 1);
+  for (const row of rows)
+    for (const cell of row.cells) if (cell) counts.set(cell.state, (counts.get(cell.state) ?? 0) + 1);
   const used = [...counts].filter(([, number]) => number);
   const entry = ([state, number]) =>
-    h("a", { href: address({ view: "fleet", context, q: state }) }, badge(state, `${number.toLocaleString("en")} ${state}`));
+    h(
+      "a",
+      { href: address({ view: "fleet", context, q: state }) },
+      badge(state, `${number.toLocaleString("en")} ${state}`),
+    );
   return h(".legend", null, used.map(entry));
 }
 
@@ -83,7 +130,9 @@ function matrixRow({ cluster, cells }, components, link) {
     "tr",
     null,
     h("th", { scope: "row", title }, h("", null, h("strong", null, cluster.name), about)),
-    cells.map((cell, column) => h("td", null, cell && cellLink(cell, components[column], cluster.name, link, true))),
+    cells.map((cell, column) =>
+      h("td", null, cell && cellLink(cell, components[column], cluster.name, link, true)),
+    ),
   );
 }
 
@@ -91,7 +140,13 @@ function cellLink(cell, component, cluster, link, inMatrix) {
   const href = link(component, cluster);
   const title = `${component.name} on ${cluster}: ${cell.state}${cell.version && ` at ${cell.version}`}`;
   const current = href === location.hash && "true";
-  const attributes = { href, title, "aria-label": title, "aria-current": current, "data-look": lookOf(cell.state) };
+  const attributes = {
+    href,
+    title,
+    "aria-label": title,
+    "aria-current": current,
+    "data-look": lookOf(cell.state),
+  };
   return h("a.cell", { ...attributes, tabindex: inMatrix && -1 }, inMatrix ? cell.version || "–" : cluster);
 }
 
@@ -99,8 +154,18 @@ function rolloutCard(component, href) {
   return h(
     "a.card.rollout",
     { href },
-    h(".subject", null, h("strong", null, component.name), h("span.muted", null, `to ${component.version}`), badge(component.phase)),
-    h(".waves", null, component.waves.filter((wave) => wave.clusters).map((wave) => waveBar(wave, component))),
+    h(
+      ".subject",
+      null,
+      h("strong", null, component.name),
+      h("span.muted", null, `to ${component.version}`),
+      badge(component.phase),
+    ),
+    h(
+      ".waves",
+      null,
+      component.waves.filter((wave) => wave.clusters).map((wave) => waveBar(wave, component)),
+    ),
   );
 }
 
@@ -130,7 +195,8 @@ function moveInMatrix(event) {
 // The matrix is one stop for the Tab key, however large it is.
 function setTabStops() {
   for (const matrix of document.querySelectorAll(".matrix")) {
-    const stop = matrix.querySelector("a:focus") ?? matrix.querySelector("[aria-current]") ?? matrix.querySelector("a");
+    const stop =
+      matrix.querySelector("a:focus") ?? matrix.querySelector("[aria-current]") ?? matrix.querySelector("a");
     for (const link of matrix.querySelectorAll('a[tabindex="0"]')) link.tabIndex = -1;
     if (stop) stop.tabIndex = 0;
   }

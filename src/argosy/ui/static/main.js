@@ -11,7 +11,9 @@ const POLL_MILLISECONDS = 2000;
 const byId = (id) => document.getElementById(id);
 const exported = JSON.parse(byId("exported").textContent);
 const page = { hubs: exported?.hubs, tag: null, offline: false, limit: PAGE_SIZE, listed: "", detail: {} };
-const endOfList = new IntersectionObserver((entries) => entries.some((entry) => entry.isIntersecting) && showMore());
+const endOfList = new IntersectionObserver(
+  (entries) => entries.some((entry) => entry.isIntersecting) && showMore(),
+);
 
 function render() {
   const route = currentRoute();
@@ -21,7 +23,10 @@ function render() {
   if (!page.hubs) return;
   const hubs = page.hubs.filter((hub) => !route.context || hub.context === route.context);
   const scene = { route, hubs, limit: page.limit, detail: detailFor(route) };
-  const unknown = empty(`There is no context ${route.context} here`, "Start `argosy ui` with a `--context` for it.");
+  const unknown = empty(
+    `There is no context ${route.context} here`,
+    "Start `argosy ui` with a `--context` for it.",
+  );
   show(byId("view"), hubs.length ? VIEWS[route.view].draw(scene) : unknown);
   const panel = fleetPanel(scene);
   show(byId("panel"), panel);
@@ -39,7 +44,10 @@ function renderBar(route) {
   const names = page.hubs?.map((hub) => hub.context) ?? [];
   const options = names.map((name) => h("option", { value: name }, name));
   show(byId("context"), h("option", { value: "" }, names.length === 1 ? names[0] : "All contexts"), options);
-  Object.assign(byId("context"), { value: names.length > 1 ? (context ?? "") : "", disabled: names.length < 2 });
+  Object.assign(byId("context"), {
+    value: names.length > 1 ? (context ?? "") : "",
+    disabled: names.length < 2,
+  });
   byId("search").placeholder = VIEWS[view].hint;
   if (byId("search").value !== (route.q ?? "")) byId("search").value = route.q ?? "";
   show(byId("freshness"), freshness());
@@ -58,7 +66,8 @@ function showMore() {
   render();
 }
 
-const cellKey = ({ hub, namespace, component, cluster }) => JSON.stringify([hub, namespace, component, cluster]);
+const cellKey = ({ hub, namespace, component, cluster }) =>
+  JSON.stringify([hub, namespace, component, cluster]);
 
 function detailFor(route) {
   if (!exported) return page.detail.key === cellKey(route) ? page.detail.body : null;

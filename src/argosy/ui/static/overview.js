@@ -19,7 +19,11 @@ function overviewView(scene) {
   const partial = hubs.some((hub) => hub.failure || hub.limits.length);
   return [
     hubs.map((hub) => notices(hub)),
-    h(".tiles", null, TILES.map((tile) => tileOf(tile, scene))),
+    h(
+      ".tiles",
+      null,
+      TILES.map((tile) => tileOf(tile, scene)),
+    ),
     h("h1", null, "Needs attention", found.length > 0 && h("span.count", null, found.length)),
     found.length
       ? [h("ul.card.problems", null, cards), more]
@@ -30,7 +34,8 @@ function overviewView(scene) {
 function tileOf([title, kind, view], { hubs, route }) {
   const [ready, total] = [0, 1].map((i) => hubs.reduce((sum, hub) => sum + (hub.counts[kind]?.[i] ?? 0), 0));
   const hidden = hubs.every((hub) => mayNotRead(hub, kind) || neverAnswered(hub));
-  const verdict = ready === total ? badge("Ready", "all ready") : badge("Warning", `${total - ready} not ready`);
+  const verdict =
+    ready === total ? badge("Ready", "all ready") : badge("Warning", `${total - ready} not ready`);
   return h(
     "a.card.tile",
     { href: address({ view, context: route.context }) },
@@ -63,11 +68,15 @@ function problemCard(problem, scene) {
 }
 
 function notesOf(notes) {
-  return notes.map(([cause, remedy]) => [h("p.cause", null, prose(cause)), remedy && h("p.remedy", null, prose(remedy))]);
+  return notes.map(([cause, remedy]) => [
+    h("p.cause", null, prose(cause)),
+    remedy && h("p.remedy", null, prose(remedy)),
+  ]);
 }
 
 function placeOf({ kind, namespace, name, hub }, { context }) {
   const view = TILES.find((tile) => tile[1] === kind)?.[2];
-  const selection = kind === "FleetComponent" ? { hub: hub.context, namespace, component: name } : { q: name };
+  const selection =
+    kind === "FleetComponent" ? { hub: hub.context, namespace, component: name } : { q: name };
   return view && address({ view, context, ...selection });
 }

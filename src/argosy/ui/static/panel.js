@@ -3,7 +3,9 @@
 function fleetPanel({ route, hubs, detail }) {
   if (route.view !== "fleet" || !route.component) return null;
   const { view, context, q, hub, namespace } = route;
-  const fleet = hubs.find((each) => each.context === hub)?.fleets.find((each) => each.namespace === namespace);
+  const fleet = hubs
+    .find((each) => each.context === hub)
+    ?.fleets.find((each) => each.namespace === namespace);
   const component = fleet?.components.find((each) => each.name === route.component);
   const link = ({ name }, cluster) => address({ view, context, q, hub, namespace, component: name, cluster });
   const close = h("a.close", { href: address({ view, context, q }), "aria-label": "Close" }, "×");
@@ -21,9 +23,14 @@ function componentPanel(component, link) {
     h("h2", null, component.name),
     h(".subject", null, badge(component.state), component.phase && badge(component.phase)),
     notesOf(component.notes),
-    facts([["Version", component.version], ["Revision", component.revision]]),
+    facts([
+      ["Version", component.version],
+      ["Revision", component.revision],
+    ]),
     component.waves.map((wave) => {
-      const cells = (byWave.get(wave.name) ?? []).map(([name, cell]) => cellLink(cell, component, name, link, false));
+      const cells = (byWave.get(wave.name) ?? []).map(([name, cell]) =>
+        cellLink(cell, component, name, link, false),
+      );
       return cells.length > 0 && [h(".waves", null, waveBar(wave, component)), h(".mosaic", null, cells)];
     }),
   ];
@@ -31,7 +38,13 @@ function componentPanel(component, link) {
 
 function cellPanel(component, cluster, cell, detail, link) {
   return [
-    h("h2", null, h("a", { href: link(component) }, component.name), h("span.muted", null, " on "), cluster.name),
+    h(
+      "h2",
+      null,
+      h("a", { href: link(component) }, component.name),
+      h("span.muted", null, " on "),
+      cluster.name,
+    ),
     h(".subject", null, badge(cell.state), outLink(detail?.link, "Open in Argo CD")),
     detail?.cause && h("p.cause", null, prose(detail.cause)),
     facts([
@@ -41,7 +54,10 @@ function cellPanel(component, cluster, cell, detail, link) {
       ["Wave", cell.wave],
       ["Application", detail?.application],
       ["Server", cluster.server],
-      ["Labels", labelsOf(cluster).length > 0 && labelsOf(cluster).map((label) => h("span.chip", null, label))],
+      [
+        "Labels",
+        labelsOf(cluster).length > 0 && labelsOf(cluster).map((label) => h("span.chip", null, label)),
+      ],
     ]),
     h("h3", null, "Values"),
     detail?.values.length

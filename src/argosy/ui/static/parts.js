@@ -1,7 +1,11 @@
 // Pieces that several views use.
 
 const PAGE_SIZE = 60;
-const SPELLED = { AwaitingApproval: "Awaits approval", RollingBack: "Rolling back", RolledBack: "Rolled back" };
+const SPELLED = {
+  AwaitingApproval: "Awaits approval",
+  RollingBack: "Rolling back",
+  RolledBack: "Rolled back",
+};
 
 // Each look has a shape of its own, and a state is always named in text too.
 const LOOKS = {
@@ -14,7 +18,9 @@ const LOOKS = {
   skip: ["Skipped"],
   gone: ["Deleting", "Leaving"],
 };
-const LOOK_OF = new Map(Object.entries(LOOKS).flatMap(([look, states]) => states.map((state) => [state, look])));
+const LOOK_OF = new Map(
+  Object.entries(LOOKS).flatMap(([look, states]) => states.map((state) => [state, look])),
+);
 
 const lookOf = (state) => LOOK_OF.get(state) ?? "unknown";
 const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
@@ -48,17 +54,26 @@ function nothing(route, title, detail) {
 // Long lists are drawn a page at a time, as their end scrolls into sight.
 function paged(items, scene, draw) {
   const rest = items.length - scene.limit;
-  const more = rest > 0 && h("button.more", { type: "button" }, `Show more (${rest.toLocaleString("en")} left)`);
+  const more =
+    rest > 0 && h("button.more", { type: "button" }, `Show more (${rest.toLocaleString("en")} left)`);
   return [items.slice(0, scene.limit).map(draw), more];
 }
 
 function table(className, headings, rows) {
-  const head = h("tr", null, headings.map((heading) => h("th", { scope: "col" }, heading)));
+  const head = h(
+    "tr",
+    null,
+    headings.map((heading) => h("th", { scope: "col" }, heading)),
+  );
   return h(`table.${className}`, null, h("thead", null, head), h("tbody", null, rows));
 }
 
 function facts(entries) {
-  return h("dl.facts", null, entries.map(([name, value]) => value && [h("dt", null, name), h("dd", null, value)]));
+  return h(
+    "dl.facts",
+    null,
+    entries.map(([name, value]) => value && [h("dt", null, name), h("dd", null, value)]),
+  );
 }
 
 // Says what the user may not read, so that an empty list is never taken for an empty cluster.
@@ -66,7 +81,8 @@ function notices(hub, kinds) {
   const relevant = hub.limits.filter((limit) => !kinds || kinds.includes(limit.kind));
   const byScope = Map.groupBy(relevant, (limit) => limit.namespace);
   return [
-    hub.failure && h("p.notice", { "data-look": "bad" }, prose(`${hub.context} may be out of date: ${hub.failure}`)),
+    hub.failure &&
+      h("p.notice", { "data-look": "bad" }, prose(`${hub.context} may be out of date: ${hub.failure}`)),
     [...byScope].map(([namespace, limits]) => {
       const names = limits.map((limit) => limit.kind).join(", ");
       const text = namespace ? `You may read these only in ${namespace}` : "You may not read these";

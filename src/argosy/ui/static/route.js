@@ -2,7 +2,10 @@
 
 function currentRoute() {
   const [, view, query] = location.hash.match(/^#\/(\w*)\??(.*)$/) ?? [];
-  return { ...Object.fromEntries(new URLSearchParams(query)), view: Object.hasOwn(VIEWS, view) ? view : "overview" };
+  return {
+    ...Object.fromEntries(new URLSearchParams(query)),
+    view: Object.hasOwn(VIEWS, view) ? view : "overview",
+  };
 }
 
 function address({ view, ...parameters }) {

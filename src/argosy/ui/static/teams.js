@@ -1,16 +1,28 @@
 // Each team's namespace, with its owner, its quota in use and its apps.
 
-const QUOTAS = [["cpu", "CPU"], ["memory", "Memory"], ["pods", "Pods"], ["storage", "Storage"]];
+const QUOTAS = [
+  ["cpu", "CPU"],
+  ["memory", "Memory"],
+  ["pods", "Pods"],
+  ["storage", "Storage"],
+];
 const NEARLY_FULL = 0.9;
 
 function teamsView(scene) {
   const terms = termsOf(scene.route);
   return perHub(scene, ["XNamespace", "XArgoApp", "ResourceQuota"], (hub) => {
-    const said = (t) => [t.name, t.state, t.size, Object.values(t.owner), t.apps.map((app) => [app.name, app.state])];
+    const said = (t) => [
+      t.name,
+      t.state,
+      t.size,
+      Object.values(t.owner),
+      t.apps.map((app) => [app.name, app.state]),
+    ];
     const found = hub.teams.filter((team) => matches(terms, said(team)));
     const [rows, more] = paged(found, scene, (team) => teamRow(team, hub));
     const headings = ["Namespace", "Owner", ...QUOTAS.map(([, title]) => title), "Apps"];
-    if (!found.length) return nothing(scene.route, "No XNamespace yet", "`argosy init` starts a repository for teams.");
+    if (!found.length)
+      return nothing(scene.route, "No XNamespace yet", "`argosy init` starts a repository for teams.");
     return [
       h("h1", null, "Teams", h("span.muted", null, count(found.length, "namespace"))),
       h(".card.scroller", null, table("rows.teams", headings, rows), more),
@@ -26,10 +38,24 @@ function teamRow(team, hub) {
   return h(
     "tr",
     null,
-    h("th", { scope: "row" }, h("strong", null, team.name), h(".subject", null, badge(team.state), h("span.muted", null, team.size))),
-    h("td", null, h("", null, owner.team), h(".muted", null, [owner.systemOwner, owner.email].filter(Boolean).join(" · "))),
+    h(
+      "th",
+      { scope: "row" },
+      h("strong", null, team.name),
+      h(".subject", null, badge(team.state), h("span.muted", null, team.size)),
+    ),
+    h(
+      "td",
+      null,
+      h("", null, owner.team),
+      h(".muted", null, [owner.systemOwner, owner.email].filter(Boolean).join(" · ")),
+    ),
     quota,
-    h("td", null, team.apps.length ? team.apps.map(appLine) : h("span.muted", null, hidden(hub, "XArgoApp") ?? "None")),
+    h(
+      "td",
+      null,
+      team.apps.length ? team.apps.map(appLine) : h("span.muted", null, hidden(hub, "XArgoApp") ?? "None"),
+    ),
   );
 }
 

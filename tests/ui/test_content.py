@@ -1,0 +1,93 @@
+from dataclasses import replace
+
+import pytest
+
+from argosy.core.apikinds import APPLICATION, CONFIG_MAP
+from argosy.core.findings import failure, waiting, warning
+from argosy.core.objects import deep_merge, labels_of
+from argosy.core.plan import Plan, Progress
+from argosy.ui.content import Content, Limit, Reading
+from tests.ui.scene import platform, resource
+
+READING = platform(clusters=5, components=2, teams=3)
+CELL = ("argocd", "mesh", "us-east-01")
+
+
+def components(content):
+    return {component["name"]: component for component in content.document["fleets"][0]["components"]}
+
+
+def test_problems_come_most_pressing_first():
+    problems = Content(READING).document["problems"]
+    assert [(p["state"], p["name"]) for p in problems] == [
+        ("Stalled", "ingress"),
+        ("Stalled", "payments"),
+        ("Reconciling", "mesh"),
+        ("Reconciling", "search"),
+    ]
+    assert problems[1]["link"] == "https://argocd.example.com/applications/argocd/payments"
+
+
+@pytest.mark.parametrize(
+    ("plan", "notes"),
+    [
+        (Plan(findings=[failure("spec.a", "one; two", "mend it", "Bad")]), [("spec.a: one; two", "mend it")]),
+        (Plan(findings=[waiting("", "it is missing", "create it")]), [("it is missing", "create it")]),
+        (Plan(progress=Progress("Syncing", "1 of 2; waiting for b")), [("1 of 2; waiting for b", "")]),
+        (Plan(findings=[warning("", "a", "b"), warning("", "c", "")]), [("a", "b"), ("c", "")]),
+    ],
+)
+def test_a_cause_is_set_apart_from_what_to_do(plan, notes):
+    (problem,) = Content(Reading("hub", [resource("XService", "any", plan=plan)])).document["problems"]
+    assert problem["notes"] == notes
+
+
+def test_a_cell_has_its_values_and_the_override_that_set_each():
+    values = {row.pop("field"): tuple(row.values()) for row in Content(READING).detail(*CELL)["values"]}
+    assert values["source.values.clusterName"] == ("us-east-01", "", [])
+    assert values["source.values.proxy.logLevel"] == ("debug", "debug", [])
+    assert values["source.values.proxy.replicas"] == ("1", "canary", ["aws"])
+    assert Content(READING).detail("argocd", "mesh", "elsewhere") is None
+
+
+@pytest.mark.parametrize(
+    ("readable_in", "state"), [(None, "Unknown"), ("team", "Unknown"), ("argocd", "Healthy")]
+)
+def test_an_application_that_may_not_be_read_is_not_taken_for_a_missing_one(readable_in, state):
+    content = Content(replace(READING, limits=[Limit("Application", readable_in)]))
+    assert components(content)["mesh"]["cells"]["us-east-01"]["state"] == state
+
+
+def test_only_a_component_that_changed_is_worked_out_again():
+    def degraded(obj):
+        chosen = obj["kind"] == APPLICATION.kind and labels_of(obj)["argosy.dev/component"] == "mesh"
+        return deep_merge(obj, {"status": {"health": {"status": "Degraded"}}}) if chosen else obj
+
+    before = Content(READING)
+    after = Content(replace(READING, others=list(map(degraded, READING.others))), before)
+    assert components(after)["ingress"] is components(before)["ingress"]
+    assert components(after)["mesh"]["cells"]["us-east-01"]["state"] == "Unhealthy"
+
+
+def test_a_team_has_its_owner_quota_and_apps():
+    payments = Content(READING).document["teams"][0]
+    assert (payments["name"], payments["owner"]["team"]) == ("payments", "Payments")
+    assert payments["quota"]["cpu"] == {"used": "7.52", "limit": "8", "share": 0.94}
+    assert [(app["name"], app["health"]) for app in payments["apps"]] == [("payments", "Degraded")]
+
+
+@pytest.mark.parametrize(
+    ("url", "link"),
+    [
+        ("https://cd.example.com/argo/", "https://cd.example.com/argo"),
+        ("javascript:alert(1)", None),
+        ("", None),
+    ],
+)
+def test_only_a_web_address_becomes_a_link(url, link):
+    reading = Reading(
+        "hub",
+        [resource("ArgoCDInstance", "main", "team")],
+        [CONFIG_MAP.new("argocd-cm", "team", data={"url": url})],
+    )
+    assert Content(reading).document["instances"][0]["link"] == link
