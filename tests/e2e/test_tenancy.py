@@ -73,6 +73,7 @@ def tenants(sandbox, cluster, apps):
     )
     cluster.wait_ready("ArgoCDInstance", "argocd", "argocd")
     cluster.apply((repository.path / "platform/prod/app-of-apps.yaml").read_text())
+    cluster.wait_for("Application", "app-of-apps", "argocd")
     return repository
 
 
@@ -263,6 +264,13 @@ def test_the_root_app_shows_a_broken_team_as_broken(cluster, apps, push):
     push({f"{TEAMS}/blog.yaml": team_file("blog", apps.url)})
     cluster.wait_ready("XArgoApp", "blog")
     cluster.wait_ready("XArgoApp", "app-of-apps")
+
+
+def test_keys_without_a_value_leave_the_root_app_in_sync(cluster, apps, push):
+    revision = push({f"{TEAMS}/blog.yaml": team_file("blog", apps.url, syncPolicy=None, destination=None)})
+
+    cluster.wait_synced("app-of-apps", revision=revision)
+    cluster.wait_ready("XArgoApp", "blog")
 
 
 def test_a_renamed_or_emptied_folder_removes_nothing(cluster, tenants, push):

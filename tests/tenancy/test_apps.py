@@ -313,6 +313,13 @@ def test_a_settled_app_needs_no_edit_and_what_others_added_is_removed():
     assert edit.merge == {"spec": {"source": {"helm": None}, "syncPolicy": {"automated": {"enabled": None}}}}
 
 
+def test_a_helm_value_that_others_added_is_removed_even_if_it_is_false():
+    app = xargoapp("shop", source={"repoURL": URL, "values": {"a": 1}})
+    [edit] = plan_of(app, *running(app, spec={"source": {"helm": {"valuesObject": {"tls": False}}}})).edits
+
+    assert edit.merge == {"spec": {"source": {"helm": {"valuesObject": {"tls": None}}}}}
+
+
 HOOK = "post-delete-finalizer.argocd.argoproj.io"
 
 

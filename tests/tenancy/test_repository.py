@@ -85,6 +85,14 @@ def test_the_chart_s_own_files_are_left_alone(tenants):
     assert tenants.findings("ArgoCD/templates/resources.yaml") == []
 
 
+def test_a_helm_value_that_the_root_app_would_drop_draws_a_warning(tenants):
+    tenants.replace(EXAMPLE, "    path: examples/hello", "    values: {probe: {http: null}, tls: false}")
+
+    assert [(finding["severity"], finding["field"]) for finding in tenants.findings()] == [
+        ("warning", "spec.source.values.probe.http")
+    ]
+
+
 def test_a_file_in_no_cluster_s_folder_is_an_error(tenants):
     tenants.write("../lost.yaml", yaml.safe_dump(xnamespace("lost")))
 

@@ -127,16 +127,17 @@ def _follow_application(plan: Plan, app: XArgoApp, wanted: Obj, world: World) ->
     _report(plan, app, state_of(live, wanted["spec"]), wanted)
 
 
-def _surplus(live: Obj, wanted: Obj) -> Obj:
+def _surplus(live: Obj, wanted: Obj, *, in_values: bool = False) -> Obj:
     """A merge patch that removes what `argocd app set` or a former owner added, which an apply would keep."""
     patch: Obj = {}
     for key, value in live.items():
         if key not in wanted:
-            # Go adds empty fields when it writes. These two mean something although they are empty.
-            if value or key in ("automated", "enabled"):
+            # Go adds empty fields when it writes. These mean something although they are empty.
+            if value or in_values or key in ("automated", "enabled"):
                 patch[key] = None
         elif isinstance(value, dict) and isinstance(wanted[key], dict):
-            patch |= {key: nested} if (nested := _surplus(value, wanted[key])) else {}
+            nested = _surplus(value, wanted[key], in_values=in_values or key == "valuesObject")
+            patch |= {key: nested} if nested else {}
     return patch
 
 

@@ -13,3 +13,6 @@ spec:
   clusterResourceWhitelist:
     - {group: argosy.dev, kind: XNamespace}
     - {group: argosy.dev, kind: XArgoApp}
+  syncPolicy:
+    syncOptions:
+      - ApplyOutOfSyncOnly=true # one team's change writes only that team's resources
