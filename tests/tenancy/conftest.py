@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 from click.testing import CliRunner
@@ -11,7 +12,6 @@ class Tenants:
 
     def __init__(self, path):
         self.path = path
-        assert self.argosy("init", ".", "--cluster", "prod").exit_code == 0
 
     def argosy(self, *arguments):
         return CliRunner().invoke(main, arguments, catch_exceptions=False)
@@ -30,7 +30,15 @@ class Tenants:
         return json.loads(self.argosy("validate", "-o", "json", path).stdout)["findings"]
 
 
+@pytest.fixture(scope="session")
+def initialised(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tenants")
+    assert Tenants(folder).argosy("init", str(folder), "--cluster", "prod").exit_code == 0
+    return folder
+
+
 @pytest.fixture
-def tenants(tmp_path, monkeypatch):
+def tenants(initialised, tmp_path, monkeypatch):
+    shutil.copytree(initialised, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     return Tenants(tmp_path)
