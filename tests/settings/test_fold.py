@@ -115,6 +115,8 @@ def test_policies_add_up_beside_each_other_and_a_foreign_one():
         health_check(kind=3),
         config(url=TWO, rbac={"csv": "g, ops"}),
         config(url=TWO, extra={"cm": {"repositories": "[]"}}),
+        health_check(group=".".join("a" * 120)),
+        config(url=TWO, ui={"banner": {"content": "a" * 2**20}}),
         config(url=TWO, webhooks={"githubSecretRef": ref()}),
     ],
 )
@@ -219,6 +221,16 @@ def test_exactly_the_readers_of_a_changed_setting_restart():
     assert restarted(install, config(**slow, webhooks=hook), secret(password="a")) == {"applicationSet"}
     assert restarted(install, secret(password="b")) == {"applicationSet"}
     install.edit(PARAMS_CM, data={"controller.log.level": "debug"})
+    assert restarted(install) == set()
+
+
+def test_an_edit_that_is_put_back_restarts_nothing():
+    install = Install(config(parameters={"server": {"insecure": True}})).fold()
+    install.edit(PARAMS_CM, data={"server.insecure": "false"})
+
+    assert {patch.ref.api_kind.kind for patch in FOLD.plan("argocd", install.world()).patches} == {
+        "ConfigMap"
+    }
     assert restarted(install) == set()
 
 

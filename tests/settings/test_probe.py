@@ -187,3 +187,7 @@ def test_the_last_verdict_stands_while_a_restarted_operator_probes_again(server)
     assert install.plan(obj) == first
     stored["metadata"]["generation"] += 1
     assert install.plan(obj).progress.reason == "Probing"
+
+
+def test_the_operator_reads_no_file_that_a_url_names(root):
+    assert reason(repository(f"file://{root}/shop.git")) == "NotProbed"

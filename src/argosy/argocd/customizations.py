@@ -65,6 +65,8 @@ def split_key(key: str) -> tuple[str, Kinds] | None:
 
 
 def _globs_overlap(one: str, other: str) -> bool:
+    if "*" not in one + other:
+        return one == other
     if "*" not in one or "*" not in other:
         return fnmatchcase(one, other) or fnmatchcase(other, one)
     # Between its first and last star, each has room for all that the other asks for.

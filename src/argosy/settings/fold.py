@@ -22,7 +22,10 @@ def plan_settings(namespace: str, world: World) -> Plan:
         return Plan()
     settlement = settle(argocd, ledger)
     return Plan(
-        patches=[*_store_patches(argocd, ledger, settlement), *restart_patches(argocd, ledger)],
+        patches=[
+            *_store_patches(argocd, ledger, settlement),
+            *restart_patches(argocd, ledger, settlement.values),
+        ],
         edits=list(_removals(argocd, ledger, settlement)),
     )
 

@@ -15,7 +15,7 @@ from argosy.argocd.lua import (
 )
 from argosy.argocd.versions import Version
 from argosy.core.findings import FieldPath, Finding, did_you_mean, error, waiting, warning
-from argosy.core.objects import Obj, canonical_json, deep_merge
+from argosy.core.objects import Obj, canonical_json, deep_merge, dig
 from argosy.core.world import World
 from argosy.settings.argocd import ArgoCd
 from argosy.settings.claims import Contribution, Contributor, customization_claim
@@ -135,4 +135,9 @@ def _test_fault(test: HealthTest, result: LuaResult) -> str | None:
     return None
 
 
-CONTRIBUTOR = Contributor(CustomHealthCheck, _contribute, _check)
+def _may_meet(check: CustomHealthCheck, other: Obj) -> bool:
+    theirs = Kinds(*(str(dig(other, "spec", field, default="")) for field in Kinds._fields))
+    return other["kind"] != check.kind or Kinds(check.spec.group, check.spec.kind).overlaps(theirs)
+
+
+CONTRIBUTOR = Contributor(CustomHealthCheck, _contribute, _check, _may_meet)

@@ -1,5 +1,6 @@
 """The resources of a namespace that write into the shared objects, and what is settled among them."""
 
+from collections.abc import Callable
 from typing import Any
 
 from argosy.argocd.customizations import Kinds
@@ -13,7 +14,7 @@ from argosy.settings import health
 from argosy.settings.argocd import ArgoCd
 from argosy.settings.claims import Contributor, Slot
 from argosy.settings.config import contributor as config
-from argosy.settings.ledger import Ledger
+from argosy.settings.ledger import STORES, Ledger
 from argosy.settings.own_health import OWN_KINDS, READY_CONDITION_CHECK
 from argosy.settings.settlement import Member, Settlement
 
@@ -30,7 +31,8 @@ def member_name(obj: Obj) -> str:
     return f"{obj['kind']}/{obj['metadata']['name']}"
 
 
-def settle(argocd: ArgoCd, ledger: Ledger) -> Settlement:
+def settle(argocd: ArgoCd, ledger: Ledger, matters: Callable[[Obj], bool] = bool) -> Settlement:
+    """The members for which `matters` is false keep what they have."""
     stored = [
         (obj, contributor)
         for contributor in CONTRIBUTORS
@@ -40,9 +42,11 @@ def settle(argocd: ArgoCd, ledger: Ledger) -> Settlement:
     for obj, _ in stored:
         _restore_record(obj, ledger)
     defaults = _defaults(argocd, ledger)
-    settlement = Settlement(
-        ledger, [_member(obj, contributor, argocd, ledger) for obj, contributor in stored]
-    )
+    members = [
+        _member(obj, contributor, argocd, ledger) if matters(obj) else Member(member_name(obj), None)
+        for obj, contributor in stored
+    ]
+    settlement = Settlement(ledger, members)
     if defaults is not None:
         settlement.fill_in(_INSTANCE, defaults)
     settlement.keep_foreign_entries()
@@ -70,9 +74,10 @@ def _member(obj: Obj, contributor: Contributor[Any], argocd: ArgoCd, ledger: Led
 def _restore_record(obj: Obj, ledger: Ledger) -> None:
     """Where `kubectl replace` or the like wiped the record, status still tells which keys are ours."""
     written = dig(obj, "status", "keys", default=[])
-    if written and not is_deleting(obj):
+    wiped = {key.partition("/")[0] for key in written} - set(filter(ledger.has_record, STORES))
+    if wiped and not is_deleting(obj):
         for slot in ledger.values:
-            if not ledger.has_record(slot.store) and str(slot) in written:
+            if slot.store in wiped and str(slot) in written:
                 ledger.holders.setdefault(slot, member_name(obj))
 
 

@@ -1,6 +1,7 @@
 """The plans of the resources whose keys the fold writes. They write nothing, and tell how they fare."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from argosy.argocd.settings_keys import CM, RBAC_CM
@@ -27,7 +28,7 @@ def plan_member(contributor: Contributor[Any], resource: Resource, world: World)
         plan.findings += [*contribution.findings, *argocd.absence()]
         wanted = {claim.slot: claim.value for claim in contribution.claims}
         if not plan.blocked and not ledger.shows(name, wanted):
-            settlement = settle(argocd, ledger)
+            settlement = settle(argocd, ledger, partial(contributor.may_meet, resource))
             plan.findings += settlement.obstacles.get(name, [])
             if not ledger.shows(name, settlement.granted_to(name)):
                 plan.progress = Progress("Applying", "Its keys are being written")

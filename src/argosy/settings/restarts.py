@@ -1,10 +1,8 @@
-"""Restarts the workloads that read a setting only once, when Argosy changes that setting.
-
-The digests come from the live objects, so a Pod is never replaced before the change has arrived.
-"""
+"""Restarts the workloads that read a setting only once, when Argosy changes that setting."""
 
 import hmac
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from argosy.argocd.settings_keys import ARGOCD_SECRET, startup_keys_of
 from argosy.argocd.workloads import APPLICATION_SET_CONTROLLER, SERVER, Workload
@@ -20,33 +18,37 @@ WEBHOOK_SECRETS = "argosy.dev/webhook-secrets"
 _CAPTURED_SECRETS = {APPLICATION_SET_CONTROLLER: "webhook.", SERVER: "webhook.azuredevops."}
 
 
-def restart_patches(argocd: ArgoCd, ledger: Ledger) -> Iterator[Patch]:
+def restart_patches(argocd: ArgoCd, ledger: Ledger, settled: Mapping[Slot, Any]) -> Iterator[Patch]:
+    written = {slot: ledger.values.get(slot) for slot in ledger.holders}
+    key = ledger.data(ARGOCD_SECRET).get("server.secretkey")
     for workload, live in argocd.workloads.items():
+        marks = _marks(workload, settled, key)
+        # No Pod is replaced before the change has arrived, nor for an edit that is about to be undone.
+        if marks != _marks(workload, written, key):
+            continue
         present = annotations_of(dig(live, "spec", "template"))
-        # An instance restarts its own workloads. The mark from before it took them over stays as it is,
-        # since its removal would restart them once more.
-        written = present.get(WRITTEN_SETTINGS) if argocd.instance else _settings_digest(workload, ledger)
-        marks = {WRITTEN_SETTINGS: written, WEBHOOK_SECRETS: _secrets_digest(workload, ledger)}
+        if argocd.instance:
+            # It restarts its own workloads. To remove the mark from before it took over would restart them.
+            marks[WRITTEN_SETTINGS] = present.get(WRITTEN_SETTINGS)
         patch = api_kind_of(live).new(live["metadata"]["name"], argocd.namespace)
-        if wanted := {key: mark for key, mark in marks.items() if mark}:
+        if wanted := {name: mark for name, mark in marks.items() if mark}:
             yield Patch(patch | {"spec": {"template": {"metadata": {"annotations": wanted}}}}, force=True)
         elif marks.keys() & present.keys():
             yield Patch(patch)
 
 
-def _settings_digest(workload: Workload, ledger: Ledger) -> str | None:
-    slots = (Slot(store, key) for store, key in sorted(startup_keys_of(workload.key)))
-    written = [(slot.key, ledger.values.get(slot)) for slot in slots if slot in ledger.holders]
-    return digest(written) if written else None
-
-
-def _secrets_digest(workload: Workload, ledger: Ledger) -> str | None:
-    """Keyed, because a plain hash of a secret could be guessed at."""
-    data, prefix = ledger.data(ARGOCD_SECRET), _CAPTURED_SECRETS.get(workload)
-    ours = (slot.key for slot in ledger.holders if slot.store == ARGOCD_SECRET)
-    written = {key: data.get(key) for key in ours if prefix and key.startswith(prefix)}
-    if not written or "server.secretkey" not in data:
-        return None
-    return hmac.new(
-        data["server.secretkey"].encode(), canonical_json(written).encode(), "sha256"
-    ).hexdigest()[:16]
+def _marks(workload: Workload, values: Mapping[Slot, Any], key: str | None) -> dict[str, str | None]:
+    """The annotations of its Pods. That of secrets is keyed, because a plain hash could be guessed at."""
+    slots = (Slot(*place) for place in startup_keys_of(workload.key))
+    settings = {slot.key: values[slot] for slot in slots if slot in values}
+    prefix = _CAPTURED_SECRETS.get(workload)
+    secrets = {
+        slot.key: value
+        for slot, value in values.items()
+        if prefix and slot.store == ARGOCD_SECRET and slot.key.startswith(prefix)
+    }
+    keyed = key and hmac.new(key.encode(), canonical_json(secrets).encode(), "sha256").hexdigest()[:16]
+    return {
+        WRITTEN_SETTINGS: digest(settings) if settings else None,
+        WEBHOOK_SECRETS: keyed if secrets else None,
+    }

@@ -4,13 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from argosy.core.findings import Finding, conflict, waiting
+from argosy.core.findings import Finding, conflict, error, waiting
 from argosy.core.marks import ADOPT
 from argosy.settings.claims import Claim, Slot
 from argosy.settings.ledger import Ledger
 
 NOBODY = "nobody"
 """Holds the entries that someone else put into the key that holds all wildcards."""
+
+_MAX_KEY = 253
+# A ConfigMap holds 1 MiB. The rest is for the keys' names, and the indentation of wildcards' scripts.
+_MAX_BYTES = 900_000
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,7 @@ class Settlement:
         obstacles = [
             found for slot, claim in wanted.items() for found in self._bars(member.name, slot, claim)
         ]
+        obstacles += self._overflows(member.name, wanted)
         self.obstacles[member.name] = list(dict.fromkeys(obstacles))
         if not obstacles:
             self._release(member.name)
@@ -81,7 +86,10 @@ class Settlement:
 
     def _bars(self, member: str, slot: Slot, claim: Claim) -> Iterator[Finding]:
         holder = self.holders.get(slot, member)
-        if not self._ledger.exists(slot.store):
+        if len(slot.key) > _MAX_KEY or slot.key.startswith(".."):
+            problem = f"makes a key that has over {_MAX_KEY} characters, or starts with two dots"
+            yield error(claim.source, problem, "shorten it")
+        elif not self._ledger.exists(slot.store):
             yield waiting(
                 "", f"{slot.store} does not exist in this namespace", "create it, or install Argo CD"
             )
@@ -93,6 +101,25 @@ class Settlement:
             yield conflict(claim.source, f"{slot.whole} was written by someone else", remedy)
         else:
             yield from self._overlaps(member, slot, claim)
+
+    def _overflows(self, member: str, wanted: Mapping[Slot, Claim]) -> Iterator[Finding]:
+        """The API server would refuse the whole write, and with it everyone else's changes."""
+        growing = {
+            slot.store: claim
+            for slot, claim in wanted.items()
+            if claim.value != self._ledger.values.get(slot)
+        }
+        for store, claim in growing.items():
+            others = self._ledger.values | self._granted
+            values = [
+                value
+                for slot, value in others.items()
+                if slot.store == store and self.holders.get(slot) != member and slot not in wanted
+            ]
+            values += (each.value for slot, each in wanted.items() if slot.store == store)
+            if sum(len(str(value).encode()) for value in values) > _MAX_BYTES:
+                problem = f"would make {store} larger than {_MAX_BYTES:,} bytes"
+                yield conflict(claim.source, problem, "shorten this, or other settings", "TooLarge")
 
     def _overlaps(self, member: str, slot: Slot, claim: Claim) -> Iterator[Finding]:
         """Of two wildcard checks for one kind, Argo CD takes one at random, each time."""

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from argosy.argocd.cluster_secret import TYPE_LABEL
 from argosy.argocd.repository_secret import SecretType, fields_of, identity_of, repository_secret
+from argosy.argocd.repository_urls import normalized
 from argosy.core.apikinds import SECRET
 from argosy.core.findings import Blocked, Finding, conflict
 from argosy.core.marks import ADOPT, OWNED_BY, OWNER_LABEL, is_owned_by
 from argosy.core.names import unique_name
-from argosy.core.objects import Obj, Ref, annotations_of, labels_of, ref_of
+from argosy.core.objects import Obj, Ref, annotations_of, dig, labels_of, ref_of, seniority
 from argosy.core.plan import Child, Edit, Plan
 from argosy.core.selectors import Requirement, Selector
 from argosy.core.world import World
@@ -86,13 +87,14 @@ def _rivals(resource: Resource, ref: Ref, twins: list[Obj], world: World) -> Ite
 
 
 def _elder(resource: Resource, world: World) -> str | None:
-    identity = identity_of(plain_fields(resource.spec))
-    others: list[Resource] = list(world.resources(type(resource), resource.namespace))
+    """It reads the stored objects, since there may be a thousand, and an invalid one keeps its claim."""
+    field = url_of(resource.spec)[0].removeprefix("spec.")
+    url, project = identity_of(plain_fields(resource.spec))
     twins = [
         other
-        for other in others
-        if other.seniority < resource.seniority
-        and other.name != resource.name
-        and identity_of(plain_fields(other.spec)) == identity
+        for other in world.list(resource.api_kind(), resource.namespace)
+        if normalized(str(dig(other, "spec", field))) == url
+        and dig(other, "spec", "project", default="") == project
     ]
-    return str(min(twins, key=lambda other: other.seniority).ref) if twins else None
+    eldest = min(twins, key=seniority, default=None)
+    return str(ref_of(eldest)) if eldest and ref_of(eldest) != resource.ref else None
