@@ -286,6 +286,27 @@ def test_a_broken_key_is_listed_and_takes_no_other_along(name, key, text, expect
     assert result.imported.resources[0]["spec"] == {"url": "https://argocd.example.com"}
 
 
+def test_what_has_no_field_comes_along_as_a_patch():
+    scratch = {"name": "scratch", "mountPath": "/tmp"}
+    pod = {
+        "containers": [{"name": "repo", "volumeMounts": [scratch]}, {"name": "agent", "image": "agent:1"}],
+        "volumes": [{"name": "scratch", "persistentVolumeClaim": {"claimName": "cache"}}],
+        "securityContext": {"fsGroup": 999},
+        "hostAliases": [{"ip": "10.0.0.1", "hostnames": ["git"]}],
+    }
+    redis = DEPLOYMENT.new("argocd-redis", "argocd")
+
+    result = Outcome(
+        [redis, DEPLOYMENT.new("argocd-repo-server", "argocd", spec={"template": {"spec": pod}})]
+    )
+
+    after = result.pod("argocd-repo-server")
+    assert (after["hostAliases"], after["securityContext"]["fsGroup"]) == (pod["hostAliases"], 999)
+    assert (after["automountServiceAccountToken"], after["containers"][1]["image"]) == (True, "agent:1")
+    assert scratch in after["containers"][0]["volumeMounts"]
+    assert pod["volumes"][0] in after["volumes"]
+
+
 def test_a_secret_in_an_argument_is_left_out():
     container = {"name": "redis", "args": ["--requirepass", "hunter2", "--maxmemory", "1gb"]}
     redis = DEPLOYMENT.new("argocd-redis", "argocd", spec={"template": {"spec": {"containers": [container]}}})

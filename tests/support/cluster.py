@@ -64,11 +64,11 @@ class Cluster:
         if kind not in self._kinds:
             for root in ("/api", "/apis"):
                 for group in self.run(self.client.request("GET", root, accept=_DISCOVERY))["items"]:
-                    version = group["versions"][0]
-                    api_version = f"{group['metadata'].get('name', '')}/{version['version']}".lstrip("/")
-                    for resource in version.get("resources", []):
-                        name = resource["responseKind"]["kind"]
-                        self._kinds.setdefault(name, ApiKind(api_version, name))
+                    for version in group["versions"]:
+                        api_version = f"{group['metadata'].get('name', '')}/{version['version']}".lstrip("/")
+                        for resource in version.get("resources", []):
+                            name = resource["responseKind"]["kind"]
+                            self._kinds.setdefault(name, ApiKind(api_version, name))
         return self._kinds[kind]
 
     def apply(self, *manifests, manager="test", dry_run=False):

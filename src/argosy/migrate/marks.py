@@ -17,6 +17,7 @@ _TOOLS_KEYS = (
     "argocd.argoproj.io/*",
     "argosy.dev/*",
     "checksum/*",
+    "deployment.kubernetes.io/*",
     "helm.sh/*",
     "meta.helm.sh/*",
     "kubectl.kubernetes.io/*",

@@ -5,15 +5,13 @@ import re
 from collections.abc import Iterable
 
 from argosy.argocd.cluster_secret import TYPE_LABEL
-from argosy.argocd.settings_keys import ARGOCD_SECRET, CM, PARAMS_CM
+from argosy.argocd.settings_keys import ARGOCD_SECRET
 from argosy.argocd.workloads import (
     CONFIG_MAPS,
     CONTROLLER,
-    DEX,
     NOTIFICATIONS,
     NOTIFICATIONS_CM,
     PART_OF,
-    REDIS,
     REPO_SERVER,
     SERVER,
     WORKLOADS,
@@ -24,26 +22,11 @@ from argosy.core.objects import Obj, annotations_of, decode_data, dig, labels_of
 from argosy.instances.model import RESERVED_KEYS
 from argosy.migrate.importing import workloads
 from argosy.migrate.importing.harvest import Harvest, Registration
+from argosy.migrate.importing.pods import read_workload
 from argosy.migrate.importing.workloads import WorkloadDraft
 from argosy.migrate.marks import held_keys, users_entries
 
-# What every install has, and so an ArgoCDInstance too.
-_STANDARD_VARIABLES = re.compile(
-    r"ARGOCD_(CONTROLLER_REPLICAS|API_SERVER_REPLICAS|\w+_NAME)|HELM_(CACHE|CONFIG|DATA)_HOME|KUBECACHEDIR"
-    r"|NAMESPACE|REDIS_(SENTINEL_)?(USERNAME|PASSWORD)"
-)
-_STANDARD_FLAGS = re.compile(
-    r"--(port=808[01]|metrics-port=(808[234]|9001)|(metrics-addr=:8080|probe-addr=:8081|webhook-addr=:7000)"
-    r"|save=|appendonly=no|requirepass=\$\(REDIS_PASSWORD\)|namespace=.*)"
-    r"|--requirepass \$\(REDIS_PASSWORD\)=None"
-)
-_STANDARD_MOUNTS = re.compile(
-    r"/app/config/(ssh|tls|gpg/(source|keys)|(controller|server|reposerver|dex)/tls)|/home/argocd/params|/tls"
-)
-_SCRATCH = ("/tmp", "/home/argocd", "/helm-working-dir", "/home/argocd/cmp-server/plugins", "/shared")
-_STANDARD_INIT_CONTAINERS = ("copyutil", "secret-init")
 _REMADE = ("ServiceAccount", "Service", "Role", "RoleBinding", "ClusterRole", "NetworkPolicy")
-_DEFAULT_IMAGES = re.compile(r"(docker\.io/(library/)?)?redis:.*|ghcr\.io/dexidp/dex:.*")
 
 
 def workload_of(obj: Obj) -> Workload | None:
@@ -130,7 +113,10 @@ def _read_install(harvest: Harvest, running: dict[Workload, Obj], others: list[O
         if (workload in running) == (workload is NOTIFICATIONS):
             instance.put(f"spec.{workload.key}.enabled", workload in running, f"no {workload.name}")
     for workload, obj in running.items():
-        _read_workload(harvest, WorkloadDraft(harvest, workload, "workloads"), obj, image)
+        read_workload(harvest, WorkloadDraft(harvest, workload, "workloads"), obj, image)
+    harvest.lose(
+        "workloads", "their probes, update strategies and containers' security contexts become Argosy's"
+    )
     if not any(obj["kind"] == "NetworkPolicy" for obj in others):
         instance.put("spec.networkPolicies.enabled", False, "no NetworkPolicy")
     return [obj for obj in others if not _read_companion(harvest, obj, running)]
@@ -138,82 +124,6 @@ def _read_install(harvest: Harvest, running: dict[Workload, Obj], others: list[O
 
 def _label(obj: Obj) -> str:
     return f"{obj['kind']} {obj['metadata']['name']}"
-
-
-def _read_workload(harvest: Harvest, draft: WorkloadDraft, obj: Obj, argocd_image: str | None) -> None:
-    workload, source = draft.workload, _label(obj)
-    template, pod = dig(obj, "spec", "template", default={}), dig(obj, "spec", "template", "spec", default={})
-    containers = sorted(
-        pod.get("containers") or [{}], key=lambda each: each.get("name") != workload.container
-    )
-    main, *sidecars = containers
-    if (replicas := dig(obj, "spec", "replicas", default=1)) != 1:
-        draft.set("replicas", replicas, f"{source} replicas")
-    image = main.get("image") or ""
-    if (
-        image
-        and image != argocd_image
-        and not (workload in (REDIS, DEX) and _DEFAULT_IMAGES.fullmatch(image))
-    ):
-        draft.set("image", image, f"{source} image")
-    selector = dig(obj, "spec", "selector", "matchLabels", default={})
-    labels = {key: text for key, text in users_entries(labels_of(template)).items() if key not in selector}
-    given = {field: pod.get(field) for field in workloads.POD_FIELDS}
-    given |= {"resources": main.get("resources"), "podLabels": labels}
-    for field, value in (given | {"podAnnotations": users_entries(annotations_of(template))}).items():
-        draft.set(field, value or None, f"{source} {field}")
-    if secrets := [entry["name"] for entry in pod.get("imagePullSecrets") or ()]:
-        harvest.workloads(source).put("spec.images.pullSecrets", secrets, f"{source} imagePullSecrets")
-    for field in filter(pod.get, workloads.PATCHED_POD_FIELDS):
-        draft.patch_pod({field: pod[field]}, f"{source} {field}")
-    _read_container(harvest, draft, main, source)
-    initial = [
-        each for each in pod.get("initContainers") or () if each["name"] not in _STANDARD_INIT_CONTAINERS
-    ]
-    draft.extend("initContainers", initial, f"{source} initContainers")
-    draft.add_sidecars(sidecars, f"{source} containers")
-    _read_volumes(draft, pod, main, [*initial, *sidecars], source)
-    if (account := pod.get("serviceAccountName", "default")) not in (workload.name, "default"):
-        harvest.lose(
-            f"{source} serviceAccountName", f"it runs as {workload.name}, without {account}'s rights"
-        )
-
-
-def _read_container(harvest: Harvest, draft: WorkloadDraft, container: Obj, source: str) -> None:
-    words = [*(container.get("command") or ()), *(container.get("args") or ())]
-    flags = workloads.flags_in(words)
-    own = (written for flag, value, written in flags if not _STANDARD_FLAGS.fullmatch(f"{flag}={value}"))
-    draft.add_arguments(
-        [word for written in own if written[0][:1] == "-" for word in written], f"{source} args"
-    )
-    for variable in container.get("env") or ():
-        from_settings = dig(variable, "valueFrom", "configMapKeyRef", "name") in (CM, PARAMS_CM)
-        remote_redis = harvest.workloads(source).get("spec.redis.enabled") is False
-        for_redis = remote_redis and variable["name"].startswith("REDIS_")
-        if not from_settings and (for_redis or not _STANDARD_VARIABLES.fullmatch(variable["name"])):
-            draft.extend("env", [variable], f"{source} env")
-    for field in ("envFrom", "lifecycle"):
-        draft.patch_container(field, container.get(field), f"{source} {field}")
-
-
-def _read_volumes(draft: WorkloadDraft, pod: Obj, main: Obj, added: list[Obj], source: str) -> None:
-    volumes = {volume["name"]: volume for volume in pod.get("volumes") or ()}
-
-    def is_standard(mount: Obj) -> bool:
-        if mount["mountPath"] in _SCRATCH:
-            return bool(dig(volumes, mount["name"], "emptyDir") == {})
-        return bool(_STANDARD_MOUNTS.fullmatch(mount["mountPath"]))
-
-    mounts = [mount for mount in main.get("volumeMounts") or () if not is_standard(mount)]
-    theirs = [mount for container in added for mount in container.get("volumeMounts") or ()]
-    # A standard volume that an added container shares may have another name in an instance.
-    shared = {mount["name"] for mount in theirs}
-    mounts += [
-        each for each in main.get("volumeMounts") or () if each["name"] in shared and each not in mounts
-    ]
-    used = {mount["name"] for mount in (*mounts, *theirs)}
-    draft.extend("volumeMounts", mounts, f"{source} volumeMounts")
-    draft.extend("volumes", [volume for name, volume in volumes.items() if name in used], f"{source} volumes")
 
 
 def _read_companion(harvest: Harvest, obj: Obj, running: dict[Workload, Obj]) -> bool:

@@ -29,6 +29,7 @@ spec:
       labels: {{- include "labels" (list . "repo-server") | nindent 8 }}
     spec:
       serviceAccountName: argocd-repo-server
+      automountServiceAccountToken: false
       containers:
         - name: repo-server
           image: {{ $image }}
