@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, model_validator
 from argosy.core.fields import Annotations, Labels, Line, text_type
 from argosy.core.findings import did_you_mean
 from argosy.core.model import Model
-from argosy.core.objects import Obj, canonical_json
+from argosy.core.objects import Obj, json_for_yaml
 
 MAX_SOURCES = 20
 
@@ -254,7 +254,7 @@ def _lenders_named(sources: Mapping[tuple[str, ...], Source]) -> set[str]:
 
 def _helm_values(values: Obj | None) -> Obj:
     # A null, which unsets a chart's default, does not survive Argo CD's merge patches. In text it does.
-    text = canonical_json(values or {})
+    text = json_for_yaml(values or {})
     return {"values": text} if "null" in text and _holds_null(values) else {"valuesObject": values}
 
 

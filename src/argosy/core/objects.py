@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -117,6 +118,14 @@ def without_none(fields: Mapping[str, Any]) -> Obj:
 
 def canonical_json(value: Any) -> str:
     return msgspec.json.encode(value, order="sorted").decode()
+
+
+def json_for_yaml(value: Any) -> str:
+    """For a reader that takes JSON as YAML, which refuses or alters some unescaped characters."""
+    text = canonical_json(value)
+    if text.isascii() and "\x7f" not in text:
+        return text
+    return re.sub(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def digest(value: Any, length: int = 16) -> str:

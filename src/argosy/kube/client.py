@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import msgspec
 
-from argosy.core.objects import ApiKind, Obj, Ref, api_kind_of, ref_of, without_none
+from argosy.core.objects import ApiKind, Obj, Ref, api_kind_of, json_for_yaml, ref_of, without_none
 from argosy.core.selectors import EVERYTHING, Selector
 from argosy.core.world import Api
 from argosy.kube.connection import Connection
@@ -61,7 +61,7 @@ class Client:
         if method != "GET" and self.before_write:
             self.before_write()
         headers = {"Accept": accept, "Content-Type": content_type}
-        encoded = None if body is None else msgspec.json.encode(body)
+        encoded = None if body is None else _encoded(body, content_type)
         query = without_none(params or {})
         async with self._transport.send(method, path, query, headers, encoded, self._seconds) as response:
             answer = bytearray()
@@ -232,6 +232,10 @@ class Client:
             raise Unreachable(
                 f"{self.connection.server} does not answer as a Kubernetes API server"
             ) from None
+
+
+def _encoded(body: Any, content_type: str) -> bytes:
+    return json_for_yaml(body).encode() if content_type == _APPLY_PATCH else msgspec.json.encode(body)
 
 
 def _root(api_kind: ApiKind) -> str:
