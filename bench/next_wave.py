@@ -39,7 +39,7 @@ def measure(size):
         hub.apply(large_component("mesh", labels, "1.1.0", waves=waves))
         gaps = [_gap_after(sandbox, wave["name"]) for wave in waves[:-1]]
         sandbox.operator.stop()
-        baseline = median(hub.run(_update_time(hub.client, number)) for number in range(_WAVES))
+        baseline = median(hub.run(_update_time(hub.client)) for _ in range(_WAVES))
     for name, figure in (("median", median(gaps)), ("worst", max(gaps))):
         work = f"Last healthy app to next wave, {len(labels)} clusters, {name}"
         yield Result(work, figure * 1000, baseline * 1000, "ms", "under 1 s", figure < 1)
@@ -77,9 +77,9 @@ async def _until_passed(client, last, wave, version):
     raise TimeoutError(f"{wave} did not pass")
 
 
-async def _update_time(client, number):
+async def _update_time(client):
     stored = await client.get(_SET)
-    stored["spec"]["generators"][0]["merge"]["generators"][0]["list"]["elements"][0]["note"] = str(number)
+    stored["spec"]["generators"][0]["merge"]["generators"][0]["list"]["elementsYaml"] += "\n"
     started = time.monotonic()
     await client.update(stored)
     async for _ in client.watch(APPLICATION_SET, stored["metadata"]["resourceVersion"], NAMESPACE):

@@ -1,6 +1,8 @@
 """Rollouts with real Argo CD and three real clusters. The tests take turns on one component."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 import yaml
@@ -147,7 +149,16 @@ def test_a_good_change_goes_wave_by_wave(fleet, cluster):
 
     assert "argosy fleet approve mesh" in fleet.until("AwaitingApproval")
     assert fleet.versions() == ["1.1.0", "1.0.0", "1.0.0"]
-    assert "wave rest is approved" in fleet.run("approve", "mesh").stdout
+    hubs = ["--context=hub", "--context=hub", f"--kubeconfig={cluster.kubeconfig}"]
+    command = [sys.executable, "-m", "argosy", "fleet", "status", "--watch", *hubs]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as watch:
+        try:
+            rows = (line.split() for line in watch.stdout)
+            assert ["mesh", *["1.1.0", "1/3", "AwaitingApproval"] * 2] in rows
+            assert "wave rest is approved" in fleet.run("approve", "mesh").stdout
+            assert ["mesh", *["1.1.0", "3/3", "Complete"] * 2] in rows
+        finally:
+            watch.kill()
 
     promoted = fleet.run("status", "mesh", "--wait", "--revision", "1.1.0", "--timeout", "3m")
     assert "3 of 3 clusters run 1.1.0" in promoted.stderr

@@ -27,7 +27,7 @@ pytestmark = pytest.mark.sandbox(programs_off=["argocd-application-controller"])
 
 ETCD_LIMIT = 1.5 * 1024 * 1024
 VERSIONS = {"argocd": "v3.4.3", "oldest": "v2.12.3"}
-AWKWARD = '"}, {{ .x }} {{- end }} \\ `é` <&> ${cluster.name}\n{'
+AWKWARD = '"}, {{ .x }} {{- end }} \\ `é🚀\x7f\x85` <&> ${cluster.name}\n{'
 
 
 @pytest.fixture(scope="module", autouse=True)

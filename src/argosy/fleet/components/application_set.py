@@ -5,7 +5,7 @@ cluster's Secret changes or deletes an Application before the rollout has decide
 """
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
@@ -14,7 +14,7 @@ from argosy.argocd.cluster_secret import LEAVING_LABEL
 from argosy.core.apikinds import APPLICATION_SET
 from argosy.core.findings import Blocked, conflict
 from argosy.core.names import label_value, unique_name
-from argosy.core.objects import Obj, annotations_of, canonical_json, deep_merge, dig, ref_of
+from argosy.core.objects import Obj, annotations_of, canonical_json, deep_merge, dig, json_for_yaml, ref_of
 from argosy.fleet.components import placeholders
 from argosy.fleet.components.revisions import Variant
 from argosy.fleet.components.state import FORMAT, Header, Member, State
@@ -30,6 +30,9 @@ REFRESH_REQUESTED = "argosy.dev/refresh-requested"
 
 MAX_RELEASE_NAME = 53
 """Helm's limit. A release is named after its component or its Application."""
+
+
+T = TypeVar("T")
 
 
 class _Shape(NamedTuple):
@@ -64,7 +67,7 @@ def application_set(state: State, namespace: str, project: str, stored: Obj | No
     """The write is a compare-and-swap on `stored`, from which the state was read."""
     shapes, elements = set(), []
     for member in sorted(state.members.values(), key=lambda member: member.cluster):
-        element = msgspec.to_builtins(member) | {"overrides": list(member.overrides)}
+        element = msgspec.to_builtins(member)
         if member.revision:
             shapes.add(shape := _shape(state, member))
             element |= {"variant": shape.name, "label": label_value(member.cluster)}
@@ -115,8 +118,10 @@ def state_in(stored: Obj | None, component: str) -> State:
         if header.format != FORMAT:
             raise ValueError(f"it has format {header.format}, and this Argosy knows {FORMAT}")
         clusters, archive = stored["spec"]["generators"]
-        members = msgspec.convert(clusters["merge"]["generators"][0]["list"]["elements"], list[Member])
-        contents = {element["revision"]: element["content"] for element in archive["list"]["elements"]}
+        members = _elements_of(clusters["merge"]["generators"][0], list[Member])
+        contents = {
+            element["revision"]: element["content"] for element in _elements_of(archive, list[dict[str, str]])
+        }
         named = {header.course.revision, header.previous, *(member.revision for member in members)}
         if lost := named - {"", *contents}:
             raise ValueError(f"it lacks revision {min(lost)}")
@@ -155,13 +160,24 @@ def _generators(elements: list[Obj], contents: dict[str, str]) -> list[Obj]:
     leaving = {"selector": {"matchExpressions": [{"key": LEAVING_LABEL, "operator": "Exists"}]}}
     # Only the cluster generator gives this parameter. So a cluster can leave while its component is paused.
     staying = {"key": "nameNormalized", "operator": "DoesNotExist"}
-    merge = {"mergeKeys": ["server"], "generators": [{"list": {"elements": elements}}, {"clusters": leaving}]}
+    merge = {"mergeKeys": ["server"], "generators": [_list_generator(elements), {"clusters": leaving}]}
     # The second generates nothing. It keeps the revisions, which could outgrow an annotation.
     archive = [{"revision": name, "content": content} for name, content in sorted(contents.items())]
     return [
         {"merge": merge, "selector": {"matchExpressions": [deployed, staying]}},
-        {"list": {"elements": archive}, "selector": {"matchExpressions": [deployed]}},
+        {**_list_generator(archive), "selector": {"matchExpressions": [deployed]}},
     ]
+
+
+def _list_generator(elements: list[Obj]) -> Obj:
+    """As text, one element a line. Argo CD compares `elements` with their last version byte by byte, through
+    reflection, and stands still for long when hundreds have changed."""
+    text = "[\n" + ",\n".join(map(json_for_yaml, elements)) + "\n]\n"
+    return {"list": {"elements": [], "elementsYaml": text}}
+
+
+def _elements_of(generator: Obj, shape: type[T]) -> T:
+    return msgspec.json.decode(generator["list"]["elementsYaml"], type=shape)
 
 
 def _template(component: str, project: str) -> Obj:
