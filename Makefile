@@ -17,10 +17,11 @@ test-quick: lint
 	$(BIN)/pytest -n 2 --ignore=tests/e2e
 
 test-kubelet: $(READY)
-	$(BIN)/pytest tests/kubelet/test_*.py
+	$(BIN)/pytest --exitfirst tests/kubelet/test_*.py
 
 docs: $(READY)
 	$(BIN)/python -m argosy.reference docs/reference
+	$(BIN)/python -m argosy.install.chart charts/argosy
 
 screenshot: $(READY)
 	$(BIN)/python -m tests.ui.screenshot

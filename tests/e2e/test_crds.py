@@ -5,6 +5,7 @@ import pytest
 from argosy.core.apikinds import APPLICATION, CRD
 from argosy.core.crd import crd_of
 from argosy.core.status import condition_of
+from argosy.install.installation import Installation
 from argosy.install.installer import install
 from argosy.kinds import CATALOG
 from argosy.kube.errors import ApiError
@@ -93,7 +94,7 @@ def test_install_replaces_argo_cds_crds_only_when_told_to(cluster):
     change = [{"op": "replace", "path": "/spec/versions/0/schema", "value": theirs}]
     cluster.patch(CRD, "appprojects.argoproj.io", patch=change, content_type="application/json-patch+json")
 
-    cluster.run(install(cluster.client, image=None))
+    cluster.run(install(cluster.client, Installation(image=None)))
     assert schema() == theirs
-    cluster.run(install(cluster.client, image=None, upgrade_argocd_crds=True))
+    cluster.run(install(cluster.client, Installation(image=None), upgrade_argocd_crds=True))
     assert schema() == ours

@@ -7,12 +7,13 @@ from argosy.core.marks import VERSION_NEUTRAL
 from argosy.core.objects import ApiKind, Obj
 from argosy.core.openapi import OPEN
 
-# Deleting one of these CRDs would delete every Application, so no tool that applied them may prune them.
-_ANNOTATIONS = {
-    VERSION_NEUTRAL: "true",
+# Deleting a CRD deletes all of its objects, so no tool that applied one may prune it.
+NEVER_PRUNED = {
     "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
     "helm.sh/resource-policy": "keep",
+    "kustomize.toolkit.fluxcd.io/prune": "disabled",
 }
+_ANNOTATIONS = {VERSION_NEUTRAL: "true", **NEVER_PRUNED}
 _APPLICATION_COLUMNS = (
     Column("Sync Status", ".status.sync.status"),
     Column("Health Status", ".status.health.status"),

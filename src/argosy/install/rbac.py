@@ -78,16 +78,12 @@ CLUSTER_RULES = (
     Rule(
         "admissionregistration.k8s.io",
         ("validatingwebhookconfigurations",),
-        ("update", "patch"),
-        "It keeps that one webhook's certificate and kinds current.",
+        ("update", "patch", "delete"),
+        "It keeps that one webhook's certificate and kinds current, and the chart's uninstall removes it.",
         names=(OPERATOR_NAME,),
     ),
 )
-NAMESPACE_RULES = (
-    Rule(
-        "coordination.k8s.io", ("leases",), (*READ, "create", "update", "patch"), "Replicas elect a leader."
-    ),
-)
+NAMESPACE_RULES = (Rule("coordination.k8s.io", ("leases",), WRITE, "Replicas elect a leader."),)
 
 
 def operator_rights(namespace: str) -> list[Obj]:

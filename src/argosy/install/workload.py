@@ -1,6 +1,8 @@
-"""The operator's Deployment, and the Service through which the API server reaches its webhook."""
+"""The operator's Deployment, its disruption budget, and the Service of its webhook."""
 
-from argosy.core.apikinds import DEPLOYMENT, SERVICE
+from collections.abc import Sequence
+
+from argosy.core.apikinds import DEPLOYMENT, DISRUPTION_BUDGET, SERVICE
 from argosy.core.marks import OPERATOR_NAME, WEBHOOK_SERVICE
 from argosy.core.objects import Obj
 
@@ -10,16 +12,23 @@ WEBHOOK_SERVICE_PORT = 443
 METRICS_PORT = 8080
 
 
-def operator_workload(namespace: str, image: str) -> list[Obj]:
+def operator_workload(namespace: str, image: str, pull_secrets: Sequence[str]) -> list[Obj]:
+    pulling = {"imagePullSecrets": [{"name": name} for name in pull_secrets]} if pull_secrets else {}
     port = {"name": "webhook", "port": WEBHOOK_SERVICE_PORT, "targetPort": "webhook"}
     spec = {
         "replicas": 2,
         "selector": {"matchLabels": POD_LABELS},
-        "template": {"metadata": {"labels": POD_LABELS}, "spec": _pod(namespace, image)},
+        "template": {"metadata": {"labels": POD_LABELS}, "spec": _pod(namespace, image) | pulling},
+    }
+    budget = {
+        "maxUnavailable": 1,
+        "unhealthyPodEvictionPolicy": "AlwaysAllow",
+        "selector": {"matchLabels": POD_LABELS},
     }
     return [
         SERVICE.new(WEBHOOK_SERVICE, namespace, spec={"selector": POD_LABELS, "ports": [port]}),
         DEPLOYMENT.new(OPERATOR_NAME, namespace, spec=spec),
+        DISRUPTION_BUDGET.new(OPERATOR_NAME, namespace, spec=budget),
     ]
 
 
@@ -43,7 +52,6 @@ def _container(namespace: str, image: str) -> Obj:
     return {
         "name": "operator",
         "image": image,
-        "command": ["argosy"],
         "args": [
             "operator",
             *("--namespace", namespace),
@@ -59,6 +67,8 @@ def _container(namespace: str, image: str) -> Obj:
         "startupProbe": _probe("/healthz", periodSeconds=2, failureThreshold=60),
         "livenessProbe": _probe("/healthz", periodSeconds=20),
         "readinessProbe": _probe("/readyz", periodSeconds=5),
+        # The API server goes on calling a replica for a moment after it has left the Service.
+        "lifecycle": {"preStop": {"sleep": {"seconds": 3}}},
         "resources": {"requests": {"cpu": "100m", "memory": "192Mi"}},
         "securityContext": {
             "allowPrivilegeEscalation": False,

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from argosy.core.apikinds import SERVICE
 from argosy.core.marks import OPERATOR_NAME, SYSTEM_NAMESPACE, WEBHOOK_SERVICE
+from argosy.install.installation import Installation
 from argosy.install.installer import install
 from argosy.kube.client import Client
 from argosy.sandbox import kubeconfig, waiting
@@ -44,7 +45,7 @@ class Operators:
 
     async def install(self) -> None:
         """Everything but the operator's Deployment. The webhook's Service leads to this machine."""
-        await install(self._client, image=None, timeout=waiting.PATIENCE)
+        await install(self._client, Installation(image=None), timeout=waiting.PATIENCE)
         spec = {"type": "ExternalName", "externalName": "localhost"}
         await self._client.apply(SERVICE.new(WEBHOOK_SERVICE, SYSTEM_NAMESPACE, spec=spec))
 

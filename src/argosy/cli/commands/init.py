@@ -1,18 +1,15 @@
 """`argosy init`"""
 
 import json
-import re
 import subprocess
 from pathlib import Path
 
 import click
 
-from argosy.argocd.sources import checked_repo_url
+from argosy.cli.scaffold import checked_scaffold
 from argosy.core.editor_schemas import ANY_KIND, schema_files
-from argosy.core.fields import DNS_NAME
 from argosy.kinds import CATALOG
 from argosy.tenancy.repository.layout import CHART, PLATFORM, SCHEMAS, TEAMS
-from argosy.tenancy.repository.scaffold import Scaffold
 
 _PLACEHOLDER = "https://git.example.com/platform/tenants.git"
 
@@ -27,16 +24,8 @@ def command(folder: Path, cluster: str, repo_url: str | None, revision: str) -> 
 
     No existing file is changed, so running it again with another --cluster adds that cluster.
     """
-    if not re.fullmatch(DNS_NAME, cluster):
-        raise click.BadParameter("use lower-case letters, digits, '-' and '.'", param_hint="--cluster")
-    if not re.fullmatch(r"\S+", revision):
-        raise click.BadParameter("name a branch or a tag", param_hint="--revision")
     repo_url = repo_url or _origin_of(folder) or _PLACEHOLDER
-    try:
-        scaffold = Scaffold(checked_repo_url(repo_url), cluster, revision)
-    except ValueError as invalid:
-        raise click.UsageError(f"the repository's address {invalid} (see --repo-url)") from None
-
+    scaffold = checked_scaffold(repo_url, cluster, revision, "--repo-url")
     for name, text in (scaffold.files() | _editor_files()).items():
         _write_new(folder / name, text)
     if repo_url == _PLACEHOLDER:

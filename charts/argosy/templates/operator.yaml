@@ -1,0 +1,3 @@
+{{ include "argosy.generated" (list . "operator") }}
+---
+{{ include "argosy.deployment" . }}

@@ -1,0 +1,49 @@
+"""The choices that make up an installation, and how to read them back from a cluster."""
+
+from dataclasses import dataclass
+
+from argosy import __version__
+from argosy.core.apikinds import CLUSTER_ROLE_BINDING, DEPLOYMENT, PROMETHEUS_RULE
+from argosy.core.marks import OPERATOR_NAME, SYSTEM_NAMESPACE
+from argosy.core.objects import dig, labels_of
+from argosy.install.rbac import OPERATOR_ROLE
+from argosy.kube.client import Client
+
+DEFAULT_IMAGE = f"argosy:{__version__}"
+VERSION_LABEL = "app.kubernetes.io/version"
+
+
+@dataclass(frozen=True)
+class Installation:
+    namespace: str = SYSTEM_NAMESPACE
+    image: str | None = DEFAULT_IMAGE
+    """None leaves the operator to run elsewhere."""
+    pull_secrets: tuple[str, ...] = ()
+    monitoring: bool = False
+
+
+@dataclass(frozen=True)
+class Present:
+    installation: Installation
+    version: str | None
+    by_helm: bool
+
+
+async def find_present(client: Client) -> Present | None:
+    """A cluster has one installation at most. The binding of its rights says in which namespace."""
+    binding = await client.get(CLUSTER_ROLE_BINDING.ref(OPERATOR_ROLE))
+    if binding is None or not binding.get("subjects"):
+        return None
+    namespace = binding["subjects"][0].get("namespace", SYSTEM_NAMESPACE)
+    deployment = await client.get(DEPLOYMENT.ref(OPERATOR_NAME, namespace))
+    pod = dig(deployment, "spec", "template", "spec", default={})
+    installation = Installation(
+        namespace,
+        image=pod["containers"][0]["image"] if pod else None,
+        pull_secrets=tuple(secret["name"] for secret in pod.get("imagePullSecrets", ())),
+        monitoring=await client.get(PROMETHEUS_RULE.ref(OPERATOR_NAME, namespace)) is not None,
+    )
+    labels = labels_of(binding)
+    return Present(
+        installation, labels.get(VERSION_LABEL), labels.get("app.kubernetes.io/managed-by") == "Helm"
+    )

@@ -1,0 +1,73 @@
+"""Argosy as users get it: installed by pip, far from this checkout."""
+
+import re
+import shutil
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from argosy.sandbox.git import Repository
+from tests.support.cluster import run_program
+
+ROOT = Path(__file__).parents[2]
+GREETING = "kubectl -n checkout get configmap greeting -o jsonpath='{.data.message}'"
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    home = tmp_path_factory.mktemp("user")
+    run_program(sys.executable, "-m", "venv", home / "venv")
+    return home
+
+
+@pytest.fixture(scope="module")
+def source(home):
+    """Only the files that the Dockerfile copies, so that they too are shown to be enough."""
+    folder = home / "source"
+    folder.mkdir()
+    for line in re.findall(r"^COPY (?!--from)(.*) \S+$", (ROOT / "Dockerfile").read_text(), re.MULTILINE):
+        for name in line.split():
+            if (ROOT / name).is_dir():
+                shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+            else:
+                shutil.copy(ROOT / name, folder)
+    return folder
+
+
+def run(home, program, *arguments):
+    return run_program(
+        "env", "--unset=PYTHONPATH", f"--chdir={home}", home / "venv/bin" / program, *arguments
+    )
+
+
+def assert_runs_the_demo(home, requirement):
+    run(home, "pip", "install", "--no-compile", f"--constraint={ROOT / 'constraints.txt'}", requirement)
+    try:
+        up = run(home, "argosy", "sandbox", "up", "--demo", "--dir=sandbox")
+        assert run_program("bash", "-ec", f"{up.stdout}\n{GREETING}").stdout == "Hello from git"
+        assert str(home / "venv") in (home / "sandbox/bin/argosy").read_text()
+    finally:
+        run(home, "argosy", "sandbox", "down", "--dir=sandbox")
+        run(home, "pip", "uninstall", "--yes", "argosy")
+
+
+def test_an_install_from_git_runs_the_demo(home, source):
+    repository = Repository(shutil.copytree(source, home / "repository"), url="")
+    repository.git("init")
+    repository.git("config", "user.name", "Argosy tests")
+    repository.git("config", "user.email", "tests@localhost")
+    repository.commit({".gitignore": (ROOT / ".gitignore").read_text()})
+
+    assert_runs_the_demo(home, f"argosy[sandbox] @ git+{repository.path.as_uri()}")
+
+
+def test_the_wheel_holds_every_file_and_runs_the_demo(home, source):
+    run(home, "pip", "wheel", "--no-deps", "--wheel-dir=dist", source)
+    [wheel] = (home / "dist").iterdir()
+
+    files = {str(path.relative_to(source / "src")) for path in (source / "src").rglob("*") if path.is_file()}
+    with zipfile.ZipFile(wheel) as archive:
+        assert files - set(archive.namelist()) == set()
+    assert_runs_the_demo(home, f"{wheel}[sandbox]")
