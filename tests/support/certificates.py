@@ -1,4 +1,4 @@
-"""Certificates for servers on loopback."""
+"""Certificates for the servers of tests."""
 
 import ipaddress
 from datetime import UTC, datetime, timedelta
@@ -9,6 +9,10 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 
 def loopback_key_pair(name="loopback"):
+    return key_pair(name, [x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
+
+
+def key_pair(name, alternative_names):
     """The data of a TLS Secret. The certificate is its own CA."""
     key = ec.generate_private_key(ec.SECP256R1())
     subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)])
@@ -17,9 +21,7 @@ def loopback_key_pair(name="loopback"):
         x509.CertificateBuilder(subject, subject, key.public_key(), x509.random_serial_number())
         .not_valid_before(now - timedelta(hours=1))
         .not_valid_after(now + timedelta(days=1))
-        .add_extension(
-            x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))]), False
-        )
+        .add_extension(x509.SubjectAlternativeName(alternative_names), False)
         .add_extension(x509.BasicConstraints(ca=True, path_length=None), True)
         .sign(key, hashes.SHA256())
     )

@@ -11,10 +11,15 @@ from argosy.sandbox.sandbox import Options, running
 from tests.support.cluster import Cluster
 
 
-@contextlib.contextmanager
 def running_sandbox(directory, **options):
     """Takes the fields of `Options`. Afterwards only the logs are left in the directory."""
     folder = Folder(directory)
+    return in_background(folder, running(folder, Options(**{"audit": True, **options})))
+
+
+@contextlib.contextmanager
+def in_background(folder, parts_manager):
+    """Enters an asynchronous context that gives a sandbox's parts, on an event loop of its own."""
     loop = asyncio.new_event_loop()
     thread = threading.Thread(target=loop.run_forever, daemon=True)
     thread.start()
@@ -24,7 +29,7 @@ def running_sandbox(directory, **options):
 
     stack = contextlib.AsyncExitStack()
     try:
-        parts = run(stack.enter_async_context(running(folder, Options(**{"audit": True, **options}))))
+        parts = run(stack.enter_async_context(parts_manager))
         yield Sandbox(folder, parts, run, stack)
     finally:
         run(stack.aclose())

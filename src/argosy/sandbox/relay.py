@@ -30,10 +30,15 @@ class Relay:
                 with socket.socket() as backend, contextlib.suppress(ConnectionRefusedError):
                     backend.setblocking(False)
                     await asyncio.get_running_loop().sock_connect(backend, (LOOPBACK, port))
-                    async with asyncio.TaskGroup() as directions:
-                        directions.create_task(_copy(client, backend))
-                        directions.create_task(_copy(backend, client))
+                    await join(client, backend)
                     return
+
+
+async def join(client: socket.socket, backend: socket.socket) -> None:
+    """Pass on what either sends, until both have finished."""
+    async with asyncio.TaskGroup() as directions:
+        directions.create_task(_copy(client, backend))
+        directions.create_task(_copy(backend, client))
 
 
 async def _copy(source: socket.socket, sink: socket.socket) -> None:
