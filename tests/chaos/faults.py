@@ -124,7 +124,7 @@ def restored_backup(rig, rng):
         for ref, obj in backup.items():
             if ref.api_kind not in (NAMESPACE, CRD):
                 _restore(cluster, ref, obj)
-    rig.ensure_operator()
+    assert rig.violations() == []
     yield
 
 
@@ -134,6 +134,10 @@ def _restore(cluster, ref, obj):
     cluster.delete(ref.api_kind, ref.name, ref.namespace)
     metadata = {key: value for key, value in obj["metadata"].items() if key not in _NOT_RESTORED}
     cluster.run(cluster.client.create(without_none({**obj, "metadata": metadata, "status": None})))
+    # Whoever creates an object holds its fields. The operator must cope, but our own applies would not.
+    if ref.api_kind in oracle.RESOURCE_KINDS:
+        managers = {"metadata": {"managedFields": metadata["managedFields"]}}
+        cluster.patch(ref.api_kind, ref.name, ref.namespace, patch=managers)
 
 
 @contextlib.contextmanager

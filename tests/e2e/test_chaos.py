@@ -19,7 +19,8 @@ def rig(sandbox):
 
 @pytest.mark.parametrize(("seed", "fault"), list(enumerate(FAULTS)), ids=[fault.__name__ for fault in FAULTS])
 def test_nothing_is_lost_or_left(rig, seed, fault):
-    assert rig.run(seed, fault)[1] == []
+    _, violations = rig.run(seed, fault)
+    assert not violations, "\n".join(violations)
 
 
 def test_a_broken_engine_is_found_out(rig):

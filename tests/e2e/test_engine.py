@@ -7,7 +7,7 @@ import pytest
 
 from argosy.core import marks
 from argosy.core.apikinds import APPLICATION, CONFIG_MAP, CRD
-from argosy.core.objects import annotations_of, deep_merge, labels_of, ref_of
+from argosy.core.objects import annotations_of, deep_merge, labels_of, merge_patch, ref_of
 from argosy.core.status import condition_of
 from argosy.kube.errors import ApiError
 from tests.support.eventually import eventually
@@ -116,6 +116,13 @@ def test_a_dropped_role_loses_its_binding(cluster):
     assert groups_bound_in(cluster, "dropped") == {"developers", "auditors"}
     make_namespace(cluster, "dropped", roles={"developers": "edit"})
     assert groups_bound_in(cluster, "dropped") == {"developers"}
+
+
+def test_a_block_can_be_emptied_by_server_side_apply(cluster):
+    make_namespace(cluster, "emptied")
+    cluster.apply(merge_patch(xnamespace("emptied"), {"spec": {"roles": {"developers": None}}}))
+    cluster.wait_ready("XNamespace", "emptied")
+    assert groups_bound_in(cluster, "emptied") == set()
 
 
 def test_a_foreign_namespace_is_not_taken_until_it_is_handed_over(cluster):

@@ -1,6 +1,6 @@
 import pytest
 
-from argosy.engine.managed_fields import lost_fields
+from argosy.engine.managed_fields import held_alone, lost_fields
 
 DESIRED = {
     "kind": "Service",
@@ -39,3 +39,14 @@ def test_a_field_that_left_our_set_is_lost(taken, lost):
 
 def test_with_no_set_everything_is_lost():
     assert len(lost_fields(DESIRED, {})) == 5
+
+
+def test_fields_that_a_restore_took_become_ours_alone_and_the_rest_stay_theirs():
+    port = {".": {}, "f:port": {}, "f:name": {}, "f:protocol": {}}
+    restored = {"f:spec": {".": {}, "f:selector": {}, "f:type": {}, "f:ports": {".": {}, PORT: port}}}
+    records = [
+        {"manager": "restore", "operation": "Update", "fieldsV1": restored},
+        {"manager": "argosy", "operation": "Apply", "fieldsV1": FIELDS},
+    ]
+    held = held_alone({"metadata": {"managedFields": records}}, "argosy")
+    assert [record["fieldsV1"] for record in held] == [{"f:spec": {".": {}, "f:type": {}}}, FIELDS]

@@ -232,6 +232,7 @@ spec:
                             maxLength: 63
                             pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                             type: string
+                          nullable: true
                         matchExpressions:
                           description: Conditions that must all hold.
                           maxItems: 100
@@ -549,6 +550,7 @@ spec:
                     pattern: ^([^\x00-\x1f\x7f]+)$
                     type: string
                     description: The accountable person, as free text.
+                nullable: true
               locations:
                 description: Where dependencies run, for every workload.
                 type: object
@@ -580,6 +582,8 @@ spec:
                             maxLength: 253
                             pattern: ^([-._a-zA-Z0-9]+)$
                             type: string
+                        nullable: true
+                    nullable: true
                   redis:
                     description: The cache.
                     type: object
@@ -631,6 +635,8 @@ spec:
                                 maxLength: 253
                                 pattern: ^([-._a-zA-Z0-9]+)$
                                 type: string
+                            nullable: true
+                        nullable: true
                       database:
                         maximum: 9999
                         minimum: 0
@@ -658,6 +664,7 @@ spec:
                             maxLength: 253
                             pattern: ^([-._a-zA-Z0-9]+)$
                             type: string
+                        nullable: true
                       caSecretRef:
                         description: The CA that signed its certificate, if that is not a public one. It turns TLS on.
                         required:
@@ -675,6 +682,7 @@ spec:
                             maxLength: 253
                             pattern: ^([-._a-zA-Z0-9]+)$
                             type: string
+                        nullable: true
                       clientCertificateSecretName:
                         maxLength: 253
                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
@@ -683,6 +691,7 @@ spec:
                       insecureSkipVerify:
                         type: boolean
                         description: Accept any certificate.
+                    nullable: true
                   dex:
                     description: What logs users in through another identity provider.
                     type: object
@@ -700,6 +709,7 @@ spec:
                         description: |-
                           A Secret with its very certificate in `tls.crt` and the CA in `ca.crt`. Without it, TLS is not
                           verified.
+                    nullable: true
                 default: {}
               server:
                 description: The API server and web interface.
@@ -727,11 +737,14 @@ spec:
                         description: What is reserved.
                         additionalProperties:
                           x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
                       limits:
                         type: object
                         description: What may not be passed.
                         additionalProperties:
                           x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
+                    nullable: true
                   env:
                     description: More variables for the main container.
                     type: array
@@ -752,6 +765,7 @@ spec:
                           type: object
                           description: Where its value comes from.
                           x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
                   args:
                     description: More arguments for the main container.
                     type: array
@@ -784,6 +798,7 @@ spec:
                       maxLength: 63
                       pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                       type: string
+                    nullable: true
                   tolerations:
                     description: As in a Pod.
                     type: array
@@ -794,6 +809,7 @@ spec:
                     type: object
                     description: As in a Pod.
                     x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
                   topologySpreadConstraints:
                     type: array
                     description: As in a Pod. They replace those of the `ha` profile.
@@ -812,11 +828,13 @@ spec:
                       maxLength: 63
                       pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                       type: string
+                    nullable: true
                   podAnnotations:
                     description: More annotations for the Pods.
                     type: object
                     additionalProperties:
                       type: string
+                    nullable: true
                   locations:
                     description: Where its dependencies run. Each field wins over the same one in `spec.locations`.
                     type: object
@@ -848,6 +866,8 @@ spec:
                                 maxLength: 253
                                 pattern: ^([-._a-zA-Z0-9]+)$
                                 type: string
+                            nullable: true
+                        nullable: true
                       redis:
                         description: The cache.
                         type: object
@@ -899,6 +919,8 @@ spec:
                                     maxLength: 253
                                     pattern: ^([-._a-zA-Z0-9]+)$
                                     type: string
+                                nullable: true
+                            nullable: true
                           database:
                             maximum: 9999
                             minimum: 0
@@ -926,6 +948,7 @@ spec:
                                 maxLength: 253
                                 pattern: ^([-._a-zA-Z0-9]+)$
                                 type: string
+                            nullable: true
                           caSecretRef:
                             description: The CA that signed its certificate, if that is not a public one. It turns TLS on.
                             required:
@@ -943,6 +966,7 @@ spec:
                                 maxLength: 253
                                 pattern: ^([-._a-zA-Z0-9]+)$
                                 type: string
+                            nullable: true
                           clientCertificateSecretName:
                             maxLength: 253
                             pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
@@ -951,6 +975,7 @@ spec:
                           insecureSkipVerify:
                             type: boolean
                             description: Accept any certificate.
+                        nullable: true
                       dex:
                         description: What logs users in through another identity provider.
                         type: object
@@ -968,6 +993,8 @@ spec:
                             description: |-
                               A Secret with its very certificate in `tls.crt` and the CA in `ca.crt`. Without it, TLS is not
                               verified.
+                        nullable: true
+                    nullable: true
                   service:
                     description: The Service `argocd-server`.
                     type: object
@@ -985,6 +1012,7 @@ spec:
                         type: object
                         additionalProperties:
                           type: string
+                        nullable: true
                     default: {}
                   ingress:
                     description: An Ingress for it.
@@ -1004,11 +1032,13 @@ spec:
                           maxLength: 63
                           pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                           type: string
+                        nullable: true
                       annotations:
                         description: Annotations for the object.
                         type: object
                         additionalProperties:
                           type: string
+                        nullable: true
                       className:
                         maxLength: 253
                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
@@ -1019,6 +1049,7 @@ spec:
                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
                         type: string
                         description: The Secret with its certificate. Without it, the ingress controller's default.
+                    nullable: true
                   httpRoute:
                     description: A Gateway API HTTPRoute for it.
                     required:
@@ -1038,11 +1069,13 @@ spec:
                           maxLength: 63
                           pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                           type: string
+                        nullable: true
                       annotations:
                         description: Annotations for the object.
                         type: object
                         additionalProperties:
                           type: string
+                        nullable: true
                       parentRefs:
                         description: The Gateways that serve it.
                         maxItems: 32
@@ -1069,6 +1102,7 @@ spec:
                               pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
                               type: string
                               description: One of its listeners.
+                    nullable: true
                   route:
                     description: An OpenShift Route for it.
                     type: object
@@ -1085,11 +1119,14 @@ spec:
                           maxLength: 63
                           pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                           type: string
+                        nullable: true
                       annotations:
                         description: Annotations for the object.
                         type: object
                         additionalProperties:
                           type: string
+                        nullable: true
+                    nullable: true
                 default: {}
               repoServer:
                 description: Renders manifests from repositories.
@@ -1117,11 +1154,14 @@ spec:
                         description: What is reserved.
                         additionalProperties:
                           x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
                       limits:
                         type: object
                         description: What may not be passed.
                         additionalProperties:
                           x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
+                    nullable: true
                   env:
                     description: More variables for the main container.
                     type: array
@@ -1142,6 +1182,7 @@ spec:
                           type: object
                           description: Where its value comes from.
                           x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
                   args:
                     description: More arguments for the main container.
                     type: array
@@ -1174,6 +1215,7 @@ spec:
                       maxLength: 63
                       pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                       type: string
+                    nullable: true
                   tolerations:
                     description: As in a Pod.
                     type: array
@@ -1184,6 +1226,7 @@ spec:
                     type: object
                     description: As in a Pod.
                     x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
                   topologySpreadConstraints:
                     type: array
                     description: As in a Pod. They replace those of the `ha` profile.
@@ -1202,11 +1245,13 @@ spec:
                       maxLength: 63
                       pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                       type: string
+                    nullable: true
                   podAnnotations:
                     description: More annotations for the Pods.
                     type: object
                     additionalProperties:
                       type: string
+                    nullable: true
                   locations:
                     description: Where its dependency runs.
                     type: object
@@ -1262,6 +1307,8 @@ spec:
                                     maxLength: 253
                                     pattern: ^([-._a-zA-Z0-9]+)$
                                     type: string
+                                nullable: true
+                            nullable: true
                           database:
                             maximum: 9999
                             minimum: 0
@@ -1289,6 +1336,7 @@ spec:
                                 maxLength: 253
                                 pattern: ^([-._a-zA-Z0-9]+)$
                                 type: string
+                            nullable: true
                           caSecretRef:
                             description: The CA that signed its certificate, if that is not a public one. It turns TLS on.
                             required:
@@ -1306,6 +1354,7 @@ spec:
                                 maxLength: 253
                                 pattern: ^([-._a-zA-Z0-9]+)$
                                 type: string
+                            nullable: true
                           clientCertificateSecretName:
                             maxLength: 253
                             pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
@@ -1314,6 +1363,8 @@ spec:
                           insecureSkipVerify:
                             type: boolean
                             description: Accept any certificate.
+                        nullable: true
+                    nullable: true
                   expose:
                     description: Serves other instances. A repo server authenticates no one, so keep `allowFrom` narrow.
                     required:
@@ -1333,6 +1384,7 @@ spec:
                         type: object
                         additionalProperties:
                           type: string
+                        nullable: true
                       allowFrom:
                         description: Who may connect.
                         maxItems: 100
@@ -1361,6 +1413,7 @@ spec:
                                     maxLength: 63
                                     pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                                     type: string
+                                  nullable: true
                                 matchExpressions:
                                   description: Conditions that must all hold.
                                   maxItems: 100
@@ -1393,6 +1446,7 @@ spec:
                                           maxLength: 63
                                           pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                                           type: string
+                              nullable: true
                             podSelector:
                               description: The Pods, by label. Alone, it selects in the instance's namespace.
                               type: object
@@ -1404,6 +1458,7 @@ spec:
                                     maxLength: 63
                                     pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                                     type: string
+                                  nullable: true
                                 matchExpressions:
                                   description: Conditions that must all hold.
                                   maxItems: 100
@@ -1436,11 +1491,13 @@ spec:
                                           maxLength: 63
                                           pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                                           type: string
+                              nullable: true
                       tlsSecretName:
                         maxLength: 253
                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
                         type: string
                         description: A Secret with the `tls.crt` and `tls.key` to serve.
+                    nullable: true
                 default: {}
               controller:
                 description: The application controller.
@@ -1468,11 +1525,14 @@ spec:
                         description: What is reserved.
                         additionalProperties:
                           x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
                       limits:
                         type: object
                         description: What may not be passed.
                         additionalProperties:
                           x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
+                    nullable: true
                   env:
                     description: More variables for the main container.
                     type: array
@@ -1493,6 +1553,7 @@ spec:
                           type: object
                           description: Where its value comes from.
                           x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
                   args:
                     description: More arguments for the main container.
                     type: array
@@ -1525,6 +1586,7 @@ spec:
                       maxLength: 63
                       pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                       type: string
+                    nullable: true
                   tolerations:
                     description: As in a Pod.
                     type: array
@@ -1535,6 +1597,7 @@ spec:
                     type: object
                     description: As in a Pod.
                     x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
                   topologySpreadConstraints:
                     type: array
                     description: As in a Pod. They replace those of the `ha` profile.
@@ -1553,11 +1616,13 @@ spec:
                       maxLength: 63
                       pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                       type: string
+                    nullable: true
                   podAnnotations:
                     description: More annotations for the Pods.
                     type: object
                     additionalProperties:
                       type: string
+                    nullable: true
                   shards:
                     maximum: 1000
                     minimum: 1
@@ -1594,6 +1659,8 @@ spec:
                                 maxLength: 253
                                 pattern: ^([-._a-zA-Z0-9]+)$
                                 type: string
+                            nullable: true
+                        nullable: true
                       redis:
                         description: The cache.
                         type: object
@@ -1645,6 +1712,8 @@ spec:
                                     maxLength: 253
                                     pattern: ^([-._a-zA-Z0-9]+)$
                                     type: string
+                                nullable: true
+                            nullable: true
                           database:
                             maximum: 9999
                             minimum: 0
@@ -1672,6 +1741,7 @@ spec:
                                 maxLength: 253
                                 pattern: ^([-._a-zA-Z0-9]+)$
                                 type: string
+                            nullable: true
                           caSecretRef:
                             description: The CA that signed its certificate, if that is not a public one. It turns TLS on.
                             required:
@@ -1689,6 +1759,7 @@ spec:
                                 maxLength: 253
                                 pattern: ^([-._a-zA-Z0-9]+)$
                                 type: string
+                            nullable: true
                           clientCertificateSecretName:
                             maxLength: 253
                             pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
@@ -1697,6 +1768,8 @@ spec:
                           insecureSkipVerify:
                             type: boolean
                             description: Accept any certificate.
+                        nullable: true
+                    nullable: true
                 default: {}
               applicationSet:
                 description: The ApplicationSet controller.
@@ -1724,11 +1797,14 @@ spec:
                         description: What is reserved.
                         additionalProperties:
                           x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
                       limits:
                         type: object
                         description: What may not be passed.
                         additionalProperties:
                           x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
+                    nullable: true
                   env:
                     description: More variables for the main container.
                     type: array
@@ -1749,6 +1825,7 @@ spec:
                           type: object
                           description: Where its value comes from.
                           x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
                   args:
                     description: More arguments for the main container.
                     type: array
@@ -1781,6 +1858,7 @@ spec:
                       maxLength: 63
                       pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                       type: string
+                    nullable: true
                   tolerations:
                     description: As in a Pod.
                     type: array
@@ -1791,6 +1869,7 @@ spec:
                     type: object
                     description: As in a Pod.
                     x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
                   topologySpreadConstraints:
                     type: array
                     description: As in a Pod. They replace those of the `ha` profile.
@@ -1809,11 +1888,13 @@ spec:
                       maxLength: 63
                       pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                       type: string
+                    nullable: true
                   podAnnotations:
                     description: More annotations for the Pods.
                     type: object
                     additionalProperties:
                       type: string
+                    nullable: true
                   locations:
                     description: Where its repo server runs. It has no use for redis.
                     type: object
@@ -1845,6 +1926,8 @@ spec:
                                 maxLength: 253
                                 pattern: ^([-._a-zA-Z0-9]+)$
                                 type: string
+                            nullable: true
+                        nullable: true
                       redis:
                         description: The cache.
                         type: object
@@ -1896,6 +1979,8 @@ spec:
                                     maxLength: 253
                                     pattern: ^([-._a-zA-Z0-9]+)$
                                     type: string
+                                nullable: true
+                            nullable: true
                           database:
                             maximum: 9999
                             minimum: 0
@@ -1923,6 +2008,7 @@ spec:
                                 maxLength: 253
                                 pattern: ^([-._a-zA-Z0-9]+)$
                                 type: string
+                            nullable: true
                           caSecretRef:
                             description: The CA that signed its certificate, if that is not a public one. It turns TLS on.
                             required:
@@ -1940,6 +2026,7 @@ spec:
                                 maxLength: 253
                                 pattern: ^([-._a-zA-Z0-9]+)$
                                 type: string
+                            nullable: true
                           clientCertificateSecretName:
                             maxLength: 253
                             pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
@@ -1948,6 +2035,8 @@ spec:
                           insecureSkipVerify:
                             type: boolean
                             description: Accept any certificate.
+                        nullable: true
+                    nullable: true
                 default: {}
               redis:
                 description: The cache.
@@ -1975,11 +2064,14 @@ spec:
                         description: What is reserved.
                         additionalProperties:
                           x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
                       limits:
                         type: object
                         description: What may not be passed.
                         additionalProperties:
                           x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
+                    nullable: true
                   env:
                     description: More variables for the main container.
                     type: array
@@ -2000,6 +2092,7 @@ spec:
                           type: object
                           description: Where its value comes from.
                           x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
                   args:
                     description: More arguments for the main container.
                     type: array
@@ -2032,6 +2125,7 @@ spec:
                       maxLength: 63
                       pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                       type: string
+                    nullable: true
                   tolerations:
                     description: As in a Pod.
                     type: array
@@ -2042,6 +2136,7 @@ spec:
                     type: object
                     description: As in a Pod.
                     x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
                   topologySpreadConstraints:
                     type: array
                     description: As in a Pod. They replace those of the `ha` profile.
@@ -2060,11 +2155,13 @@ spec:
                       maxLength: 63
                       pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                       type: string
+                    nullable: true
                   podAnnotations:
                     description: More annotations for the Pods.
                     type: object
                     additionalProperties:
                       type: string
+                    nullable: true
                   expose:
                     description: 'Serves other instances: on port 6379, or with `tlsSecretName` on port 6380.'
                     required:
@@ -2084,6 +2181,7 @@ spec:
                         type: object
                         additionalProperties:
                           type: string
+                        nullable: true
                       allowFrom:
                         description: Who may connect.
                         maxItems: 100
@@ -2112,6 +2210,7 @@ spec:
                                     maxLength: 63
                                     pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                                     type: string
+                                  nullable: true
                                 matchExpressions:
                                   description: Conditions that must all hold.
                                   maxItems: 100
@@ -2144,6 +2243,7 @@ spec:
                                           maxLength: 63
                                           pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                                           type: string
+                              nullable: true
                             podSelector:
                               description: The Pods, by label. Alone, it selects in the instance's namespace.
                               type: object
@@ -2155,6 +2255,7 @@ spec:
                                     maxLength: 63
                                     pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                                     type: string
+                                  nullable: true
                                 matchExpressions:
                                   description: Conditions that must all hold.
                                   maxItems: 100
@@ -2187,11 +2288,13 @@ spec:
                                           maxLength: 63
                                           pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                                           type: string
+                              nullable: true
                       tlsSecretName:
                         maxLength: 253
                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
                         type: string
                         description: A Secret with the `tls.crt` and `tls.key` to serve.
+                    nullable: true
                 default: {}
               dex:
                 description: Logs users in through other identity providers.
@@ -2219,11 +2322,14 @@ spec:
                         description: What is reserved.
                         additionalProperties:
                           x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
                       limits:
                         type: object
                         description: What may not be passed.
                         additionalProperties:
                           x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
+                    nullable: true
                   env:
                     description: More variables for the main container.
                     type: array
@@ -2244,6 +2350,7 @@ spec:
                           type: object
                           description: Where its value comes from.
                           x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
                   args:
                     description: More arguments for the main container.
                     type: array
@@ -2276,6 +2383,7 @@ spec:
                       maxLength: 63
                       pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                       type: string
+                    nullable: true
                   tolerations:
                     description: As in a Pod.
                     type: array
@@ -2286,6 +2394,7 @@ spec:
                     type: object
                     description: As in a Pod.
                     x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
                   topologySpreadConstraints:
                     type: array
                     description: As in a Pod. They replace those of the `ha` profile.
@@ -2304,11 +2413,13 @@ spec:
                       maxLength: 63
                       pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                       type: string
+                    nullable: true
                   podAnnotations:
                     description: More annotations for the Pods.
                     type: object
                     additionalProperties:
                       type: string
+                    nullable: true
                 default: {}
               notifications:
                 description: The notifications controller. It is off by default.
@@ -2336,11 +2447,14 @@ spec:
                         description: What is reserved.
                         additionalProperties:
                           x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
                       limits:
                         type: object
                         description: What may not be passed.
                         additionalProperties:
                           x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
+                    nullable: true
                   env:
                     description: More variables for the main container.
                     type: array
@@ -2361,6 +2475,7 @@ spec:
                           type: object
                           description: Where its value comes from.
                           x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
                   args:
                     description: More arguments for the main container.
                     type: array
@@ -2393,6 +2508,7 @@ spec:
                       maxLength: 63
                       pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                       type: string
+                    nullable: true
                   tolerations:
                     description: As in a Pod.
                     type: array
@@ -2403,6 +2519,7 @@ spec:
                     type: object
                     description: As in a Pod.
                     x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
                   topologySpreadConstraints:
                     type: array
                     description: As in a Pod. They replace those of the `ha` profile.
@@ -2421,11 +2538,13 @@ spec:
                       maxLength: 63
                       pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                       type: string
+                    nullable: true
                   podAnnotations:
                     description: More annotations for the Pods.
                     type: object
                     additionalProperties:
                       type: string
+                    nullable: true
                   locations:
                     description: Where its dependency runs.
                     type: object
@@ -2457,6 +2576,9 @@ spec:
                                 maxLength: 253
                                 pattern: ^([-._a-zA-Z0-9]+)$
                                 type: string
+                            nullable: true
+                        nullable: true
+                    nullable: true
                 default: {}
               images:
                 description: Where images come from.
@@ -2534,6 +2656,7 @@ spec:
                       maxLength: 1024
                       pattern: ^([^\x00-\x1f\x7f]+)$
                       type: string
+                    nullable: true
                   labels:
                     description: Labels on the objects, by which a Prometheus selects them.
                     type: object
@@ -2541,6 +2664,7 @@ spec:
                       maxLength: 63
                       pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                       type: string
+                    nullable: true
                   interval:
                     maxLength: 24
                     pattern: ^((([0-9]{1,9})([dhms]))+)$
@@ -2584,6 +2708,7 @@ spec:
                 description: Free values, for Blueprints that extend this kind.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
+                nullable: true
             default: {}
           status:
             description: What Argosy last saw and did.
@@ -2830,6 +2955,7 @@ spec:
                             maxLength: 253
                             pattern: ^([-._a-zA-Z0-9]+)$
                             type: string
+                        nullable: true
                       passwordSecretRef:
                         description: Where the password or token is.
                         required:
@@ -2851,6 +2977,7 @@ spec:
                         description: Send them at once, for a server that would otherwise offer NTLM or Kerberos.
                         type: boolean
                         default: false
+                    nullable: true
                   ssh:
                     description: An SSH key, for a Git URL like git@host:path or ssh://git@host/path.
                     required:
@@ -2874,6 +3001,7 @@ spec:
                             maxLength: 253
                             pattern: ^([-._a-zA-Z0-9]+)$
                             type: string
+                    nullable: true
                   bearer:
                     description: A bearer token, for Git over HTTPS. Needs Argo CD 3.0.
                     required:
@@ -2897,6 +3025,7 @@ spec:
                             maxLength: 253
                             pattern: ^([-._a-zA-Z0-9]+)$
                             type: string
+                    nullable: true
                   githubApp:
                     description: A GitHub App, for Git over HTTPS.
                     required:
@@ -2934,6 +3063,7 @@ spec:
                       enterpriseBaseURL:
                         type: string
                         description: The API of a GitHub Enterprise Server, such as https://github.example.com/api/v3.
+                    nullable: true
                   googleCloud:
                     description: A Google Cloud service account, for Git over HTTPS.
                     required:
@@ -2957,6 +3087,7 @@ spec:
                             maxLength: 253
                             pattern: ^([-._a-zA-Z0-9]+)$
                             type: string
+                    nullable: true
                   azureWorkloadIdentity:
                     description: Use the Azure identity of the repo server's Pod. Needs Argo CD 3.0.
                     type: boolean
@@ -3002,6 +3133,8 @@ spec:
                             maxLength: 253
                             pattern: ^([-._a-zA-Z0-9]+)$
                             type: string
+                    nullable: true
+                nullable: true
               enableOCI:
                 description: 'With type helm: the charts are in an OCI registry, whose URL has no scheme.'
                 type: boolean
@@ -3030,6 +3163,7 @@ spec:
                     maxLength: 253
                     pattern: ^([-._a-zA-Z0-9]+)$
                     type: string
+                nullable: true
               noProxy:
                 description: Hosts and domains that are reached without the proxy. Needs Argo CD 2.13.
                 type: array
@@ -3259,6 +3393,7 @@ spec:
                             maxLength: 253
                             pattern: ^([-._a-zA-Z0-9]+)$
                             type: string
+                        nullable: true
                       passwordSecretRef:
                         description: Where the password or token is.
                         required:
@@ -3280,6 +3415,7 @@ spec:
                         description: Send them at once, for a server that would otherwise offer NTLM or Kerberos.
                         type: boolean
                         default: false
+                    nullable: true
                   ssh:
                     description: An SSH key, for a Git URL like git@host:path or ssh://git@host/path.
                     required:
@@ -3303,6 +3439,7 @@ spec:
                             maxLength: 253
                             pattern: ^([-._a-zA-Z0-9]+)$
                             type: string
+                    nullable: true
                   bearer:
                     description: A bearer token, for Git over HTTPS. Needs Argo CD 3.0.
                     required:
@@ -3326,6 +3463,7 @@ spec:
                             maxLength: 253
                             pattern: ^([-._a-zA-Z0-9]+)$
                             type: string
+                    nullable: true
                   githubApp:
                     description: A GitHub App, for Git over HTTPS.
                     required:
@@ -3363,6 +3501,7 @@ spec:
                       enterpriseBaseURL:
                         type: string
                         description: The API of a GitHub Enterprise Server, such as https://github.example.com/api/v3.
+                    nullable: true
                   googleCloud:
                     description: A Google Cloud service account, for Git over HTTPS.
                     required:
@@ -3386,6 +3525,7 @@ spec:
                             maxLength: 253
                             pattern: ^([-._a-zA-Z0-9]+)$
                             type: string
+                    nullable: true
                   azureWorkloadIdentity:
                     description: Use the Azure identity of the repo server's Pod. Needs Argo CD 3.0.
                     type: boolean
@@ -3431,6 +3571,7 @@ spec:
                             maxLength: 253
                             pattern: ^([-._a-zA-Z0-9]+)$
                             type: string
+                    nullable: true
               enableOCI:
                 description: 'With type helm: the charts are in an OCI registry, whose URL has no scheme.'
                 type: boolean
@@ -3459,6 +3600,7 @@ spec:
                     maxLength: 253
                     pattern: ^([-._a-zA-Z0-9]+)$
                     type: string
+                nullable: true
               noProxy:
                 description: Hosts and domains that are reached without the proxy. Needs Argo CD 2.13.
                 type: array
@@ -3655,6 +3797,7 @@ spec:
                       description: The script's `obj`. What it lacks of apiVersion, kind and metadata is filled in.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                      nullable: true
                     expect:
                       description: What the script must return.
                       required:
@@ -3831,6 +3974,7 @@ spec:
                   enabled:
                     type: boolean
                     description: Whether it can sign in.
+                nullable: true
               accounts:
                 description: Local accounts, by name.
                 type: object
@@ -3871,6 +4015,8 @@ spec:
                           maxLength: 253
                           pattern: ^([-._a-zA-Z0-9]+)$
                           type: string
+                      nullable: true
+                nullable: true
               users:
                 description: What holds for all users.
                 type: object
@@ -3888,6 +4034,7 @@ spec:
                     pattern: ^([^\x00-\x1f\x7f]+)$
                     type: string
                     description: A regular expression that local passwords must match.
+                nullable: true
               oidc:
                 description: Single sign-on through an OpenID Connect provider.
                 required:
@@ -3926,6 +4073,7 @@ spec:
                         maxLength: 253
                         pattern: ^([-._a-zA-Z0-9]+)$
                         type: string
+                    nullable: true
                   cliClientID:
                     maxLength: 1024
                     pattern: ^([^\x00-\x1f\x7f]+)$
@@ -3956,6 +4104,7 @@ spec:
                           description: The values of which it must have one.
                           items:
                             type: string
+                    nullable: true
                   allowedAudiences:
                     type: array
                     description: 'The audiences whose tokens are accepted. Default: the client IDs.'
@@ -4007,6 +4156,8 @@ spec:
                       useWorkloadIdentity:
                         type: boolean
                         description: Use the Azure identity of the server's Pod in place of a client secret. Needs Argo CD 3.0.
+                    nullable: true
+                nullable: true
               oidcInsecureSkipVerify:
                 type: boolean
                 description: Do not verify the TLS certificate of that provider, or of Dex.
@@ -4062,6 +4213,7 @@ spec:
                           description: Its settings, as Dex documents them. A value `$name:key` is read from a Secret by Argo CD.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
                         secretRefs:
                           description: Settings whose values are in Secrets, such as clientSecret or bindPW.
                           type: object
@@ -4082,6 +4234,7 @@ spec:
                                 maxLength: 253
                                 pattern: ^([-._a-zA-Z0-9]+)$
                                 type: string
+                          nullable: true
                   staticClients:
                     type: array
                     description: Other programs that sign users in through it.
@@ -4092,6 +4245,8 @@ spec:
                     description: Further top-level settings of Dex, such as expiry or logger.
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
+                nullable: true
               rbac:
                 description: Who may do what.
                 type: object
@@ -4108,6 +4263,7 @@ spec:
                       maxLength: 253
                       pattern: ^([-._:a-zA-Z0-9]+)$
                       type: string
+                    nullable: true
                   roles:
                     description: Roles, by name.
                     type: object
@@ -4183,6 +4339,7 @@ spec:
                             maxLength: 1024
                             pattern: ^([^\x00-\x1f\x7f]+)$
                             type: string
+                    nullable: true
                   csv:
                     maxLength: 500000
                     type: string
@@ -4206,6 +4363,7 @@ spec:
                   enforceLogs:
                     type: boolean
                     description: 'Deprecated: from Argo CD 3.0, logs always need a rule with the resource logs.'
+                nullable: true
               resources:
                 description: How Kubernetes objects are watched, compared and acted on.
                 type: object
@@ -4313,6 +4471,7 @@ spec:
                                 maxLength: 1024
                                 pattern: ^([^\x00-\x1f\x7f]+)$
                                 type: string
+                          nullable: true
                         ignoreResourceUpdates:
                           description: Fields whose change does not refresh the application.
                           type: object
@@ -4336,6 +4495,7 @@ spec:
                                 maxLength: 1024
                                 pattern: ^([^\x00-\x1f\x7f]+)$
                                 type: string
+                          nullable: true
                         knownTypeFields:
                           type: array
                           description: Fields that are compared as Kubernetes' own types.
@@ -4391,6 +4551,7 @@ spec:
                             mergeBuiltinActions:
                               type: boolean
                               description: Keep those that Argo CD has for the kind. Needs Argo CD 2.13.
+                          nullable: true
                   compareOptions:
                     description: How all objects are compared.
                     type: object
@@ -4409,6 +4570,7 @@ spec:
                       ignoreDifferencesOnResourceUpdates:
                         type: boolean
                         description: Let ignoreDifferences count as ignoreResourceUpdates too.
+                    nullable: true
                   ignoreUpdatesEnabled:
                     type: boolean
                     description: Whether ignoreResourceUpdates counts.
@@ -4446,6 +4608,7 @@ spec:
                       maxLength: 317
                       pattern: ^(([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$
                       type: string
+                nullable: true
               tracking:
                 description: How Argo CD marks what it deployed.
                 type: object
@@ -4467,6 +4630,7 @@ spec:
                     pattern: ^([^\x00-\x1f\x7f]+)$
                     type: string
                     description: Tells this Argo CD's annotation from another's. Needs Argo CD 2.12.7.
+                nullable: true
               reconciliation:
                 description: How often applications are compared with their sources.
                 type: object
@@ -4486,6 +4650,7 @@ spec:
                     pattern: ^((([0-9]{1,9})([dhms]))+)$
                     type: string
                     description: The time between two looks that also render again; 0s for never.
+                nullable: true
               sync:
                 description: Who a sync acts as.
                 type: object
@@ -4496,6 +4661,7 @@ spec:
                   requireOverrideForRevision:
                     type: boolean
                     description: Syncing to another revision than the application's needs the action override. Needs Argo CD 3.3.
+                nullable: true
               inClusterEnabled:
                 type: boolean
                 description: Whether applications may deploy to the cluster that Argo CD runs on.
@@ -4525,6 +4691,7 @@ spec:
                             maxLength: 63
                             pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                             type: string
+                          nullable: true
                         matchExpressions:
                           description: Conditions that must all hold.
                           maxItems: 100
@@ -4584,6 +4751,8 @@ spec:
                           pattern: ^([^\x00-\x1f\x7f]+)$
                           type: string
                           description: Its options for `kustomize build`.
+                    nullable: true
+                nullable: true
               helm:
                 description: Helm's options.
                 type: object
@@ -4598,6 +4767,7 @@ spec:
                       maxLength: 317
                       pattern: ^([^\x00-\x20\x7f,]+)$
                       type: string
+                nullable: true
               jsonnet:
                 description: Whether Jsonnet is on.
                 type: object
@@ -4605,6 +4775,7 @@ spec:
                   enabled:
                     type: boolean
                     description: Whether applications may use it.
+                nullable: true
               hydrator:
                 description: The commits of the source hydrator.
                 type: object
@@ -4622,6 +4793,7 @@ spec:
                     pattern: ^([^@\x00-\x20]+@[^@\x00-\x20]+)$
                     type: string
                     description: The author's address. Needs Argo CD 3.4.
+                nullable: true
               ui:
                 description: Argo CD's page.
                 type: object
@@ -4646,6 +4818,7 @@ spec:
                         - both
                         type: string
                         description: Where it is.
+                    nullable: true
                   cssURL:
                     maxLength: 1024
                     pattern: ^([^\x00-\x1f\x7f]+)$
@@ -4661,6 +4834,7 @@ spec:
                       url:
                         type: string
                         description: Their address, if it is not Argo CD's own.
+                    nullable: true
                   help:
                     description: Where users get help.
                     type: object
@@ -4682,6 +4856,8 @@ spec:
                           maxLength: 1024
                           pattern: ^([^\x00-\x1f\x7f]+)$
                           type: string
+                        nullable: true
+                    nullable: true
                   analytics:
                     description: Google Analytics.
                     type: object
@@ -4694,6 +4870,7 @@ spec:
                       anonymizeUsers:
                         type: boolean
                         description: Send a hash in place of the user's name.
+                    nullable: true
                   maxPodLogs:
                     maximum: 2147483647
                     minimum: 0
@@ -4706,6 +4883,7 @@ spec:
                       maxLength: 317
                       pattern: ^(([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$
                       type: string
+                nullable: true
               links:
                 description: Links to other systems.
                 type: object
@@ -4809,6 +4987,7 @@ spec:
                         if:
                           type: string
                           description: An expression that says where it is shown.
+                nullable: true
               exec:
                 description: A terminal into Pods.
                 type: object
@@ -4823,6 +5002,7 @@ spec:
                       maxLength: 317
                       pattern: ^([^\x00-\x20\x7f,]+)$
                       type: string
+                nullable: true
               extensions:
                 type: array
                 description: Services behind page extensions.
@@ -4850,11 +5030,13 @@ spec:
                 type: object
                 additionalProperties:
                   type: string
+                nullable: true
               gpgKeys:
                 description: Public keys that sign commits, as `gpg --armor --export` prints them, by key ID.
                 type: object
                 additionalProperties:
                   type: string
+                nullable: true
               webhooks:
                 description: The secrets with which Git hosts sign the pushes that they report.
                 type: object
@@ -4876,6 +5058,7 @@ spec:
                         maxLength: 253
                         pattern: ^([-._a-zA-Z0-9]+)$
                         type: string
+                    nullable: true
                   gitlabSecretRef:
                     description: Where GitLab's is.
                     required:
@@ -4893,6 +5076,7 @@ spec:
                         maxLength: 253
                         pattern: ^([-._a-zA-Z0-9]+)$
                         type: string
+                    nullable: true
                   bitbucketUUIDSecretRef:
                     description: Where the UUID of Bitbucket Cloud's webhook is.
                     required:
@@ -4910,6 +5094,7 @@ spec:
                         maxLength: 253
                         pattern: ^([-._a-zA-Z0-9]+)$
                         type: string
+                    nullable: true
                   bitbucketServerSecretRef:
                     description: Where Bitbucket Data Center's is.
                     required:
@@ -4927,6 +5112,7 @@ spec:
                         maxLength: 253
                         pattern: ^([-._a-zA-Z0-9]+)$
                         type: string
+                    nullable: true
                   gogsSecretRef:
                     description: Where that of Gogs is.
                     required:
@@ -4944,6 +5130,7 @@ spec:
                         maxLength: 253
                         pattern: ^([-._a-zA-Z0-9]+)$
                         type: string
+                    nullable: true
                   azureDevOpsUsernameSecretRef:
                     description: Where the user name of Azure DevOps is.
                     required:
@@ -4961,6 +5148,7 @@ spec:
                         maxLength: 253
                         pattern: ^([-._a-zA-Z0-9]+)$
                         type: string
+                    nullable: true
                   azureDevOpsPasswordSecretRef:
                     description: Where its password is.
                     required:
@@ -4978,11 +5166,13 @@ spec:
                         maxLength: 253
                         pattern: ^([-._a-zA-Z0-9]+)$
                         type: string
+                    nullable: true
                   maxPayloadSizeMB:
                     maximum: 2147483647
                     minimum: 1
                     type: integer
                     description: The largest report that is read.
+                nullable: true
               parameters:
                 description: The common start-up parameters.
                 type: object
@@ -5031,6 +5221,7 @@ spec:
                         minimum: 0
                         type: integer
                         description: When it gives up a sync; 0 for never. Needs Argo CD 2.14.
+                    nullable: true
                   server:
                     description: Of the API server.
                     type: object
@@ -5070,6 +5261,7 @@ spec:
                         minimum: 0
                         type: integer
                         description: How long it waits for the repo server.
+                    nullable: true
                   repoServer:
                     description: Of the repo server.
                     type: object
@@ -5106,6 +5298,7 @@ spec:
                       gitSubmodules:
                         type: boolean
                         description: Fetch Git submodules.
+                    nullable: true
                   applicationSet:
                     description: Of the ApplicationSet controller.
                     type: object
@@ -5137,6 +5330,7 @@ spec:
                           maxLength: 317
                           pattern: ^([^\x00-\x20\x7f,]+)$
                           type: string
+                    nullable: true
                   dex:
                     description: Of Dex. Needs Argo CD 2.13.
                     type: object
@@ -5155,6 +5349,7 @@ spec:
                         - json
                         type: string
                         description: Their format.
+                    nullable: true
                   notifications:
                     description: Of the notifications controller.
                     type: object
@@ -5173,6 +5368,7 @@ spec:
                         - json
                         type: string
                         description: Their format.
+                    nullable: true
                   otlp:
                     description: Where traces go.
                     type: object
@@ -5185,6 +5381,8 @@ spec:
                       insecure:
                         type: boolean
                         description: Send them without TLS.
+                    nullable: true
+                nullable: true
               extra:
                 description: Keys that have no field.
                 type: object
@@ -5194,16 +5392,20 @@ spec:
                     type: object
                     additionalProperties:
                       type: string
+                    nullable: true
                   params:
                     description: Keys of argocd-cmd-params-cm.
                     type: object
                     additionalProperties:
                       type: string
+                    nullable: true
                   rbac:
                     description: Keys of argocd-rbac-cm.
                     type: object
                     additionalProperties:
                       type: string
+                    nullable: true
+                nullable: true
             default: {}
           status:
             description: What Argosy last saw and did.
@@ -5384,6 +5586,7 @@ spec:
                     description: Further arguments.
                     items:
                       type: string
+                nullable: true
               discover:
                 description: Which applications it takes on. Without this, only those that name it.
                 type: object
@@ -5412,6 +5615,8 @@ spec:
                         description: Further arguments of that program.
                         items:
                           type: string
+                    nullable: true
+                nullable: true
               version:
                 maxLength: 32
                 pattern: ^([-._a-zA-Z0-9]+)$
@@ -5471,6 +5676,7 @@ spec:
                           description: Its default, for a map.
                           additionalProperties:
                             type: string
+                          nullable: true
                   dynamic:
                     description: A program that prints more, as JSON.
                     required:
@@ -5488,6 +5694,8 @@ spec:
                         description: Further arguments.
                         items:
                           type: string
+                    nullable: true
+                nullable: true
               preserveFileMode:
                 type: boolean
                 description: Keep the repository's file modes, so that its scripts can be run.
@@ -5532,6 +5740,7 @@ spec:
                       type: object
                       description: Where its value is, as in a Pod.
                       x-kubernetes-preserve-unknown-fields: true
+                      nullable: true
               envFrom:
                 description: ConfigMaps and Secrets that add to it, as in a Pod.
                 type: array
@@ -5590,15 +5799,19 @@ spec:
                     description: What is set aside for it.
                     additionalProperties:
                       x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
                   limits:
                     type: object
                     description: What it may use at most.
                     additionalProperties:
                       x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
+                nullable: true
               securityContext:
                 description: Laid over the default, which fits the restricted Pod Security Standard.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
+                nullable: true
           status:
             description: What Argosy last saw and did.
             type: object
@@ -5783,6 +5996,7 @@ spec:
                 type: object
                 additionalProperties:
                   type: string
+                nullable: true
               quota:
                 description: 'How much it may request. Without it: the Platform''s default size, or in an adopted Namespace, none.'
                 type: object
@@ -5805,6 +6019,7 @@ spec:
                   storage:
                     x-kubernetes-preserve-unknown-fields: true
                     description: 'The sum of PersistentVolumeClaims, such as 100Gi or 50G. Default: the Platform''s maxStorage.'
+                nullable: true
               limits:
                 description: The requests of a container that states none. They come with every quota.
                 type: object
@@ -5815,6 +6030,7 @@ spec:
                   memory:
                     x-kubernetes-preserve-unknown-fields: true
                     description: 'Its memory request. Default: the Platform''s containerDefaults.'
+                nullable: true
               networkPolicies:
                 description: 'Who may connect. Without it: only its own Pods, or in an adopted Namespace, whoever could before.'
                 type: object
@@ -5831,6 +6047,7 @@ spec:
                       maxLength: 63
                       pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)$
                       type: string
+                nullable: true
               apps:
                 description: XArgoApps that may deploy here, as names or globs, besides the one of this name.
                 maxItems: 200
@@ -5855,6 +6072,7 @@ spec:
                 description: Free values for the platform team's Blueprints.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
+                nullable: true
           status:
             description: What Argosy last saw and did.
             type: object
@@ -6035,6 +6253,7 @@ spec:
                     type: object
                     description: Helm values. They win over valueFiles.
                     x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
                   valueFiles:
                     type: array
                     description: Helm value files, relative to the chart. `$name/file.yaml` is a file in the source of that name.
@@ -6124,6 +6343,7 @@ spec:
                           maxLength: 1024
                           pattern: ^([^\x00-\x1f\x7f]+)$
                           type: string
+                    nullable: true
                   kustomize:
                     description: Kustomize's options.
                     type: object
@@ -6176,11 +6396,13 @@ spec:
                           maxLength: 63
                           pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                           type: string
+                        nullable: true
                       commonAnnotations:
                         type: object
                         description: Added to every object.
                         additionalProperties:
                           type: string
+                        nullable: true
                       labelWithoutSelector:
                         type: boolean
                         description: Keep commonLabels out of selectors.
@@ -6208,6 +6430,7 @@ spec:
                         pattern: ^([^\x00-\x1f\x7f]+)$
                         type: string
                         description: One of the Kustomize versions that Argo CD is set up with.
+                    nullable: true
                   directory:
                     description: Options for plain manifests.
                     type: object
@@ -6229,6 +6452,8 @@ spec:
                         type: object
                         description: Jsonnet's `extVars`, `tlas` and `libs`, as in an Application.
                         x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
+                    nullable: true
                   plugin:
                     description: A config management plugin.
                     type: object
@@ -6262,11 +6487,13 @@ spec:
                         items:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
                   ref:
                     maxLength: 63
                     pattern: ^([-_A-Za-z0-9]+)$
                     type: string
                     description: 'The name by which other sources'' valueFiles know this one. Default: its key in `sources`.'
+                nullable: true
               sources:
                 maxProperties: 20
                 minProperties: 1
@@ -6300,6 +6527,7 @@ spec:
                       type: object
                       description: Helm values. They win over valueFiles.
                       x-kubernetes-preserve-unknown-fields: true
+                      nullable: true
                     valueFiles:
                       type: array
                       description: Helm value files, relative to the chart. `$name/file.yaml` is a file in the source of that name.
@@ -6389,6 +6617,7 @@ spec:
                             maxLength: 1024
                             pattern: ^([^\x00-\x1f\x7f]+)$
                             type: string
+                      nullable: true
                     kustomize:
                       description: Kustomize's options.
                       type: object
@@ -6441,11 +6670,13 @@ spec:
                             maxLength: 63
                             pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                             type: string
+                          nullable: true
                         commonAnnotations:
                           type: object
                           description: Added to every object.
                           additionalProperties:
                             type: string
+                          nullable: true
                         labelWithoutSelector:
                           type: boolean
                           description: Keep commonLabels out of selectors.
@@ -6473,6 +6704,7 @@ spec:
                           pattern: ^([^\x00-\x1f\x7f]+)$
                           type: string
                           description: One of the Kustomize versions that Argo CD is set up with.
+                      nullable: true
                     directory:
                       description: Options for plain manifests.
                       type: object
@@ -6494,6 +6726,8 @@ spec:
                           type: object
                           description: Jsonnet's `extVars`, `tlas` and `libs`, as in an Application.
                           x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                      nullable: true
                     plugin:
                       description: A config management plugin.
                       type: object
@@ -6527,23 +6761,27 @@ spec:
                           items:
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
+                      nullable: true
                     ref:
                       maxLength: 63
                       pattern: ^([-_A-Za-z0-9]+)$
                       type: string
                       description: 'The name by which other sources'' valueFiles know this one. Default: its key in `sources`.'
+                nullable: true
               roles:
                 description: 'For each group, its role on this app in Argo CD: view, edit, admin or another of the Platform''s.'
                 maxProperties: 200
                 type: object
                 additionalProperties:
                   type: string
+                nullable: true
               groups:
                 description: Another spelling of roles.
                 maxProperties: 200
                 type: object
                 additionalProperties:
                   type: string
+                nullable: true
               destination:
                 description: Where it is deployed.
                 type: object
@@ -6623,9 +6861,11 @@ spec:
                             pattern: ^((([0-9]{1,9})([dhms]))+)$
                             type: string
                             default: 3m
+                        nullable: true
                       refresh:
                         type: boolean
                         description: Take the newest revision for each attempt (Argo CD 3.2 and later).
+                    nullable: true
                   managedNamespaceMetadata:
                     description: What Argo CD puts on the destination namespace, with CreateNamespace=true.
                     type: object
@@ -6637,11 +6877,14 @@ spec:
                           maxLength: 63
                           pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                           type: string
+                        nullable: true
                       annotations:
                         type: object
                         description: Its annotations.
                         additionalProperties:
                           type: string
+                        nullable: true
+                    nullable: true
                 default: {}
               ignoreDifferences:
                 description: Fields that may differ from the source.
@@ -6721,6 +6964,7 @@ spec:
                 description: Free values for the platform team's Blueprints.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
+                nullable: true
           status:
             description: What Argosy last saw and did.
             type: object
@@ -6950,6 +7194,7 @@ spec:
                     pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)$
                     type: string
                     description: The ServiceAccount's name. By default, one that no other hub or TargetCluster would choose.
+                nullable: true
               auth:
                 description: 'Instead of `bootstrap`: credentials that are registered as given.'
                 type: object
@@ -6977,6 +7222,7 @@ spec:
                             maxLength: 253
                             pattern: ^([-._a-zA-Z0-9]+)$
                             type: string
+                    nullable: true
                   tls:
                     description: With a client certificate.
                     required:
@@ -7018,6 +7264,7 @@ spec:
                             maxLength: 253
                             pattern: ^([-._a-zA-Z0-9]+)$
                             type: string
+                    nullable: true
                   aws:
                     description: To EKS.
                     required:
@@ -7039,10 +7286,12 @@ spec:
                         pattern: ^([^\x00-\x1f\x7f]+)$
                         type: string
                         description: An AWS profile in Argo CD's Pods.
+                    nullable: true
                   gcp:
                     description: To GKE.
                     type: object
                     properties: {}
+                    nullable: true
                   azure:
                     description: To AKS.
                     type: object
@@ -7070,6 +7319,7 @@ spec:
                         pattern: ^([^\x00-\x1f\x7f]+)$
                         type: string
                         default: AzurePublicCloud
+                    nullable: true
                   exec:
                     description: With a credential plugin.
                     required:
@@ -7092,6 +7342,7 @@ spec:
                         type: object
                         additionalProperties:
                           type: string
+                        nullable: true
                       apiVersion:
                         description: The version of the ExecCredential that it prints.
                         enum:
@@ -7099,6 +7350,8 @@ spec:
                         - client.authentication.k8s.io/v1
                         type: string
                         default: client.authentication.k8s.io/v1beta1
+                    nullable: true
+                nullable: true
               server:
                 type: string
                 description: The API server's URL. With `bootstrap`, this and the next four replace what the kubeconfig says.
@@ -7119,6 +7372,7 @@ spec:
                     maxLength: 253
                     pattern: ^([-._a-zA-Z0-9]+)$
                     type: string
+                nullable: true
               tlsServerName:
                 maxLength: 253
                 pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
@@ -7315,6 +7569,7 @@ spec:
                       maxLength: 63
                       pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                       type: string
+                    nullable: true
                   matchExpressions:
                     description: Conditions that must all hold.
                     maxItems: 100
@@ -7375,6 +7630,7 @@ spec:
                     maxLength: 63
                     pattern: ^([A-Z][A-Za-z0-9]*)$
                     type: string
+                nullable: true
               labels:
                 description: Labels for every cluster, over all others.
                 type: object
@@ -7382,11 +7638,13 @@ spec:
                   maxLength: 63
                   pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                   type: string
+                nullable: true
               annotations:
                 description: Annotations for every cluster.
                 type: object
                 additionalProperties:
                   type: string
+                nullable: true
               template:
                 description: Fields of each TargetCluster's spec.
                 type: object
@@ -7619,6 +7877,7 @@ spec:
                     type: object
                     description: Helm values. They win over valueFiles.
                     x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
                   valueFiles:
                     type: array
                     description: Helm value files, relative to the chart. `$name/file.yaml` is a file in the source of that name.
@@ -7708,6 +7967,7 @@ spec:
                           maxLength: 1024
                           pattern: ^([^\x00-\x1f\x7f]+)$
                           type: string
+                    nullable: true
                   kustomize:
                     description: Kustomize's options.
                     type: object
@@ -7758,11 +8018,13 @@ spec:
                         description: Added to every object.
                         additionalProperties:
                           type: string
+                        nullable: true
                       commonAnnotations:
                         type: object
                         description: Added to every object.
                         additionalProperties:
                           type: string
+                        nullable: true
                       labelWithoutSelector:
                         type: boolean
                         description: Keep commonLabels out of selectors.
@@ -7790,6 +8052,7 @@ spec:
                         pattern: ^([^\x00-\x1f\x7f]+)$
                         type: string
                         description: One of the Kustomize versions that Argo CD is set up with.
+                    nullable: true
                   directory:
                     description: Options for plain manifests.
                     type: object
@@ -7811,6 +8074,8 @@ spec:
                         type: object
                         description: Jsonnet's `extVars`, `tlas` and `libs`, as in an Application.
                         x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
+                    nullable: true
                   plugin:
                     description: A config management plugin.
                     type: object
@@ -7844,11 +8109,13 @@ spec:
                         items:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
                   ref:
                     maxLength: 63
                     pattern: ^([-_A-Za-z0-9]+)$
                     type: string
                     description: 'The name by which other sources'' valueFiles know this one. Default: its key in `sources`.'
+                nullable: true
               sources:
                 maxProperties: 20
                 minProperties: 1
@@ -7884,6 +8151,7 @@ spec:
                       type: object
                       description: Helm values. They win over valueFiles.
                       x-kubernetes-preserve-unknown-fields: true
+                      nullable: true
                     valueFiles:
                       type: array
                       description: Helm value files, relative to the chart. `$name/file.yaml` is a file in the source of that name.
@@ -7973,6 +8241,7 @@ spec:
                             maxLength: 1024
                             pattern: ^([^\x00-\x1f\x7f]+)$
                             type: string
+                      nullable: true
                     kustomize:
                       description: Kustomize's options.
                       type: object
@@ -8023,11 +8292,13 @@ spec:
                           description: Added to every object.
                           additionalProperties:
                             type: string
+                          nullable: true
                         commonAnnotations:
                           type: object
                           description: Added to every object.
                           additionalProperties:
                             type: string
+                          nullable: true
                         labelWithoutSelector:
                           type: boolean
                           description: Keep commonLabels out of selectors.
@@ -8055,6 +8326,7 @@ spec:
                           pattern: ^([^\x00-\x1f\x7f]+)$
                           type: string
                           description: One of the Kustomize versions that Argo CD is set up with.
+                      nullable: true
                     directory:
                       description: Options for plain manifests.
                       type: object
@@ -8076,6 +8348,8 @@ spec:
                           type: object
                           description: Jsonnet's `extVars`, `tlas` and `libs`, as in an Application.
                           x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                      nullable: true
                     plugin:
                       description: A config management plugin.
                       type: object
@@ -8109,11 +8383,13 @@ spec:
                           items:
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
+                      nullable: true
                     ref:
                       maxLength: 63
                       pattern: ^([-_A-Za-z0-9]+)$
                       type: string
                       description: 'The name by which other sources'' valueFiles know this one. Default: its key in `sources`.'
+                nullable: true
               destination:
                 description: Where on each cluster the component goes.
                 type: object
@@ -8183,9 +8459,11 @@ spec:
                             pattern: ^((([0-9]{1,9})([dhms]))+)$
                             type: string
                             default: 3m
+                        nullable: true
                       refresh:
                         type: boolean
                         description: Take the newest revision for each attempt (Argo CD 3.2 and later).
+                    nullable: true
                   managedNamespaceMetadata:
                     description: What Argo CD puts on the destination namespace, with CreateNamespace=true.
                     type: object
@@ -8197,11 +8475,14 @@ spec:
                           maxLength: 63
                           pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                           type: string
+                        nullable: true
                       annotations:
                         type: object
                         description: Its annotations.
                         additionalProperties:
                           type: string
+                        nullable: true
+                    nullable: true
                 default: {}
               ignoreDifferences:
                 description: Fields that may differ from the source.
@@ -8275,6 +8556,7 @@ spec:
                             maxLength: 63
                             pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                             type: string
+                          nullable: true
                         matchExpressions:
                           description: Conditions that must all hold.
                           maxItems: 100
@@ -8319,6 +8601,7 @@ spec:
                       type: object
                       description: Helm values; short for source.values.
                       x-kubernetes-preserve-unknown-fields: true
+                      nullable: true
                     targetRevision:
                       maxLength: 1024
                       pattern: ^([^\x00-\x1f\x7f]+)$
@@ -8350,6 +8633,7 @@ spec:
                           type: object
                           description: Helm values. They win over valueFiles.
                           x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
                         valueFiles:
                           type: array
                           description: Helm value files, relative to the chart. `$name/file.yaml` is a file in the source of that name.
@@ -8439,6 +8723,7 @@ spec:
                                 maxLength: 1024
                                 pattern: ^([^\x00-\x1f\x7f]+)$
                                 type: string
+                          nullable: true
                         kustomize:
                           description: Kustomize's options.
                           type: object
@@ -8489,11 +8774,13 @@ spec:
                               description: Added to every object.
                               additionalProperties:
                                 type: string
+                              nullable: true
                             commonAnnotations:
                               type: object
                               description: Added to every object.
                               additionalProperties:
                                 type: string
+                              nullable: true
                             labelWithoutSelector:
                               type: boolean
                               description: Keep commonLabels out of selectors.
@@ -8521,6 +8808,7 @@ spec:
                               pattern: ^([^\x00-\x1f\x7f]+)$
                               type: string
                               description: One of the Kustomize versions that Argo CD is set up with.
+                          nullable: true
                         directory:
                           description: Options for plain manifests.
                           type: object
@@ -8542,6 +8830,8 @@ spec:
                               type: object
                               description: Jsonnet's `extVars`, `tlas` and `libs`, as in an Application.
                               x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
+                          nullable: true
                         plugin:
                           description: A config management plugin.
                           type: object
@@ -8575,11 +8865,13 @@ spec:
                               items:
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
                         ref:
                           maxLength: 63
                           pattern: ^([-_A-Za-z0-9]+)$
                           type: string
                           description: 'The name by which other sources'' valueFiles know this one. Default: its key in `sources`.'
+                      nullable: true
                     sources:
                       maxProperties: 20
                       type: object
@@ -8610,6 +8902,7 @@ spec:
                             type: object
                             description: Helm values. They win over valueFiles.
                             x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
                           valueFiles:
                             type: array
                             description: Helm value files, relative to the chart. `$name/file.yaml` is a file in the source of that name.
@@ -8699,6 +8992,7 @@ spec:
                                   maxLength: 1024
                                   pattern: ^([^\x00-\x1f\x7f]+)$
                                   type: string
+                            nullable: true
                           kustomize:
                             description: Kustomize's options.
                             type: object
@@ -8749,11 +9043,13 @@ spec:
                                 description: Added to every object.
                                 additionalProperties:
                                   type: string
+                                nullable: true
                               commonAnnotations:
                                 type: object
                                 description: Added to every object.
                                 additionalProperties:
                                   type: string
+                                nullable: true
                               labelWithoutSelector:
                                 type: boolean
                                 description: Keep commonLabels out of selectors.
@@ -8781,6 +9077,7 @@ spec:
                                 pattern: ^([^\x00-\x1f\x7f]+)$
                                 type: string
                                 description: One of the Kustomize versions that Argo CD is set up with.
+                            nullable: true
                           directory:
                             description: Options for plain manifests.
                             type: object
@@ -8802,6 +9099,8 @@ spec:
                                 type: object
                                 description: Jsonnet's `extVars`, `tlas` and `libs`, as in an Application.
                                 x-kubernetes-preserve-unknown-fields: true
+                                nullable: true
+                            nullable: true
                           plugin:
                             description: A config management plugin.
                             type: object
@@ -8835,11 +9134,13 @@ spec:
                                 items:
                                   type: object
                                   x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
                           ref:
                             maxLength: 63
                             pattern: ^([-_A-Za-z0-9]+)$
                             type: string
                             description: 'The name by which other sources'' valueFiles know this one. Default: its key in `sources`.'
+                      nullable: true
                     destination:
                       description: Another namespace.
                       type: object
@@ -8849,6 +9150,7 @@ spec:
                           pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)$
                           type: string
                           description: 'The namespace, which is created if need be. Default: the component''s name.'
+                      nullable: true
               clusters:
                 description: 'Which of the clusters that are registered in this namespace''s Argo CD get it. Default: all.'
                 type: object
@@ -8860,6 +9162,7 @@ spec:
                       maxLength: 63
                       pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                       type: string
+                    nullable: true
                   matchExpressions:
                     description: Conditions that must all hold.
                     maxItems: 100
@@ -8937,6 +9240,7 @@ spec:
                                 maxLength: 63
                                 pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                                 type: string
+                              nullable: true
                             matchExpressions:
                               description: Conditions that must all hold.
                               maxItems: 100
@@ -9017,6 +9321,7 @@ spec:
                     - Rollback
                     type: string
                     default: Halt
+                nullable: true
               dependsOn:
                 description: Components of this namespace that must be healthy on a cluster before this one changes there.
                 maxItems: 50
@@ -9268,6 +9573,7 @@ spec:
                       maxLength: 63
                       pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                       type: string
+                    nullable: true
                   matchExpressions:
                     description: Conditions that must all hold.
                     maxItems: 100
@@ -9300,10 +9606,12 @@ spec:
                             maxLength: 63
                             pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                             type: string
+                nullable: true
               parameters:
                 type: object
                 description: 'With `extends`: the OpenAPI schema of the keys of `spec.parameters` that this Blueprint reads.'
                 x-kubernetes-preserve-unknown-fields: true
+                nullable: true
               defines:
                 description: Makes a new kind, whose resources become the objects.
                 required:
@@ -9389,6 +9697,7 @@ spec:
                           description: Show it only with `-o wide`.
                           type: boolean
                           default: false
+                nullable: true
               resources:
                 description: The templates, in the order in which their objects are made.
                 maxItems: 100
@@ -9406,6 +9715,7 @@ spec:
                       maxProperties: 4
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                      nullable: true
                     when:
                       type: string
                       description: An expression. The object is made only where it is true.

@@ -21,7 +21,7 @@ _LAST_COLUMNS = (Column("Ready", f"{_READY}.status"), Column("Status", f"{_READY
 def crd_of(kind: Kind[Any]) -> Obj:
     return crd_from_schema(
         kind.api_kind,
-        schema_of(kind.model),
+        _with_nullable_blocks(schema_of(kind.model)),
         plural=kind.plural,
         namespaced=kind.namespaced,
         status=kind.status,
@@ -105,6 +105,22 @@ def definition(
 def schema_in(crd: Obj) -> Obj:
     schema: Obj = crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
     return schema
+
+
+def _with_nullable_blocks(schema: Obj) -> Obj:
+    """Server-side apply turns `{}` over a filled block into null, and would then refuse its own result."""
+    fields = {name: _with_nullable_blocks(field) for name, field in schema.get("properties", {}).items()}
+    for name, field in fields.items():
+        if (
+            field.get("type") == "object"
+            and "default" not in field
+            and name not in schema.get("required", ())
+        ):
+            field["nullable"] = True
+    inner = {
+        key: _with_nullable_blocks(schema[key]) for key in ("items", "additionalProperties") if key in schema
+    }
+    return schema | inner | ({"properties": fields} if fields else {})
 
 
 def _status_schema(own: type[Model] | None) -> Obj:

@@ -10,7 +10,7 @@ from argosy.core.plan import Child, Edit, Event, Patch
 from argosy.core.stamping import digest_key, holds_nothing, stamped_child, stamped_patch
 from argosy.engine.entry import Entry
 from argosy.engine.live_world import LiveWorld
-from argosy.engine.managed_fields import holders_of, lost_fields, our_fields
+from argosy.engine.managed_fields import held_alone, holders_of, lost_fields, our_fields
 from argosy.engine.store import Store
 from argosy.kube.errors import ApiError
 
@@ -174,8 +174,10 @@ class Applier:
 
     async def _update(self, desired: Obj, entry: Entry, manager: str, *, force: bool) -> None:
         ref, live, key = ref_of(desired), entry.obj(), digest_key(manager)
-        repair = None
-        if annotations_of(live).get(key) == annotations_of(desired)[key]:
+        repair, stamped = None, annotations_of(live).get(key)
+        if stamped and lost_fields({"metadata": {"annotations": {key: stamped}}}, entry.fields_of(manager)):
+            await self._reclaim(desired, entry, manager, force=force)
+        elif stamped == annotations_of(desired)[key]:
             lost = lost_fields(desired, entry.fields_of(manager))
             if lost and lost != self._unrecorded.get(ref):
                 repair = await self._describe_drift(desired, lost)
@@ -188,6 +190,18 @@ class Applier:
         self._note_unrecorded(desired, answer, manager)
         if repair and dig(answer, "metadata", "resourceVersion") != str(entry.version):
             self.events.append(repair)
+
+    async def _reclaim(self, desired: Obj, entry: Entry, manager: str, *, force: bool) -> None:
+        """A tool that restores an object holds all its fields, so none that a later plan drops would go."""
+        ref, same_version = ref_of(desired), {"resourceVersion": str(entry.version)}
+
+        async def request() -> Obj:
+            trial = deep_merge(desired, {"metadata": {**same_version, "uid": entry.uid}})
+            applied = await self._client.apply(trial, manager=manager, force=force, dry_run=True)
+            change = {"metadata": {**same_version, "managedFields": held_alone(applied, manager)}}
+            return await self._client.patch(ref, change, manager=EDIT_MANAGER)
+
+        await self.write(ref, request())
 
     async def _apply(self, desired: Obj, entry: Entry, manager: str, *, force: bool) -> Obj | None:
         """The UID keeps it from creating the object, or landing on another of the same name."""

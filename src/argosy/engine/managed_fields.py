@@ -46,6 +46,29 @@ def holders_of(paths: list[str], desired: Obj, live: Obj) -> list[str]:
     )
 
 
+def held_alone(obj: Obj, manager: str) -> list[Obj]:
+    """The object's `managedFields`, with no other manager sharing a field of this one's."""
+    ours = our_fields(obj)[manager]
+    records = [
+        record
+        if record.get("manager") == manager
+        else {**record, "fieldsV1": _without(record.get("fieldsV1", {}), ours)}
+        for record in obj["metadata"]["managedFields"]
+    ]
+    return [record for record in records if record["fieldsV1"]]
+
+
+def _without(fields: Obj, others: Obj) -> Obj:
+    """Of a list item that we hold, nothing is left to others: its defaults would keep it alive."""
+    kept = {}
+    for key, members in fields.items():
+        if key not in others:
+            kept[key] = members
+        elif not key.startswith("k:") and (rest := _without(members, others[key])).keys() - {"."}:
+            kept[key] = rest
+    return kept
+
+
 def _lost(value: Any, fields: Obj | None, path: str) -> Iterator[str]:
     """`fields` is None where nothing is held, and empty where the value is held as a whole."""
     if fields == {} or value is None:
