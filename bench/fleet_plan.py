@@ -1,14 +1,13 @@
 """`argosy fleet plan` for a large fleet, beside itself for a tenth of the clusters."""
 
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from argosy.files.writer import to_yaml_stream
 from argosy.fleet.clusters.model import TargetCluster
 from bench.results import Result
+from bench.validate import processor_seconds
 from tests.support.fleet import NAMESPACE, large_component, large_fleet_labels
 
 COMPONENTS = 20
@@ -25,7 +24,7 @@ def measure(size):
                 f"fleet plan, {clusters} clusters x {COMPONENTS} components, as {output}",
                 figure,
                 baseline,
-                "s",
+                "CPU s",
                 "under 3 s, and at most 10x a tenth of the clusters",
                 figure < 3 and figure <= 10 * baseline,
             )
@@ -49,7 +48,6 @@ def _write_fleet(directory, count):
 
 
 def _seconds(path, output):
-    command = [sys.executable, "-m", "argosy", "fleet", "plan", path, "-o", output]
-    started = time.monotonic()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return time.monotonic() - started
+    return processor_seconds(
+        [sys.executable, "-m", "argosy", "fleet", "plan", path, "-o", output], path.parent
+    )

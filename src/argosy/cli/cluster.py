@@ -3,13 +3,15 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from argosy.kube.client import Client
 from argosy.kube.errors import KubeError
 from argosy.kube.kubeconfig import load_connection
+
+if TYPE_CHECKING:
+    from argosy.kube.client import Client
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -30,7 +32,9 @@ class ClusterFailure(click.ClickException):
     exit_code = 2
 
 
-def with_cluster(kubeconfig: Path | None, context: str | None, work: Callable[[Client], Awaitable[T]]) -> T:
+def with_cluster(kubeconfig: Path | None, context: str | None, work: Callable[["Client"], Awaitable[T]]) -> T:
+    from argosy.kube.client import Client  # Only here: some commands need no cluster unless asked.
+
     async def run() -> T:
         async with Client(load_connection(kubeconfig, context)) as client:
             return await work(client)

@@ -86,6 +86,3 @@ def hold(cluster: str, duration: int | None, release: bool, **target: Any) -> No
     if release == (duration is not None):
         raise click.UsageError("give either --for DURATION or --release")
     _give(lambda desk: desk.hold(cluster, duration or 0), **target)
-
-
-COMMANDS = (approve, retry, rollback, skip, hold)

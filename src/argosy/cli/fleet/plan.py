@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 import msgspec
@@ -11,13 +12,13 @@ import msgspec
 from argosy.argocd.cluster_secret import CLUSTER_SECRETS
 from argosy.cli.cluster import cluster_options, with_cluster
 from argosy.cli.options import file_namespace_option, output_option, paths_argument
+from argosy.cli.startup import short_lived
 from argosy.cli.tables import table
 from argosy.core.apikinds import APPLICATION_SET, SECRET
 from argosy.core.findings import Blocked
 from argosy.core.objects import Obj, canonical_json
 from argosy.core.text import counted, printable
 from argosy.files.loader import load
-from argosy.kube.client import Client
 from argosy.offline.evaluation import Evaluation, evaluate
 from argosy.offline.reports import as_text
 from argosy.views.fleet.forecast import (
@@ -29,15 +30,19 @@ from argosy.views.fleet.forecast import (
     forecasts_of,
 )
 
+if TYPE_CHECKING:
+    from argosy.kube.client import Client
 
-@click.command("plan")
+
+@click.command()
 @paths_argument
 @file_namespace_option
 @click.option("--live", is_flag=True, help="Take the clusters from the hub too, and show what would change.")
 @cluster_options
 @click.option("--cluster", "only", multiple=True, metavar="NAME", help="Show only this cluster. Repeatable.")
 @output_option("text", "json")
-def command(
+@short_lived()
+def plan(
     paths: tuple[str, ...],
     namespace: str,
     live: bool,
@@ -56,7 +61,11 @@ def command(
         click.echo(as_text(problem), err=True)
     if evaluation.failed:
         raise SystemExit(1)
-    forecasts = _against_hub(evaluation, kubeconfig, context) if live else forecasts_of(evaluation)
+    forecasts = (
+        _against_hub(evaluation, kubeconfig, context)
+        if live
+        else forecasts_of(evaluation, specs=output == "json")
+    )
     for forecast in forecasts if only else ():
         forecast.clusters = [cluster for cluster in forecast.clusters if cluster.cluster in only]
     if output == "json":
@@ -81,7 +90,7 @@ def _against_hub(evaluation: Evaluation, kubeconfig: Path | None, context: str |
         raise click.ClickException(str(unreadable.findings[0])) from None
 
 
-async def _read_hub(evaluation: Evaluation, client: Client) -> list[Obj]:
+async def _read_hub(evaluation: Evaluation, client: "Client") -> list[Obj]:
     objects = []
     for namespace in {ref.namespace for ref in components_in(evaluation)}:
         objects += await client.list(SECRET, namespace, CLUSTER_SECRETS)

@@ -25,7 +25,7 @@ from argosy.views.fleet.reading import FleetReader, follow_all, readable_scope
 Show = Callable[[Sequence[Matrix], Sequence[Verdict]], None]
 
 
-@click.command("status")
+@click.command()
 @click.argument("component", required=False)
 @namespace_option
 @click.option("-A", "--all-namespaces", is_flag=True, help="Look in all namespaces, as is the default.")
@@ -39,7 +39,7 @@ Show = Callable[[Sequence[Matrix], Sequence[Verdict]], None]
     "--timeout", default="1h", show_default=True, callback=seconds, metavar="DURATION", help="For --wait."
 )
 @output_option("text", "json")
-def command(
+def status(
     component: str | None,
     namespace: str | None,
     all_namespaces: bool,

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from argosy.core.fields import seconds_of
 from argosy.core.findings import Blocked, FieldPath, Finding, conflict, did_you_mean, error, waiting, warning
-from argosy.core.objects import canonical_json
+from argosy.core.objects import Obj, canonical_json
 from argosy.core.world import World
 from argosy.fleet.components import placeholders
 from argosy.fleet.components.model import FleetComponent, FleetComponentSpec
@@ -68,8 +68,14 @@ def _overrides(spec: FleetComponentSpec, revision: Revision) -> Iterator[Finding
         elif unknown := sorted(change.get("sources", {}).keys() - (spec.sources or {}).keys()):
             remedy = did_you_mean(unknown[0], spec.sources or (), "add it to spec.sources")
             yield error((*path, "sources", unknown[0]), "is not a source of the component", remedy)
-        else:
+        elif not _only_adds_values(spec, change):
             yield from _fits(revision, index)
+
+
+def _only_adds_values(spec: FleetComponentSpec, change: Obj) -> bool:
+    """The commonest override always fits, and a fleet can have hundreds."""
+    has_values = spec.source is not None and bool(spec.source.values)
+    return has_values and change.keys() == {"source"} and change["source"].keys() == {"values"}
 
 
 def _fits(revision: Revision, index: int) -> Iterator[Finding]:

@@ -1,7 +1,9 @@
 """`${cluster.name}` and its like. They are filled in inside JSON text, so any value stays text."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
 
 import msgspec
 
@@ -11,6 +13,12 @@ PLACEHOLDER = re.compile(r'\$(?P<literal>\$?)\{cluster\.(?P<nested>json:)?(?P<fa
 """`$${cluster.name}` stands for itself, less one dollar sign. `nested` is set by `in_nested_json`."""
 
 _FACT = re.compile(r"name|server|(labels|annotations)\.[-\w./]+", re.ASCII)
+
+
+class Slot(NamedTuple):
+    fact: str
+    escapes: int
+    """How many times its value must be escaped as JSON."""
 
 
 def facts_in(text: str) -> list[str]:
@@ -34,18 +42,22 @@ def in_nested_json(text: str) -> str:
     return PLACEHOLDER.sub(lambda m: m[0] if m["literal"] else f"${{cluster.json:{m['fact']}}}", text)
 
 
-def replace(text: str, value_of: Callable[[str, int], str]) -> str:
-    """`value_of` gets the fact, and how many times its value must be escaped."""
-    return PLACEHOLDER.sub(
-        lambda m: m[0][1:] if m["literal"] else value_of(m["fact"], 2 if m["nested"] else 1), text
-    )
+@lru_cache(maxsize=256)
+def pieces_of(text: str) -> list[str | Slot]:
+    pieces: list[str | Slot] = []
+    end = 0
+    for match in PLACEHOLDER.finditer(text):
+        slot = match[0][1:] if match["literal"] else Slot(match["fact"], 2 if match["nested"] else 1)
+        pieces += [text[end : match.start()], slot]
+        end = match.end()
+    return [*pieces, text[end:]]
 
 
 def fill(json_text: str, facts: Mapping[str, str]) -> str:
-    def escaped(fact: str, times: int) -> str:
-        value = facts[fact]
-        for _ in range(times):
-            value = msgspec.json.encode(value).decode()[1:-1]
-        return value
+    pieces = pieces_of(json_text)
+    return "".join([p if isinstance(p, str) else _escaped(facts[p.fact], p.escapes) for p in pieces])
 
-    return replace(json_text, escaped)
+
+def _escaped(value: str, times: int) -> str:
+    once = msgspec.json.encode(value).decode()[1:-1]
+    return once if times == 1 else _escaped(once, times - 1)

@@ -20,6 +20,8 @@ _OPENING_BRACE = re.compile(r"\{(?=\{|\$\{cluster\.)")
 def template_of(documents: Mapping[str, Any]) -> str:
     """Renders the document whose key is the parameter `variant`, with the parameter `facts` filled in."""
     values = list(documents.values())
+    if all(value is values[0] for value in values):
+        return _literal(canonical_json(values[0]))
     if all(isinstance(value, dict) for value in values) and set.intersection(*map(set, values)):
         return _map(documents)
     if all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
@@ -61,7 +63,8 @@ def _action(keyword: str, variants: Iterable[str]) -> str:
 
 
 def _literal(json_text: str) -> str:
-    return placeholders.replace(
-        _OPENING_BRACE.sub('{{"{"}}', json_text),
-        lambda fact, times: f'{{{{index .facts "{fact}"{_ESCAPE * times}}}}}',
+    pieces = placeholders.pieces_of(_OPENING_BRACE.sub('{{"{"}}', json_text))
+    return "".join(
+        piece if isinstance(piece, str) else f'{{{{index .facts "{piece.fact}"{_ESCAPE * piece.escapes}}}}}'
+        for piece in pieces
     )

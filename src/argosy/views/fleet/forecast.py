@@ -66,10 +66,12 @@ class Forecast(msgspec.Struct, rename="camel"):
     removals_need_approval: bool = False
 
 
-def forecasts_of(evaluation: Evaluation) -> list[Forecast]:
+def forecasts_of(evaluation: Evaluation, *, specs: bool = True) -> list[Forecast]:
     plans = evaluation.settling.plans
     return [
-        _forecast(obj, plans[ref]) for ref, obj in components_in(evaluation).items() if plans[ref].objects
+        _forecast(obj, plans[ref], specs=specs)
+        for ref, obj in components_in(evaluation).items()
+        if plans[ref].objects
     ]
 
 
@@ -91,7 +93,7 @@ def forecasts_against(evaluation: Evaluation, live: Iterable[Obj]) -> list[Forec
     return forecasts
 
 
-def _forecast(obj: Obj, plan: Plan) -> Forecast:
+def _forecast(obj: Obj, plan: Plan, *, specs: bool = True) -> Forecast:
     component = parse(FleetComponent, obj)
     state = state_in(plan.objects[0].obj, component.name)
     revision = state.revision(state.course.revision)
@@ -109,7 +111,7 @@ def _forecast(obj: Obj, plan: Plan) -> Forecast:
         settings={origin.field: origin.value for origin in origins_of(revision, ())},
         waves=[_wave(wave, len(by_wave[wave.name])) for wave in waves_of(component.spec)],
         clusters=[
-            _cluster(state, member, component.spec.project, particular)
+            _cluster(state, member, component.spec.project if specs else None, particular)
             for members in by_wave.values()
             for member in members
         ],
@@ -123,7 +125,7 @@ def _wave(wave: Wave, size: int) -> WaveForecast:
 
 
 def _cluster(
-    state: State, member: Member, project: str, particular: Mapping[Layers, list[Origin]]
+    state: State, member: Member, project: str | None, particular: Mapping[Layers, list[Origin]]
 ) -> ClusterForecast:
     if not member.revision:
         return ClusterForecast(member.cluster, member.wave, member.application, stalled=member.stalled)
@@ -137,7 +139,7 @@ def _cluster(
         version=version,
         overrides=[revision.override_name(index) for index in member.overrides],
         settings=[setting_of(revision, origin, member.facts) for origin in particular[member.overrides]],
-        spec=msgspec.Raw(application_spec(state, member, project)),
+        spec=msgspec.Raw(application_spec(state, member, project)) if project else None,
     )
 
 
