@@ -149,6 +149,20 @@ def test_a_foreign_child_is_neither_overwritten_nor_deleted(cluster):
     assert cluster.get("Application", "squatted", "argocd") == before
 
 
+def test_a_copy_in_another_namespace_is_no_child_although_it_bears_the_label(cluster):
+    make_namespace(cluster, "original")
+    cluster.create_namespace("copier")
+    (binding,) = cluster.list("RoleBinding", "original")
+    metadata = {key: binding["metadata"][key] for key in ("name", "labels", "annotations")}
+    metadata |= {"namespace": "copier", "finalizers": ["example.com/hold"]}
+    (copy,) = cluster.apply(binding | {"metadata": metadata})
+
+    team = make_namespace(cluster, "original", roles={"testers": "view"})
+    assert "copier" not in {entry.get("namespace") for entry in team["status"]["inventory"]}
+    cluster.delete("XNamespace", "original")
+    assert cluster.list("RoleBinding", "copier") == [copy]
+
+
 def test_teardown_goes_last_made_first_and_says_what_it_waits_for(cluster):
     make_namespace(cluster, "ordered")
     settle(cluster, *cluster.apply(xargoapp("ordered")))

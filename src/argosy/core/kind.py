@@ -6,7 +6,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 from argosy.core.findings import Blocked, Finding
 from argosy.core.model import Model, Resource
-from argosy.core.objects import ApiKind, Obj
+from argosy.core.objects import ApiKind, Obj, Ref
 from argosy.core.plan import Plan
 from argosy.core.world import World
 
@@ -35,6 +35,8 @@ class Kind(Generic[R]):
     makes: tuple[ApiKind, ...] = ()
     """The kinds of its children, in the order in which they are made. They are searched by label, so
     that a child is found even if the operator died before it wrote the inventory."""
+    reaches: Callable[[Ref, Ref, World], bool] | None = None
+    """Given a resource and an object in another namespace than its own: whether it would make that one."""
     teardown: Callable[[Obj, World], Plan] | None = None
     """Carried out while the resource is being deleted, until it has no progress and no blocking finding.
     Then the children go, last made first. It gets the stored object, whose spec may be invalid."""
@@ -55,6 +57,15 @@ class Kind(Generic[R]):
     @property
     def crd_name(self) -> str:
         return f"{self.plural}.{self.api_kind.group}"
+
+    def trusts_label(self, owner: Ref, ref: Ref, world: World) -> bool:
+        """Whether the owner's label is enough to make this object its child. If not, the inventory decides.
+
+        Whoever can write in a namespace can put any label on an object there, by malice or by copying.
+        """
+        if ref.namespace in ("", owner.namespace):
+            return True
+        return self.reaches is not None and self.reaches(owner, ref, world)
 
     def plan(self, obj: Obj, world: World) -> Plan:
         """The one way from an object to its plan, for `validate`, `render`, admission and the operator."""

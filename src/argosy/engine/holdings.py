@@ -1,9 +1,10 @@
 """What one resource holds: the children and patches of its plan are applied, and the rest taken away."""
 
-from collections.abc import Iterable
+from typing import Any
 
 from argosy.core import marks
-from argosy.core.objects import ApiKind, Obj, Ref, annotations_of, is_deleting
+from argosy.core.kind import Kind
+from argosy.core.objects import Obj, Ref, annotations_of, is_deleting
 from argosy.core.plan import Event, Patch, Plan
 from argosy.core.stamping import patch_manager
 from argosy.engine.execution import Execution
@@ -15,21 +16,21 @@ from argosy.kube.errors import NotServed
 
 class Holdings:
     def __init__(
-        self, world: LiveWorld, execution: Execution, owner: Ref, makes: Iterable[ApiKind], stored: Inventory
+        self, world: LiveWorld, execution: Execution, owner: Ref, kind: Kind[Any], stored: Inventory
     ) -> None:
         self._world = world
         self._execution = execution
         self._applier = execution.applier
         self._owner = owner
         self._owner_id = marks.owner_id(owner)
-        self._makes = tuple(makes)
+        self._kind = kind
         self._known = stored
         self._patched = list(stored.patched)
         world.record(OwnedBy(self._owner_id))
 
     def unsearchable(self, plan: Plan) -> Inventory:
         """What no search by label would find, and so must be in the inventory before it is written."""
-        children = tuple(child.ref for child in plan.objects if child.ref.api_kind not in self._makes)
+        children = tuple(child.ref for child in plan.objects if not self._is_searchable(child.ref))
         return Inventory(children, tuple(patch.ref for patch in plan.patches))
 
     async def carry_out(self, plan: Plan, *, may_create: bool) -> None:
@@ -53,12 +54,10 @@ class Holdings:
 
     def children(self) -> list[Ref]:
         """In the order in which they were made. Of a kind that may not be read, those that were listed."""
-        found: list[Ref] = []
-        for api_kind in dict.fromkeys((*self._makes, *(ref.api_kind for ref in self._known.children))):
-            watch = self._world.watch(api_kind)
-            if watch.refusal and watch.refusal.code != 404:
-                found += [ref for ref in self._known.children if ref.api_kind == api_kind]
-            found += watch.store.owned_by(self._owner_id)
+        found = self._world.owned_by(self._owner, self._known.children)
+        for ref in self._known.children:
+            if (refusal := self._world.watch(ref.api_kind).refusal) and refusal.code != 404:
+                found.append(ref)
         position = {ref: index for index, ref in enumerate(self._known.children)}
         found.sort(key=lambda ref: position.get(ref, len(position)))
         first_of_each = {identity_of(ref): ref for ref in reversed(found)}
@@ -87,6 +86,9 @@ class Holdings:
 
     def inventory(self, plan: Plan) -> Inventory:
         return Inventory(tuple(self.children()), tuple(self._patched)) | self.unsearchable(plan)
+
+    def _is_searchable(self, ref: Ref) -> bool:
+        return ref.api_kind in self._kind.makes and self._kind.trusts_label(self._owner, ref, self._world)
 
     def _holds(self, ref: Ref) -> bool:
         entry = self._world.cache.watch(ref.api_kind).store.entries.get(ref)

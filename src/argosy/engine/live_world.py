@@ -3,19 +3,20 @@
 import asyncio
 import builtins
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Mapping
 from datetime import UTC, datetime
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from argosy.core.effects import Effect, Outcome
 from argosy.core.findings import Blocked
+from argosy.core.kind import Kind
 from argosy.core.marks import owner_id
 from argosy.core.objects import ApiKind, Obj, Ref, labels_of, ref_of
 from argosy.core.selectors import EVERYTHING, Selector
 from argosy.core.world import Api, Mode, NotYetKnown, World
 from argosy.engine.cache import Cache
 from argosy.engine.entry import Entry
-from argosy.engine.inventory import Inventory
+from argosy.engine.inventory import Inventory, identity_of
 from argosy.engine.reads import OwnedBy, Query, Read, Reader
 from argosy.engine.refusals import explain
 from argosy.engine.watch import Watch
@@ -31,7 +32,7 @@ class LiveWorld(World):
         reader: Reader,
         mode: Mode,
         operator_namespace: str,
-        makes: Callable[[ApiKind], Iterable[ApiKind]],
+        kinds: Mapping[ApiKind, Kind[Any]],
     ) -> None:
         self.now = datetime.now(UTC)
         self.mode = mode
@@ -41,7 +42,7 @@ class LiveWorld(World):
         """An object under admission, which reads show in place of the stored one."""
         self.seen_absent: set[Ref] = set()
         self._reader = reader
-        self._makes = makes
+        self._kinds = kinds
         self._reads: set[Read] = set()
 
     def record(self, read: Read) -> None:
@@ -73,12 +74,25 @@ class LiveWorld(World):
         return sorted(objects, key=ref_of)
 
     def children(self, owner: Ref) -> builtins.list[Obj]:
-        self.record(OwnedBy(identity := owner_id(owner)))
+        self.record(OwnedBy(owner_id(owner)))
         stored = self._answer(owner)
         listed = Inventory.of(stored[0].obj()).children if stored else ()
-        kinds = dict.fromkeys((*self._makes(owner.api_kind), *(ref.api_kind for ref in listed)))
-        refs = [ref for kind in kinds for ref in self.watch(kind).store.owned_by(identity)]
-        return [obj for ref in refs if (obj := self.get(ref))]
+        return [obj for ref in self.owned_by(owner, listed) if (obj := self.get(ref))]
+
+    def owned_by(self, owner: Ref, listed: Collection[Ref]) -> builtins.list[Ref]:
+        """What bears the owner's label, and is either `listed` or in a place where that label is trusted."""
+        kind, identity, known = (
+            self._kinds.get(owner.api_kind),
+            owner_id(owner),
+            set(map(identity_of, listed)),
+        )
+        searched = dict.fromkeys((*(kind.makes if kind else ()), *(ref.api_kind for ref in listed)))
+        return [
+            ref
+            for api_kind in searched
+            for ref in self.watch(api_kind).store.owned_by(identity)
+            if identity_of(ref) in known or (kind and kind.trusts_label(owner, ref, self))
+        ]
 
     def api(self, api_kind: ApiKind) -> Api | None:
         watch = self.watch(api_kind)

@@ -40,7 +40,7 @@ class Reconciliation:
         self._client = world.cache.client
         self._execution = execution
         self._applier = execution.applier
-        self._holdings = Holdings(world, execution, self._ref, kind.makes, Inventory.of(obj))
+        self._holdings = Holdings(world, execution, self._ref, kind, Inventory.of(obj))
 
     async def run(self) -> Plan | None:
         """The plan that was followed, or None if Argosy is done with the resource."""

@@ -29,7 +29,7 @@ class Registry:
         tasks.create_task(self._follow_definitions())
 
     def world(self, reader: Reader, mode: Mode) -> LiveWorld:
-        return LiveWorld(self.cache, reader, mode, self._operator_namespace, self._makes)
+        return LiveWorld(self.cache, reader, mode, self._operator_namespace, self.kinds)
 
     async def synced(self) -> None:
         await self._defined_known.wait()
@@ -43,9 +43,6 @@ class Registry:
         self._resource_changed = resource_changed
         for api_kind in self.kinds:
             self._serve(api_kind)
-
-    def _makes(self, api_kind: ApiKind) -> tuple[ApiKind, ...]:
-        return self.kinds[api_kind].makes if api_kind in self.kinds else ()
 
     def _serve(self, api_kind: ApiKind) -> None:
         store = self.cache.watch_all(api_kind).store

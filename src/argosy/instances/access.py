@@ -100,6 +100,11 @@ def withdrawn(instance: Ref, world: World) -> list[Ref]:
     return refs
 
 
+def is_admin_binding(instance: Ref, ref: Ref, world: World) -> bool:
+    """The only object that an instance makes in another namespace."""
+    return ref == _admin_binding(instance, ref.namespace)
+
+
 def revocation(obj: Obj, world: World) -> Plan:
     """All that is done for an instance whose plan is blocked."""
     instance = ref_of(obj)

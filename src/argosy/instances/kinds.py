@@ -2,7 +2,7 @@
 
 from argosy.core import apikinds
 from argosy.core.kind import Column, Kind
-from argosy.instances.access import revocation
+from argosy.instances.access import is_admin_binding, revocation
 from argosy.instances.checks import check_instance
 from argosy.instances.model import ArgoCDInstance
 from argosy.instances.model.status import InstanceStatus
@@ -15,6 +15,7 @@ INSTANCE = Kind(
     namespaced=True,
     planner=plan_instance,
     check=check_instance,
+    reaches=is_admin_binding,
     while_blocked=revocation,
     teardown=tear_down,
     makes=(

@@ -246,6 +246,14 @@ def platform_of(world: World) -> PlatformSpec:
         raise Blocked(waiting("", problem, "mend that first", "PlatformInvalid")) from None
 
 
+def instance_namespace(world: World) -> str | None:
+    """Where XArgoApps become Applications. None while the Platform cannot be read."""
+    try:
+        return platform_of(world).tenancy.instance_namespace
+    except Blocked:
+        return None
+
+
 @lru_cache(maxsize=8)
 def _parsed_spec(spec_json: str) -> PlatformSpec:
     return parse(PlatformSpec, msgspec.json.decode(spec_json))

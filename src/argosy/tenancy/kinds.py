@@ -2,6 +2,7 @@
 
 from argosy.core.apikinds import APP_PROJECT, APPLICATION, NAMESPACE, ROLE_BINDING
 from argosy.core.kind import Column, Kind
+from argosy.platform.model import instance_namespace
 from argosy.tenancy import revocation, teardown
 from argosy.tenancy.app_checks import check_app
 from argosy.tenancy.apps import plan_app
@@ -16,6 +17,7 @@ XNAMESPACE = Kind(
     check=check_namespace,
     planner=plan_namespace,
     makes=(NAMESPACE, *GUARDRAIL_KINDS, ROLE_BINDING),
+    reaches=lambda team, ref, world: ref.namespace == team.name,
     while_blocked=revocation.revoke_from_namespace,
     teardown=teardown.tear_down_namespace,
     status=XNamespaceStatus,
@@ -36,6 +38,7 @@ XARGOAPP = Kind(
     check=check_app,
     planner=plan_app,
     makes=(APP_PROJECT, APPLICATION),
+    reaches=lambda app, ref, world: ref.namespace == instance_namespace(world),
     while_blocked=revocation.revoke_from_app,
     while_paused=teardown.pause_app,
     teardown=teardown.tear_down_app,
