@@ -5,14 +5,17 @@ import pytest
 from argosy.core.apikinds import APPLICATION, CLUSTER_ROLE, NAMESPACE, ROLE_BINDING, SECRET
 from argosy.core.objects import ref_of
 from argosy.core.snapshot import Snapshot
+from argosy.engine.guard import guarded
 from argosy.fleet.clusters.kinds import CLUSTER_DISCOVERY, TARGET_CLUSTER
 from argosy.instances.kinds import INSTANCE
 from argosy.tenancy.kinds import XARGOAPP, XNAMESPACE
 from tests.support import instance_plans, tenancy
 from tests.support.instances import instance
+from tests.support.settings import Install, config
 from tests.support.teams import xargoapp, xnamespace
 
 SHOP_DEV = xnamespace("shop-dev", managedBy="shop")
+ARMOR = "-----BEGIN PGP PUBLIC KEY BLOCK-----\n"
 
 
 @pytest.mark.parametrize(
@@ -47,3 +50,18 @@ def test_every_child_is_found_again_after_a_restore_without_status(kind, obj):
 
     assert plan.objects
     assert [child.ref for child in plan.objects if not kind.trusts_label(ref_of(obj), child.ref, world)] == []
+
+
+@pytest.mark.parametrize(
+    ("spec", "field"),
+    [
+        ({"gpgKeys": {"0" * 16: ARMOR + "-: a: b\n" * 100 + "-"}}, f"spec.gpgKeys.{'0' * 16}"),
+        ({"rbac": {"csv": "p," + " " * 400_000 + 'x"'}}, "spec.rbac.csv"),
+    ],
+    ids=["headers of a key", "spaces in a policy"],
+)
+def test_text_that_made_a_pattern_backtrack_is_refused_for_what_it_is(spec, field):
+    obj = config(**spec)
+    plan = guarded(lambda: Install(obj).plan(obj), obj["kind"])
+
+    assert [finding.field for finding in plan.findings] == [field]

@@ -34,7 +34,7 @@ _ACTIONS = {
 }
 _ON_PARTS = re.compile(r"(action|update|delete)/.+")
 _IN_PROJECT = ("applications", "applicationsets", "logs", "exec")
-_FIELD = re.compile(r'\s*(?:"((?:[^"]|"")*)"|([^",]*))(,|$)')
+_FIELD = re.compile(r'\s*+(?:"((?:[^"]|"")*)"|([^",]*))(,|$)')
 
 
 class PolicyLine(NamedTuple):

@@ -24,6 +24,7 @@ def with_blueprints(catalog: Catalog) -> Catalog:
         teardown=partial(tear_down, hosts),
         status=BlueprintStatus,
         columns=(Column("Kind", ".status.target"), Column("Revision", ".status.activeRevision")),
+        plan_seconds=300,  # An edit is tried on every instance, and only the platform team makes one.
         max_name_length=63,  # It is a label's value on all that it makes.
     )
     kinds = (extended(kind) if kind.api_kind.kind in hosts else kind for kind in catalog.kinds)

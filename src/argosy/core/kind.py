@@ -12,6 +12,9 @@ from argosy.core.world import World
 
 R = TypeVar("R", bound=Resource)
 
+PLAN_SECONDS = 5
+"""The processor time after which the operator ends a plan: short of what a lease or admission can wait."""
+
 
 @dataclass(frozen=True)
 class Column:
@@ -49,6 +52,7 @@ class Kind(Generic[R]):
     columns: tuple[Column, ...] = ()
     short_names: tuple[str, ...] = ()
     max_name_length: int = 253
+    plan_seconds: float = PLAN_SECONDS
 
     @property
     def api_kind(self) -> ApiKind:

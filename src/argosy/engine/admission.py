@@ -10,8 +10,8 @@ from argosy.core.objects import Obj, api_kind_of, ref_of
 from argosy.core.plan import Plan
 from argosy.core.status import bounded
 from argosy.engine import metrics
+from argosy.engine.guard import guarded
 from argosy.engine.live_world import LiveWorld, Waiter
-from argosy.engine.reconciliation import guarded
 from argosy.engine.registry import Registry
 
 PATH = "/validate"
@@ -55,7 +55,7 @@ class Admission:
 
         def plan_in(world: LiveWorld) -> Plan:
             world.candidate, world.previous = obj, previous
-            return guarded(lambda: kind.plan(obj, world), ref_of(obj))
+            return guarded(lambda: kind.plan(obj, world), ref_of(obj), seconds=kind.plan_seconds)
 
         waiter = Waiter(self._registry.world)
         try:

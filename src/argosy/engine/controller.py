@@ -17,10 +17,11 @@ from argosy.engine.applier import Applier, Outdated
 from argosy.engine.backoff import backoff
 from argosy.engine.events import Recorder
 from argosy.engine.execution import Execution
+from argosy.engine.guard import guarded
 from argosy.engine.live_world import LiveWorld
 from argosy.engine.logs import log_bug
 from argosy.engine.queue import WorkQueue
-from argosy.engine.reconciliation import Reconciliation, guarded
+from argosy.engine.reconciliation import Reconciliation
 from argosy.engine.registry import Registry
 from argosy.kube.errors import KubeError
 

@@ -70,7 +70,7 @@ def _trimmed(obj: Obj, trim: Callable[[Obj], Obj]) -> Obj:
     """Under an open schema, anyone can store an object of any shape. It must not blind the watch."""
     try:
         return trim(obj)
-    except (AttributeError, LookupError, TypeError, ValueError):
+    except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
         return {"apiVersion": obj["apiVersion"], "kind": obj["kind"]}
 
 

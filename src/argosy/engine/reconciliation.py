@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from argosy.core.apikinds import CRD
-from argosy.core.findings import error
-from argosy.core.kind import Kind, planned
+from argosy.core.kind import Kind
 from argosy.core.marks import FINALIZER, is_paused
 from argosy.core.objects import Obj, dig, is_deleting, ref_of
 from argosy.core.plan import Event, Plan, Progress
@@ -14,21 +13,13 @@ from argosy.core.status import condition_of, status_of
 from argosy.core.world import Mode, World
 from argosy.engine.applier import Outdated
 from argosy.engine.execution import Execution
+from argosy.engine.guard import guarded
 from argosy.engine.holdings import Holdings
 from argosy.engine.inventory import Inventory
 from argosy.engine.live_world import LiveWorld
-from argosy.engine.logs import log_bug
 from argosy.kube.client import JSON_PATCH
 
-
-def guarded(planner: Callable[[], Plan], subject: object) -> Plan:
-    """A bug in a planner stalls its resource, changes nothing, and leaves all others alone."""
-    try:
-        return planned(planner)
-    except Exception as bug:
-        log_bug(bug, resource=str(subject))
-        remedy = "report it, with the operator's log"
-        return Plan(findings=[error("", "Argosy failed to plan this", remedy, "InternalError")])
+_Planner = Callable[[Obj, World], Plan]
 
 
 class Reconciliation:
@@ -72,7 +63,7 @@ class Reconciliation:
         )
 
     async def _converge(self) -> Plan:
-        plan = guarded(lambda: self._kind.plan(self._obj, self._world), self._ref)
+        plan = self._plan_by(self._kind.plan, instead=self._kind.while_blocked)
         if FINALIZER not in self._finalizers:
             await self._set_finalizers([*self._finalizers, FINALIZER])
         await self._carry_out(plan, may_create=True)
@@ -103,8 +94,11 @@ class Reconciliation:
         )
         return replace(plan, progress=Progress("Deleting", f"Waiting for {awaited} to go; {way_out}"))
 
-    def _plan_by(self, planner: Callable[[Obj, World], Plan] | None) -> Plan:
-        return guarded(lambda: planner(self._obj, self._world), self._ref) if planner else Plan()
+    def _plan_by(self, planner: _Planner | None, *, instead: _Planner | None = None) -> Plan:
+        def bound(chosen: _Planner | None) -> Callable[[], Plan]:
+            return lambda: chosen(self._obj, self._world) if chosen else Plan()
+
+        return guarded(bound(planner), self._ref, seconds=self._kind.plan_seconds, instead=bound(instead))
 
     async def _carry_out(self, plan: Plan, *, may_create: bool) -> None:
         stored = Inventory.of(self._obj)

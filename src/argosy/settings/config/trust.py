@@ -9,7 +9,7 @@ from argosy.core.findings import FieldPath, Finding, error
 from argosy.settings.model.config import ArgoCDConfigSpec
 
 _HOST_KEY = re.compile(r"(?:@\S+\s+)?(\S+)\s+((?:ssh|ecdsa|sk)-\S+)\s+([A-Za-z0-9+/]+={0,2})(\s.*)?")
-_ARMOR = re.compile(r"-----BEGIN PGP PUBLIC KEY BLOCK-----\n(?:.+: .*\n)*\n?([A-Za-z0-9+/\n]+={0,2})")
+_ARMOR = re.compile(r"-----BEGIN PGP PUBLIC KEY BLOCK-----\n(?:[^:\n]+: .*\n)*\n?([A-Za-z0-9+/\n]+={0,2})")
 
 
 def trust_findings(spec: ArgoCDConfigSpec) -> Iterator[Finding]:
