@@ -8,10 +8,11 @@ from argosy.core.snapshot import Snapshot
 from argosy.engine.guard import guarded
 from argosy.fleet.clusters.kinds import CLUSTER_DISCOVERY, TARGET_CLUSTER
 from argosy.instances.kinds import INSTANCE
+from argosy.settings.kinds import PLUGIN
 from argosy.tenancy.kinds import XARGOAPP, XNAMESPACE
 from tests.support import instance_plans, tenancy
 from tests.support.instances import instance
-from tests.support.settings import Install, config
+from tests.support.settings import Install, config, plugin
 from tests.support.teams import xargoapp, xnamespace
 
 SHOP_DEV = xnamespace("shop-dev", managedBy="shop")
@@ -65,3 +66,15 @@ def test_text_that_made_a_pattern_backtrack_is_refused_for_what_it_is(spec, fiel
     plan = guarded(lambda: Install(obj).plan(obj), obj["kind"])
 
     assert [finding.field for finding in plan.findings] == [field]
+
+
+@pytest.mark.parametrize(("namespace", "severity"), [("shop", "error"), ("argocd", "warning")])
+@pytest.mark.parametrize(
+    "spec",
+    [{"securityContext": {"privileged": True}}, {"volumes": [{"name": "a", "hostPath": {"path": "/"}}]}],
+)
+def test_a_plugin_is_held_to_the_pod_security_of_an_instance(spec, namespace, severity):
+    plan = PLUGIN.plan(plugin(namespace=namespace, **spec), Snapshot())
+
+    assert [(each.reason, each.severity.value) for each in plan.findings] == [("PodSecurity", severity)]
+    assert bool(plan.patches) == (severity == "warning")

@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from argosy.argocd.cluster_secret import IN_CLUSTER_SERVER, cluster_secret
+from argosy.argocd.pod_security import violations
 from argosy.argocd.workloads import MANAGED_BY_LABEL, SERVER
 from argosy.core.apikinds import NAMESPACE
 from argosy.core.objects import decode_data, ref_of
-from argosy.instances.pod_security import violations
 from tests.support.instance_plans import (
     container_of,
     env_of,

@@ -1,11 +1,11 @@
 import pytest
 
+from argosy.argocd.pod_security import containers_of, violations
 from argosy.argocd.versions import MINORS
 from argosy.argocd.workloads import APPLICATION_SET_CONTROLLER, CONTROLLER, DEX, REDIS, REPO_SERVER, SERVER
 from argosy.core.apikinds import AUTOSCALER, CONFIG_MAP, NAMESPACE
 from argosy.core.findings import Severity
 from argosy.instances.model import ArgoCDInstance, default_settings
-from argosy.instances.pod_security import containers_of, violations
 from tests.support.instance_plans import (
     container_of,
     env_of,

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from argosy.argocd.pod_security import RESTRICTED_CONTAINER, containers_of, entries, shortfall, violations
 from argosy.argocd.workloads import NAME_LABEL, PART_OF
 from argosy.core.findings import FieldPath, Finding, did_you_mean, error, warning
 from argosy.core.marks import GROUP
 from argosy.core.objects import Obj, deep_merge, dig
 from argosy.instances.context import Context
 from argosy.instances.model.instance import InstancePatch
-from argosy.instances.pod_security import RESTRICTED_CONTAINER, containers_of, entries, violations
 from argosy.instances.wiring import LOCATING
 
 _WORKLOADS = ("Deployment", "StatefulSet")
@@ -59,13 +59,8 @@ def pod_findings(context: Context, path: FieldPath, obj: Obj, before: Obj | None
     """How a workload falls short of `restricted`, in ways that it did not before."""
     known = set(violations(dig(before, *_POD)))
     for fault in violations(dig(obj, *_POD)):
-        if fault in known:
-            continue
-        problem = f"{obj['metadata']['name']} {fault}, against the restricted Pod Security Standard"
-        if context.trusted:
-            yield warning(path, problem, "make sure that its namespace allows that", "PodSecurity")
-        else:
-            yield error(path, problem, "remove that; only the platform's own instances may", "PodSecurity")
+        if fault not in known:
+            yield shortfall(path, f"{obj['metadata']['name']} {fault}", trusted=context.trusted)
 
 
 def merge(base: Any, patch: Any, field: str = "") -> Any:

@@ -1,5 +1,6 @@
 """A workload's Deployment or StatefulSet: its program, with what the user adds."""
 
+from argosy.argocd.pod_security import RESTRICTED_CONTAINER, RESTRICTED_POD
 from argosy.argocd.startup import STARTUP_DIGEST, startup_digest
 from argosy.argocd.workloads import CONTROLLER, DEX, NOTIFICATIONS, REDIS, REPO_SERVER, Workload
 from argosy.core.apikinds import DISRUPTION_BUDGET
@@ -8,7 +9,6 @@ from argosy.instances.context import Context
 from argosy.instances.credentials import Credentials
 from argosy.instances.images import argocd_image, image_of
 from argosy.instances.parts import Parts
-from argosy.instances.pod_security import RESTRICTED_CONTAINER, RESTRICTED_POD
 from argosy.instances.programs import BINARIES, COPIES_OF_ARGOCD, program_of
 from argosy.instances.scaling import AUTOSCALED, SCALABLE, is_left_to_autoscaler, wanted_replicas
 

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from argosy.argocd.pod_security import shortfall, violations
 from argosy.argocd.versions import Version
 from argosy.core.findings import FieldPath, Finding, did_you_mean, error, warning
 from argosy.core.objects import dig
 from argosy.core.world import World
+from argosy.platform.model import platform_of
 from argosy.settings.compatibility import Need
 from argosy.settings.model.plugin import ConfigManagementPlugin, ConfigManagementPluginSpec, Discover
-from argosy.settings.plugins.sidecar import BINARY_DIR, CONFIG_DIR, SOCKET_DIR, socket_name
+from argosy.settings.plugins.sidecar import BINARY_DIR, CONFIG_DIR, SOCKET_DIR, given_pod, socket_name
 
 _MAX_SOCKET_PATH = 107
 _COMMANDS = (("generate",), ("init",), ("discover", "find"), ("parameters", "dynamic"))
@@ -34,6 +36,8 @@ def check_plugin(plugin: ConfigManagementPlugin, world: World) -> Iterator[Findi
     if spec.discover:
         yield from _discover_findings(spec.discover)
     yield from _volume_findings(spec)
+    for fault in violations(given_pod(plugin)):
+        yield shortfall("spec", f"the Pod {fault}", trusted=platform_of(world).trusts(plugin.namespace))
     for index, variable in enumerate(spec.env):
         if variable.value is not None and variable.value_from is not None:
             yield error(("spec", "env", index), "has both value and valueFrom", "keep one")

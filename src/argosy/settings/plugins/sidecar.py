@@ -83,6 +83,15 @@ def pod_additions(plugin: ConfigManagementPlugin, repo_server: Obj) -> Obj:
     return {"containers": [without_none(container)], "volumes": volumes}
 
 
+def given_pod(plugin: ConfigManagementPlugin) -> Obj:
+    """What the spec alone says of the Pod's confinement."""
+    container = {
+        "name": plugin.name,
+        "securityContext": deep_merge(_RESTRICTED, plugin.spec.security_context),
+    }
+    return {"containers": [container], "volumes": [volume.dump() for volume in plugin.spec.volumes]}
+
+
 def _user(plugin: ConfigManagementPlugin, pod: Obj) -> Obj:
     """The repo server must be able to open the socket, so both run as one user."""
     if not plugin.spec.image or dig(pod, "securityContext", "runAsUser") is not None:

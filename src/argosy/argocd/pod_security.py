@@ -1,12 +1,13 @@
-"""The `restricted` Pod Security Standard, applied to what users add to an instance's Pods.
+"""The `restricted` Pod Security Standard, applied to what users add to Argo CD's Pods.
 
 The cluster's own admission has the last word on every Pod. This refuses early, and also where a policy
-would have let the operator through but not the person who wrote the instance.
+would have let the operator through but not the person who wrote the resource.
 """
 
 from collections.abc import Iterator
 from typing import Any
 
+from argosy.core.findings import Field, Finding, error, warning
 from argosy.core.objects import Obj, dig
 
 RESTRICTED_POD: Obj = {"runAsNonRoot": True, "seccompProfile": {"type": "RuntimeDefault"}}
@@ -26,6 +27,13 @@ _VOLUME_FIELDS = {
 }
 _PROFILES = ("RuntimeDefault", "Localhost")
 _SELINUX_TYPES = (None, "", "container_t", "container_init_t", "container_kvm_t", "container_engine_t")
+
+
+def shortfall(field: Field, fault: str, *, trusted: bool) -> Finding:
+    problem = f"{fault}, against the restricted Pod Security Standard"
+    if trusted:
+        return warning(field, problem, "make sure that its namespace allows that", "PodSecurity")
+    return error(field, problem, "remove that; only the platform's own instances may", "PodSecurity")
 
 
 def violations(pod: Any) -> Iterator[str]:
