@@ -2,9 +2,11 @@
 
 import pytest
 
-from argosy.core.apikinds import APPLICATION, CLUSTER_ROLE, NAMESPACE, ROLE_BINDING, SECRET
-from argosy.core.objects import ref_of
+from argosy.core.apikinds import APPLICATION, CLUSTER_ROLE, NAMESPACE, NETWORK_POLICY, ROLE_BINDING, SECRET
+from argosy.core.marks import PAUSED
+from argosy.core.objects import decode_data, ref_of
 from argosy.core.snapshot import Snapshot
+from argosy.core.world import Mode
 from argosy.engine.guard import guarded
 from argosy.fleet.clusters.kinds import CLUSTER_DISCOVERY, TARGET_CLUSTER
 from argosy.instances.kinds import INSTANCE
@@ -78,3 +80,40 @@ def test_a_plugin_is_held_to_the_pod_security_of_an_instance(spec, namespace, se
 
     assert [(each.reason, each.severity.value) for each in plan.findings] == [("PodSecurity", severity)]
     assert bool(plan.patches) == (severity == "warning")
+
+
+def test_nothing_that_an_editor_can_spoil_comes_before_the_teams_roles():
+    plan = tenancy.plan_of(SHOP_DEV)
+
+    assert [child.ref.api_kind for child in plan.objects if child.independent] == [
+        NETWORK_POLICY,
+        ROLE_BINDING,
+    ]
+
+
+@pytest.mark.parametrize("planner", [INSTANCE.while_paused, INSTANCE.teardown], ids=["paused", "deleting"])
+def test_an_instance_keeps_no_withdrawn_right_by_pausing_or_by_a_teardown_that_hangs(planner):
+    obj = tenancy.with_metadata(
+        instance("shop"), annotations={PAUSED: "true"}, deletionTimestamp="2026-01-01T00:00:00Z"
+    )
+    world = instance_plans.installed(instance("shop"), *tenancy.reconciled(SHOP_DEV))
+
+    def removed_abroad(objects):
+        plan = planner(obj, Snapshot([obj, *objects], mode=Mode.PREVIEW))
+        return [(ref.api_kind, ref.namespace) for ref in plan.remove if ref.namespace != "shop"]
+
+    assert removed_abroad(world) == []
+    assert removed_abroad(instance_plans.without(world, "Namespace", "shop-dev")) == [
+        (ROLE_BINDING, "shop-dev")
+    ]
+
+
+def test_a_paused_instance_is_told_of_no_namespace_in_which_it_has_no_right():
+    obj = tenancy.with_metadata(instance("shop"), annotations={PAUSED: "true"})
+    before = instance_plans.installed(instance("shop"), *tenancy.reconciled(SHOP_DEV))
+    invited = tenancy.reconciled(xnamespace("shop-test", managedBy="shop"))
+    after = [*instance_plans.without(before, "Namespace", "shop-dev"), *invited]
+
+    assert INSTANCE.while_paused(obj, Snapshot([obj, *before, *invited], mode=Mode.PREVIEW)).objects == []
+    (listing,) = INSTANCE.while_paused(obj, Snapshot([obj, *after], mode=Mode.PREVIEW)).objects
+    assert decode_data(listing.obj)["namespaces"] == b"shop"

@@ -11,6 +11,7 @@ from argosy.core.objects import annotations_of, deep_merge, labels_of, merge_pat
 from argosy.core.status import condition_of
 from argosy.kube.errors import ApiError
 from tests.support.eventually import eventually
+from tests.support.settings import config
 from tests.support.teams import children_of, settle, xargoapp, xnamespace
 
 pytestmark = pytest.mark.sandbox(pods=False)
@@ -193,6 +194,23 @@ def test_teardown_names_a_child_that_will_not_go_and_the_way_out(cluster):
 
     cluster.patch("RoleBinding", name, "held", patch={"metadata": {"finalizers": None}})
     cluster.wait_for("XNamespace", "held", until=lambda obj: obj is None)
+
+
+def test_a_spoilt_network_policy_keeps_no_group_in_its_role(cluster):
+    make_namespace(cluster, "spoilt")
+    cluster.patch(
+        "NetworkPolicy", "argosy", "spoilt", patch={"metadata": {"labels": {marks.OWNER_LABEL: "x"}}}
+    )
+    cluster.wait_condition("XNamespace", "spoilt", type="Stalled", status="True", reason="Conflict")
+
+    cluster.apply(xnamespace("spoilt", roles={"testers": "view"}))
+    eventually(lambda: groups_bound_in(cluster, "spoilt") == {"testers"})
+
+
+def test_a_resource_that_would_keep_the_operator_busy_is_denied(cluster):
+    with pytest.raises(ApiError, match="5 s of processor time"):
+        cluster.apply(config(rbac={"csv": f"p, role:a, {'[' * 100_000}, get, */*, allow"}))
+    catch_up(cluster, "after-busy")
 
 
 def test_kubectl_is_told_every_mistake_at_once(cluster):

@@ -3,6 +3,8 @@
 import re
 import signal
 
+from structlog.testing import capture_logs
+
 from argosy.argocd.application_status import trim
 from argosy.core.apikinds import APPLICATION, ROLE_BINDING
 from argosy.core.plan import Plan
@@ -10,6 +12,7 @@ from argosy.engine.entry import Entry
 from argosy.engine.guard import guarded
 
 WITHDRAWN = ROLE_BINDING.ref("argosy-admin", "shop")
+PASSWORD = "correct horse"
 
 
 def endless():
@@ -27,11 +30,13 @@ def test_a_plan_that_does_not_end_is_cut_off_even_inside_a_regular_expression():
     assert signal.getitimer(signal.ITIMER_VIRTUAL) == (0, 0)
 
 
-def test_a_planner_that_fails_or_overruns_still_loses_withdrawn_rights():
-    for planner, reason in ((lambda: {}["secret"], "InternalError"), (endless, "LimitExceeded")):
-        plan = guarded(planner, "broken", seconds=0.05, instead=lambda: Plan(remove=[WITHDRAWN]))
+def test_a_planner_that_fails_or_overruns_still_revokes_and_its_error_is_not_quoted():
+    for planner, reason in ((lambda: {}[PASSWORD], "InternalError"), (endless, "LimitExceeded")):
+        with capture_logs() as logs:
+            plan = guarded(planner, "broken", seconds=0.05, instead=lambda: Plan(remove=[WITHDRAWN]))
 
         assert (plan.remove, reasons(plan)) == ([WITHDRAWN], [reason])
+        assert PASSWORD not in repr((logs, plan))
 
 
 def test_an_application_that_is_too_deep_to_trim_is_still_cached():

@@ -234,7 +234,7 @@ def test_a_blocked_namespace_loses_only_what_was_withdrawn(team, platform, chang
 def test_teardown_deletes_the_namespace_only_when_asked(stored, platform, deleted):
     plan = XNAMESPACE.teardown(stored, live(*reconciled(SHOP), platform))
 
-    assert plan.remove == ([NAMESPACE.ref("shop")] if deleted else [])
+    assert plan.remove == [NAMESPACE.ref("shop") if deleted else ROLE_BINDING.ref("argosy-edit", "shop")]
 
 
 def test_teardown_never_deletes_a_namespace_that_it_does_not_hold():

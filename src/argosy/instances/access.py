@@ -25,7 +25,7 @@ from argosy.core.apikinds import (
     SERVICE_ACCOUNT,
 )
 from argosy.core.findings import Finding, warning
-from argosy.core.marks import is_owned_by
+from argosy.core.marks import is_owned_by, is_paused
 from argosy.core.names import unique_name
 from argosy.core.objects import ApiKind, Obj, Ref, is_deleting, ref_of
 from argosy.core.plan import Child, Plan
@@ -113,6 +113,11 @@ def revocation(obj: Obj, world: World) -> Plan:
     return Plan(objects=objects, remove=withdrawn(instance, world))
 
 
+def while_paused(obj: Obj, world: World) -> Plan:
+    """The pause is the instance's own, and must not hold on to what another namespace has taken back."""
+    return revocation(obj, world) if withdrawn(ref_of(obj), world) else Plan()
+
+
 def _is_confined(context: Context) -> bool:
     return context.spec.scope == "Namespaces" and any(map(context.spec.runs, _DEPLOYERS))
 
@@ -127,7 +132,7 @@ def _managed(instance: Ref, world: World) -> list[str]:
 def _reachable(instance: Ref, world: World) -> list[str]:
     """Only where its right has arrived: what Argo CD may not list in one namespace, it drops in all."""
     own, *others = _managed(instance, world)
-    if world.mode is Mode.LIVE:
+    if world.mode is Mode.LIVE or is_paused(world.get(instance)):
         bindings = {namespace: world.get(_admin_binding(instance, namespace)) for namespace in others}
         others = [namespace for namespace in others if is_owned_by(bindings[namespace], instance)]
     return sorted([own, *others])

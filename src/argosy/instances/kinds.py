@@ -2,7 +2,7 @@
 
 from argosy.core import apikinds
 from argosy.core.kind import Column, Kind
-from argosy.instances.access import is_admin_binding, revocation
+from argosy.instances.access import is_admin_binding, revocation, while_paused
 from argosy.instances.checks import check_instance
 from argosy.instances.model import ArgoCDInstance
 from argosy.instances.model.status import InstanceStatus
@@ -17,6 +17,7 @@ INSTANCE = Kind(
     check=check_instance,
     reaches=is_admin_binding,
     while_blocked=revocation,
+    while_paused=while_paused,
     teardown=tear_down,
     makes=(
         apikinds.CONFIG_MAP,

@@ -9,6 +9,7 @@ from argosy.core.objects import Obj, dig, labels_of, ref_of
 from argosy.core.plan import Edit, Plan, Progress
 from argosy.core.selectors import Selector
 from argosy.core.world import World
+from argosy.instances.access import withdrawn
 from argosy.instances.model import holder_in
 
 _CONTROLLERS = (CONTROLLER, APPLICATION_SET_CONTROLLER)
@@ -18,6 +19,13 @@ _STOPPING = Progress("StoppingControllers", "Waiting for Argo CD's controllers t
 
 
 def tear_down(instance: Obj, world: World) -> Plan:
+    """A finalizer on any child can hold up pruning for ever, so withdrawn rights go first."""
+    plan = _stop_controllers(instance, world)
+    plan.remove += withdrawn(ref_of(instance), world)
+    return plan
+
+
+def _stop_controllers(instance: Obj, world: World) -> Plan:
     """Stops the controllers, then drops their finalizers, which no one would be left to serve."""
     if not _takes_the_controller_along(instance, world):
         return Plan()

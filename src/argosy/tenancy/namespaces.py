@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from argosy.core.apikinds import NAMESPACE
+from argosy.core.apikinds import NAMESPACE, NETWORK_POLICY
 from argosy.core.fields import DNS_LABEL
 from argosy.core.findings import Blocked, Finding, conflict, error, waiting
 from argosy.core.marks import ADOPT, OWNED_BY, OWNER_LABEL, RELEASED_BY, is_owned_by, may_take, owner_id
@@ -48,13 +48,18 @@ def plan_namespace(team: XNamespace, world: World) -> Plan:
     bindings = role_bindings(team.name, groups_by_role(team.spec.roles, rules), rules)
     return Plan(
         # Roles last: no one gets in before the quota holds.
-        objects=[*(Child(obj, retain=True) for obj in kept), *(Child(b, independent=True) for b in bindings)],
+        objects=[*map(_retained, kept), *(Child(b, independent=True) for b in bindings)],
         remove=[ref_of(child) for child in _dropped_guardrails(team, kept, world)],
         summary=f"The namespace is ready for {team.spec.owner.team}",
         status=without_none(
             {"size": size_name(team.spec.quota, rules, adopted=adopted), "adopted": adopted or None}
         ),
     )
+
+
+def _retained(obj: Obj) -> Child:
+    """Whoever has `edit` can spoil the NetworkPolicy, and must not keep a role by that."""
+    return Child(obj, retain=True, independent=api_kind_of(obj) == NETWORK_POLICY)
 
 
 def _claim(team: XNamespace, live: Obj) -> bool:

@@ -1,14 +1,15 @@
 """What pausing and deleting do. All work from the stored object and its children: the spec may be invalid."""
 
 from argosy.argocd.application_status import RESOURCES_FINALIZER, state_of
-from argosy.core.apikinds import APPLICATION, NAMESPACE
+from argosy.core.apikinds import APPLICATION, NAMESPACE, ROLE_BINDING
 from argosy.core.marks import is_owned_by
-from argosy.core.objects import Obj, annotations_of, api_kind_of, dig, is_deleting, labels_of, ref_of
+from argosy.core.objects import Obj, Ref, annotations_of, api_kind_of, dig, is_deleting, labels_of, ref_of
 from argosy.core.plan import Edit, Plan, Progress
 from argosy.core.world import World
 from argosy.platform.model import platform_of
 from argosy.tenancy.grants import reserved_for
 from argosy.tenancy.model import GRANTED_TO, MANAGED_BY
+from argosy.tenancy.roles import BINDING_PREFIX
 
 _STOP_WAITING = "to stop waiting, set spec.deletionPolicy to Retain"
 
@@ -37,11 +38,17 @@ def tear_down_namespace(obj: Obj, world: World) -> Plan:
         return Plan()
     ref = ref_of(live)
     if dig(obj, "spec", "deletionPolicy") != "Delete" or reserved_for(ref.name, platform_of(world), world):
-        return Plan(edits=revoke_managed_by(live))
+        # At once: pruning would wait for any other child on which a team member put a finalizer.
+        bindings = [child for child in map(ref_of, world.children(ref_of(obj))) if _is_teams_role(child, ref)]
+        return Plan(edits=revoke_managed_by(live), remove=bindings)
     conditions = dig(live, "status", "conditions", default=[])
     causes = "".join(f" ({c.get('message')})" for c in conditions if c.get("status") == "True")
     progress = Progress("DeletingNamespace", f"Waiting for {ref} to go{causes}; {_STOP_WAITING}")
     return Plan(remove=[] if is_deleting(live) else [ref], progress=progress)
+
+
+def _is_teams_role(child: Ref, namespace: Ref) -> bool:
+    return child == ROLE_BINDING.ref(child.name, namespace.name) and child.name.startswith(BINDING_PREFIX)
 
 
 def tear_down_app(obj: Obj, world: World) -> Plan:
