@@ -9,10 +9,11 @@ from types import FrameType
 from argosy.core.findings import error
 from argosy.core.kind import PLAN_SECONDS, planned
 from argosy.core.plan import Plan
+from argosy.engine.live_world import LiveWorld
 from argosy.engine.logs import log_bug
 
 # Cut off halfway, these would leave the cache or a module broken for everyone.
-_UNINTERRUPTED = (f"{__package__}.", "importlib.")
+_UNINTERRUPTED = (LiveWorld.__module__, "importlib.")
 _TRY_AGAIN_SECONDS = 0.02
 
 
