@@ -117,3 +117,22 @@ def test_a_paused_instance_is_told_of_no_namespace_in_which_it_has_no_right():
     assert INSTANCE.while_paused(obj, Snapshot([obj, *before, *invited], mode=Mode.PREVIEW)).objects == []
     (listing,) = INSTANCE.while_paused(obj, Snapshot([obj, *after], mode=Mode.PREVIEW)).objects
     assert decode_data(listing.obj)["namespaces"] == b"shop"
+
+
+def test_a_platform_that_is_missing_as_in_a_restore_withdraws_nothing():
+    root = xargoapp("root", clusterResourceWhitelist=[{"group": "*", "kind": "*"}])
+    platform = tenancy.rules(
+        roles={"audit": {"clusterRole": "view", "applicationActions": ["get"]}},
+        privilegedApps=[{"name": "root", "repoURL": root["spec"]["source"]["repoURL"]}],
+    )
+    resources = [
+        xnamespace("shop", {"auditors": "audit"}),
+        xargoapp("shop", roles={"auditors": "audit"}),
+        root,
+    ]
+    restored = tenancy.reconciled(platform, *resources)[1:]
+
+    for resource in resources:
+        missing, emptied = (tenancy.plan_of(resource, *restored, *more) for more in ([], [tenancy.rules()]))
+        assert missing.blocked and (missing.objects, missing.edits, missing.remove) == ([], [], [])
+        assert emptied.objects or emptied.remove

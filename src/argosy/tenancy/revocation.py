@@ -3,7 +3,7 @@
 These plans start from the live children and only ever take away, so they need no valid spec.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from argosy.argocd.application_status import REFRESH, state_of
@@ -12,7 +12,7 @@ from argosy.core.findings import Blocked
 from argosy.core.objects import Obj, annotations_of, api_kind_of, dig, labels_of, ref_of
 from argosy.core.plan import Child, Edit, Plan
 from argosy.core.world import World
-from argosy.platform.model import PlatformSpec, TenancyRules, platform_of
+from argosy.platform.model import PLATFORM_NAME, Platform, PlatformSpec, TenancyRules, platform_of
 from argosy.tenancy import metadata
 from argosy.tenancy.apps import PROJECT_DIGEST, fence_digest, mirrored
 from argosy.tenancy.grants import allows_repository, missing_grant, reserved_for
@@ -43,15 +43,28 @@ def revoke_from_namespace(obj: Obj, world: World) -> Plan:
         ref = ref_of(live)
         if ref.api_kind != ROLE_BINDING or not ref.name.startswith(BINDING_PREFIX):
             continue
-        held = {
-            subject["name"]: ref.name.removeprefix(BINDING_PREFIX) for subject in live.get("subjects", ())
-        }
+        role = ref.name.removeprefix(BINDING_PREFIX)
+        if _awaits_its_platform([role], world):
+            continue
+        held = {subject["name"]: role for subject in live.get("subjects", ())}
         left = role_bindings(name, _still_granted(held, written, rules), rules)
         if not left:
             plan.remove.append(ref)
         elif any(left[0][field] != live[field] for field in ("subjects", "roleRef")):
             plan.objects.append(Child(left[0], independent=True))
     return plan
+
+
+def _awaits_its_platform(roles: Iterable[str], world: World, *, privileged: bool = False) -> bool:
+    """Only a Platform can have granted this, and one that is missing, as in a restore, withdraws nothing."""
+    missing = world.get(Platform.api_kind().ref(PLATFORM_NAME)) is None
+    return missing and (privileged or not set(roles) <= platform_of(world).tenancy.roles.keys())
+
+
+def _project_awaits_its_platform(project: Obj, world: World) -> bool:
+    privileged = any(entry.get("namespace") == "*" for entry in project.get("destinations", ()))
+    roles = (role["name"] for role in project.get("roles", ()))
+    return _awaits_its_platform(roles, world, privileged=privileged)
 
 
 def _revoke_metadata(obj: Obj, namespace: Obj, rules: TenancyRules, world: World) -> list[Edit]:
@@ -88,7 +101,7 @@ def revoke_from_app(obj: Obj, world: World) -> Plan:
         destination = dig(application, "spec", "destination", "namespace")
         plan.status = {"destination": destination, **mirrored(state_of(application))}
         project = projects.get(APP_PROJECT.ref(ref.name, ref.namespace))
-        if project is None:
+        if project is None or _project_awaits_its_platform(project["spec"], world):
             continue
         spec = _narrowed(obj, project["spec"], application["spec"], world)
         if any(value != project["spec"].get(key, []) for key, value in spec.items()):
