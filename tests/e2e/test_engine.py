@@ -207,10 +207,12 @@ def test_a_spoilt_network_policy_keeps_no_group_in_its_role(cluster):
     eventually(lambda: groups_bound_in(cluster, "spoilt") == {"testers"})
 
 
-def test_a_resource_that_would_keep_the_operator_busy_is_denied(cluster):
-    with pytest.raises(ApiError, match="5 s of processor time"):
+def test_a_resource_that_would_keep_the_operator_busy_is_denied(sandbox, cluster):
+    # On a busy machine the API server gives up before the operator has had that much processor time.
+    with pytest.raises(ApiError, match=r"5 s of processor time|failed calling webhook"):
         cluster.apply(config(rbac={"csv": f"p, role:a, {'[' * 100_000}, get, */*, allow"}))
-    catch_up(cluster, "after-busy")
+    eventually(lambda: cluster.apply(config(url="https://argocd.localhost"), dry_run=True))
+    assert 'argosy_admissions_total{kind="ArgoCDConfig",result="denied"} 1.0' in sandbox.operator.metrics()
 
 
 def test_kubectl_is_told_every_mistake_at_once(cluster):
