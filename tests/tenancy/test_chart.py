@@ -130,6 +130,13 @@ def test_a_root_app_of_any_name_is_protected(tenants):
     assert "tenants is the name of a root app" in tenants.argosy("validate", ".").stdout
 
 
+def test_validate_protects_a_privileged_app_that_the_chart_was_not_told_of(tenants):
+    tenants.write("bad.yaml", app("mesh"))
+    tenants.replace("platform/prod/platform.yaml", "- name: platform", "- name: mesh\n      - name: platform")
+
+    assert "mesh is the name of a root app" in tenants.argosy("validate", ".").stdout
+
+
 def test_extra_kinds_pass(tenants):
     service = xnamespace("search") | {"apiVersion": "example.com/v1", "kind": "XService"}
     tenants.write("service.yaml", yaml.safe_dump(service))

@@ -23,7 +23,7 @@ def chart_problems(
     roots = _roots(others, chart)
     own = (_values(root) for root in roots if str(_values(root).get("cluster")) == cluster)
     values = defaults | next(own, {})
-    reserved = [*_listed(values.get("reservedNames")), *map(_name, roots)]
+    reserved = [*_listed(values.get("reservedNames")), *map(_name, roots), *_privileged_names(others)]
     for document in teams:
         yield from _check_team_document(document, _listed(values.get("extraKinds")), reserved)
         yield from _check_null_values(document)
@@ -52,6 +52,14 @@ def _check_root(root: Document, chart: Path, defaults: Obj) -> Iterator[Problem]
     elif not cluster and not source.get("valueFiles") and not dig(source, "helm", "parameters"):
         yield root.problem(
             error(field, "is required by the chart", f"name a folder in {chart.name}/{TEAMS}/")
+        )
+
+
+def _privileged_names(documents: list[Document]) -> Iterator[Any]:
+    """The chart cannot see the Platform, and knows these only if they were copied to its reservedNames."""
+    for platform in (document for document in documents if _is(document, "Platform")):
+        yield from (
+            dig(app, "name") for app in _listed(dig(platform.obj, "spec", "tenancy", "privilegedApps"))
         )
 
 
