@@ -8,10 +8,10 @@ import yaml
 from click.testing import CliRunner
 
 from argosy import __version__
+from argosy.argocd.pod_security import violations
 from argosy.cli.main import main
 from argosy.core.objects import ref_of
 from argosy.install.chart import generated_files
-from argosy.instances.pod_security import violations
 from argosy.sandbox import programs
 from tests.support.cluster import run_program
 
