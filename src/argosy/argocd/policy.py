@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import Literal, NamedTuple, get_args
 
 from argosy.core.findings import did_you_mean
@@ -43,6 +44,7 @@ class PolicyLine(NamedTuple):
     """None if its quotes are malformed."""
 
 
+@lru_cache(maxsize=256)  # Neighbouring lines share most of their fields.
 def _field(text: str) -> str:
     # Argo CD splits the policy into lines before it reads quotes, so no quoting contains a line break.
     if not text or re.search(r"[\x00-\x1f\x7f]", text):

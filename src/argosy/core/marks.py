@@ -1,5 +1,7 @@
 """The labels, annotations and names by which Argosy knows what is its own. All are stored formats."""
 
+from functools import lru_cache
+
 from argosy.core.objects import Obj, Ref, annotations_of, digest, labels_of
 
 GROUP = "argosy.dev"
@@ -31,6 +33,7 @@ WEBHOOK_SECRET = "argosy-webhook-tls"
 VERSION_NEUTRAL = "argosy.dev/version-neutral"
 
 
+@lru_cache(maxsize=256)  # A plan asks once for each child.
 def owner_id(owner: Ref) -> str:
     return digest([owner.api_kind.group, owner.api_kind.kind, owner.namespace, owner.name], 32)
 

@@ -60,7 +60,8 @@ def api_kind_of(obj: Obj) -> ApiKind:
 
 
 def ref_of(obj: Obj) -> Ref:
-    return api_kind_of(obj).ref(obj["metadata"]["name"], obj["metadata"].get("namespace"))
+    metadata = obj["metadata"]
+    return Ref(api_kind_of(obj), metadata.get("namespace") or "", metadata["name"])
 
 
 def dig(value: Any, *path: str, default: Any = None) -> Any:

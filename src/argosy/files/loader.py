@@ -6,7 +6,6 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import yaml
@@ -54,8 +53,9 @@ def load_text(text: str | bytes, file: str = "<text>") -> Loaded:
 def find_files(paths: Iterable[str | os.PathLike[str]]) -> Iterator[str]:
     """Each file once, in a stable order. Below a folder, hidden folders such as .git are passed over."""
     seen = set()
-    for path in (os.fspath(each) for each in paths):
-        for file in _files_below(path) if path != STDIN and Path(path).is_dir() else [path]:
+    for path in map(os.fspath, paths):
+        is_folder = path != STDIN and os.path.isdir(path)  # noqa: PTH112 (quicker)
+        for file in _files_below(path) if is_folder else [path]:
             if (absolute := os.path.abspath(file)) not in seen:  # noqa: PTH100 (a link is a file of its own)
                 seen.add(absolute)
                 yield file
@@ -81,8 +81,10 @@ def _load_file(file: str, loaded: Loaded, usage: Usage) -> None:
         if file == STDIN:
             file, data = "<stdin>", sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
         else:
-            with Path(file).open("rb") as opened:
-                data = opened.read(MAX_FILE_BYTES + 1)
+            with open(file, "rb") as opened:  # noqa: PTH123 (quicker)
+                # A read allocates all that it is asked for. A pipe or a device gives no size.
+                size = os.fstat(opened.fileno()).st_size or MAX_FILE_BYTES
+                data = opened.read(min(size, MAX_FILE_BYTES) + 1)
     except OSError as failed:
         loaded.problems.append(Problem(file, 1, error("", f"cannot be read: {failed.strerror}", "")))
     else:

@@ -19,15 +19,17 @@ def check_quota(quota: Quota, rules: TenancyRules) -> Iterator[Finding]:
         remedy = did_you_mean(quota.resources, rules.sizes, f"use one of {', '.join(sorted(rules.sizes))}")
         problem = f'"{quota.resources}" is not one of the Platform\'s sizes'
         yield error("spec.quota.resources", problem, remedy, "Forbidden")
-    most = {
-        field: max((str(getattr(size, field)) for size in rules.sizes.values()), key=amount_of)
-        for field in ("cpu", "memory", "pods")
-    }
-    for field, limit in (most | {"storage": rules.max_storage}).items():
+    for field in ("cpu", "memory", "pods", "storage"):
         amount = getattr(quota, field)
-        if amount is not None and amount_of(str(amount)) > amount_of(limit):
+        if amount is not None and amount_of(str(amount)) > amount_of(limit := _most(field, rules)):
             problem = f"{amount} is more than the Platform allows"
             yield error(f"spec.quota.{field}", problem, f"ask for at most {limit}", "Forbidden")
+
+
+def _most(field: str, rules: TenancyRules) -> str:
+    if field == "storage":
+        return rules.max_storage
+    return max((str(getattr(size, field)) for size in rules.sizes.values()), key=amount_of)
 
 
 def guardrails(team: XNamespace, rules: TenancyRules, *, adopted: bool) -> list[Obj]:
@@ -38,7 +40,7 @@ def guardrails(team: XNamespace, rules: TenancyRules, *, adopted: bool) -> list[
     objects = []
     # First, because a quota refuses every Pod without requests.
     if quota or spec.limits:
-        objects.append(_limit_range(team.name, spec.limits or Limits(), rules))
+        objects.append(_limit_range(team.name, spec.limits, rules))
     if quota:
         objects.append(_resource_quota(team.name, quota, rules))
     if network:
@@ -53,8 +55,8 @@ def size_name(quota: Quota | None, rules: TenancyRules, *, adopted: bool) -> str
     return "custom" if explicit else quota.resources or rules.default_size
 
 
-def _limit_range(namespace: str, limits: Limits, rules: TenancyRules) -> Obj:
-    requests = rules.container_defaults.dump() | limits.dump()
+def _limit_range(namespace: str, limits: Limits | None, rules: TenancyRules) -> Obj:
+    requests = rules.container_defaults.dump() | (limits.dump() if limits else {})
     spec = {"limits": [{"type": "Container", "defaultRequest": requests}]}
     return LIMIT_RANGE.new(GUARDRAIL_NAME, namespace, spec=spec)
 
