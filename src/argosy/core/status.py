@@ -117,6 +117,14 @@ def _joined(findings: Sequence[Finding]) -> str:
     return "\n".join(dict.fromkeys(map(str, findings)))
 
 
+def is_rolled_out(workload: Obj | None) -> bool:
+    """Whether a Deployment or StatefulSet has all its Pods ready, at its present spec, and no others."""
+    status = dig(workload, "status", default={})
+    counts = {status.get(count, 0) for count in ("replicas", "updatedReplicas", "readyReplicas")}
+    is_current = status.get("observedGeneration") == dig(workload, "metadata", "generation")
+    return is_current and counts == {dig(workload, "spec", "replicas", default=1)}
+
+
 def bounded(message: str, limit: int = MAX_MESSAGE) -> str:
     return message if len(message) <= limit else message[: limit - 3] + "..."
 

@@ -1,4 +1,6 @@
-"""Text for people at a terminal."""
+"""Text for people, in messages and at a terminal."""
+
+from collections.abc import Sequence
 
 
 def counted(count: int, noun: str) -> str:
@@ -10,3 +12,9 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
+
+
+def some(names: Sequence[str], limit: int = 5) -> str:
+    """The first few, and how many more there are."""
+    more = f" and {len(names) - limit} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + more

@@ -7,7 +7,7 @@ from argosy.core.kind import Catalog
 from argosy.core.marks import OPERATOR_NAME
 from argosy.core.objects import ApiKind, Obj, api_kind_of, dig, is_deleting, labels_of, ref_of
 from argosy.core.selectors import Selector
-from argosy.core.status import condition_of
+from argosy.core.status import condition_of, is_rolled_out
 from argosy.install.argocd_crds import argocd_crds
 from argosy.install.installation import VERSION_LABEL, Installation
 from argosy.install.manifests import manifests
@@ -93,10 +93,7 @@ async def _unaggregated(client: Client, role: Obj) -> str | None:
 
 async def _unready(client: Client, namespace: str) -> str | None:
     deployment = await client.get(DEPLOYMENT.ref(OPERATOR_NAME, namespace))
-    status = dig(deployment, "status", default={})
-    counts = {status.get(count, 0) for count in ("replicas", "updatedReplicas", "readyReplicas")}
-    is_current = status.get("observedGeneration") == dig(deployment, "metadata", "generation")
-    if is_current and counts == {dig(deployment, "spec", "replicas")}:
+    if is_rolled_out(deployment):
         return None
     causes = [dig(condition_of(deployment, "ReplicaFailure"), "message")]
     for pod in await client.list(POD, namespace, Selector.of(POD_LABELS)):

@@ -7,7 +7,7 @@ from argosy.core.findings import Finding, failure
 from argosy.core.marks import DIGEST
 from argosy.core.objects import Obj, annotations_of, dig
 from argosy.core.plan import Progress
-from argosy.core.status import bounded, condition_of
+from argosy.core.status import bounded, condition_of, is_rolled_out
 from argosy.core.world import Mode
 from argosy.instances.access import destinations
 from argosy.instances.context import Context
@@ -20,7 +20,7 @@ _MAX_NAMESPACES = 100
 
 
 def progress_of(context: Context, planned: Mapping[Workload, Obj]) -> Progress | None:
-    late = [w for w, obj in planned.items() if not _is_rolled_out(context.live(w.api_kind, w.name), obj)]
+    late = [w for w, obj in planned.items() if not _is_ready(context.live(w.api_kind, w.name), obj)]
     if not late:
         return None
     names = ", ".join(workload.name for workload in late)
@@ -59,9 +59,8 @@ def _is_current(live: Obj | None, planned: Obj) -> bool:
     return bool(same and dig(live, "status", "observedGeneration") == dig(live, "metadata", "generation"))
 
 
-def _is_rolled_out(live: Obj | None, planned: Obj) -> bool:
-    counts = {dig(live, "status", key, default=0) for key in ("replicas", "updatedReplicas", "readyReplicas")}
-    return _is_current(live, planned) and counts == {dig(live, "spec", "replicas", default=1)}
+def _is_ready(live: Obj | None, planned: Obj) -> bool:
+    return _is_current(live, planned) and is_rolled_out(live)
 
 
 def _workload_status(context: Context, workload: Workload) -> WorkloadStatus:

@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from argosy.cli.tables import table
-from argosy.core.text import printable
+from argosy.core.text import printable, some
 from argosy.fleet.components.standings import PROBLEMS
-from argosy.fleet.components.step import some
 from argosy.views.fleet.matrix import Cell, Component, Matrix
 
 _FEW = 5

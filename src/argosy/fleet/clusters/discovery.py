@@ -24,6 +24,7 @@ from argosy.core.objects import (
     without_none,
 )
 from argosy.core.plan import Child, Edit, Plan
+from argosy.core.text import some
 from argosy.core.world import World
 from argosy.fleet.clusters.access import fingerprint, read_kubeconfig
 from argosy.fleet.clusters.departures import departures
@@ -42,7 +43,6 @@ from argosy.platform.model import platform_of
 
 # Cluster API gives a cluster's label to its authorities and its machines' start-up scripts too.
 _LOOKS_LIKE_A_KUBECONFIG = re.compile(rb'contexts"?\s*:')
-_MAX_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ def _sources(discovery: ClusterDiscovery, world: World, result: Plan) -> dict[st
             else:
                 empty[_legal_name(given)] = ref_of(secret)
     if without := [str(ref) for name, ref in empty.items() if name not in sources]:
-        problem = f'no kubeconfig under "{spec.key}" in {_some(without)}'
+        problem = f'no kubeconfig under "{spec.key}" in {some(without)}'
         result.findings.append(warning("spec.key", problem, "check the key and the selector", "NoKubeconfig"))
     return sources
 
@@ -221,14 +221,9 @@ def _report(result: Plan, missing: list[str], passed_over: list[str]) -> None:
     result.summary = f"Found {count} cluster{'' if count == 1 else 's'}"
     if passed_over:
         result.summary += (
-            f"; {_some(passed_over)} left, and will be back if ConfigMap argosy-left-<name> is deleted"
+            f"; {some(passed_over)} left, and will be back if ConfigMap argosy-left-<name> is deleted"
         )
     if missing:
-        problem = f"the Secret of {_some(missing)} is gone or no longer matches"
+        problem = f"the Secret of {some(missing)} is gone or no longer matches"
         remedy = "a cluster stays registered until `argosy cluster leave`"
         result.findings.insert(0, warning("spec.secrets", problem, remedy, "SourceMissing"))
-
-
-def _some(names: list[str]) -> str:
-    more = len(names) - _MAX_NAMED
-    return ", ".join(names[:_MAX_NAMED]) + (f" and {more} more" if more > 0 else "")

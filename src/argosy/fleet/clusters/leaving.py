@@ -9,6 +9,7 @@ from argosy.core.findings import Blocked, Finding, waiting
 from argosy.core.marks import OWNED_BY, OWNER_LABEL
 from argosy.core.objects import Obj, Ref, annotations_of, canonical_json, dig, is_deleting, labels_of, ref_of
 from argosy.core.plan import Child, Edit, Plan, Progress
+from argosy.core.text import some
 from argosy.core.world import World
 from argosy.fleet.clusters import claims
 from argosy.fleet.clusters.access import fingerprint, forbidden_host, route_of
@@ -27,7 +28,6 @@ from argosy.fleet.clusters.target import check
 from argosy.kube.connection import Connection
 
 _ARGOCD_FINALIZER = "-finalizer.argocd.argoproj.io"
-_MAX_NAMED = 5
 
 
 def teardown(obj: Obj, world: World) -> Plan:
@@ -102,7 +102,7 @@ def _remove_applications(
         elif maker and with_workloads:
             plan.findings.append(_comes_back(app, maker, ref))
     if removing:
-        names = ", ".join(removing[:_MAX_NAMED]) + (" and more" if len(removing) > _MAX_NAMED else "")
+        names = some(removing)
         whose = " and their workloads" if with_workloads else ""
         message = f"Waiting for the Applications {names}{whose} to go; {_way_out(ref)}"
         plan.progress = Progress("RemovingApplications", message)

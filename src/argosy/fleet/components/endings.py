@@ -5,6 +5,7 @@ from argosy.core.apikinds import APPLICATION_SET
 from argosy.core.marks import is_owned_by
 from argosy.core.objects import Obj, annotations_of, dig, ref_of
 from argosy.core.plan import Child, Event, Plan, Progress
+from argosy.core.text import some
 from argosy.core.world import World
 from argosy.fleet.components import membership, surroundings
 from argosy.fleet.components.application_set import application_set, project_of, state_in
@@ -12,7 +13,6 @@ from argosy.fleet.components.model import DEFAULT_MAX_REMOVALS
 from argosy.fleet.components.orders import APPROVED_REMOVALS
 from argosy.fleet.components.report import removals_need_approval
 from argosy.fleet.components.state import State
-from argosy.fleet.components.step import some
 
 
 def while_paused(obj: Obj, world: World) -> Plan:

@@ -4,9 +4,10 @@ from collections.abc import Collection, Mapping
 
 from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.core.objects import Obj, dig, digest, timestamp
+from argosy.core.text import some
 from argosy.fleet.components.application_set import application_name
 from argosy.fleet.components.state import Member, State, after
-from argosy.fleet.components.step import Step, some
+from argosy.fleet.components.step import Step
 
 REMOVAL_DELAY = 10
 """Seconds. A wrong edit reaches clusters one after another, and they must count as leaving at once."""

@@ -8,13 +8,13 @@ import msgspec
 
 from argosy.core.findings import did_you_mean
 from argosy.core.objects import canonical_json, timestamp
+from argosy.core.text import some
 from argosy.fleet.components import membership
 from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.orders import APPROVED_REMOVALS, HOLDS, ORDERS, Orders, holds_in, orders_in
 from argosy.fleet.components.selection import waves_of
 from argosy.fleet.components.standings import phase_of
 from argosy.fleet.components.state import State
-from argosy.fleet.components.step import some
 
 
 class Refused(Exception):

@@ -10,12 +10,12 @@ from argosy.core.findings import Finding, failure, warning
 from argosy.core.objects import Obj, timestamp
 from argosy.core.plan import Gauge, Progress
 from argosy.core.status import bounded
+from argosy.core.text import some
 from argosy.fleet.components.membership import awaiting_approval
 from argosy.fleet.components.model import FleetComponent, FleetComponentStatus, Phase, Wave
 from argosy.fleet.components.selection import waves_of
 from argosy.fleet.components.standings import CONDITIONS, PROBLEMS, Standing, phase_of
 from argosy.fleet.components.state import State, after
-from argosy.fleet.components.step import some
 
 MAX_PROBLEMS = 10
 

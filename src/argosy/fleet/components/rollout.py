@@ -4,12 +4,13 @@ from collections.abc import Collection
 
 import msgspec
 
+from argosy.core.text import some
 from argosy.fleet.components import membership, verdicts
 from argosy.fleet.components.moves import move_members
 from argosy.fleet.components.orders import Orders
 from argosy.fleet.components.revisions import content_of, revision_name
 from argosy.fleet.components.state import Course, State
-from argosy.fleet.components.step import Step, some
+from argosy.fleet.components.step import Step
 from argosy.fleet.components.waves import advance_waves
 
 

@@ -1,8 +1,9 @@
 """Which clusters are done and which have failed, and whether the rollout may go on."""
 
 from argosy.core.status import bounded
+from argosy.core.text import some
 from argosy.fleet.components.state import Member, after
-from argosy.fleet.components.step import Step, some
+from argosy.fleet.components.step import Step
 
 GRACE = 5
 """Seconds for which a problem must last. Health lags a little behind a sync."""

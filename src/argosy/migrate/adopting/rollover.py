@@ -77,11 +77,3 @@ async def delete_orphans(session: Session, workload: Obj) -> None:
         for replica_set in await session.client.list(REPLICA_SET, ref_of(workload).namespace, selector):
             if not dig(replica_set, "metadata", "ownerReferences"):
                 await session.client.delete(ref_of(replica_set))
-
-
-def is_rolled_out(workload: Obj | None) -> bool:
-    counts = {
-        dig(workload, "status", key, default=0) for key in ("replicas", "updatedReplicas", "readyReplicas")
-    }
-    current = dig(workload, "status", "observedGeneration") == dig(workload, "metadata", "generation")
-    return bool(workload) and current and counts == {dig(workload, "spec", "replicas", default=1)}

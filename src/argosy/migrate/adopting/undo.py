@@ -6,6 +6,7 @@ from argosy.core.apikinds import CONFIG_MAP, DEPLOYMENT, NAMESPACE, SECRET, SERV
 from argosy.core.marks import FINALIZER, GROUP, PAUSED, is_owned_by
 from argosy.core.objects import Obj, Ref, annotations_of, canonical_json, dig, labels_of, ref_of
 from argosy.core.stamping import digest_key, fold_manager
+from argosy.core.status import is_rolled_out
 from argosy.engine.inventory import Inventory
 from argosy.kube.errors import ApiError
 from argosy.migrate.adopting import rollover
@@ -55,7 +56,7 @@ class _Undoing:
         for obj in workloads:
             await self._restore(obj)
         # Until then, the Services' present selectors cover old and new Pods alike.
-        await session.until_each(map(ref_of, workloads), "to roll out", rollover.is_rolled_out)
+        await session.until_each(map(ref_of, workloads), "to roll out", is_rolled_out)
         for obj in services:
             await self._restore(obj)
         for obj in replaced:
