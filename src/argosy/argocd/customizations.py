@@ -15,6 +15,7 @@ ENTRY_FIELDS = {
     "knownTypeFields": "knownTypeFields",
 }
 """Each aspect of a kind, by its name in a key of its own, and its name in an entry of that map."""
+ASPECTS = {field: aspect for aspect, field in ENTRY_FIELDS.items()}
 
 
 class Kinds(NamedTuple):

@@ -5,6 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
+from argosy.argocd.tracking import (
+    TRACKING_ID_ANNOTATION,
+)
 from argosy.blueprints.cel import ABSENT, Budget
 from argosy.blueprints.limits import MAX_OBJECTS
 from argosy.blueprints.placement import placed
@@ -20,7 +23,7 @@ from argosy.core.world import World
 
 # What tools write on an instance is not the user's to pass on: a copied tracking ID would make Argo CD
 # take the child for one of its own.
-_TOOLS_KEYS = (f"{GROUP}/", "kubectl.kubernetes.io/", "argocd.argoproj.io/tracking-id")
+_TOOLS_KEYS = (f"{GROUP}/", "kubectl.kubernetes.io/", TRACKING_ID_ANNOTATION)
 _DENIED_AT_ADMISSION = ("LimitExceeded", "OutsideNamespace")
 
 

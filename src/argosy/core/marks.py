@@ -32,6 +32,9 @@ WEBHOOK_SECRET = "argosy-webhook-tls"
 # On an Argo CD CRD that Argosy installed: its schema is open, so it suits every version.
 VERSION_NEUTRAL = "argosy.dev/version-neutral"
 
+# Set by client-side apply, to the whole object as it was applied.
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+
 
 @lru_cache(maxsize=256)  # A plan asks once for each child.
 def owner_id(owner: Ref) -> str:

@@ -7,11 +7,9 @@ from typing import Self
 
 import msgspec
 
-from argosy.core.marks import OWNER_LABEL
+from argosy.core.marks import LAST_APPLIED, OWNER_LABEL
 from argosy.core.objects import Obj, labels_of
 from argosy.engine.managed_fields import our_fields
-
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 def version_of(obj: Obj) -> int:
@@ -40,9 +38,9 @@ class Entry:
         version = fingerprint = version_of(obj)
         fields = msgspec.json.encode(our_fields(obj))
         metadata = {key: value for key, value in obj["metadata"].items() if key != "managedFields"}
-        if _LAST_APPLIED in metadata.get("annotations", ()):
+        if LAST_APPLIED in metadata.get("annotations", ()):
             metadata["annotations"] = {**metadata["annotations"]}
-            del metadata["annotations"][_LAST_APPLIED]
+            del metadata["annotations"][LAST_APPLIED]
         view = {**obj, "metadata": metadata}
         if trim:
             view = {**_trimmed(view, trim), "metadata": metadata}

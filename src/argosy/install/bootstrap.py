@@ -7,6 +7,7 @@ from argosy.argocd.repository_urls import address_of
 from argosy.argocd.settings_keys import CM
 from argosy.core.apikinds import CONFIG_MAP, NAMESPACE, SECRET
 from argosy.core.marks import FIELD_MANAGER as OPERATOR_MANAGER
+from argosy.core.marks import LAST_APPLIED
 from argosy.core.objects import Obj, Ref, canonical_json, deep_merge, dig, encode_data, ref_of, without_none
 from argosy.core.status import condition_of, is_ready
 from argosy.install.installer import FIELD_MANAGER
@@ -16,7 +17,6 @@ from argosy.settings.model import ArgoCDConfig, Repository
 from argosy.tenancy.repository.scaffold import Scaffold
 
 ACCESS_NAME = "platform-repository"
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,5 @@ class Bootstrap:
 
 def _for_git(obj: Obj) -> Obj:
     """By this annotation, Argo CD's first sync removes the fields that the file in git does not have."""
-    with_annotation: Obj = deep_merge(
-        obj, {"metadata": {"annotations": {_LAST_APPLIED: canonical_json(obj)}}}
-    )
+    with_annotation: Obj = deep_merge(obj, {"metadata": {"annotations": {LAST_APPLIED: canonical_json(obj)}}})
     return with_annotation

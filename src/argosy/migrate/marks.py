@@ -8,10 +8,6 @@ from argosy.core.objects import Obj, annotations_of
 from argosy.platform.model import matches
 from argosy.settings.model import SETTINGS_MARK
 
-TRACKING_ID = "argocd.argoproj.io/tracking-id"
-INSTALLATION_ID = "argocd.argoproj.io/installation-id"
-DEFAULT_TRACKING_LABEL = "app.kubernetes.io/instance"
-
 _TOOLS_KEYS = (
     "app.kubernetes.io/*",
     "argocd.argoproj.io/*",

@@ -6,6 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from argosy.argocd.tracking import (
+    DEFAULT_TRACKING_LABEL,
+    TRACKING_ID_ANNOTATION,
+)
 from argosy.blueprints.values import with_defaults
 from argosy.core import marks
 from argosy.core.apikinds import CRD
@@ -24,9 +28,7 @@ from argosy.offline.settling import Settling
 from argosy.preview.changes import ACTIONS, Change, compared, deletion, removals, writes
 from argosy.preview.cluster_world import ClusterWorld
 
-_TRACKING_ID = "argocd.argoproj.io/tracking-id"
-_TRACKING_LABEL = "app.kubernetes.io/instance"
-_TOOLS_ANNOTATIONS = (_TRACKING_ID, "kubectl.kubernetes.io/last-applied-configuration")
+_TOOLS_ANNOTATIONS = (TRACKING_ID_ANNOTATION, marks.LAST_APPLIED)
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def _applied(written: Obj, kind: Kind[Any], cluster: World) -> Obj:
 def _as_written(resource: Obj) -> Obj:
     """Without what the API server, Argo CD and kubectl add."""
     ref = ref_of(resource)
-    labels = {key: text for key, text in labels_of(resource).items() if key != _TRACKING_LABEL}
+    labels = {key: text for key, text in labels_of(resource).items() if key != DEFAULT_TRACKING_LABEL}
     annotations = {
         key: text for key, text in annotations_of(resource).items() if key not in _TOOLS_ANNOTATIONS
     }
@@ -116,6 +118,6 @@ def _left_out(live: list[Obj], resources: Iterable[Ref], cluster: World) -> list
 
 def _origin(resource: Obj) -> str | tuple[str, str]:
     """The Argo CD Application that tracks it; for one applied by hand, its kind and namespace."""
-    application = annotations_of(resource).get(_TRACKING_ID, "").partition(":")[0]
+    application = annotations_of(resource).get(TRACKING_ID_ANNOTATION, "").partition(":")[0]
     by_hand = (resource["kind"], dig(resource, "metadata", "namespace", default=""))
-    return application or labels_of(resource).get(_TRACKING_LABEL) or by_hand
+    return application or labels_of(resource).get(DEFAULT_TRACKING_LABEL) or by_hand

@@ -3,6 +3,10 @@
 from collections.abc import Iterator
 
 from argosy.argocd.settings_keys import CM
+from argosy.argocd.tracking import (
+    CHART_TRACKING_LABEL,
+    DEFAULT_TRACKING_LABEL,
+)
 from argosy.core.apikinds import CONFIG_MAP
 from argosy.core.findings import Finding, error
 from argosy.core.marks import OWNER_LABEL
@@ -10,16 +14,12 @@ from argosy.core.model import Resource
 from argosy.core.objects import Obj, dig
 from argosy.core.world import World
 from argosy.platform.model import TenancyRules, matches
+from argosy.tenancy.model import APPLICATION_SETTINGS
 
 NAME_LABEL = "kubernetes.io/metadata.name"
 
 # Tools put these on the resource to know it as theirs. On a child, they would claim and prune that too.
-_TRACKING_LABELS = (
-    "app.kubernetes.io/instance",
-    "argocd.argoproj.io/instance",
-    OWNER_LABEL,
-    "argosy.dev/blueprint",
-)
+_TRACKING_LABELS = (DEFAULT_TRACKING_LABEL, CHART_TRACKING_LABEL, OWNER_LABEL, "argosy.dev/blueprint")
 _NEVER_COPIED = (
     "argocd.argoproj.io/*",
     "argosy.dev/*",
@@ -28,7 +28,6 @@ _NEVER_COPIED = (
     "*.toolkit.fluxcd.io/*",
     NAME_LABEL,
 )
-_APPLICATION_SETTINGS = ("argocd.argoproj.io/manifest-generate-paths",)
 
 
 def written_labels(labels: dict[str, str], rules: TenancyRules, world: World) -> dict[str, str]:
@@ -51,7 +50,7 @@ def namespace_annotations(resource: Resource) -> dict[str, str]:
 def application_annotations(resource: Resource) -> dict[str, str]:
     annotations = resource.metadata.annotations
     return _copied(annotations) | {
-        key: annotations[key] for key in _APPLICATION_SETTINGS if key in annotations
+        key: annotations[key] for key in APPLICATION_SETTINGS if key in annotations
     }
 
 

@@ -17,7 +17,9 @@ EMAIL = "argosy.dev/email"
 SYSTEM_OWNER = "argosy.dev/system-owner"
 ADOPTED = "argosy.dev/adopted"
 GRANTED_TO = "argosy.dev/granted-to"
-MANAGED_BY = "argocd.argoproj.io/managed-by"
+
+APPLICATION_SETTINGS = ("argocd.argoproj.io/manifest-generate-paths",)
+"""The only annotations of Argo CD's that go from an XArgoApp to its Application."""
 
 MAX_GROUPS = 200
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from argosy.argocd.workloads import MANAGED_BY_LABEL
 from argosy.core.apikinds import NAMESPACE, NETWORK_POLICY
 from argosy.core.fields import DNS_LABEL
 from argosy.core.findings import Blocked, Finding, conflict, error, waiting
@@ -15,7 +16,7 @@ from argosy.platform.model import TenancyRules, platform_of
 from argosy.tenancy import metadata
 from argosy.tenancy.grants import reserved_for
 from argosy.tenancy.guardrails import GUARDRAIL_KINDS, GUARDRAIL_NAME, check_quota, guardrails, size_name
-from argosy.tenancy.model import ADOPTED, EMAIL, GRANTED_TO, MANAGED_BY, SYSTEM_OWNER, TEAM, XNamespace
+from argosy.tenancy.model import ADOPTED, EMAIL, GRANTED_TO, SYSTEM_OWNER, TEAM, XNamespace
 from argosy.tenancy.roles import check_roles, groups_by_role, role_bindings
 
 
@@ -95,7 +96,7 @@ def _team_label(team: XNamespace) -> dict[str, str]:
 
 def _namespace(team: XNamespace, rules: TenancyRules, world: World, *, adopted: bool) -> Obj:
     owner, managed_by = team.spec.owner, team.spec.managed_by
-    labels = _team_label(team) | {MANAGED_BY: managed_by}
+    labels = _team_label(team) | {MANAGED_BY_LABEL: managed_by}
     annotations = {
         TEAM: owner.team,
         EMAIL: owner.email,

@@ -1,6 +1,7 @@
 """What pausing and deleting do. All work from the stored object and its children: the spec may be invalid."""
 
 from argosy.argocd.application_status import RESOURCES_FINALIZER, state_of
+from argosy.argocd.workloads import MANAGED_BY_LABEL
 from argosy.core.apikinds import APPLICATION, NAMESPACE, ROLE_BINDING
 from argosy.core.marks import is_owned_by
 from argosy.core.objects import Obj, Ref, annotations_of, api_kind_of, dig, is_deleting, labels_of, ref_of
@@ -8,7 +9,7 @@ from argosy.core.plan import Edit, Plan, Progress
 from argosy.core.world import World
 from argosy.platform.model import platform_of
 from argosy.tenancy.grants import reserved_for
-from argosy.tenancy.model import GRANTED_TO, MANAGED_BY
+from argosy.tenancy.model import GRANTED_TO
 from argosy.tenancy.roles import BINDING_PREFIX
 
 _STOP_WAITING = "to stop waiting, set spec.deletionPolicy to Retain"
@@ -28,7 +29,7 @@ def revoke_managed_by(namespace: Obj) -> list[Edit]:
     granted = annotations_of(namespace).get(GRANTED_TO)
     if granted is None:
         return []
-    labels = {MANAGED_BY: None} if labels_of(namespace).get(MANAGED_BY) == granted else {}
+    labels = {MANAGED_BY_LABEL: None} if labels_of(namespace).get(MANAGED_BY_LABEL) == granted else {}
     return [Edit(ref_of(namespace), {"metadata": {"labels": labels, "annotations": {GRANTED_TO: None}}})]
 
 

@@ -5,6 +5,11 @@ from functools import partial
 
 from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.argocd.settings_keys import CM
+from argosy.argocd.tracking import (
+    DEFAULT_TRACKING_LABEL,
+    INSTALLATION_ID_ANNOTATION,
+    TRACKING_ID_ANNOTATION,
+)
 from argosy.core.apikinds import APP_PROJECT, APPLICATION, CONFIG_MAP, NAMESPACE, SECRET
 from argosy.core.marks import ADOPT, is_owned_by
 from argosy.core.objects import ApiKind, Obj, Ref, dig, labels_of, ref_of
@@ -12,7 +17,7 @@ from argosy.core.selectors import Selector
 from argosy.core.snapshot import Snapshot
 from argosy.core.text import counted
 from argosy.instances.model.defaults import TRACKING_LABEL
-from argosy.migrate import live, marks
+from argosy.migrate import live
 from argosy.migrate.adopting.managers import holds
 from argosy.migrate.adopting.record import TENANTS, Record
 from argosy.migrate.adopting.steps import MANAGER, Proposal, Session, is_foreign
@@ -80,12 +85,12 @@ class _Adoption:
 
     async def _untrack(self, namespace: str) -> None:
         settings = await self.session.client.get(CONFIG_MAP.ref(CM, namespace))
-        label = dig(settings, "data", TRACKING_LABEL) or marks.DEFAULT_TRACKING_LABEL
+        label = dig(settings, "data", TRACKING_LABEL) or DEFAULT_TRACKING_LABEL
         names = {ref_of(root).name for root in self.roots}
         for obj in await self.session.existing(self.tracked):
             metadata = {
                 "labels": {label: None} if labels_of(obj).get(label) in names else {},
-                "annotations": dict.fromkeys((marks.TRACKING_ID, marks.INSTALLATION_ID)),
+                "annotations": dict.fromkeys((TRACKING_ID_ANNOTATION, INSTALLATION_ID_ANNOTATION)),
             }
             await self.session.client.patch(ref_of(obj), {"metadata": metadata}, manager=MANAGER)
 

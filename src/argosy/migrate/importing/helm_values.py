@@ -3,6 +3,9 @@
 from typing import Any
 
 from argosy.argocd.settings_keys import CM, GPG_KEYS_CM, KNOWN_HOSTS_CM, PARAMS_CM, RBAC_CM, TLS_CERTS_CM
+from argosy.argocd.tracking import (
+    CHART_TRACKING_LABEL,
+)
 from argosy.argocd.workloads import DEX, NOTIFICATIONS, REDIS, REDIS_SECRET, SERVER, WORKLOADS
 from argosy.core.objects import Obj, canonical_json, deep_merge, dig, without_none
 from argosy.instances.model.defaults import TRACKING_LABEL
@@ -81,7 +84,7 @@ def _read_settings(harvest: Harvest, values: Fields) -> None:
                 harvest.set(config_map, key, value, f"{values.name(place)}[{key}]")
             elif key == "annotations" and value:
                 harvest.lose(f"{values.name(place)}.annotations", "add them with a patch")
-    harvest.assume(CM, TRACKING_LABEL, "argocd.argoproj.io/instance", "the chart's default")
+    harvest.assume(CM, TRACKING_LABEL, CHART_TRACKING_LABEL, "the chart's default")
     if domain := values.take("global.domain", str):
         harvest.assume(CM, "url", f"https://{domain}", values.name("global.domain"))
     for aspect in ("level", "format"):

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from argosy.argocd.customizations import ENTRY_FIELDS, WILDCARD_KEY, Kinds, split_key
+from argosy.argocd.customizations import ASPECTS, WILDCARD_KEY, Kinds, split_key
 from argosy.argocd.settings_keys import CM, GPG_KEYS_CM, KNOWN_HOSTS_CM, RBAC_CM, TLS_CERTS_CM
 from argosy.core.findings import did_you_mean
 from argosy.core.names import unique_name
@@ -19,7 +19,6 @@ from argosy.settings.yaml_text import read_yaml, write_yaml
 
 _TRUST = {TLS_CERTS_CM: "tlsCertificates", GPG_KEYS_CM: "gpgKeys"}
 _READS_REFERENCES = ("oidc.config", "dex.config", "extension.config")
-_ASPECTS = {field: aspect for aspect, field in ENTRY_FIELDS.items()}
 
 Customizations = dict[Kinds, dict[str, tuple[Any, str]]]
 """For some kinds, each aspect's value and the key that it came from."""
@@ -115,12 +114,10 @@ def _entries(harvest: Harvest, legacy: Setting) -> Iterator[tuple[Kinds, str, An
     for entry, fields in entries.items():
         for field, value in (fields or {}).items():
             source = f"{legacy.source}[{entry}].{field}"
-            if field in _ASPECTS:
-                yield Kinds.of_entry(entry), _ASPECTS[field], value, source
+            if field in ASPECTS:
+                yield Kinds.of_entry(entry), ASPECTS[field], value, source
             else:
-                harvest.lose(
-                    source, f"Argo CD does not know it; {did_you_mean(field, _ASPECTS, 'remove it')}"
-                )
+                harvest.lose(source, f"Argo CD does not know it; {did_you_mean(field, ASPECTS, 'remove it')}")
 
 
 def _convert_health(harvest: Harvest, kinds: Kinds, aspects: dict[str, tuple[Any, str]]) -> None:

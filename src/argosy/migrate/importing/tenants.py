@@ -15,6 +15,7 @@ from argosy.migrate.importing.drafts import Draft, Note, validated
 from argosy.migrate.importing.harvest import holds_secret
 from argosy.migrate.marks import users_entries
 from argosy.platform.model import matches, platform_of
+from argosy.tenancy.model import APPLICATION_SETTINGS
 
 _NOT_TEAMS = ("default", "kube-*", "openshift", "openshift-*", SYSTEM_NAMESPACE)
 _TENANCY_KINDS = {"Namespace", "RoleBinding", "ResourceQuota", "LimitRange", "NetworkPolicy", "AppProject"}
@@ -22,7 +23,6 @@ _QUOTA_FIELDS = {
     **{key: key.removeprefix("requests.") for key in ("requests.cpu", "requests.memory", "requests.storage")},
     **{key: key for key in ("cpu", "memory", "pods")},
 }
-_APPLICATION_SETTINGS = ("argocd.argoproj.io/manifest-generate-paths",)
 
 
 @dataclass
@@ -205,7 +205,7 @@ class _Census:
 
 def _copy_marks(draft: Draft, obj: Obj, source: str) -> None:
     annotations = annotations_of(obj)
-    settings = {key: annotations[key] for key in _APPLICATION_SETTINGS if key in annotations}
+    settings = {key: annotations[key] for key in APPLICATION_SETTINGS if key in annotations}
     for block, entries in (("labels", labels_of(obj)), ("annotations", annotations)):
         for key, value in (users_entries(entries) | (settings if block == "annotations" else {})).items():
             draft.put(("metadata", block, key), value, f"{source} {key}")

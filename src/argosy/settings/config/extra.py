@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from argosy.argocd.customizations import ENTRY_FIELDS, WILDCARD_KEY, Kinds, split_key
+from argosy.argocd.customizations import ASPECTS, ENTRY_FIELDS, WILDCARD_KEY, Kinds, split_key
 from argosy.argocd.policy import BUILT_IN_ROLES
 from argosy.argocd.settings_keys import CM, PARAMS_CM, RBAC_CM, Setting, find_setting, settings_of
 from argosy.argocd.versions import NEWEST, Version
@@ -27,8 +27,6 @@ from argosy.settings.model.health import CustomHealthCheckSpec
 from argosy.settings.yaml_text import read_yaml
 
 BLOCKS = {CM: "cm", PARAMS_CM: "params", RBAC_CM: "rbac"}
-
-_ASPECTS = {field: aspect for aspect, field in ENTRY_FIELDS.items()}
 
 
 def _keys(spec: ArgoCDConfigSpec) -> Iterator[tuple[str, str, str, FieldPath]]:
@@ -115,11 +113,9 @@ def _entry_findings(text: str, field: FieldPath, argocd: ArgoCd) -> Iterator[Fin
     for entry, fields in entries.items():
         kinds = Kinds.of_entry(entry)
         for name, value in fields.items():
-            if name not in _ASPECTS:
-                raise ValueError(
-                    f'{entry} has no field "{name}"; {did_you_mean(name, _ASPECTS, "remove it")}'
-                )
-            yield from _entry_field_findings(kinds, _ASPECTS[name], value, fields, field, argocd)
+            if name not in ASPECTS:
+                raise ValueError(f'{entry} has no field "{name}"; {did_you_mean(name, ASPECTS, "remove it")}')
+            yield from _entry_field_findings(kinds, ASPECTS[name], value, fields, field, argocd)
 
 
 def _entry_field_findings(
