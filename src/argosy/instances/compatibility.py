@@ -44,7 +44,7 @@ def version_findings(context: Context) -> Iterator[Finding]:
     version = context.version
     if version.series > NEWEST:
         problem = f"{version.short} is newer than this Argosy, which treats it as {NEWEST.short}"
-        yield warning("spec.version", problem, "upgrade Argosy when you can", "UnknownVersion")
+        yield warning("spec.version", problem, "upgrade Argosy when you can", "VersionTooNew")
     elif version >= OLDEST and version.series not in MINORS:
         known = ", ".join(minor.short for minor in MINORS)
         yield error("spec.version", f"Argo CD has no {version.short}", f"use a release of {known}")

@@ -31,7 +31,7 @@ def entrance_findings(context: Context) -> Iterator[Finding]:
         if entrance and context.spec.runs(SERVER) and not context.world.serves(api_kind):
             problem = f"this cluster has no {api_kind.kind} ({api_kind.api_version})"
             remedy = "install that API, or use spec.server.ingress"
-            yield failure(("spec", "server", field), problem, remedy, "APINotServed")
+            yield failure(("spec", "server", field), problem, remedy, "KindNotServed")
 
 
 def _new(context: Context, api_kind: ApiKind, entrance: Entrance, spec: Obj) -> Obj:

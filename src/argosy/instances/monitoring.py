@@ -41,7 +41,7 @@ def monitoring_findings(context: Context) -> Iterator[Finding]:
         return
     if missing := [api_kind.kind for api_kind in _KINDS if not context.world.serves(api_kind)]:
         problem = f"this cluster has no {' and no '.join(missing)}, so none is made"
-        yield warning("spec.monitoring", problem, "install the Prometheus operator's CRDs", "APINotServed")
+        yield warning("spec.monitoring", problem, "install the Prometheus operator's CRDs", "KindNotServed")
     if not (context.spec.owner or options.alert_labels):
         problem = "alerts carry nothing to route them by but the namespace"
         yield warning("spec.monitoring", problem, "add spec.owner or alertLabels")

@@ -57,7 +57,7 @@ def _destination(app: XArgoApp, privilege: Privilege, rules: TenancyRules) -> Ob
 
 def _missing_argocd(rules: TenancyRules, world: World) -> Iterator[Finding]:
     if not world.serves(APPLICATION):
-        yield waiting("", "the cluster lacks Argo CD's CRDs", "run `argosy install`", "ArgoCDNotFound")
+        yield waiting("", "the cluster lacks Argo CD's CRDs", "run `argosy install`", "CRDsMissing")
     elif world.mode is Mode.LIVE and world.get(NAMESPACE.ref(rules.instance_namespace)) is None:
         problem = f"the Platform's instanceNamespace, {rules.instance_namespace}, does not exist"
         yield waiting("", problem, "create it, with an ArgoCDInstance in it", "ArgoCDNotFound")

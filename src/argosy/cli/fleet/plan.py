@@ -78,7 +78,7 @@ def plan(
             f"No cluster gets anything.{advice}" if forecasts else "There is no FleetComponent.", err=True
         )
     actions = {cluster.action for forecast in forecasts for cluster in forecast.clusters}
-    raise SystemExit(1 if actions & {"Add", "Change", "Remove"} else 0)
+    raise SystemExit(1 if actions & {"add", "change", "remove"} else 0)
 
 
 def _against_hub(evaluation: Evaluation, kubeconfig: Path | None, context: str | None) -> list[Forecast]:
@@ -102,9 +102,9 @@ def _lines(forecast: Forecast, live: bool) -> Iterator[str]:
     yield printable(f"FleetComponent {forecast.namespace}/{forecast.name}, version {forecast.version}")
     if live:
         actions = Counter(cluster.action for cluster in forecast.clusters)
-        yield "  " + ", ".join(f"{actions[a]} to {a.lower()}" for a in ("Remove", "Add", "Change", "Keep"))
+        yield "  " + ", ".join(f"{actions[a]} to {a}" for a in ("remove", "add", "change", "keep"))
         for cluster in forecast.clusters:
-            if cluster.action == "Remove":
+            if cluster.action == "remove":
                 wait = ", after approval" if forecast.removals_need_approval else ""
                 yield printable(f"  {cluster.cluster}: remove{wait}")
     else:
@@ -114,7 +114,7 @@ def _lines(forecast: Forecast, live: bool) -> Iterator[str]:
     for wave in forecast.waves:
         yield f"  Wave {wave.name}: {', '.join(_rules(wave))}"
         for cluster in forecast.clusters:
-            shown = cluster.stalled or cluster.action not in ("Remove", "Keep")
+            shown = cluster.stalled or cluster.action not in ("remove", "keep")
             yield from _cluster_lines(cluster) if shown and cluster.wave == wave.name else ()
 
 
@@ -131,9 +131,9 @@ def _rules(wave: WaveForecast) -> Iterator[str]:
 def _cluster_lines(cluster: ClusterForecast) -> list[str]:
     if cluster.stalled:
         return [printable(f"    {cluster.cluster}: stalls, because {cluster.stalled}")]
-    action = f"{cluster.action.lower()}, " if cluster.action else ""
+    action = f"{cluster.action}, " if cluster.action else ""
     overrides = f", with {', '.join(cluster.overrides)}" if cluster.overrides else ""
-    if cluster.action == "Change":
+    if cluster.action == "change":
         rows = [
             [d.field, f"{canonical_json(d.before)} -> {canonical_json(d.after)}"] for d in cluster.differences
         ]

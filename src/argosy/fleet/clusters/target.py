@@ -197,7 +197,7 @@ def _report(
 def _advice(cluster: TargetCluster, connection: Connection, world: World) -> Iterator[Finding]:
     if connection.insecure:
         problem = "the server's certificate is not checked, so whoever is in between can take the credentials"
-        yield warning("", problem, "give its certificate authority instead", "Insecure")
+        yield warning("", problem, "give its certificate authority instead", "UnverifiedTLS")
     with suppress(Blocked):
         instance = instance_in(world, cluster.namespace) if connection.proxy_url else None
         if instance and (version := version_of(instance, world)) < _FIRST_WITH_PROXY:

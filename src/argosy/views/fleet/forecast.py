@@ -21,7 +21,7 @@ from argosy.fleet.components.state import Member, State
 from argosy.offline.evaluation import Evaluation
 from argosy.views.fleet.matrix import Setting, setting_of
 
-Action = Literal["Add", "Change", "Remove", "Keep"]
+Action = Literal["add", "change", "remove", "keep"]
 
 
 class Difference(msgspec.Struct, frozen=True):
@@ -152,10 +152,10 @@ def _compared(forecast: Forecast, obj: Obj, live: State, stored: Obj | None) -> 
             before = application_spec(live, member, project_of(stored)).encode()
             cluster.differences = list(_differences(before, bytes(cluster.spec)))
         if cluster.spec and not member:
-            cluster.action = "Add"
+            cluster.action = "add"
         else:
-            cluster.action = "Change" if cluster.differences else "Keep"
-    removed = [ClusterForecast(m.cluster, m.wave, m.application, action="Remove") for m in deployed.values()]
+            cluster.action = "change" if cluster.differences else "keep"
+    removed = [ClusterForecast(m.cluster, m.wave, m.application, action="remove") for m in deployed.values()]
     forecast.clusters = removed + forecast.clusters
     forecast.removals_need_approval = len(removed) > parse(FleetComponent, obj).spec.max_removals
     return forecast
