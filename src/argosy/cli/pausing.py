@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from argosy.cli.cluster import cluster_options
+from argosy.cli.durations import timeout_option
 from argosy.core.marks import PAUSED, is_paused
 from argosy.core.objects import Ref
 from argosy.core.status import condition_of
@@ -25,13 +26,7 @@ def resource_parameters(command: F) -> F:
         click.argument("kind"),
         click.argument("name"),
         click.option("-n", "--namespace", help="The resource's namespace.  [default: the context's]"),
-        click.option(
-            "--timeout",
-            type=click.FloatRange(min=0),
-            default=30,
-            show_default=True,
-            help="Seconds to wait for the operator to confirm.",
-        ),
+        timeout_option("30s", "How long to wait for the operator to confirm."),
     )
     command = cluster_options(command)
     for parameter in reversed(parameters):

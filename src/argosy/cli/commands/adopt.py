@@ -7,6 +7,7 @@ import click
 
 from argosy.cli.changes import echo_changes, tally
 from argosy.cli.cluster import cluster_options, with_cluster
+from argosy.cli.durations import timeout_option
 from argosy.cli.migrating import documents_in, echo_notes, notes_as_json, refusals_exit, selector_option
 from argosy.cli.options import echo_json, output_option
 from argosy.core.apikinds import SECRET
@@ -28,9 +29,7 @@ from argosy.preview.reports import as_json
 @click.option("--undo", is_flag=True, help="Hand back all that was taken over.")
 @click.option("--dry-run", is_flag=True, help="Only show what would change.")
 @click.option("-y", "--yes", is_flag=True, help="Do not ask.")
-@click.option(
-    "--timeout", default=600, show_default=True, type=click.IntRange(1), help="Seconds for each wait."
-)
+@timeout_option("10m", "How long each wait may take.")
 @output_option("text", "json")
 @cluster_options
 def command(

@@ -8,6 +8,7 @@ from typing import TypeVar
 import click
 
 from argosy.cli.cluster import cluster_options, with_cluster
+from argosy.cli.durations import timeout_option
 from argosy.cli.options import echo_json, output_option
 from argosy.core.objects import Obj
 from argosy.fleet.clusters import by_hand
@@ -22,14 +23,7 @@ _report = partial(click.echo, err=True)
 _namespace_option = click.option(
     "-n", "--namespace", default="argocd", show_default=True, help="The namespace of the hub's Argo CD."
 )
-_timeout_option = click.option(
-    "--timeout",
-    type=click.FloatRange(min=0),
-    default=300,
-    show_default=True,
-    metavar="SECONDS",
-    help="How long to wait for the operator.",
-)
+_timeout_option = timeout_option("5m", "How long to wait for the operator.")
 
 
 def _pairs(context: click.Context, parameter: click.Parameter, words: tuple[str, ...]) -> dict[str, str]:
@@ -98,7 +92,7 @@ def join(
     server: str | None,
     output: str,
     namespace: str,
-    timeout: float,
+    timeout: int,
     kubeconfig: Path | None,
     context: str | None,
 ) -> None:
@@ -135,7 +129,7 @@ def leave(
     delete_workloads: bool,
     force: bool,
     namespace: str,
-    timeout: float,
+    timeout: int,
     kubeconfig: Path | None,
     context: str | None,
 ) -> None:

@@ -10,6 +10,7 @@ import click
 
 from argosy.cli.bootstrap_options import bootstrap_from, bootstrap_options
 from argosy.cli.cluster import cluster_options, with_cluster
+from argosy.cli.durations import timeout_option
 from argosy.core.apikinds import SECRET
 from argosy.core.fields import DNS_LABEL, DNS_NAME
 from argosy.core.marks import SYSTEM_NAMESPACE
@@ -67,7 +68,7 @@ def _like(pattern: str, example: str) -> Callable[[str], str]:
 @click.option("--downgrade", is_flag=True, help="Allow this version to replace a newer one.")
 @click.option("--print", "only_print", is_flag=True, help="Print the manifests, and contact no cluster.")
 @click.option("--wait", is_flag=True, help="Return once the operator, and what --bootstrap made, is ready.")
-@click.option("--timeout", default=600, show_default=True, type=click.IntRange(1), help="Seconds for a wait.")
+@timeout_option("10m", "How long each wait may take.")
 @bootstrap_options
 @cluster_options
 def command(

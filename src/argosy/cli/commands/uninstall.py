@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from argosy.cli.cluster import cluster_options, with_cluster
+from argosy.cli.durations import timeout_option
 from argosy.core.marks import SYSTEM_NAMESPACE
 from argosy.install.installation import find_present
 from argosy.install.uninstaller import uninstall
@@ -20,7 +21,7 @@ from argosy.kube.errors import KubeError
     is_flag=True,
     help="Leave the operator's rights, Service and monitoring to the tool that applied them, such as Helm.",
 )
-@click.option("--timeout", default=300, show_default=True, type=click.IntRange(1), help="Seconds for a wait.")
+@timeout_option("5m", "How long each wait may take.")
 @cluster_options
 def command(
     namespace: str | None, keep_manifests: bool, timeout: int, kubeconfig: Path | None, context: str | None

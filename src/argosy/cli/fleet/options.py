@@ -1,25 +1,7 @@
 """Parameters that the fleet's subcommands share."""
 
 import click
-from pydantic import TypeAdapter, ValidationError
-
-from argosy.core.fields import Duration, seconds_of
-
-_LONGEST = "365d"
 
 namespace_option = click.option(
     "-n", "--namespace", help="The namespace of the hub's Argo CD.  [default: wherever the component is]"
 )
-
-
-def seconds(context: click.Context, parameter: click.Parameter, text: str | None) -> int | None:
-    """The callback of an option that takes a duration. A bare number is seconds."""
-    if text is None:
-        return None
-    try:
-        count = seconds_of(TypeAdapter(Duration).validate_python(f"{text}s" if text.isdigit() else text))
-    except ValidationError:
-        raise click.BadParameter(f'"{text}" is not a duration; write it like 90s, 10m or 1h30m') from None
-    if count > seconds_of(_LONGEST):
-        raise click.BadParameter(f"{text} is longer than {_LONGEST}")
-    return count

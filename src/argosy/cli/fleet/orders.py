@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from argosy.cli.cluster import cluster_options, with_cluster
-from argosy.cli.fleet.options import namespace_option, seconds
+from argosy.cli.durations import seconds
+from argosy.cli.fleet.options import namespace_option
 from argosy.cli.options import F
 from argosy.core.text import printable
 from argosy.fleet.components.ordering import Desk, Order, Refused

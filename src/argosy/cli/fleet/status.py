@@ -10,8 +10,9 @@ import click
 import msgspec
 
 from argosy.cli.cluster import ClusterFailure, kubeconfig_option
+from argosy.cli.durations import timeout_option
 from argosy.cli.fleet.matrix_text import hubs_text
-from argosy.cli.fleet.options import namespace_option, seconds
+from argosy.cli.fleet.options import namespace_option
 from argosy.cli.options import echo_json, output_option
 from argosy.core.names import label_value
 from argosy.core.text import printable
@@ -35,9 +36,7 @@ Show = Callable[[Sequence[Matrix], Sequence[Verdict]], None]
 @click.option("-w", "--watch", is_flag=True, help="Show it anew whenever it changes.")
 @click.option("--wait", is_flag=True, help="Wait until every selected cluster runs the revision.")
 @click.option("--revision", metavar="X", help="For --wait: a version, a commit, or a revision's name.")
-@click.option(
-    "--timeout", default="1h", show_default=True, callback=seconds, metavar="DURATION", help="For --wait."
-)
+@timeout_option("1h", "How long --wait waits.")
 @output_option("text", "json")
 def status(
     component: str | None,
