@@ -28,8 +28,6 @@ class Problem:
     """Argo CD's condition type (such as ComparisonError), or SyncFailed, or Degraded."""
     message: str
     """Argo CD's own words, with the failing resource where it names one."""
-    retrying: bool = False
-    """A sync has failed, and Argo CD is still trying it again."""
 
 
 @dataclass(frozen=True)
@@ -171,7 +169,7 @@ def _sync_failure(status: Obj, target: Obj) -> Problem | None:
     causes = "; ".join(_about(resource, resource.get("message")) for resource in failed)
     # The count and time of the next attempt would make each attempt a new message.
     summary = re.sub(r"\.? Retrying attempt #\d+ at .*", "", operation.get("message", ""))
-    return Problem("SyncFailed", _text(causes or summary), retrying=operation["phase"] in _RUNNING)
+    return Problem("SyncFailed", _text(causes or summary))
 
 
 def _has_failed(operation: Obj) -> bool:

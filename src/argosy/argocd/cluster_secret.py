@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-import msgspec
-
 from argosy.core import marks
 from argosy.core.apikinds import SECRET
 from argosy.core.objects import (
@@ -91,14 +89,6 @@ def cluster_of(secret: Obj) -> RegisteredCluster:
         annotations={key: value for key, value in annotations_of(secret).items() if key not in _BOOKKEEPING},
         secret_name=secret["metadata"]["name"],
     )
-
-
-def config_of(secret: Obj | None) -> Obj:
-    """The credentials and TLS settings. Empty if they cannot be read."""
-    try:
-        return msgspec.json.decode(decode_data(secret).get("config", b"{}"), type=dict)
-    except msgspec.DecodeError:
-        return {}
 
 
 def registered_clusters(world: World, namespace: str) -> list[RegisteredCluster]:

@@ -1,6 +1,7 @@
 """Objects and worlds for the tests of this package."""
 
 import base64
+import json
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -9,7 +10,7 @@ import yaml
 from argosy.argocd.cluster_secret import TYPE_LABEL
 from argosy.core.apikinds import APPLICATION, SECRET
 from argosy.core.effects import Outcome
-from argosy.core.objects import deep_merge, encode_data, labels_of, ref_of
+from argosy.core.objects import decode_data, deep_merge, encode_data, labels_of, ref_of
 from argosy.core.snapshot import Snapshot
 from argosy.core.stamping import stamped_child
 from argosy.core.world import Api, Mode
@@ -97,6 +98,10 @@ def joined(cluster, *objects):
 def registration(plan):
     (found,) = (child.obj for child in plan.objects if TYPE_LABEL in labels_of(child.obj))
     return found
+
+
+def config_of(secret):
+    return json.loads(decode_data(secret)["config"])
 
 
 def reasons(plan):

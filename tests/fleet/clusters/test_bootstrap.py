@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from argosy.argocd.cluster_secret import cluster_of, config_of
+from argosy.argocd.cluster_secret import cluster_of
 from argosy.core.apikinds import NAMESPACE
 from argosy.core.objects import canonical_json, decode_data, deep_merge, encode_data, ref_of
 from argosy.core.snapshot import Snapshot
@@ -17,6 +17,7 @@ from tests.fleet.clusters.builders import (
     SERVER,
     Fleet,
     applied,
+    config_of,
     joined,
     kubeconfig,
     platform,

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from argosy.argocd.cluster_secret import cluster_of, cluster_secret, config_of
+from argosy.argocd.cluster_secret import cluster_of, cluster_secret
 from argosy.core.objects import decode_data, encode_data, ref_of
 from argosy.core.snapshot import Snapshot
 from argosy.fleet.clusters.account import membership_ref
@@ -20,6 +20,7 @@ from tests.fleet.clusters.builders import (
     SERVER,
     Fleet,
     applied,
+    config_of,
     joined,
     platform,
     reasons,
