@@ -18,6 +18,7 @@ from argosy.files.parser import Flaw, Parser, Unreadable
 STDIN = "-"
 SUFFIXES = (".yaml", ".yml", ".json")
 
+_FIRST_READ = 64 * 1024  # A read allocates all that it is asked for, and most files are small.
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
 _JSON_ESCAPE = re.compile(rb"\\\\|(\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})")
 _REMEDIES = {
@@ -53,7 +54,7 @@ def load_text(text: str | bytes, file: str = "<text>") -> Loaded:
 def find_files(paths: Iterable[str | os.PathLike[str]]) -> Iterator[str]:
     """Each file once, in a stable order. Below a folder, hidden folders such as .git are passed over."""
     seen = set()
-    for path in map(os.fspath, paths):
+    for path in (os.fspath(each) for each in paths):
         is_folder = path != STDIN and os.path.isdir(path)  # noqa: PTH112 (quicker)
         for file in _files_below(path) if is_folder else [path]:
             if (absolute := os.path.abspath(file)) not in seen:  # noqa: PTH100 (a link is a file of its own)
@@ -82,9 +83,9 @@ def _load_file(file: str, loaded: Loaded, usage: Usage) -> None:
             file, data = "<stdin>", sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
         else:
             with open(file, "rb") as opened:  # noqa: PTH123 (quicker)
-                # A read allocates all that it is asked for. A pipe or a device gives no size.
-                size = os.fstat(opened.fileno()).st_size or MAX_FILE_BYTES
-                data = opened.read(min(size, MAX_FILE_BYTES) + 1)
+                data = opened.read(_FIRST_READ)
+                if len(data) == _FIRST_READ:
+                    data += opened.read(MAX_FILE_BYTES)
     except OSError as failed:
         loaded.problems.append(Problem(file, 1, error("", f"cannot be read: {failed.strerror}", "")))
     else:
