@@ -62,10 +62,21 @@ def differences(cluster, resources, expected):
             )
 
 
+def _without_history(application_set):
+    """A revision's name begins with how many came before it, and earlier ones are kept for a rollback."""
+    obj = json.loads(re.sub(r'"\d+-([0-9a-f]{8})', r'"\1', json.dumps(application_set)))
+    placements, revisions = obj["spec"]["generators"]
+    placed = json.loads(placements["merge"]["generators"][0]["list"]["elementsYaml"])
+    placements["merge"]["generators"][0]["list"] = placed
+    in_use = {placement["revision"] for placement in placed}
+    kept = json.loads(revisions["list"]["elementsYaml"])
+    revisions["list"] = sorted({revision["content"] for revision in kept if revision["revision"] in in_use})
+    return obj
+
+
 def _comparable(obj):
     if obj["kind"] == APPLICATION_SET.kind:
-        # A revision's name begins with how many came before it.
-        obj = json.loads(re.sub(r'"\d+-([0-9a-f]{8})', r'"\1', json.dumps(obj)))
+        obj = _without_history(obj)
     annotations = {k: v for k, v in annotations_of(obj).items() if not k.startswith(marks.DIGEST)}
     labels = {k: v for k, v in labels_of(obj).items() if k != "kubernetes.io/metadata.name"}
     return obj | {"metadata": {"labels": labels, "annotations": annotations}}
