@@ -2,9 +2,10 @@ import pytest
 
 from argosy.core.objects import ApiKind, deep_merge, dig, labels_of, ref_of
 from argosy.core.world import Api
+from argosy.fleet.clusters.discovery_model import ClusterDiscovery
 from argosy.fleet.clusters.kinds import CLUSTER_DISCOVERY, TARGET_CLUSTER
 from argosy.fleet.clusters.leaving import teardown
-from argosy.fleet.clusters.model import DISCOVERED_BY, SOURCE_MISSING, ClusterDiscovery
+from argosy.fleet.clusters.model import DISCOVERED_BY, SOURCE_MISSING
 from tests.fleet.clusters.builders import CA, Fleet, applied, kubeconfig, reasons, secret, target
 
 NAME = "cluster.x-k8s.io/cluster-name"

@@ -11,8 +11,10 @@ from argosy.cli.cluster import cluster_options, with_cluster
 from argosy.cli.durations import timeout_option
 from argosy.cli.options import echo_json, output_option
 from argosy.core.objects import Obj
-from argosy.fleet.clusters import by_hand
 from argosy.fleet.clusters.addresses import check_server
+from argosy.fleet.clusters.by_hand.hub import Refused
+from argosy.fleet.clusters.by_hand.join import Joining, join_cluster
+from argosy.fleet.clusters.by_hand.leave import leave_cluster
 from argosy.fleet.clusters.model import TargetCluster
 from argosy.kube.client import Client
 from argosy.kube.kubeconfig import load_connection
@@ -43,7 +45,7 @@ def _server(context: click.Context, parameter: click.Parameter, url: str | None)
 def _on_hub(kubeconfig: Path | None, context: str | None, work: Callable[[Client], Awaitable[T]]) -> T:
     try:
         return with_cluster(kubeconfig, context, work)
-    except by_hand.Refused as refused:
+    except Refused as refused:
         raise click.ClickException(str(refused)) from None
 
 
@@ -102,11 +104,11 @@ def join(
     ServiceAccount of its own. Running it again is safe, and mends a token that was lost.
     """
     cluster = TargetCluster.api_kind().ref(name, namespace)
-    joining = by_hand.Joining(cluster, labels, annotations, namespaces, service_account_namespace, server)
+    joining = Joining(cluster, labels, annotations, namespaces, service_account_namespace, server)
 
     async def work(hub: Client) -> Obj:
         admin = load_connection(from_kubeconfig or kubeconfig, from_context)
-        return await by_hand.join(hub, admin, joining, timeout, _report)
+        return await join_cluster(hub, admin, joining, timeout, _report)
 
     status = _on_hub(kubeconfig, context, work)["status"]
     facts = ("server", "kubernetesVersion", "serviceAccount", "tokenExpiresAt")
@@ -142,6 +144,6 @@ def leave(
     _on_hub(
         kubeconfig,
         context,
-        lambda hub: by_hand.leave(hub, cluster, **options, seconds=timeout, report=_report),
+        lambda hub: leave_cluster(hub, cluster, **options, seconds=timeout, report=_report),
     )
     click.echo(f"{name} has left")

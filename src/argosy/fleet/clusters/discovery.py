@@ -29,14 +29,8 @@ from argosy.core.world import World
 from argosy.fleet.clusters.access import fingerprint, read_kubeconfig
 from argosy.fleet.clusters.departures import departures
 from argosy.fleet.clusters.description import describing
-from argosy.fleet.clusters.model import (
-    DISCOVERED_BY,
-    MAX_NAME_LENGTH,
-    SOURCE_MISSING,
-    ClusterDiscovery,
-    ClusterDiscoveryStatus,
-    TargetCluster,
-)
+from argosy.fleet.clusters.discovery_model import ClusterDiscovery, ClusterDiscoveryStatus
+from argosy.fleet.clusters.model import DISCOVERED_BY, MAX_NAME_LENGTH, SOURCE_MISSING, TargetCluster
 from argosy.kube.connection import Connection
 from argosy.kube.errors import ConfigError
 from argosy.platform.model import platform_of

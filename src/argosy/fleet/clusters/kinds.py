@@ -3,13 +3,8 @@
 from argosy.core.apikinds import SECRET
 from argosy.core.kind import Column, Kind
 from argosy.fleet.clusters import discovery, leaving, target
-from argosy.fleet.clusters.model import (
-    MAX_NAME_LENGTH,
-    ClusterDiscovery,
-    ClusterDiscoveryStatus,
-    TargetCluster,
-    TargetClusterStatus,
-)
+from argosy.fleet.clusters.discovery_model import ClusterDiscovery, ClusterDiscoveryStatus
+from argosy.fleet.clusters.model import MAX_NAME_LENGTH, TargetCluster, TargetClusterStatus
 
 TARGET_CLUSTER = Kind(
     TargetCluster,

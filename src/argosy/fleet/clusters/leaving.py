@@ -15,15 +15,10 @@ from argosy.fleet.clusters import claims
 from argosy.fleet.clusters.access import fingerprint, forbidden_host, route_of
 from argosy.fleet.clusters.account import Account, Membership, membership_of
 from argosy.fleet.clusters.departures import departure_note
+from argosy.fleet.clusters.discovery_model import ClusterDiscovery
 from argosy.fleet.clusters.effects import Revoke
 from argosy.fleet.clusters.enrolment import Enrolment
-from argosy.fleet.clusters.model import (
-    DELETE_WORKLOADS,
-    DISCOVERED_BY,
-    FORCE_DELETE,
-    ClusterDiscovery,
-    TargetCluster,
-)
+from argosy.fleet.clusters.model import DELETE_WORKLOADS, DISCOVERED_BY, FORCE_DELETE, TargetCluster
 from argosy.fleet.clusters.target import check
 from argosy.kube.connection import Connection
 
