@@ -1,13 +1,13 @@
-"""The web page on a real API server that holds a large platform, with two rollouts under way."""
+"""The web page on a large made-up platform, with two rollouts under way. No API server takes part."""
 
 import time
+from dataclasses import replace
 
-from argosy.core.apikinds import APPLICATION, APPLICATION_SET, NAMESPACE, RESOURCE_QUOTA
-from argosy.core.objects import api_kind_of, ref_of
-from bench import load
+import msgspec
+
+from argosy.core.objects import deep_merge
 from bench.results import Result
 from tests.support.browser import chromium, tab
-from tests.support.ui import argosy_ui
 from tests.ui.scene import Fixed, platform, served
 
 _COMPONENTS = 20
@@ -18,10 +18,7 @@ _ACTIONS = {
     "open a component": "#/fleet?hub=hub&namespace=argocd&component=mesh",
     "open the teams": "#/teams",
 }
-# From the change of address to the frame that shows it.
-_TIME_TO_DRAW = """address => new Promise(done => {
-    const started = performance.now();
-    const drawn = () => done(performance.now() - started);
+_GO_AND_DRAW = """address => new Promise(drawn => {
     addEventListener("hashchange", () => requestAnimationFrame(() => setTimeout(drawn)), {once: true});
     location.hash = address;
 })"""
@@ -29,48 +26,58 @@ _TIME_TO_DRAW = """address => new Promise(done => {
 
 def measure(size):
     reading = platform(size // 2, _COMPONENTS, size, more_values=_VALUES)
-    objects = [*reading.resources, *reading.others]
-    with load.bare_sandbox(operator=False, audit=False) as sandbox, chromium() as browser:
-        hub = sandbox.hub
-        _store(hub, objects)
-        started = time.monotonic()
-        for api_kind in {api_kind_of(obj) for obj in objects}:
-            hub.list(api_kind)
-        listing = time.monotonic() - started
-        started = time.monotonic()
-        with argosy_ui(hub.kubeconfig) as url, tab(browser, f"{url}#/fleet") as page:
-            page.wait_for_selector(".matrix .cell")
-            first = time.monotonic() - started
-            large = _times_to_draw(page)
-        # Enough rows to fill the screen, so that only the size of the whole differs.
-        with served(Fixed(platform(25, _COMPONENTS, 25))) as url, tab(browser, url) as page:
-            page.wait_for_selector(".tile")
-            small = _times_to_draw(page)
-    target = "under 3x a plain list of the same objects"
-    yield Result("Page: start to first matrix", first, listing, "s", target, first < 3 * listing)
+    sent = msgspec.json.encode([*reading.resources, *reading.others])
+    decoding = _cpu_milliseconds(lambda: msgspec.json.decode(sent))
+    hub = Fixed(replace(reading, resources=[], others=[]))
+    first = _cpu_milliseconds(lambda: _answer(hub, reading))
+    yield Result("Page: first answer, CPU", first, decoding, "ms", "baseline: decoding the objects' JSON")
+
+    app = next(obj for obj in reading.others if obj["kind"] == "Application")
+    changed = deep_merge(app, {"status": {"health": {"status": "Degraded"}}})
+    others = [changed if obj is app else obj for obj in reading.others]
+    again = _cpu_milliseconds(lambda: _answer(hub, replace(reading, others=others)))
+    yield Result(
+        "Page: answer after a change, CPU", again, first, "ms", "under 0.5x the first", again < first / 2
+    )
+
+    # The baseline has enough rows to fill the screen, so that only the size of the whole differs.
+    with chromium() as browser:
+        large, small = (_drawn(browser, each) for each in (hub, Fixed(platform(25, _COMPONENTS, 25))))
     for action in _ACTIONS:
-        met = large[action] < 3 * small[action]
-        yield Result(
-            f"Page: {action}", large[action], small[action], "ms", "under 3x 25 clusters and teams", met
-        )
+        target, met = "under 3x 25 clusters and teams", large[action] < 3 * small[action]
+        yield Result(f"Page: {action}, CPU", large[action], small[action], "ms", target, met)
+
+
+def _answer(hub, reading):
+    hub.show(reading)
+    return msgspec.json.encode(hub.content().document)
+
+
+def _cpu_milliseconds(work):
+    started = time.process_time()
+    work()
+    return (time.process_time() - started) * 1000
+
+
+def _drawn(browser, hub):
+    with served(hub) as url, tab(browser, url) as page:
+        page.wait_for_selector(".tile")
+        return _times_to_draw(page)
 
 
 def _times_to_draw(page):
-    """The median of five, each from the overview."""
-    times = {}
-    for action, address in _ACTIONS.items():
-        rounds = [[page.evaluate(_TIME_TO_DRAW, to) for to in ("#/overview", address)][1] for _ in range(5)]
-        times[action] = sorted(rounds)[2]
-    return times
+    """Milliseconds of the page's own CPU, for script, layout and paint: the median of three."""
+    browser = page.context.new_cdp_session(page)
+    browser.send("Performance.enable")
 
+    def spent():
+        metrics = browser.send("Performance.getMetrics")["metrics"]
+        return next(metric["value"] for metric in metrics if metric["name"] == "ThreadTime") * 1000
 
-def _store(hub, objects):
-    async def store(obj):
-        obj["metadata"].pop("ownerReferences", None)
-        stored = await hub.client.create(obj)
-        if api_kind_of(obj) not in (APPLICATION, APPLICATION_SET, RESOURCE_QUOTA):
-            await hub.client.update(stored | {"status": obj["status"]}, subresource="status")
+    def time_to(address):
+        page.evaluate(_GO_AND_DRAW, "#/overview?q=start")
+        before = spent()
+        page.evaluate(_GO_AND_DRAW, address)
+        return spent() - before
 
-    namespaces = {ref_of(obj).namespace for obj in objects} - {""}
-    load.apply_groups(hub, [[NAMESPACE.new(name)] for name in namespaces])
-    load.concurrently(hub, store, objects)
+    return {action: sorted(time_to(address) for _ in range(3))[1] for action, address in _ACTIONS.items()}
