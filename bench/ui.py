@@ -14,7 +14,7 @@ _COMPONENTS = 20
 _VALUES = {"features": {f"feature{number}": {"enabled": True, "weight": number} for number in range(50)}}
 _ACTIONS = {
     "open the fleet": "#/fleet",
-    "search the fleet": "#/fleet?q=ring%3Dmain",
+    "search the fleet": "#/fleet?q=healthy",
     "open a component": "#/fleet?hub=hub&namespace=argocd&component=mesh",
     "open the teams": "#/teams",
 }

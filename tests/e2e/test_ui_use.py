@@ -65,9 +65,9 @@ def test_search_picks_rows_and_columns_and_is_part_of_the_address(page):
 def test_a_long_list_grows_as_it_is_scrolled_and_is_searched_whole(page):
     page.keyboard.press("4")
     rows = page.locator(".teams tbody tr")
-    expect(rows).to_have_count(60)
+    expect(rows).to_have_count(40)
     page.locator(".more").scroll_into_view_if_needed()
-    expect(rows).to_have_count(120)
+    expect(rows).to_have_count(80)
     page.get_by_role("searchbox").fill("support-9")
     expect(rows).to_have_count(1)
 

@@ -1,6 +1,6 @@
 // Pieces that several views use.
 
-const PAGE_SIZE = 60;
+const PAGE_SIZE = 40;
 const SPELLED = {
   AwaitingApproval: "Awaits approval",
   RollingBack: "Rolling back",
