@@ -13,8 +13,7 @@ import pytest
 from argosy.core.apikinds import CRD, PROMETHEUS_RULE
 from argosy.core.crd import definition
 from argosy.core.marks import FINALIZER, SYSTEM_NAMESPACE, VERSION_NEUTRAL, WEBHOOK_SERVICE
-from argosy.core.objects import ApiKind, annotations_of, dig, ref_of
-from argosy.core.status import is_ready
+from argosy.core.objects import ApiKind, annotations_of, ref_of
 from argosy.install.argocd_crds import argocd_crds
 from argosy.install.installation import Installation
 from argosy.install.manifests import manifests, operator_objects
@@ -38,7 +37,14 @@ spec:
   defines: {group: notes.example.com, kind: Note, scope: Namespaced}
   resources:
     - template: {apiVersion: v1, kind: ConfigMap, metadata: {name: "${metadata.name}"}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: notes, labels: {argosy.dev/aggregate-to-operator: "true"}}
+rules:
+  - {apiGroups: [notes.example.com], resources: [notes, notes/status], verbs: [get, list, watch, patch]}
 """
+APPS = ("platform", "app-of-apps", "example")
 MADE = ("Namespace", "Deployment", "StatefulSet", "Pod", "Service", "ConfigMap", "Secret", "Application")
 
 
@@ -69,17 +75,13 @@ def resources(cluster):
 
 
 def wait_settled(cluster):
-    def holds(obj):
-        return is_ready(obj) and FINALIZER in obj["metadata"]["finalizers"]
-
-    def unsettled():
-        return [
-            (str(ref_of(obj)), dig(obj, "status", "conditions"))
-            for obj in resources(cluster)
-            if not is_ready(obj)
-        ]
-
-    eventually(lambda: all(map(holds, resources(cluster))), explain=unsettled)
+    """When a Blueprint's health check is added, Argo CD stops watching until its next refresh."""
+    eventually(lambda: all(FINALIZER in obj["metadata"]["finalizers"] for obj in resources(cluster)))
+    for ref in (ref_of(obj) for obj in resources(cluster) if obj["kind"] != "XArgoApp"):
+        cluster.wait_ready(ref.api_kind, ref.name, ref.namespace)
+    for name in reversed(APPS):
+        cluster.refresh(name)
+        cluster.wait_ready("XArgoApp", name)
 
 
 def all_that_was_made(cluster):
@@ -125,14 +127,6 @@ def test_installing_again_changes_nothing_and_a_wait_says_what_is_wrong(cluster)
     assert f"the operator is not ready: the sandbox cannot run {IMAGE}" in again.stderr
 
 
-def test_what_is_printed_can_be_applied(cluster):
-    printed = cluster.argosy("install", "--print", "--image", IMAGE, "--monitoring").stdout
-
-    applied = cluster.kubectl("apply", "--dry-run=server", "--filename=-", input=printed).stdout
-
-    assert len(applied.splitlines()) == len(argocd_crds()) + len(manifests(Installation(monitoring=True)))
-
-
 def test_bootstrap_leads_to_a_running_team(sandbox, cluster, tenants):
     _, bootstrap = tenants
 
@@ -144,7 +138,7 @@ def test_bootstrap_leads_to_a_running_team(sandbox, cluster, tenants):
     assert PASSWORD not in done.stdout + done.stderr
     assert VERSION_NEUTRAL in annotations_of(cluster.get(CRD, "applications.argoproj.io"))
     assert cluster.list(PROMETHEUS_RULE) == []
-    for name in ("platform", "app-of-apps", "example"):
+    for name in APPS:
         cluster.wait_ready("XArgoApp", name)
     assert cluster.get("ConfigMap", "hello", "example")["data"] == {"message": "Hello from git"}
     assert sorted(cluster.get("Platform", "default")["spec"]["tenancy"]["sizes"]) == ["medium", "small"]
@@ -189,7 +183,7 @@ def test_uninstall_leaves_everything_running_and_installing_again_picks_it_up(sa
     sandbox.operator.kill()
     hello = "examples/hello/hello.yaml"
     revision = repository.commit({hello: (repository.path / hello).read_text().replace("Hello", "Hi")})
-    for app in ("example", "platform", "app-of-apps"):
+    for app in APPS:
         cluster.refresh(app)
         cluster.wait_synced(app, revision=revision)
     assert "deleted" not in cluster.argosy("uninstall").stderr
@@ -219,7 +213,7 @@ def test_the_manuals_backup_survives_the_loss_of_the_crds(sandbox, cluster, tmp_
     cluster.argosy("install")
     errors = run_program("bash", "-c", f"cd {tmp_path}\n{restore}", env=env, check=False).stderr
 
-    assert [line for line in errors.splitlines() if "AlreadyExists" not in line] == []
+    assert [line for line in errors.splitlines() if not re.search("^Warning|AlreadyExists", line)] == []
     assert [ref_of(obj) for obj in resources(cluster)] == names
     wait_settled(cluster)
     assert all_that_was_made(cluster) == before

@@ -58,6 +58,7 @@ def test_the_chart_gives_what_install_prints(namespace, options, values):
     del printed[f"Namespace {namespace}"]
 
     assert helm_template("--include-crds", "--no-hooks", namespace=namespace, **values) == printed
+    assert max(len(json.dumps(obj)) for obj in printed.values()) < 2**18, "`kubectl apply` could not store it"
 
 
 def test_values_reach_the_operator_and_the_uninstall_hook():

@@ -4,7 +4,7 @@ from functools import partial
 
 from argosy.core.apikinds import CRD, DEPLOYMENT, LEASE, SECRET, VALIDATING_WEBHOOKS
 from argosy.core.crd import CATEGORY
-from argosy.core.marks import FINALIZER, OPERATOR_NAME, WEBHOOK_SECRET
+from argosy.core.marks import FINALIZER, GROUP, OPERATOR_NAME, WEBHOOK_SECRET
 from argosy.core.objects import ApiKind, Obj, Ref, dig, is_deleting, ref_of
 from argosy.install.installation import Installation
 from argosy.install.manifests import operator_objects
@@ -45,8 +45,9 @@ async def _still_there(client: Client, deployment: Ref) -> str | None:
 
 
 async def _kinds(client: Client) -> list[ApiKind]:
-    """Argosy's own, and those that Blueprints define."""
+    """Argosy's own, and then those that Blueprints define, for which the chart's hook may lack rights."""
     specs = [crd["spec"] async for crds, _ in client.pages(CRD) for crd in crds if _is_ours(crd)]
+    specs.sort(key=lambda spec: spec["group"] != GROUP)
     return [
         ApiKind(f"{spec['group']}/{spec['versions'][0]['name']}", spec["names"]["kind"]) for spec in specs
     ]
