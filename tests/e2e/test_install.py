@@ -211,9 +211,8 @@ def test_the_manuals_backup_survives_the_loss_of_the_crds(sandbox, cluster, tmp_
         cluster.delete(CRD, kind.crd_name, wait=False)
     eventually(lambda: not [crd for crd in cluster.list(CRD) if crd["spec"]["group"] == "argosy.dev"])
     cluster.argosy("install")
-    errors = run_program("bash", "-c", f"cd {tmp_path}\n{restore}", env=env, check=False).stderr
+    run_program("bash", "-ec", f"cd {tmp_path}\n{restore}", env=env)
 
-    assert [line for line in errors.splitlines() if not re.search("^Warning|AlreadyExists", line)] == []
     assert [ref_of(obj) for obj in resources(cluster)] == names
     wait_settled(cluster)
     assert all_that_was_made(cluster) == before
