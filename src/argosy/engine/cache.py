@@ -8,6 +8,7 @@ from argosy.core.effects import Effect
 from argosy.core.kind import View
 from argosy.core.objects import ApiKind, Ref, ref_of
 from argosy.core.world import NotYetKnown
+from argosy.engine import background
 from argosy.engine.backoff import backoff
 from argosy.engine.effect_runner import EffectRunner
 from argosy.engine.entry import Entry
@@ -53,7 +54,7 @@ class Cache:
             return entries
         if read not in self._fetching:
             self._fetching[read] = None
-            self._tasks.create_task(self._fetch_for_readers(read))
+            background.start(self._tasks, self._fetch_for_readers(read))
         raise self._fetching[read] or NotYetKnown
 
     async def fetch(self, read: Ref | Query) -> None:
@@ -87,7 +88,7 @@ class Cache:
 
     def _start(self, store: Store) -> None:
         watch = Watch(self.client, store, lambda: self.reads.changed([store.api_kind]))
-        self._watches[store.api_kind] = (watch, self._tasks.create_task(watch.run()))
+        self._watches[store.api_kind] = (watch, background.start(self._tasks, watch.run()))
 
     def _nudge(self) -> None:
         for watch, _ in self._watches.values():

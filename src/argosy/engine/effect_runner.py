@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from argosy.core.effects import Effect, Outcome, outcome_of
+from argosy.engine import background
 from argosy.engine.backoff import backoff, wait_at_most
 from argosy.engine.logs import log_bug
 from argosy.engine.reads import Read
@@ -27,7 +28,7 @@ class EffectRunner:
         """None while its first run is under way."""
         if effect not in self._memos:
             self._memos[effect] = _Memo()
-            self._tasks.create_task(self._keep_fresh(effect, self._memos[effect]))
+            background.start(self._tasks, self._keep_fresh(effect, self._memos[effect]))
         return self._memos[effect].outcome
 
     def forget(self, effect: Effect[Any]) -> None:

@@ -49,7 +49,7 @@ async def run_operator(catalog: Catalog, connection: Connection, options: Option
         leadership = Leadership(lease_client, options.namespace, identity, options.lease_seconds)
         client.before_write = leadership.check
         stack.push_async_callback(leadership.resign)
-        replica = asyncio.create_task(_serve(catalog, client, leadership, options, stack))
+        replica = asyncio.create_task(_serve(catalog, client, leadership, options))
         stopped = asyncio.create_task(stopping.wait())
         await asyncio.wait((replica, stopped), return_when=asyncio.FIRST_COMPLETED)
         stopped.cancel()
@@ -60,10 +60,9 @@ async def run_operator(catalog: Catalog, connection: Connection, options: Option
     log.info("stopped")
 
 
-async def _serve(
-    catalog: Catalog, client: Client, leadership: Leadership, options: Options, stack: AsyncExitStack
-) -> None:
-    async with asyncio.TaskGroup() as tasks:
+async def _serve(catalog: Catalog, client: Client, leadership: Leadership, options: Options) -> None:
+    # The servers close first, so that the admission requests under way still have a cache.
+    async with asyncio.TaskGroup() as tasks, AsyncExitStack() as stack:
         registry = Registry(catalog, client, tasks, options.namespace)
         webhook = Webhook(registry, client, leadership, options.namespace, options.webhook_service_port)
         stack.push_async_callback((await _serve_probes(options, lambda: webhook.registered)).cleanup)
