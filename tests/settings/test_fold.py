@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 
 from argosy.argocd.customizations import Kinds
 from argosy.argocd.settings_keys import CM, KNOWN_HOSTS_CM, PARAMS_CM, RBAC_CM
+from argosy.argocd.startup import STARTUP_DIGEST, live_settings, startup_digest
+from argosy.argocd.workloads import WORKLOADS
 from argosy.core.marks import ADOPT, GROUP, OWNER_LABEL, PAUSED, owner_id
 from argosy.core.objects import ref_of
 from argosy.kinds import CATALOG
@@ -239,6 +241,19 @@ def with_instance(*objects, **spec):
     install = Install(obj, *objects)
     install.edit(CM, metadata={"labels": {OWNER_LABEL: owner_id(ref_of(obj))}})
     return install
+
+
+def test_an_instance_that_vanishes_with_its_crd_restarts_nothing_until_a_setting_changes():
+    install = with_instance(config(reconciliation={"timeout": "5m"})).fold()
+    for workload in WORKLOADS:
+        marks = {STARTUP_DIGEST: startup_digest(workload, live_settings(install.world(), "argocd"))}
+        template = {"metadata": {"annotations": marks}}
+        install.edit(f"main-{workload.name}", workload.api_kind.kind, spec={"template": template})
+    install.remove("ArgoCDInstance", "argocd")
+
+    assert restarted(install) == set()
+    assert restarted(install, config(reconciliation={"timeout": "6m"})) == {"controller", "repoServer"}
+    assert restarted(install, config(reconciliation={"timeout": "5m"})) == {"controller", "repoServer"}
 
 
 def test_an_instance_judges_the_health_of_every_kind_of_argosy():

@@ -4,7 +4,8 @@ import hmac
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from argosy.argocd.settings_keys import ARGOCD_SECRET, startup_keys_of
+from argosy.argocd.settings_keys import ARGOCD_SECRET, CM, PARAMS_CM, startup_keys_of
+from argosy.argocd.startup import STARTUP_DIGEST, startup_digest
 from argosy.argocd.workloads import APPLICATION_SET_CONTROLLER, SERVER, Workload
 from argosy.core.objects import annotations_of, api_kind_of, canonical_json, dig, digest
 from argosy.core.plan import Patch
@@ -30,11 +31,19 @@ def restart_patches(argocd: ArgoCd, ledger: Ledger, settled: Mapping[Slot, Any])
         if argocd.instance:
             # It restarts its own workloads. To remove the mark from before it took over would restart them.
             marks[WRITTEN_SETTINGS] = present.get(WRITTEN_SETTINGS)
+        elif WRITTEN_SETTINGS not in present and _started_with(present, workload, ledger):
+            marks[WRITTEN_SETTINGS] = None
         patch = api_kind_of(live).new(live["metadata"]["name"], argocd.namespace)
         if wanted := {name: mark for name, mark in marks.items() if mark}:
             yield Patch(patch | {"spec": {"template": {"metadata": {"annotations": wanted}}}}, force=True)
         elif marks.keys() & present.keys():
             yield Patch(patch)
+
+
+def _started_with(annotations: Mapping[str, str], workload: Workload, ledger: Ledger) -> bool:
+    """Whether an instance that has since vanished, as with its CRD, left Pods that have the live settings."""
+    settings = {name: ledger.data(name) for name in (CM, PARAMS_CM)}
+    return annotations.get(STARTUP_DIGEST) == startup_digest(workload, settings)
 
 
 def _marks(workload: Workload, values: Mapping[Slot, Any], key: str | None) -> dict[str, str | None]:
