@@ -18,7 +18,7 @@ GREETING = "kubectl -n checkout get configmap greeting -o jsonpath='{.data.messa
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
     home = tmp_path_factory.mktemp("user")
-    run_program(sys.executable, "-m", "venv", home / "venv")
+    run_program(sys.executable, "-m", "venv", "--without-pip", home / "venv")
     return home
 
 
@@ -36,21 +36,23 @@ def source(home):
     return folder
 
 
-def run(home, program, *arguments):
-    return run_program(
-        "env", "--unset=PYTHONPATH", f"--chdir={home}", home / "venv/bin" / program, *arguments
-    )
+def run(home, *command):
+    return run_program("env", "--unset=PYTHONPATH", f"--chdir={home}", *command)
+
+
+def pip(home, *arguments):
+    return run(home, sys.executable, "-m", "pip", "--python=venv", *arguments)
 
 
 def assert_runs_the_demo(home, requirement):
-    run(home, "pip", "install", "--no-compile", f"--constraint={ROOT / 'constraints.txt'}", requirement)
+    pip(home, "install", "--no-compile", f"--constraint={ROOT / 'constraints.txt'}", requirement)
     try:
-        up = run(home, "argosy", "sandbox", "up", "--demo", "--dir=sandbox")
+        up = run(home, "venv/bin/argosy", "sandbox", "up", "--demo", "--dir=sandbox")
         assert run_program("bash", "-ec", f"{up.stdout}\n{GREETING}").stdout == "Hello from git"
         assert str(home / "venv") in (home / "sandbox/bin/argosy").read_text()
     finally:
-        run(home, "argosy", "sandbox", "down", "--dir=sandbox")
-        run(home, "pip", "uninstall", "--yes", "argosy")
+        run(home, "venv/bin/argosy", "sandbox", "down", "--dir=sandbox")
+        pip(home, "uninstall", "--yes", "argosy")
 
 
 def test_an_install_from_git_runs_the_demo(home, source):
@@ -60,11 +62,12 @@ def test_an_install_from_git_runs_the_demo(home, source):
     repository.git("config", "user.email", "tests@localhost")
     repository.commit({".gitignore": (ROOT / ".gitignore").read_text()})
 
-    assert_runs_the_demo(home, f"argosy[sandbox] @ git+{repository.path.as_uri()}")
+    # pip before 24.1 takes no git+file URL that lacks a host.
+    assert_runs_the_demo(home, f"argosy[sandbox] @ git+file://localhost{repository.path}")
 
 
 def test_the_wheel_holds_every_file_and_runs_the_demo(home, source):
-    run(home, "pip", "wheel", "--no-deps", "--wheel-dir=dist", source)
+    pip(home, "wheel", "--no-deps", "--wheel-dir=dist", source)
     [wheel] = (home / "dist").iterdir()
 
     files = {str(path.relative_to(source / "src")) for path in (source / "src").rglob("*") if path.is_file()}
