@@ -1,14 +1,18 @@
-"""Spoils the docs' examples at random. Whatever the input, the answer is findings, never a traceback.
+"""Spoils good inputs at random. Whatever the input, the answer is findings, never a traceback.
 
-This reaches the parsers that Argosy has of its own: locations, URLs, templates and policy lines.
+This reaches the parsers that Argosy has of its own: locations, URLs, templates, policy lines and importers.
 """
 
+import contextlib
 import copy
 import random
+from pathlib import Path
 
 import pytest
 
-from argosy.files.loader import load_text
+from argosy.files.loader import load, load_text
+from argosy.files.writer import to_yaml_stream
+from argosy.migrate.importing.importer import MigrationError, import_documents
 from argosy.offline.evaluation import evaluate_objects
 from argosy.offline.rendering import as_yaml
 from tests.test_examples import blocks
@@ -55,3 +59,17 @@ def test_a_spoilt_example_ends_in_findings(page, example):
         evaluation = evaluate_objects(objects)
         assert "InternalError" not in [problem.finding.reason for problem in evaluation.problems], objects
         as_yaml(evaluation.settling)
+
+
+@pytest.mark.parametrize(
+    "path", sorted((Path(__file__).parent / "migrate/inputs").iterdir()), ids=lambda path: path.name
+)
+def test_a_spoilt_input_is_imported_or_refused(path):
+    originals = [document.obj for document in load([str(path)]).documents]
+    rng = random.Random(path.name)
+    for _ in range(ROUNDS):
+        documents = copy.deepcopy(originals)
+        for _ in range(5):
+            spoil(rng.choice(documents), rng)
+        with contextlib.suppress(MigrationError):
+            to_yaml_stream(import_documents(documents).resources)
