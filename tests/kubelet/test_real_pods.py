@@ -11,6 +11,7 @@ from argosy.core.marks import FINALIZER, SYSTEM_NAMESPACE
 from argosy.kube.errors import ApiError
 from argosy.sandbox import programs
 from argosy.sandbox.ports import LOOPBACK
+from argosy.tenancy.repository.scaffold import Scaffold
 from tests.kubelet.rig.images import OPERATOR_IMAGE
 from tests.kubelet.rig.namespaces import NODE_ADDRESS
 from tests.support.certificates import key_pair
@@ -193,3 +194,13 @@ def test_helm_uninstall_leaves_all_running_and_installing_again_changes_nothing(
         lambda: all(obj["metadata"]["finalizers"] == [FINALIZER] for obj in cluster.list("ArgoCDInstance"))
     )
     assert [restarts(cluster, namespace) for namespace in PODS] == before
+
+
+def test_bootstrap_waits_until_the_team_runs(rig, cluster):
+    tenants = rig.repository("tenants")
+    url = tenants.url.replace(LOOPBACK, NODE_ADDRESS)
+    tenants.commit(Scaffold(url, "hub").files())
+
+    cluster.argosy("install", "--bootstrap", url, "--cluster=hub", "--wait", f"--timeout={TIMEOUT}")
+
+    assert cluster.get("ConfigMap", "hello", "example")["data"] == {"message": "Hello from git"}
