@@ -7,9 +7,12 @@ import pytest
 
 from argosy.core import marks
 from argosy.core.apikinds import APPLICATION, CONFIG_MAP, CRD
+from argosy.core.crd import crd_of
 from argosy.core.objects import annotations_of, deep_merge, labels_of, merge_patch, ref_of
 from argosy.core.status import condition_of
 from argosy.kube.errors import ApiError
+from argosy.platform.kinds import PLATFORM
+from argosy.platform.model import Platform
 from tests.support.eventually import eventually
 from tests.support.settings import config
 from tests.support.teams import children_of, settle, xargoapp, xnamespace
@@ -284,6 +287,21 @@ def test_what_changed_while_the_operator_was_down_is_caught_up(sandbox, cluster)
     cluster.wait_for("XNamespace", "unattended-gone", until=lambda obj: obj is None)
     assert groups_bound_in(cluster, "unattended-gone") == set()
     assert cluster.get("Namespace", "unattended-gone")["status"]["phase"] == "Active"
+
+
+def test_the_platforms_rules_do_not_lapse_with_its_crd(cluster):
+    cluster.apply(Platform.api_kind().new("default", spec={"tenancy": {"defaultSize": "large"}}))
+    cluster.apply(xnamespace("large"))
+    cluster.wait_for("XNamespace", "large", until=lambda obj: obj["status"]["size"] == "large")
+    before = cluster.list("ResourceQuota", "large")[0]["spec"]
+    cluster.wait_ready("Platform", "default")
+
+    cluster.delete(CRD, "platforms.argosy.dev")
+    cluster.wait_condition("XNamespace", "large", reason="KindNotServed")
+    assert cluster.list("ResourceQuota", "large")[0]["spec"] == before
+
+    cluster.apply(crd_of(PLATFORM))
+    cluster.wait_ready("XNamespace", "large")
 
 
 def test_deleting_the_crds_removes_nothing(cluster):

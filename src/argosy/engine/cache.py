@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from argosy.core.apikinds import CRD
 from argosy.core.effects import Effect
 from argosy.core.kind import View
-from argosy.core.objects import ApiKind, Ref, ref_of
+from argosy.core.objects import ApiKind, Obj, Ref, is_deleting, ref_of
 from argosy.core.world import NotYetKnown
 from argosy.engine import background
 from argosy.engine.backoff import backoff
@@ -30,7 +30,7 @@ class Cache:
         self._views = {view.api_kind: view for view in views}
         self._watches: dict[ApiKind, tuple[Watch, asyncio.Task[None]]] = {}
         self._fetching: dict[Ref | Query, KubeError | None] = {}
-        self.watch(CRD).store.on_event = self._nudge
+        self.watch(CRD).store.on_event = self._crd_changed
 
     def watch(self, api_kind: ApiKind) -> Watch:
         if api_kind not in self._watches:
@@ -90,9 +90,11 @@ class Cache:
         watch = Watch(self.client, store, lambda: self.reads.changed([store.api_kind]))
         self._watches[store.api_kind] = (watch, background.start(self._tasks, watch.run()))
 
-    def _nudge(self) -> None:
-        for watch, _ in self._watches.values():
+    def _crd_changed(self, crd: Obj, deleted: bool) -> None:
+        for api_kind, (watch, _) in self._watches.items():
             watch.nudge()
+            if watch.api and crd["metadata"]["name"] == f"{watch.api.plural}.{api_kind.group}":
+                watch.set_vanishing(deleted or is_deleting(crd))
 
     def _unread(self, read: Read) -> None:
         if isinstance(read, Ref | Query):

@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from argosy.core.effects import Effect, Outcome
-from argosy.core.findings import Blocked
+from argosy.core.findings import Blocked, waiting
 from argosy.core.kind import Kind
-from argosy.core.marks import owner_id
+from argosy.core.marks import GROUP, owner_id
 from argosy.core.objects import ApiKind, Obj, Ref, labels_of, ref_of
 from argosy.core.selectors import EVERYTHING, Selector
 from argosy.core.world import Api, Mode, NotYetKnown, World
@@ -120,7 +120,13 @@ class LiveWorld(World):
 
     def _answer(self, read: Ref | Query) -> builtins.list[Entry]:
         watch = self.watch(read.api_kind)
-        if watch.refusal and watch.refusal.code == 404:
+        not_served = watch.refusal and watch.refusal.code == 404
+        # A resource that went with its CRD was not withdrawn: no Platform must not mean the defaults.
+        if isinstance(read, Ref) and read.api_kind.group == GROUP and (not_served or watch.vanishing):
+            problem = f"the CRD of {read.api_kind.kind} is gone, or being deleted"
+            remedy = "restore it with its resources, or run `argosy install`"
+            raise Blocked(waiting("", problem, remedy, "KindNotServed"))
+        if not_served:
             return []
         if watch.refusal:
             raise Blocked(explain(watch.refusal, "read", read.api_kind, watch.api))

@@ -38,6 +38,7 @@ class Reconciliation:
         if is_deleting(self._obj) and FINALIZER not in self._finalizers:
             return None
         if is_deleting(self._obj) and await self._kind_is_being_deleted():
+            self._world.watch(self._ref.api_kind).set_vanishing(True)
             await self._let_go()
             return None
         if is_paused(self._obj):

@@ -23,7 +23,7 @@ class Store:
         self.metadata_only = api_kind in _WATCHED_BY_METADATA
         self.entries: dict[Ref, Entry] = {}
         self.on_change: Callable[[Ref], None] | None = None
-        self.on_event: Callable[[], None] | None = None
+        self.on_event: Callable[[Obj, bool], None] | None = None
         self._view = view
         self._changed = changed
         self._by_owner: dict[str, set[Ref]] = {}
@@ -88,7 +88,7 @@ class Store:
         if held is None or held.version < version or (deleted and held.version == version):
             self._set(ref, None if deleted else self.watched_entry(obj))
         if self.on_event:
-            self.on_event()
+            self.on_event(obj, deleted)
 
     @contextmanager
     def request(self) -> Iterator[Callable[[Ref, Obj | None], None]]:

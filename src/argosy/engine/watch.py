@@ -31,6 +31,8 @@ class Watch:
         self.api: Api | None = None
         self.refusal: ApiError | None = None
         """Why the kind cannot be read: it is not served, or not to us, or listing it keeps failing."""
+        self.vanishing = False
+        """Its CRD is being deleted, or is gone, and takes every object of the kind with it."""
         self.settled = asyncio.Event()
         """Set once the store is filled, or the refusal known."""
         self._client = client
@@ -45,6 +47,11 @@ class Watch:
         if self.refusal:
             self._failures = 0
             self._nudged.set()
+
+    def set_vanishing(self, vanishing: bool) -> None:
+        if vanishing != self.vanishing:
+            self.vanishing = vanishing
+            self._state_changed()
 
     async def run(self) -> None:
         while True:
@@ -115,6 +122,7 @@ class Watch:
     def _settle(self, refusal: ApiError | None) -> None:
         if refusal is None:
             self._refused_since = None
+            self.vanishing &= self.refusal is None
         self.refusal = refusal
         self.settled.set()
         self._state_changed()
