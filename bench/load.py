@@ -4,6 +4,8 @@ import asyncio
 import contextlib
 import tempfile
 import time
+import urllib.parse
+import urllib.request
 from pathlib import Path
 
 import psutil
@@ -14,6 +16,7 @@ from tests.support.teams import xargoapp, xnamespace
 
 CONCURRENCY = 16
 _PATIENCE_SECONDS = 3600
+_WATCHED = ("argosy_writes_total", "argosy_reconciles_total", "argosy_queue_depth", "argosy_resources")
 
 
 @contextlib.contextmanager
@@ -53,13 +56,12 @@ def apply_groups(cluster, groups):
 
 
 def totals(operator):
-    lines = [
-        line
-        for line in operator.metrics().splitlines()
-        if line.startswith("argosy_") and "_bucket" not in line
-    ]
+    """Only the few that are needed: rendering all would cost the operator more than some of its work."""
+    query = urllib.parse.urlencode([("name[]", name) for name in _WATCHED])
+    with urllib.request.urlopen(f"{operator.url}/metrics?{query}") as response:
+        text = response.read().decode()
     sums = {}
-    for family in text_string_to_metric_families("\n".join(lines)):
+    for family in text_string_to_metric_families(text):
         for sample in family.samples:
             sums[sample.name] = sums.get(sample.name, 0) + sample.value
     return sums
