@@ -18,7 +18,8 @@ MERGE_PATCH = "application/merge-patch+json"
 JSON_PATCH = "application/json-patch+json"
 _APPLY_PATCH = "application/apply-patch+yaml"
 _METADATA = "application/json;as=PartialObjectMetadata{};g=meta.k8s.io;v=v1"
-_PAGE_SIZE = 250
+# Small, because the operator lists many kinds at once when it starts, and its peak memory stays with it.
+_PAGE_SIZE = 100
 _WATCH_GRACE_SECONDS = 5
 
 
