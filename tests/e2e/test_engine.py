@@ -289,7 +289,7 @@ def test_what_changed_while_the_operator_was_down_is_caught_up(sandbox, cluster)
     assert cluster.get("Namespace", "unattended-gone")["status"]["phase"] == "Active"
 
 
-def test_the_platforms_rules_do_not_lapse_with_its_crd(cluster):
+def test_the_platforms_rules_do_not_lapse_with_its_crd(sandbox, cluster):
     cluster.apply(Platform.api_kind().new("default", spec={"tenancy": {"defaultSize": "large"}}))
     cluster.apply(xnamespace("large"))
     cluster.wait_for("XNamespace", "large", until=lambda obj: obj["status"]["size"] == "large")
@@ -300,7 +300,9 @@ def test_the_platforms_rules_do_not_lapse_with_its_crd(cluster):
     cluster.wait_condition("XNamespace", "large", reason="KindNotServed")
     assert cluster.list("ResourceQuota", "large")[0]["spec"] == before
 
-    cluster.apply(crd_of(PLATFORM))
+    # It comes back after the operator has missed it, and before the operator has given it up.
+    eventually(lambda: 'argosy_watch_failures_total{kind="Platform"}' in sandbox.operator.metrics())
+    cluster.kubectl("apply", "--server-side", "-f", "-", input=json.dumps(crd_of(PLATFORM)))
     cluster.wait_ready("XNamespace", "large")
 
 

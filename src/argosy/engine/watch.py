@@ -29,6 +29,7 @@ class Watch:
     def __init__(self, client: Client, store: Store, state_changed: Callable[[], None]) -> None:
         self.store = store
         self.api: Api | None = None
+        """How the kind was last served. It outlasts the CRD, whose return is recognised by it."""
         self.refusal: ApiError | None = None
         """Why the kind cannot be read: it is not served, or not to us, or listing it keeps failing."""
         self.vanishing = False
@@ -74,9 +75,10 @@ class Watch:
 
     async def _list(self) -> None:
         store = self.store
-        self.api = await self._client.api(store.api_kind, refresh=self.settled.is_set())
-        if self.api is None:
+        api = await self._client.api(store.api_kind, refresh=self.settled.is_set())
+        if api is None:
             raise NotServed(*store.api_kind)
+        self.api = api
         before, version = dict(store.entries), "0"
         listed: dict[Ref, Entry] = {}
         async for objects, version in self._client.pages(store.api_kind, metadata_only=store.metadata_only):  # noqa: B007
