@@ -67,7 +67,7 @@ async def _serve(catalog: Catalog, client: Client, leadership: Leadership, optio
         webhook = Webhook(registry, client, leadership, options.namespace, options.webhook_service_port)
         stack.push_async_callback((await _serve_probes(options, lambda: webhook.registered)).cleanup)
         await registry.synced()
-        stack.push_async_callback((await webhook.serve(options.address, options.webhook_port)).cleanup)
+        await stack.enter_async_context(webhook.serving(options.address, options.webhook_port))
         tasks.create_task(webhook.keep_registered())
         tasks.create_task(leadership.run())
         await leadership.won.wait()

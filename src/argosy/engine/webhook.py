@@ -3,6 +3,7 @@
 import base64
 import ssl
 from collections.abc import Iterable
+from contextlib import AbstractAsyncContextManager
 from datetime import UTC, datetime
 from typing import Any
 
@@ -14,7 +15,7 @@ from argosy.core.apikinds import SECRET, VALIDATING_WEBHOOKS
 from argosy.core.findings import Blocked
 from argosy.core.kind import Kind
 from argosy.core.objects import Obj, dig
-from argosy.engine import admission, metrics
+from argosy.engine import admission, draining, metrics
 from argosy.engine.backoff import backoff, wait_at_most
 from argosy.engine.certificate import Certificate
 from argosy.engine.leadership import Leadership
@@ -64,13 +65,10 @@ class Webhook:
         self._waiter = Waiter(registry.world)
         registry.kinds_changed = self._waiter.changed.set
 
-    async def serve(self, address: str, port: int) -> web.AppRunner:
+    def serving(self, address: str, port: int) -> AbstractAsyncContextManager[None]:
         app = web.Application(client_max_size=admission.MAX_REQUEST_BYTES)
         app.router.add_post(admission.PATH, admission.Admission(self._registry).handle)
-        runner = web.AppRunner(app, access_log=None, shutdown_timeout=3)
-        await runner.setup()
-        await web.TCPSite(runner, address, port, ssl_context=self._tls).start()
-        return runner
+        return draining.serving(app, address, port, self._tls)
 
     def look_again(self) -> None:
         self._waiter.changed.set()
