@@ -163,9 +163,9 @@ def test_admission_never_fails_while_helm_rolls_the_operator(cluster, helm):
 
     deadline = time.monotonic() + TIMEOUT
     while before.keys() & restarts(cluster, SYSTEM_NAMESPACE).keys():
-        assert_admission_denies(cluster)
+        for _ in range(20):  # With no pause: a connection that is closed under a request fails only that one.
+            assert_admission_denies(cluster)
         assert time.monotonic() < deadline, "the old Pods have not ended"
-        time.sleep(0.1)
     assert list(before.values()) == list(restarts(cluster, SYSTEM_NAMESPACE).values()) == [0, 0]
 
 
