@@ -8,8 +8,9 @@ from argosy.argocd.settings_keys import CM
 from argosy.core.apikinds import CONFIG_MAP, NAMESPACE, SECRET
 from argosy.core.marks import FIELD_MANAGER as OPERATOR_MANAGER
 from argosy.core.marks import LAST_APPLIED
-from argosy.core.objects import Obj, Ref, canonical_json, deep_merge, dig, encode_data, ref_of, without_none
+from argosy.core.objects import Obj, canonical_json, deep_merge, dig, encode_data, ref_of, without_none
 from argosy.core.status import condition_of, is_ready
+from argosy.engine.applier import EDIT_MANAGER
 from argosy.install.installer import FIELD_MANAGER
 from argosy.install.waiting import Report, until_clear
 from argosy.kube.client import Client
@@ -88,7 +89,9 @@ class Bootstrap:
         """Running it again mends a wrong address or renews a password, but undoes nothing that git did."""
         live = await client.get(ref_of(obj))
         entries = dig(live, "metadata", "managedFields", default=[])
-        if {entry["manager"] for entry in entries} - {FIELD_MANAGER, OPERATOR_MANAGER}:
+        # The operator adds a finalizer and a status, which make it no writer.
+        writers = {entry.get("manager") for entry in entries} - {OPERATOR_MANAGER, EDIT_MANAGER}
+        if live and writers != {FIELD_MANAGER}:
             return None if obj["kind"] == SECRET.kind else "has another writer, and is left as it is"
         if live is None and obj == self.scaffold.instance():
             found = await client.get(CONFIG_MAP.ref(CM, self._namespace), metadata_only=True)
@@ -97,14 +100,12 @@ class Bootstrap:
 
     async def _unready(self, client: Client) -> str | None:
         """The first that is not ready is the likeliest cause."""
-        roots = [self.scaffold.platform_root(), self.scaffold.tenants_root()]
-        refs: list[Ref] = [*map(ref_of, [self.scaffold.instance(), *roots])]
-        for ref in refs:
+        scaffold = self.scaffold
+        for ref in map(ref_of, (scaffold.instance(), scaffold.platform_root(), scaffold.tenants_root())):
             live = await client.get(ref)
             if live and not is_ready(live):
-                return (
-                    f"{ref} is not ready: {dig(condition_of(live, 'Ready'), 'message', default='no status')}"
-                )
+                why = dig(condition_of(live, "Ready"), "message", default="no status")
+                return f"{ref} is not ready: {why}"
         return None
 
 
