@@ -15,7 +15,7 @@ from argosy.core.crd import definition
 from argosy.core.marks import FINALIZER, SYSTEM_NAMESPACE, VERSION_NEUTRAL, WEBHOOK_SERVICE
 from argosy.core.objects import ApiKind, annotations_of, ref_of
 from argosy.install.argocd_crds import argocd_crds
-from argosy.install.installation import Installation
+from argosy.install.installation import VERSION_LABEL, Installation
 from argosy.install.manifests import manifests, operator_objects
 from argosy.kinds import CATALOG
 from argosy.sandbox import programs
@@ -127,13 +127,19 @@ def test_installing_again_changes_nothing_and_a_wait_says_what_is_wrong(cluster)
     assert f"the operator is not ready: the sandbox cannot run {IMAGE}" in again.stderr
 
 
-def test_bootstrap_leads_to_a_running_team(sandbox, cluster, tenants):
+def test_bootstrap_leads_to_a_running_team_also_after_a_wrong_address(sandbox, cluster, tenants):
     _, bootstrap = tenants
+    cluster.argosy("install", "--bootstrap=git://127.0.0.1:1/mistyped", "--cluster=hub")
+    run_operator(sandbox)
+    for name in APPS[:2]:
+        cluster.wait_for("Application", name, "argocd")
 
     done = cluster.argosy(
         "install", "--upgrade-argocd-crds", "--no-monitoring", *bootstrap, input=f"{PASSWORD}\n"
     )
-    run_operator(sandbox)
+    cluster.wait_ready("Repository", "platform-repository", "argocd")
+    for name in APPS[:2]:
+        cluster.refresh(name)  # Argo CD may have tried the new address before it had the password.
 
     assert PASSWORD not in done.stdout + done.stderr
     assert VERSION_NEUTRAL in annotations_of(cluster.get(CRD, "applications.argoproj.io"))
@@ -188,8 +194,10 @@ def test_uninstall_leaves_everything_running_and_installing_again_picks_it_up(sa
         cluster.wait_synced(app, revision=revision)
     assert "deleted" not in cluster.argosy("uninstall").stderr
     earlier = len(cluster.writes())
+    cluster.patch(CRD, "platforms.argosy.dev", patch={"metadata": {"labels": {VERSION_LABEL: "99.0.0"}}})
+    assert "add --downgrade" in cluster.argosy("install", "--image", IMAGE, check=False).stderr
 
-    cluster.argosy("install", "--image", IMAGE)
+    cluster.argosy("install", "--image", IMAGE, "--downgrade")
     run_operator(sandbox)
 
     wait_settled(cluster)

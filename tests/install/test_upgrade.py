@@ -34,7 +34,6 @@ def test_what_is_not_given_stays(request_, found, expected):
     ("request_", "found", "remedy"),
     [
         (Request(), present("0.0.9"), "--image"),
-        (Request(image="old"), present("99.0.0"), "--downgrade"),
         (Request(namespace="elsewhere"), present(), "argosy uninstall"),
         (Request(image="new"), present(by_helm=True), "helm upgrade"),
     ],
@@ -42,3 +41,12 @@ def test_what_is_not_given_stays(request_, found, expected):
 def test_what_would_do_harm_is_refused_with_its_remedy(request_, found, remedy):
     with pytest.raises(KubeError, match=remedy):
         request_.applied_to(found)
+
+
+def test_newer_crds_are_replaced_only_on_request():
+    for harmless in (None, "0.0.9", __version__):
+        Request().check_downgrade(harmless)
+    Request(downgrade=True).check_downgrade("99.0.0")
+
+    with pytest.raises(KubeError, match="--downgrade"):
+        Request().check_downgrade("99.0.0")

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from argosy import __version__
-from argosy.core.apikinds import CLUSTER_ROLE_BINDING, DEPLOYMENT, PROMETHEUS_RULE
-from argosy.core.marks import OPERATOR_NAME, SYSTEM_NAMESPACE
+from argosy.core.apikinds import CLUSTER_ROLE_BINDING, CRD, DEPLOYMENT, PROMETHEUS_RULE
+from argosy.core.marks import GROUP, OPERATOR_NAME, SYSTEM_NAMESPACE
 from argosy.core.objects import dig, labels_of
 from argosy.install.rbac import OPERATOR_ROLE
 from argosy.kube.client import Client
@@ -47,3 +47,8 @@ async def find_present(client: Client) -> Present | None:
     return Present(
         installation, labels.get(VERSION_LABEL), labels.get("app.kubernetes.io/managed-by") == "Helm"
     )
+
+
+async def version_of_crds(client: Client) -> str | None:
+    """They outlive an installation."""
+    return labels_of(await client.get(CRD.ref(f"platforms.{GROUP}"), metadata_only=True)).get(VERSION_LABEL)

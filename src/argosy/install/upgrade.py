@@ -31,6 +31,13 @@ class Request:
         }
         return replace(before, **without_none(given))
 
+    def check_downgrade(self, crds_version: str | None) -> None:
+        if crds_version and _release(crds_version) > _release(__version__) and not self.downgrade:
+            raise KubeError(
+                f"the cluster has the CRDs of Argosy {crds_version}, and those of {__version__} would drop "
+                "newer fields; to go back, add --downgrade"
+            )
+
     def _check(self, present: Present) -> None:
         before = present.installation
         if present.by_helm:
@@ -39,13 +46,11 @@ class Request:
             raise KubeError(
                 f"Argosy is installed in {before.namespace}; to move it, run `argosy uninstall` first"
             )
-        if present.version in (None, __version__):
-            return
-        versions = f"the cluster has Argosy {present.version}, and this is {__version__}"
-        if _release(present.version or "") > _release(__version__) and not self.downgrade:
-            raise KubeError(f"{versions}, whose CRDs would drop newer fields; to go back, add --downgrade")
-        if before.image and not self.image:
-            raise KubeError(f"{versions}; name this version's image with --image (it was {before.image})")
+        if present.version not in (None, __version__) and before.image and not self.image:
+            raise KubeError(
+                f"the cluster has Argosy {present.version}, and this is {__version__}; "
+                f"name this version's image with --image (it was {before.image})"
+            )
 
 
 def _release(version: str) -> list[int]:

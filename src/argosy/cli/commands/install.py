@@ -18,7 +18,7 @@ from argosy.core.objects import ref_of
 from argosy.files.writer import to_yaml_stream
 from argosy.install.argocd_crds import argocd_crds
 from argosy.install.bootstrap import Bootstrap
-from argosy.install.installation import DEFAULT_IMAGE, find_present
+from argosy.install.installation import DEFAULT_IMAGE, find_present, version_of_crds
 from argosy.install.installer import install, until_operator_ready
 from argosy.install.manifests import manifests
 from argosy.install.upgrade import Request
@@ -102,6 +102,7 @@ def command(
         if present and present.by_helm and only_bootstrap:
             installation = present.installation
         else:
+            request.check_downgrade(await version_of_crds(client))
             installation = request.applied_to(present)
             await install(
                 client, installation, upgrade_argocd_crds=upgrade_argocd_crds, report=_report, timeout=timeout
