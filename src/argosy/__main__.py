@@ -1,3 +1,3 @@
 from argosy.cli.main import main
 
-main()
+main(prog_name="argosy")

@@ -1,15 +1,14 @@
 """The options of `argosy install --bootstrap`. Credentials come from files, since arguments are public."""
 
 from collections.abc import Callable
-from typing import Any, TextIO, TypeVar
+from typing import TextIO
 
 import click
 
+from argosy.cli.options import F
 from argosy.cli.scaffold import checked_scaffold
 from argosy.install.bootstrap import Access, Bootstrap
 from argosy.offline.evaluation import evaluate_objects
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 _MOST_CHARACTERS = 200_000
 

@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
+from argosy.cli.options import F
 from argosy.kube.errors import KubeError
 from argosy.kube.kubeconfig import load_connection
 
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from argosy.kube.client import Client
 
 T = TypeVar("T")
-F = TypeVar("F", bound=Callable[..., Any])
 
 kubeconfig_option = click.option(
     "--kubeconfig",

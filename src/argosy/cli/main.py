@@ -7,6 +7,7 @@ import click
 
 from argosy import __version__
 from argosy.cli import commands
+from argosy.core.findings import did_you_mean
 
 
 class _Commands(click.Group):
@@ -24,7 +25,16 @@ class _Commands(click.Group):
         if module is None:
             return None
         command: click.Command = importlib.import_module(f"{commands.__name__}.{module}").command
+        command.short_help = command.get_short_help_str(limit=200)  # The first sentence, not cut off.
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in self._modules() and not ctx.resilient_parsing:
+            remedy = did_you_mean(args[0], self._modules(), "--help lists them")
+            ctx.fail(f'there is no command "{args[0]}"; {remedy}')
+        return super().resolve_command(ctx, args)
 
 
 @click.group("argosy", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,14 +1,13 @@
 """What `argosy pause` and `argosy resume` share."""
 
 import asyncio
-from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
 
 import click
 
 from argosy.cli.cluster import cluster_options
 from argosy.cli.durations import timeout_option
+from argosy.cli.options import F
 from argosy.core.marks import PAUSED, is_paused
 from argosy.core.objects import Ref
 from argosy.core.status import condition_of
@@ -16,7 +15,6 @@ from argosy.kube.client import Client
 from argosy.kube.errors import KubeError
 from argosy.views.served import kind_called, served_kinds
 
-F = TypeVar("F", bound=Callable[..., Any])
 _POLL_SECONDS = 0.2
 
 

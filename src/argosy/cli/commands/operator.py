@@ -43,9 +43,12 @@ def command(kubeconfig: Path | None, context: str | None, log_level: str, **opti
     gc.set_threshold(20_000)
     # The API server stores objects up to 10,000 levels deep, and one of them must not blind a watch.
     sys.setrecursionlimit(11_000)
+    failure: click.ClickException | None = None
     try:
         uvloop.run(run_operator(CATALOG, load_connection(kubeconfig, context), Options(**options)))
     except* LeadershipLost as group:
-        raise click.ClickException(str(group.exceptions[0])) from None
+        failure = click.ClickException(str(group.exceptions[0]))
     except* (KubeError, OSError) as group:
-        raise ClusterFailure(str(group.exceptions[0])) from None
+        failure = failure or ClusterFailure(str(group.exceptions[0]))
+    if failure:  # Raised inside `except*`, it could reach click as a group, and show as a traceback.
+        raise failure
