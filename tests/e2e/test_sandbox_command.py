@@ -50,6 +50,12 @@ def test_the_operator_leads_and_nothing_is_open_to_the_network(pair):
         assert open_to_the_network(processes_of(sandbox.dir)) == set()
 
 
+def test_its_commands_import_nothing_from_the_working_directory(pair, tmp_path):
+    (tmp_path / "argosy.py").write_text("raise SystemExit('imported')")
+
+    assert shell(pair[0].up, f"cd {tmp_path}; argosy --help").startswith("Usage: argosy ")
+
+
 def test_a_second_up_finds_the_first(pair):
     fleet, _ = pair
     before = processes_of(fleet.dir)[0]
@@ -69,7 +75,8 @@ def test_an_operator_that_dies_is_started_again(pair):
     [first] = operators()
     first.kill()
 
-    eventually(lambda: operators() not in ([], [first]))
+    eventually(lambda: not still_running([first]))
+    eventually(operators)
 
 
 def test_down_ends_what_a_crash_left_and_spares_the_other_sandbox(pair):

@@ -84,3 +84,12 @@ def test_a_users_own_files_are_never_replaced(tmp_path, verb, exit_code, own):
 
     assert sandbox(verb, tmp_path).exit_code == exit_code
     assert (tmp_path / own).read_text() == "mine"
+
+
+def test_nor_are_those_that_came_after_a_sandbox_was_taken_down(tmp_path):
+    (tmp_path / "sandbox.lock").touch()
+    (tmp_path / "logs").mkdir()
+    (tmp_path / "kubeconfig").write_text("mine")
+
+    assert "kubeconfig is not a sandbox's" in sandbox("up", tmp_path).stderr
+    assert (tmp_path / "kubeconfig").read_text() == "mine"

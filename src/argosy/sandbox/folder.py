@@ -50,7 +50,7 @@ class Folder:
 
     @property
     def lock(self) -> Path:
-        """Locked while a sandbox runs. It stays, and marks the folder's entries as a sandbox's."""
+        """Locked while a sandbox runs. It stays, and marks the logs and the state as a sandbox's."""
         return self.root / "sandbox.lock"
 
     def entries(self) -> list[Path]:
@@ -61,7 +61,7 @@ class Folder:
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def clear(self) -> None:
-        """Remove what a sandbox made, except for the logs."""
+        """Remove all but the logs. The state goes last, as it shows that the rest is a sandbox's."""
         self.kubeconfig.unlink(missing_ok=True)
         self.services.unlink(missing_ok=True)
         for path in (self.bin, self.git, self.state):

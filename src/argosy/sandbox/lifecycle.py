@@ -41,17 +41,22 @@ def up(folder: Folder, clusters: int, report: Callable[[str], None]) -> Summary:
 
 def down(folder: Folder) -> bool:
     """End the folder's sandbox and remove its data. False if there was none."""
-    if not (folder.lock.exists() and folder.state.exists()):
+    if not _holds_sandbox(folder):
         return False
     _end(folder)
     return True
 
 
+def _holds_sandbox(folder: Folder) -> bool:
+    """One that runs, or what a crash left of it."""
+    return folder.lock.exists() and folder.state.exists()
+
+
 def _claim(folder: Folder) -> IO[str]:
-    if not folder.lock.exists():
-        for entry in folder.entries():
-            if entry.exists():
-                raise SandboxError(f"{entry} is not a sandbox's, and would be replaced; name another --dir")
+    left_by_down = [folder.logs] if folder.lock.exists() else []
+    for entry in [] if _holds_sandbox(folder) else folder.entries():
+        if entry.exists() and entry not in left_by_down:
+            raise SandboxError(f"{entry} is not a sandbox's, and would be replaced; name another --dir")
     folder.root.mkdir(parents=True, exist_ok=True)
     return folder.lock.open("w")
 

@@ -10,7 +10,7 @@ _FIND_ARGOCD = "from argosy.sandbox import programs; print(programs.argocd())"
 
 
 def provide(folder: Folder) -> None:
-    python = shlex.quote(sys.executable)
+    python = f"{shlex.quote(sys.executable)} -P"  # imports nothing from the user's working directory
     scripts = {
         "argosy": f"{python} -m argosy",
         "argocd": f'"$({python} -c {shlex.quote(_FIND_ARGOCD)})"',  # downloaded on first use
