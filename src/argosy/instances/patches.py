@@ -9,6 +9,7 @@ from argosy.core.findings import FieldPath, Finding, did_you_mean, error, warnin
 from argosy.core.marks import GROUP
 from argosy.core.objects import Obj, deep_merge, dig
 from argosy.instances.context import Context
+from argosy.instances.merging import merge
 from argosy.instances.model.instance import InstancePatch
 from argosy.instances.wiring import LOCATING
 
@@ -28,11 +29,6 @@ _WORKLOAD_IDENTITY = (
     (*_POD, "serviceAccount"),
     (*_POD, "serviceAccountName"),
 )
-_MERGE_KEYS = {
-    **dict.fromkeys(("containers", "initContainers", "env", "volumes", "imagePullSecrets"), ("name",)),
-    "volumeMounts": ("mountPath",),
-    "ports": ("containerPort", "port", "name"),
-}
 
 
 def apply_patches(context: Context, objects: list[Obj]) -> tuple[list[Obj], list[Finding]]:
@@ -61,40 +57,6 @@ def pod_findings(context: Context, path: FieldPath, obj: Obj, before: Obj | None
     for fault in violations(dig(obj, *_POD)):
         if fault not in known:
             yield shortfall(path, f"{obj['metadata']['name']} {fault}", trusted=context.trusted)
-
-
-def merge(base: Any, patch: Any, field: str = "") -> Any:
-    """A JSON merge patch in which the lists that Kubernetes keys by name merge too."""
-    if isinstance(patch, list) and field in _MERGE_KEYS:
-        return _merge_entries(base if isinstance(base, list) else [], patch, _MERGE_KEYS[field])
-    if not isinstance(patch, dict):
-        return patch
-    merged = dict(base) if isinstance(base, dict) else {}
-    for key, value in patch.items():
-        if value is None:
-            merged.pop(key, None)
-        else:
-            merged[key] = merge(merged.get(key), value, key)
-    return merged
-
-
-def _merge_entries(base: list[Any], patch: list[Any], keys: tuple[str, ...]) -> list[Any]:
-    merged = list(base)
-    for entry in patch:
-        key = next((key for key in keys if dig(entry, key) is not None), None)
-        index = next((i for i, old in enumerate(merged) if key and dig(old, key) == entry[key]), len(merged))
-        if dig(entry, "$patch") == "delete":
-            del merged[index : index + 1]
-        else:
-            old = merged[index] if index < len(merged) else None
-            merged[index : index + 1] = [merge(None if _switches_source(old, entry) else old, entry)]
-    return merged
-
-
-def _switches_source(old: Any, new: Any) -> bool:
-    """A variable or a volume has one field beside its name. With two, the API server would refuse it."""
-    both = entries([old, new])
-    return len(both) == 2 and all(len(e) == 2 and "name" in e for e in both) and old.keys() != new.keys()
 
 
 def _patched(obj: Obj, patch: Obj) -> Obj:
