@@ -2,7 +2,7 @@ from functools import reduce
 
 import pytest
 
-from argosy.core.apikinds import CRD, NAMESPACE
+from argosy.core.apikinds import CONFIG_MAP, CRD, NAMESPACE
 from argosy.core.findings import Severity
 from argosy.core.objects import ApiKind
 from argosy.core.world import Mode
@@ -110,6 +110,12 @@ def of_group(group):
         (defining(card(forEach={"spec": []})), "cannot name a variable"),
         (defining(card(forEach={"a": "${b}", "b": "${a}"})), "its variables use each other"),
         (defining({"template": ApiKind("v1", "${spec.kind}").new("a")}), "kind: must be a literal name"),
+        (defining(card(forEach={"a": "${a}"})), "undeclared reference to 'a'"),
+        (defining({"template": CONFIG_MAP.new("a") | {"kind": True}}), "kind: must be a literal name"),
+        (
+            defining({"template": CONFIG_MAP.new("a") | {"metadata": {"name": "a", "lables": {}}}}),
+            '"labels"?',
+        ),
         (defining({"template": {"apiVersion": "v1", "kind": "Pod"}}), "metadata.name: is required"),
         (defining({"template": NAMESPACE.new("a")}), "is cluster-scoped, but each Widget reaches only"),
         (defining(card(data=reduce(lambda a, _: {"k": a}, range(50), {}))), "nests deeper than 40 levels"),
@@ -122,6 +128,7 @@ def of_group(group):
         (field(type="array"), "is an array without items"),
         (field(type="integer", default="1"), "f.default: must be a whole number"),
         (field(type="string", pattern="(?=a)"), "write it in RE2's syntax"),
+        (field(type="string", anyOf=[{"not": {"pattern": "("}}]), "f.anyOf[0].not.pattern: invalid regular"),
         (rule("self >"), "rule: does not compile"),
         (rule("slef == ''"), "undeclared reference to 'slef'"),
     ],

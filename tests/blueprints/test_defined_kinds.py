@@ -1,6 +1,6 @@
 import pytest
 
-from argosy.core.apikinds import CONFIG_MAP, DEPLOYMENT, NAMESPACE, SECRET
+from argosy.core.apikinds import APPLICATION, CONFIG_MAP, DEPLOYMENT, NAMESPACE, SECRET
 from argosy.core.crd import schema_in
 from argosy.core.findings import Severity
 from argosy.core.objects import ApiKind, canonical_json
@@ -21,6 +21,7 @@ from tests.blueprints.builders import (
 )
 
 BUCKET = ApiKind("cloud.example.com/v1", "Bucket")
+DAEMON_SET, JOB = ApiKind("apps/v1", "DaemonSet"), ApiKind("batch/v1", "Job")
 SCHEMA = {
     "type": "object",
     "required": ["team"],
@@ -165,8 +166,22 @@ def conditions(**statuses):
     }
 
 
+def replicas(count):
+    return {"observedGeneration": 2, "replicas": count, "updatedReplicas": 1, "readyReplicas": 1}
+
+
+def daemons(ready):
+    scheduled = {"desiredNumberScheduled": 3, "updatedNumberScheduled": 3}
+    return {"observedGeneration": 2, **scheduled, "numberReady": ready}
+
+
+def synced(source):
+    sync = {"status": "Synced", "comparedTo": {"source": source}}
+    return {"sync": sync, "health": {"status": "Healthy"}, "reconciledAt": "2026-01-01T00:00:00Z"}
+
+
 def with_child(entry, status, world=None):
-    apis = {BUCKET: Api("buckets", True)}
+    apis = dict.fromkeys((BUCKET, DAEMON_SET, JOB, APPLICATION), Api("", True))
     before = in_force(defining(entry))
     (child,) = applied(widget(), plan(widget(), *before, mode=Mode.LIVE, apis=apis))
     child["metadata"]["generation"] = 2
@@ -181,7 +196,23 @@ def with_child(entry, status, world=None):
         (BUCKET, None, conditions(Ready="False"), "is not Ready (why)"),
         (BUCKET, None, conditions(Ready="True") | {"observedGeneration": 1}, "is being updated"),
         (DEPLOYMENT, None, {"updatedReplicas": 1}, "has 0 of 1 replicas ready"),
-        (DEPLOYMENT, None, {"updatedReplicas": 1, "readyReplicas": 1}, None),
+        (BUCKET, None, conditions(Ready="True") | {"observedGeneration": "2"}, None),
+        (
+            BUCKET,
+            None,
+            {"conditions": [{"type": "Ready", "status": "True", "observedGeneration": 1}]},
+            "updated",
+        ),
+        (BUCKET, None, {"conditions": ["fine", {"type": "Ready", "message": 7}]}, "is not Ready (7)"),
+        (BUCKET, None, {"conditions": {"fine": True}}, None),
+        (DEPLOYMENT, None, replicas(1), None),
+        (DEPLOYMENT, None, replicas(2), "is still replacing its Pods"),
+        (DAEMON_SET, None, {}, "has 0 of 0 Pods ready"),
+        (DAEMON_SET, None, daemons(2), "has 2 of 3 Pods ready"),
+        (DAEMON_SET, None, daemons(3), None),
+        (JOB, None, {}, "is not Complete"),
+        (APPLICATION, None, synced({}), None),
+        (APPLICATION, None, synced({"path": "before"}), "has not been compared yet"),
         (BUCKET, "${self.status.up}", {"up": True} | conditions(Ready="False"), None),
         (BUCKET, "${self.status.up}", {"up": False}, "does not meet ${self.status.up} yet"),
         (BUCKET, "${self.status.up}", {}, "failed on self.status.up (not set)"),
@@ -201,7 +232,48 @@ def test_a_child_that_has_not_got_the_edit_yet_is_not_ready():
     assert with_child(card(), {}, after).progress.message == "ConfigMap team/card is being updated"
 
 
-def test_a_stalled_child_stalls_the_instance():
-    result = with_child({"template": BUCKET.new("a")}, conditions(Ready="False", Stalled="True"))
+@pytest.mark.parametrize(
+    ("kind", "condition"),
+    [
+        (BUCKET, {"type": "Stalled", "status": "True"}),
+        (JOB, {"type": "Failed", "status": "True"}),
+        (DEPLOYMENT, {"type": "Progressing", "status": "False", "reason": "ProgressDeadlineExceeded"}),
+    ],
+)
+def test_a_stalled_child_stalls_the_instance(kind, condition):
+    result = with_child({"template": kind.new("a")}, {"conditions": [condition | {"message": "why"}]})
 
-    assert (messages(result), result.blocked) == (["Bucket team/a is stalled: why"], False)
+    assert (messages(result), result.blocked) == ([f"{kind.kind} team/a is stalled: why"], False)
+
+
+def test_an_instance_waits_while_the_schema_is_wrong():
+    schema = {"type": "object", "properties": {"team": {"type": "string", "pattern": "(?=a)"}}}
+
+    assert "is not in force" in messages(plan(widget(team="a"), defining(card(), schema=schema)))[0]
+
+
+def test_in_metadata_and_data_a_key_with_no_value_counts_as_no_key():
+    pasted = card(data={"kept": "a", "empty": None})
+    pasted["template"]["metadata"]["creationTimestamp"] = None
+
+    (child,) = plan(widget(), defining(pasted)).objects
+
+    assert child.obj["data"] == {"kept": "a"}
+    assert "creationTimestamp" not in child.obj["metadata"]
+
+
+def test_no_tracking_mark_of_an_instance_is_passed_on():
+    marks = dict.fromkeys(("app.argosy.dev/hub", "argocd.argoproj.io/instance", "tier"), "a")
+    instance = WIDGET.new("w", "team", labels=marks)
+
+    (child,) = plan(instance, defining(card(data="${metadata.labels}"))).objects
+
+    assert child.obj["data"] == {"tier": "a"}
+
+
+def test_a_value_that_doubles_inside_an_optional_is_refused():
+    doubling = "${optional.of(spec.text)" + ".optMap(x, x + x)" * 10 + ".hasValue()}"
+    blueprint = defining(card(when=doubling))
+
+    assert names(plan(widget(text="a"), blueprint)) == ["card"]
+    assert "costs more than the limit" in messages(plan(widget(text="a" * 20_000), blueprint))[0]

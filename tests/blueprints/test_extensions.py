@@ -81,7 +81,10 @@ def test_every_instance_can_be_given_a_setting_in_its_own_namespace():
         (extending(card("${spec.owner.taem}", "a")), 'spec.owner has no field "taem"; did you mean "team"?'),
         (edited(OWNER_CARD, resources=[card("${spec.parameters.teir}", "a")]), 'did you mean "tier"?'),
         (extending({"template": NAMESPACE.new("a")}, kind="ArgoCDInstance"), "only its own namespace"),
-        (extending({"template": team()}), "closes a cycle: XNamespace makes XNamespace"),
+        (
+            extending({"template": team() | {"metadata": {"name": "a"}}}),
+            "closes a cycle: XNamespace makes XNamespace",
+        ),
     ],
 )
 def test_a_wrong_extension_is_denied(blueprint, expected):

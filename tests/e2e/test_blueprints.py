@@ -94,7 +94,7 @@ def test_a_namespaces_admin_may_use_the_kind_but_not_write_its_status(cluster):
     def may(*what):
         return cluster.kubectl("auth", "can-i", *what, "-n=billing", "--as=ada", check=False).stdout.strip()
 
-    assert may("create", "xstorages") == "yes"
+    eventually(lambda: may("create", "xstorages") == "yes")
     assert may("patch", "xstorages", "--subresource=status") == "no"
 
 

@@ -9725,7 +9725,7 @@ spec:
                       x-kubernetes-preserve-unknown-fields: true
                     readyWhen:
                       type: string
-                      description: An expression over `self`, the live object. By default, its status is read as kstatus does.
+                      description: An expression over `self`, the live object. By default, its replicas or its conditions decide.
                     deletionPolicy:
                       enum:
                       - Retain

@@ -22,6 +22,7 @@ TEXT_OR_COMMENT = (
 )
 _GUARDS = [
     (r"\.\s*(?:map|filter|all|exists|exists_one|join|distinct|flatten|sortBy)\s*\(", r"._items()\g<0>"),
+    (r"\.\s*opt(?:Flat)?Map\s*\(", r".optMap(_v, [_v]._items()[0])\g<0>"),
     (r"\.\s*(?:format|split)\s*\(", r"._text()\g<0>"),
     (r"\.\s*replace\s*\(", "._replace("),
     (r"\blists\s*\.\s*range\s*\(", "_range("),

@@ -8,18 +8,10 @@ from functools import cache
 from argosy.blueprints.limits import MAX_CHAIN
 from argosy.blueprints.model import Blueprint, BlueprintSpec, Definition
 from argosy.blueprints.placement import is_namespaced
-from argosy.blueprints.revisions import (
-    Revision,
-    active_revision,
-    check_size,
-    declared_schema,
-    revision_of,
-    stored_revision,
-)
-from argosy.blueprints.schemas import check_schema
+from argosy.blueprints.revisions import Revision, active_revision, check_form, revision_of, stored_revision
 from argosy.blueprints.typecheck import Checker
 from argosy.core.apikinds import CRD
-from argosy.core.findings import Blocked, Finding, conflict, error
+from argosy.core.findings import Finding, conflict, error
 from argosy.core.marks import is_owned_by, may_take
 from argosy.core.model import Resource
 from argosy.core.objects import Obj, dig
@@ -39,13 +31,7 @@ _METADATA = {
 
 def check(hosts: Hosts, blueprint: Blueprint, stored: Obj | None, world: World) -> Iterator[Finding]:
     spec = blueprint.spec
-    schema, path = declared_schema(spec)
-    findings = list(check_size(spec))
-    if schema is not None and not findings:
-        findings += check_schema(schema, path, served=spec.defines is not None)
-    if any(finding.blocks for finding in findings):
-        raise Blocked(*findings)
-    yield from findings
+    yield from check_form(spec)
     revision = revision_of(spec)
     yield from _check_fields(revision, hosts)
     yield from _check_reach(revision, world)
@@ -108,10 +94,13 @@ def _check_claim(blueprint: Blueprint, definition: Definition, world: World) -> 
         return
     for other in world.resources(Blueprint):
         rival = other.spec.defines
-        same = rival and rival.group == definition.group
-        same = rival and same and (rival.kind == definition.kind or rival.resource == definition.resource)
-        if same and other.name != blueprint.name and other.seniority < blueprint.seniority:
+        is_older = other.name != blueprint.name and other.seniority < blueprint.seniority
+        if rival and is_older and _collide(rival, definition):
             yield conflict("spec.defines", f"Blueprint {other.name} defines it too", "choose another kind")
+
+
+def _collide(one: Definition, other: Definition) -> bool:
+    return one.crd_name == other.crd_name or (one.group, one.kind) == (other.group, other.kind)
 
 
 def _check_chains(name: str, revision: Revision, world: World) -> Iterator[Finding]:

@@ -2,22 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from argosy.blueprints import health
 from argosy.blueprints.cel import Budget
 from argosy.blueprints.expansion import Made
 from argosy.blueprints.model import BLUEPRINT_LABEL
 from argosy.blueprints.templates import ExpansionError, Scope, holds
-from argosy.core.apikinds import APPLICATION, DEPLOYMENT, SECRET, STATEFUL_SET
+from argosy.core.apikinds import SECRET
 from argosy.core.findings import Finding, failure, waiting
 from argosy.core.marks import DIGEST, GROUP
-from argosy.core.objects import ApiKind, Obj, Ref, annotations_of, dig, is_deleting, labels_of, ref_of
+from argosy.core.objects import ApiKind, Obj, Ref, annotations_of, is_deleting, labels_of, ref_of
 from argosy.core.plan import Progress
 from argosy.core.stamping import stamped_child
-from argosy.core.status import bounded, condition_of
+from argosy.core.text import some
 from argosy.core.world import World
-
-_CONDITIONS = {"Job": "Complete", "CustomResourceDefinition": "Established"}
-_PHASES = {"Namespace": "Active", "PersistentVolumeClaim": "Bound"}
-_SHOWN = 3
 
 
 def live_children(owner: Ref, world: World) -> dict[Ref, Obj]:
@@ -45,10 +42,8 @@ def unserved(blueprint: str, made: Iterable[Made], world: World) -> dict[ApiKind
 def stalled(made: Iterable[Made], live: Mapping[Ref, Obj]) -> Iterator[Finding]:
     for each in made:
         obj = live.get(each.child.ref)
-        condition = condition_of(obj, "Stalled")
-        if obj and dig(condition, "status") == "True" and _is_current(each, obj) and not each.step.ready_when:
-            message = bounded(str(dig(condition, "message")), 500)
-            yield failure("", f"{each.child.ref} is stalled: {message}", "", "ChildStalled")
+        if obj and not each.step.ready_when and (why := health.why_stalled(obj)) and _is_current(each, obj):
+            yield failure("", f"{each.child.ref} is stalled: {why}", "", "ChildStalled")
 
 
 def progress(made: Iterable[Made], live: Mapping[Ref, Obj], ours: Iterable[ApiKind] = ()) -> Progress | None:
@@ -59,20 +54,13 @@ def progress(made: Iterable[Made], live: Mapping[Ref, Obj], ours: Iterable[ApiKi
         for each in made
         if (why := _why_not_ready(each, live.get(each.child.ref), each.step.api_kind in reporting))
     ]
-    return Progress("ChildrenNotReady", listed(pending, "; ")) if pending else None
-
-
-def listed(things: list[str], separator: str = ", ") -> str:
-    more = [f"and {len(things) - _SHOWN} more"] if len(things) > _SHOWN else []
-    return separator.join([*things[:_SHOWN], *more])
+    return Progress("ChildrenNotReady", some(pending, 3)) if pending else None
 
 
 def _is_current(made: Made, obj: Obj) -> bool:
     """Whether its status speaks of the object as it is planned now."""
-    generation = dig(obj, "metadata", "generation")
-    observed = dig(obj, "status", "observedGeneration", default=generation)
     applied = annotations_of(obj).get(DIGEST) == annotations_of(stamped_child(made.child, made.owner))[DIGEST]
-    return applied and observed == generation
+    return applied and health.is_observed(obj)
 
 
 def _why_not_ready(made: Made, obj: Obj | None, reports: bool) -> str | None:
@@ -81,7 +69,7 @@ def _why_not_ready(made: Made, obj: Obj | None, reports: bool) -> str | None:
     if not _is_current(made, obj):
         return "is being updated"
     if made.step.ready_when is None:
-        return _kstatus(obj, made.step.api_kind, reports)
+        return health.why_not_ready(obj, reports=reports or made.step.api_kind.group == GROUP)
     variables = {**made.scope.variables, "self": obj}
     try:
         if holds(made.step.ready_when, Scope(variables, Budget(made.scope.variables))):
@@ -91,23 +79,3 @@ def _why_not_ready(made: Made, obj: Obj | None, reports: bool) -> str | None:
         if made.step.api_kind != SECRET:
             return f"is not ready: {failed}"
     return f"does not meet {made.step.ready_when} yet"
-
-
-def _kstatus(obj: Obj, api_kind: ApiKind, reports: bool) -> str | None:
-    if api_kind in (DEPLOYMENT, STATEFUL_SET):
-        wanted = dig(obj, "spec", "replicas", default=1)
-        ready = min(dig(obj, "status", key, default=0) for key in ("updatedReplicas", "readyReplicas"))
-        return None if ready >= wanted else f"has {ready} of {wanted} replicas ready"
-    if api_kind == APPLICATION:
-        state = [dig(obj, "status", aspect, "status", default="Unknown") for aspect in ("sync", "health")]
-        return None if state == ["Synced", "Healthy"] else f"is {' and '.join(state)}"
-    if api_kind.api_version == "v1" and api_kind.kind in _PHASES:
-        phase = dig(obj, "status", "phase", default="Pending")
-        return None if phase == _PHASES[api_kind.kind] else f"is {phase}"
-    name = _CONDITIONS.get(api_kind.kind, "Ready")
-    condition = condition_of(obj, name)
-    expected = reports or api_kind.group == GROUP or name != "Ready"
-    if dig(condition, "status") == "True" or (condition is None and not expected):
-        return None
-    message = dig(condition, "message") or dig(condition, "reason")
-    return f"is not {name}" + (f" ({bounded(message, 300)})" if message else "")

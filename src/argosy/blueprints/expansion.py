@@ -5,9 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from argosy.argocd.tracking import (
-    TRACKING_ID_ANNOTATION,
-)
+from argosy.argocd.tracking import CHART_TRACKING_LABEL, INSTALLATION_ID_ANNOTATION, TRACKING_ID_ANNOTATION
 from argosy.blueprints.cel import ABSENT, Budget
 from argosy.blueprints.limits import MAX_OBJECTS
 from argosy.blueprints.placement import placed
@@ -21,9 +19,10 @@ from argosy.core.objects import Obj, Ref, canonical_json
 from argosy.core.plan import Child
 from argosy.core.world import World
 
-# What tools write on an instance is not the user's to pass on: a copied tracking ID would make Argo CD
+# What tools write on an instance is not the user's to pass on: a copied tracking mark would make Argo CD
 # take the child for one of its own.
-_TOOLS_KEYS = (f"{GROUP}/", "kubectl.kubernetes.io/", TRACKING_ID_ANNOTATION)
+_TRACKING_MARKS = (TRACKING_ID_ANNOTATION, INSTALLATION_ID_ANNOTATION, CHART_TRACKING_LABEL, f"app.{GROUP}/")
+_TOOLS_KEYS = (f"{GROUP}/", "kubectl.kubernetes.io/", *_TRACKING_MARKS)
 _DENIED_AT_ADMISSION = ("LimitExceeded", "OutsideNamespace")
 
 

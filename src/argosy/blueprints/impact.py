@@ -16,6 +16,7 @@ from argosy.core.marks import AGGREGATE_TO_OPERATOR, RETAIN
 from argosy.core.model import Resource
 from argosy.core.objects import Obj, Ref, annotations_of, is_deleting
 from argosy.core.selectors import EVERYTHING, Selector
+from argosy.core.text import some
 from argosy.core.world import World
 
 
@@ -29,10 +30,10 @@ class Impact:
 
     def findings(self, revision: Revision) -> Iterator[Finding]:
         if self.rejected:
-            problem = f"stored resources would not pass it: {children.listed(self.rejected, '; ')}"
+            problem = f"stored resources would not pass it: {some(self.rejected, 3)}"
             yield error(declared_schema(revision.spec)[1], problem, "change those first", "SchemaTooNarrow")
         if self.failing:
-            problem = f"these keep their last good objects: {children.listed(self.failing, '; ')}"
+            problem = f"these keep their last good objects: {some(self.failing, 3)}"
             yield warning("spec.resources", problem, "", "ExpressionFailed")
 
 

@@ -104,7 +104,7 @@ class Entry(Model):
     template: Obj
     """The object. Keys and values may hold expressions, except for `apiVersion` and `kind`."""
     ready_when: str | None = None
-    """An expression over `self`, the live object. By default, its status is read as kstatus does."""
+    """An expression over `self`, the live object. By default, its replicas or its conditions decide."""
     deletion_policy: Literal["Retain", "Delete"] | None = None
     """What becomes of the object once it is no longer yielded. The default is Delete, but Retain for
     Namespaces, PersistentVolumeClaims, PersistentVolumes and CustomResourceDefinitions."""

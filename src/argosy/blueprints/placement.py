@@ -1,13 +1,14 @@
 """Makes a rendered template a child: a legal name, the right namespace, and the Blueprint's label."""
 
 import re
+from collections.abc import Iterable
 
 from argosy.blueprints.model import BLUEPRINT_LABEL
 from argosy.blueprints.templates import ExpansionError
 from argosy.core.apikinds import CONFIG_MAP, ROLE, SECRET
 from argosy.core.fields import DNS_LABEL, DNS_NAME
 from argosy.core.findings import FieldPath, did_you_mean
-from argosy.core.objects import ApiKind, Obj, Ref, api_kind_of, encode_data
+from argosy.core.objects import ApiKind, Obj, Ref, api_kind_of, encode_data, without_none
 from argosy.core.status import bounded
 from argosy.core.world import World
 
@@ -25,13 +26,12 @@ def placed(obj: Obj, path: FieldPath, blueprint: str, owner: Ref, world: World) 
     api_kind, metadata = api_kind_of(obj), obj.get("metadata")
     if not isinstance(metadata, dict):
         raise ExpansionError((*path, "metadata"), "is not a map", "give it a name")
-    for key in sorted(metadata.keys() - _METADATA):
-        remedy = did_you_mean(key, _METADATA, f"keep to {', '.join(_METADATA)}")
-        raise ExpansionError((*path, "metadata", key), "cannot be set", remedy)
+    metadata = obj["metadata"] = without_none(metadata)
+    check_metadata_keys(metadata, (*path, "metadata"))
     name_pattern = r"[^/%.\s][^/%\s]*" if api_kind.group == ROLE.group else DNS_NAME
     _require_name(metadata.get("name"), name_pattern, 253, (*path, "metadata", "name"))
-    _require_text_maps(metadata, ("labels", "annotations"), (*path, "metadata"))
-    _require_text_maps(obj, _TEXT_MAPS.get(api_kind, ()), path)
+    _settle_text_maps(metadata, ("labels", "annotations"), (*path, "metadata"))
+    _settle_text_maps(obj, _TEXT_MAPS.get(api_kind, ()), path)
     namespace = _namespace(api_kind, metadata.pop("namespace", None), (*path, "metadata"), owner, world)
     if namespace:
         metadata["namespace"] = namespace
@@ -39,6 +39,12 @@ def placed(obj: Obj, path: FieldPath, blueprint: str, owner: Ref, world: World) 
     if api_kind == SECRET and (texts := obj.pop("stringData", None)):
         obj["data"] = {**(obj.get("data") or {}), **encode_data(texts)}
     return obj
+
+
+def check_metadata_keys(keys: Iterable[str], path: FieldPath) -> None:
+    for unknown in sorted(set(keys).difference(_METADATA)):
+        remedy = did_you_mean(unknown, _METADATA, f"keep to {', '.join(_METADATA)}")
+        raise ExpansionError((*path, unknown), "cannot be set", remedy)
 
 
 def is_namespaced(api_kind: ApiKind, world: World) -> bool | None:
@@ -68,11 +74,13 @@ def _require_name(name: object, pattern: str, limit: int, path: FieldPath) -> No
         raise ExpansionError(path, f"yields {bounded(repr(name), 80)}, which is not a legal name", remedy)
 
 
-def _require_text_maps(holder: Obj, keys: tuple[str, ...], path: FieldPath) -> None:
-    for key in keys:
-        entries = holder.get(key) or {}
+def _settle_text_maps(holder: Obj, keys: tuple[str, ...], path: FieldPath) -> None:
+    """Drops the entries that have no value, which here can mean nothing else than no entry."""
+    for key in filter(holder.get, keys):
+        entries = holder[key]
         if not isinstance(entries, dict):
             raise ExpansionError((*path, key), "is not a map", "yield one")
-        for name, value in entries.items():
+        holder[key] = without_none(entries)
+        for name, value in holder[key].items():
             if not isinstance(value, str):
                 raise ExpansionError((*path, key, name), "is not text", "quote it, or use string()")

@@ -20,6 +20,7 @@ from argosy.core.objects import Obj, annotations_of, dig, ref_of
 from argosy.core.plan import Child, Event, Plan, Progress
 from argosy.core.selectors import Selector
 from argosy.core.status import condition_of
+from argosy.core.text import some
 from argosy.core.world import Mode, World
 
 
@@ -57,7 +58,7 @@ def tear_down(hosts: Hosts, blueprint: Obj, world: World) -> Plan:
     if not is_owned_by(world.get(crd), ref_of(blueprint)):
         return Plan()
     if instances := [str(ref_of(obj)) for obj in stored_instances(active, world)]:
-        problem = f"it stays in force while it has instances: {children.listed(instances)}"
+        problem = f"it stays in force while it has instances: {some(instances)}"
         held = waiting("", problem, "delete those", "InstancesExist")
         return Plan(findings=[held], status=_status(active, active))
     return Plan(remove=[crd])
@@ -83,7 +84,7 @@ def _withdraw(hosts: Hosts, blueprint: Obj, active: Revision, world: World) -> P
         for host in instances_of(empty, hosts, world)
         if children.made_by(name, children.live_children(host.ref, world))
     ]
-    removing = Progress("Removing", f"Its objects are being removed from {children.listed(holders)}")
+    removing = Progress("Removing", f"Its objects are being removed from {some(holders)}")
     return Plan(status=_status(empty, empty), progress=removing if holders else None)
 
 
@@ -97,7 +98,7 @@ def _approval(
 ) -> Iterator[Finding]:
     limit = revision.spec.max_removals
     if len(impact.removed) > limit and annotations.get(APPROVE) != revision.id:
-        names = children.listed(sorted(map(str, impact.removed)))
+        names = some(sorted(map(str, impact.removed)), 3)
         problem = f"is {limit}, and this change would delete {len(impact.removed)} objects ({names})"
         remedy = f"to go ahead, run: kubectl annotate blueprint {name} --overwrite {APPROVE}={revision.id}"
         yield waiting("spec.maxRemovals", problem, remedy, "AwaitingApproval")

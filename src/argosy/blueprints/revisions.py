@@ -12,8 +12,9 @@ import msgspec
 from argosy.blueprints.cel import paths_in
 from argosy.blueprints.limits import MAX_BLUEPRINT_BYTES, MAX_NESTING
 from argosy.blueprints.model import Blueprint, BlueprintSpec, Entry
-from argosy.blueprints.schemas import normalised
-from argosy.blueprints.templates import Compiler, Expression, Mapped
+from argosy.blueprints.placement import check_metadata_keys
+from argosy.blueprints.schemas import check_schema, normalised
+from argosy.blueprints.templates import Compiler, ExpansionError, Expression, Mapped
 from argosy.core.apikinds import CRD, NAMESPACE
 from argosy.core.findings import Blocked, FieldPath, Finding, error
 from argosy.core.objects import ApiKind, Obj, canonical_json, dig, digest
@@ -88,9 +89,19 @@ def declared_schema(spec: BlueprintSpec) -> tuple[Obj | None, FieldPath]:
     return spec.parameters, ("spec", "parameters")
 
 
-def check_size(spec: BlueprintSpec) -> Iterator[Finding]:
-    parts = [declared_schema(spec)[0], *([entry.template, entry.for_each] for entry in spec.resources)]
-    level = parts
+def check_form(spec: BlueprintSpec) -> list[Finding]:
+    """The warnings on its schema. Raises `Blocked` if that is wrong, or the spec is too large."""
+    schema, path = declared_schema(spec)
+    findings = list(_check_size(spec))
+    if schema is not None and not findings:
+        findings += check_schema(schema, path, served=spec.defines is not None)
+    if any(finding.blocks for finding in findings):
+        raise Blocked(*findings)
+    return findings
+
+
+def _check_size(spec: BlueprintSpec) -> Iterator[Finding]:
+    level = [declared_schema(spec)[0], *([entry.template, entry.for_each] for entry in spec.resources)]
     for _ in range(MAX_NESTING + 1):
         lists = (part.values() if isinstance(part, dict) else part for part in level if part)
         level = [inner for items in lists for inner in items if isinstance(inner, dict | list)]
@@ -103,8 +114,7 @@ def check_size(spec: BlueprintSpec) -> Iterator[Finding]:
 @lru_cache(maxsize=256)
 def _compiled(text: str) -> Revision:
     spec = BlueprintSpec.model_validate(msgspec.json.decode(text))
-    if too_large := list(check_size(spec)):
-        raise Blocked(*too_large)
+    check_form(spec)
     compiler = Compiler()
     steps = [
         _step(entry, ("spec", "resources", index), compiler) for index, entry in enumerate(spec.resources)
@@ -125,7 +135,7 @@ def _step(entry: Entry, path: FieldPath, compiler: Compiler) -> Step:
     return Step(
         path=path,
         api_kind=api_kind,
-        loops=_loops(entry, (*path, "forEach"), variables, compiler),
+        loops=_loops(entry, (*path, "forEach"), compiler),
         when=compiler.condition(entry.when, (*path, "when"), variables),
         template=compiler.template(entry.template, (*path, "template"), variables),
         ready_when=compiler.condition(entry.ready_when, (*path, "readyWhen"), (*variables, "self")),
@@ -142,21 +152,28 @@ def _check_template(template: Obj, path: FieldPath) -> Iterator[Finding]:
     ):
         if key not in template:
             yield error((*path, key), "is required", "add it")
-        elif not re.fullmatch(pattern, str(template[key])):
+        elif not (isinstance(template[key], str) and re.fullmatch(pattern, template[key])):
             yield error((*path, key), "must be a literal name", f"write it like {example}; choose with when")
     metadata = template.get("metadata")
     if not isinstance(metadata, str) and not dig(metadata, "name"):
         yield error((*path, "metadata", "name"), "is required", "add it")
+    elif isinstance(metadata, dict):
+        literal = (key for key, value in metadata.items() if "${" not in key and value is not None)
+        try:
+            check_metadata_keys(literal, (*path, "metadata"))
+        except ExpansionError as wrong:
+            yield wrong.finding
 
 
-def _loops(entry: Entry, path: FieldPath, variables: tuple[str, ...], compiler: Compiler) -> tuple[Loop, ...]:
+def _loops(entry: Entry, path: FieldPath, compiler: Compiler) -> tuple[Loop, ...]:
     """The API server does not keep the order of keys, so a loop goes inside those whose variables it uses."""
     loops, uses = {}, {}
     for name, written in sorted(entry.for_each.items()):
         place, first, known = (*path, name), len(compiler.expressions), len(compiler.findings)
-        loops[name] = Loop(name, place, compiler.template(written, place, variables))
+        others = sorted(entry.for_each.keys() - {name})
+        loops[name] = Loop(name, place, compiler.template(written, place, (*VARIABLES, *others)))
         named = {steps[0] for each in compiler.expressions[first:] for steps in paths_in(each.source)}
-        uses[name] = sorted(named & entry.for_each.keys() - {name})
+        uses[name] = [other for other in others if other in named]
         if name in _TAKEN_NAMES or not re.fullmatch(r"[a-z][A-Za-z0-9_]*", name):
             compiler.findings.append(error(place, "cannot name a variable", "choose a name like item"))
         elif len(compiler.findings) == known and not isinstance(

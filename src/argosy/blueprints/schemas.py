@@ -80,12 +80,10 @@ def check_schema(schema: Obj, path: FieldPath, *, served: bool) -> Iterator[Find
     if schema.get("type") != "object":
         yield error((*path, "type"), "must be object", "write type: object")
         return
-    nodes = list(_nodes(schema, path))
-    findings = [
-        finding
-        for node, place in nodes
-        for finding in (*_check_structure(node, place), *_check_programs(node, place, served))
-    ]
+    nodes = list(_nodes(schema, path, branches=False))
+    findings = [finding for node, place in nodes for finding in _check_structure(node, place)]
+    for node, place in _nodes(schema, path, branches=True):
+        findings += _check_programs(node, place, served)
     yield from findings
     if not any(finding.blocks for finding in findings):
         for node, place in nodes:
@@ -93,13 +91,17 @@ def check_schema(schema: Obj, path: FieldPath, *, served: bool) -> Iterator[Find
                 yield from violations(node, with_defaults(node, node["default"]), (*place, "default"))
 
 
-def _nodes(schema: Obj, path: FieldPath) -> Iterator[tuple[Obj, FieldPath]]:
+def _nodes(schema: Obj, path: FieldPath, *, branches: bool) -> Iterator[tuple[Obj, FieldPath]]:
+    """The `branches` of `anyOf` and the like only narrow a value, and so declare no structure."""
     yield schema, path
     for name, child in schema.get("properties", {}).items():
-        yield from _nodes(child, (*path, "properties", name))
-    for keyword in ("items", "additionalProperties"):
+        yield from _nodes(child, (*path, "properties", name), branches=branches)
+    for keyword in ("items", "additionalProperties", *(["not"] if branches else [])):
         if keyword in schema:
-            yield from _nodes(schema[keyword], (*path, keyword))
+            yield from _nodes(schema[keyword], (*path, keyword), branches=branches)
+    for keyword in ("allOf", "anyOf", "oneOf") if branches else ():
+        for index, child in enumerate(schema.get(keyword, [])):
+            yield from _nodes(child, (*path, keyword, index), branches=True)
 
 
 def _check_structure(node: Obj, path: FieldPath) -> Iterator[Finding]:
