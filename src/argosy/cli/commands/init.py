@@ -30,7 +30,15 @@ def command(folder: Path, cluster: str, repo_url: str | None, revision: str) -> 
         _write_new(folder / name, text)
     if repo_url == _PLACEHOLDER:
         click.echo(f"Replace {_PLACEHOLDER} in these files with the repository's address.", err=True)
+    if top := _enclosing_repository(folder):
+        click.echo(f"The root apps need these files at the top of a repository, not below {top}.", err=True)
     click.echo(f"Next: commit and push, then read {folder / 'README.md'}.", err=True)
+
+
+def _enclosing_repository(folder: Path) -> Path | None:
+    folder = folder.resolve()
+    top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
+    return None if top == folder else top
 
 
 def _origin_of(folder: Path) -> str | None:
