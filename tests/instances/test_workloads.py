@@ -19,6 +19,7 @@ from tests.support.instance_plans import (
     said,
     switched,
     templates_of,
+    warned,
 )
 from tests.support.instances import instance
 
@@ -72,6 +73,27 @@ def test_every_shard_knows_how_many_there_are(controller):
 )
 def test_mistakes_are_named(spec, complaint):
     assert complaint in said(offline(instance(**spec)))
+
+
+def test_a_request_above_its_limit_is_refused():
+    resources = {"requests": {"cpu": 1, "memory": "2Gi"}, "limits": {"cpu": "1000m", "memory": "2G"}}
+
+    assert "requests more memory than its limit" in said(offline(instance(redis={"resources": resources})))
+
+
+def test_a_mount_needs_a_volume_which_a_patch_may_give():
+    mounting = {"volumeMounts": [{"name": "tools", "mountPath": "/tools"}]}
+    pod = {"volumes": [{"name": "tools", "emptyDir": {}}]}
+    patch = {"target": {"kind": "Deployment"}, "merge": {"spec": {"template": {"spec": pod}}}}
+
+    assert 'mounts "tools", which is not among' in warned(offline(instance(repoServer=mounting)))
+    assert warned(offline(instance(repoServer=mounting, patches=[patch]))) == ""
+
+
+def test_an_entrance_to_a_server_that_is_off_draws_a_warning():
+    plan = offline(instance(profile="core", server={"ingress": {"host": "cd.example.com"}}))
+
+    assert warned(plan) == "spec.server.ingress: has no effect, as server is switched off; remove it"
 
 
 def test_what_the_user_adds_reaches_the_pod():

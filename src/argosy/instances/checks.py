@@ -10,7 +10,6 @@ from argosy.argocd.workloads import (
     REDIS,
     REPO_SERVER,
     SERVER,
-    WORKLOADS,
     Workload,
 )
 from argosy.core.findings import Finding, error, warning
@@ -40,10 +39,21 @@ def _findings(instance: ArgoCDInstance) -> Iterator[Finding]:
         yield from _bypasses(spec, workload)
         yield from _exposure_findings(spec, workload)
     yield from _redis_findings(spec)
-    for workload in WORKLOADS:
-        if exposure_of(spec, workload) and not spec.runs(workload):
+    yield from _idle_entrances(spec)
+
+
+def _idle_entrances(spec: InstanceSpec) -> Iterator[Finding]:
+    entrances = {
+        (REPO_SERVER, "expose"): spec.repo_server.expose,
+        (REDIS, "expose"): spec.redis.expose,
+        (SERVER, "ingress"): spec.server.ingress,
+        (SERVER, "httpRoute"): spec.server.http_route,
+        (SERVER, "route"): spec.server.route,
+    }
+    for (workload, field), given in entrances.items():
+        if given and not spec.runs(workload):
             problem = f"has no effect, as {workload.key} is switched off"
-            yield warning(("spec", workload.key, "expose"), problem, "remove it")
+            yield warning(("spec", workload.key, field), problem, "remove it")
 
 
 def _location_findings(instance: ArgoCDInstance, workload: Workload, endpoint: Endpoint) -> Iterator[Finding]:

@@ -59,6 +59,17 @@ def pod_findings(context: Context, path: FieldPath, obj: Obj, before: Obj | None
             yield shortfall(path, f"{obj['metadata']['name']} {fault}", trusted=context.trusted)
 
 
+def unknown_volumes(path: FieldPath, obj: Obj) -> Iterator[Finding]:
+    """Only a warning, as another tool may add the volume to the live workload."""
+    pod = dig(obj, *_POD)
+    volumes = [str(volume.get("name")) for volume in entries(dig(pod, "volumes"))]
+    for container in containers_of(pod):
+        for name in (str(mount.get("name")) for mount in entries(container.get("volumeMounts"))):
+            if name not in volumes:
+                problem = f'container {container.get("name")} mounts "{name}", which is not among its volumes'
+                yield warning(path, problem, did_you_mean(name, volumes, "add it"), "UnknownVolume")
+
+
 def _patched(obj: Obj, patch: Obj) -> Obj:
     patched: Obj = merge(obj, patch)
     known = [container.get("name") for container in containers_of(dig(obj, *_POD))]

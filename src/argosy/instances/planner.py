@@ -19,7 +19,7 @@ from argosy.instances.first_password import INITIAL_PASSWORD_SECRET, first_passw
 from argosy.instances.model import ArgoCDInstance, holder_in, version_of
 from argosy.instances.monitoring import monitoring, monitoring_findings
 from argosy.instances.network import network_policies, services
-from argosy.instances.patches import apply_patches, pod_findings
+from argosy.instances.patches import apply_patches, pod_findings, unknown_volumes
 from argosy.instances.pods import disruption_budgets, workload_object
 from argosy.instances.readiness import progress_of, rollout_findings, status_fields
 from argosy.instances.storage import storage
@@ -31,17 +31,10 @@ def plan_instance(instance: ArgoCDInstance, world: World) -> Plan:
     platform = platform_of(world)
     context = Context(instance, world, version_of(instance, world), platform.trusts(instance.namespace))
     findings = [*compatibility.platform_findings(context, platform), *_findings(context)]
-
-    credentials = Credentials(context)
-    workloads = {w: workload_object(context, w, credentials) for w in instance.spec.running}
-    for workload, obj in workloads.items():
-        findings += pod_findings(context, ("spec", workload.key), obj)
-    children = _children(context, credentials, list(workloads.values()))
-    patched, patch_findings = apply_patches(context, [child.obj for child in children])
-
-    plan = Plan(findings=list(dict.fromkeys([*findings, *patch_findings])))
+    children, flaws = _patched_children(context)
+    plan = Plan(findings=list(dict.fromkeys([*findings, *flaws])))
     if not plan.blocked:
-        plan.objects = [replace(child, obj=obj) for child, obj in zip(children, patched, strict=True)]
+        plan.objects = children
         plan.remove = access.withdrawn(instance.ref, world)
         # Such as the password that was generated for a redis which has since moved elsewhere.
         plan.keep = named_secrets(context)
@@ -72,6 +65,18 @@ def _claim(context: Context) -> Iterator[Finding]:
         problem = f"ConfigMap {CM} belongs to an Argo CD that this instance did not install"
         remedy = f"hand it over with `argosy adopt` or the annotation {ADOPT}, or use another namespace"
         yield conflict("", problem, remedy)
+
+
+def _patched_children(context: Context) -> tuple[list[Child], list[Finding]]:
+    credentials = Credentials(context)
+    workloads = {w: workload_object(context, w, credentials) for w in context.spec.running}
+    children = _children(context, credentials, list(workloads.values()))
+    objects, findings = apply_patches(context, [child.obj for child in children])
+    patched = {child.ref: replace(child, obj=obj) for child, obj in zip(children, objects, strict=True)}
+    for workload, obj in workloads.items():
+        findings += pod_findings(context, ("spec", workload.key), obj)
+        findings += unknown_volumes(("spec", workload.key), patched[ref_of(obj)].obj)
+    return list(patched.values()), findings
 
 
 def _children(context: Context, credentials: Credentials, workloads: list[Obj]) -> list[Child]:

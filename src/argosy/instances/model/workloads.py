@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from argosy.core.fields import Annotations, DnsName, LabelKey, Labels, Quantity, text_type
+from argosy.core.fields import Annotations, DnsName, LabelKey, Labels, Quantity, amount_of, text_type
 from argosy.core.model import Model
 from argosy.instances.model.exposure import Expose, HttpRoute, Ingress, Route, ServiceOptions
 from argosy.instances.model.locations import BackendLocations, Locations, RedisLocations, RepoServerLocations
@@ -51,6 +51,13 @@ class Resources(Model):
     """What is reserved."""
     limits: dict[LabelKey, Quantity] | None = None
     """What may not be passed."""
+
+    @model_validator(mode="after")
+    def _requests_fit_limits(self) -> Self:
+        for name, limit in (self.limits or {}).items():
+            if amount_of((self.requests or {}).get(name, "0")) > amount_of(limit):
+                raise ValueError(f"requests more {name} than its limit; lower the one, or raise the other")
+        return self
 
 
 class WorkloadSpec(Model):
