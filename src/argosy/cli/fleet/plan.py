@@ -1,5 +1,6 @@
 """`argosy fleet plan`"""
 
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
@@ -69,7 +70,9 @@ def plan(
     for forecast in forecasts if only else ():
         forecast.clusters = [cluster for cluster in forecast.clusters if cluster.cluster in only]
     if output == "json":
-        click.echo(msgspec.json.format(msgspec.json.encode({"components": forecasts}), indent=2))
+        # Indented only for a person: it triples the size, and a large fleet's specs take 30 MB without.
+        document = msgspec.json.encode({"components": forecasts})
+        click.echo(msgspec.json.format(document) if sys.stdout.isatty() else document)
     elif forecasts:
         click.echo("\n\n".join("\n".join(_lines(forecast, live)) for forecast in forecasts))
     if not any(forecast.clusters for forecast in forecasts):

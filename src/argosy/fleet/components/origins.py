@@ -1,15 +1,12 @@
 """Which override set each value."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, reduce
+from functools import lru_cache, reduce
 from typing import Any
-
-import msgspec
 
 from argosy.core.findings import FieldPath, field_name
 from argosy.core.objects import Obj, canonical_json, deep_merge
-from argosy.fleet.components import placeholders
 from argosy.fleet.components.revisions import Layers, Revision
 
 
@@ -22,16 +19,9 @@ class Origin:
     beaten: Layers
     """Earlier overrides that gave it another value."""
 
-    @cached_property
+    @property
     def field(self) -> str:
         return field_name(self.path)
-
-    @cached_property
-    def text(self) -> str:
-        return canonical_json(self.value)
-
-    def filled(self, facts: Mapping[str, str]) -> Any:
-        return msgspec.json.decode(placeholders.fill(self.text, facts)) if "${" in self.text else self.value
 
 
 def origins_of(revision: Revision, layers: Layers) -> list[Origin]:
@@ -59,7 +49,7 @@ def contested(revision: Revision, layers: Layers) -> list[Origin]:
 
 @lru_cache(maxsize=1)
 def _with_placeholders(revision: Revision) -> list[Origin]:
-    return [origin for origin in origins_of(revision, ()) if "${cluster." in origin.text]
+    return [origin for origin in origins_of(revision, ()) if "${cluster." in canonical_json(origin.value)]
 
 
 def _overridden(revision: Revision, layers: Layers) -> list[Origin]:

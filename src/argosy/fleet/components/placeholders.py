@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -58,6 +58,12 @@ def fill(json_text: str, facts: Mapping[str, str]) -> str:
     return "".join([p if isinstance(p, str) else _escaped(facts[p.fact], p.escapes) for p in pieces])
 
 
+def filled(value: Any, facts: Mapping[str, str]) -> Any:
+    text = msgspec.json.encode(value)
+    return msgspec.json.decode(fill(text.decode(), facts)) if b"${" in text else value
+
+
+@lru_cache(maxsize=4096)
 def _escaped(value: str, times: int) -> str:
     once = msgspec.json.encode(value).decode()[1:-1]
     return once if times == 1 else _escaped(once, times - 1)

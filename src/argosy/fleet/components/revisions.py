@@ -32,6 +32,7 @@ class Variant:
     """A hash of the spec."""
     spec: Obj = field(compare=False)
     facts: list[str] = field(compare=False)
+    version: str = field(compare=False)
     pinned_by: str = field(compare=False)
     """The override that gives it another version than the component's, if one does."""
 
@@ -60,7 +61,7 @@ class Revision:
 
     @property
     def version(self) -> str:
-        return ", ".join(versions_in(self.variant(()).spec))
+        return self.variant(()).version
 
     def override_name(self, index: int) -> str:
         return self.content.overrides[index].name or f"overrides[{index}]"
@@ -70,7 +71,7 @@ class Revision:
 
     def layers(self, cluster: RegisteredCluster) -> Layers:
         candidates = (*self._by_name[None], *self._by_name.get(cluster.name, ()))
-        return tuple(sorted(index for index, matches in candidates if matches(cluster)))
+        return tuple(sorted([index for index, matches in candidates if matches(cluster)]))
 
     def place(self, cluster: RegisteredCluster) -> Placement:
         layers = self.layers(cluster)
@@ -97,11 +98,13 @@ class Revision:
             except Blocked as invalid:
                 names = " and ".join(map(self.override_name, layers))
                 raise Unfit(f"with {names}, {invalid.findings[0]}") from None
-            pinned = layers and versions_in(spec) != versions_in(self.variant(()).spec)
+            version = version_in(spec)
+            pinned = layers and version != self.version
             self._variants[layers] = Variant(
                 id=digest(spec, 12),
                 spec=spec,
                 facts=placeholders.facts_in(canonical_json(spec)),
+                version=version,
                 pinned_by=self._last_to_set_a_version(layers) if pinned else "",
             )
         return self._variants[layers]
@@ -149,8 +152,9 @@ def sources_in(application_spec: Obj) -> list[Obj]:
     return sources
 
 
-def versions_in(application_spec: Obj) -> list[str]:
-    return list(dict.fromkeys(source.get("targetRevision", "") for source in sources_in(application_spec)))
+def version_in(application_spec: Obj) -> str:
+    versions = (source.get("targetRevision", "") for source in sources_in(application_spec))
+    return ", ".join(dict.fromkeys(versions))
 
 
 def _sources_by_name(content: Obj) -> list[Obj]:

@@ -15,14 +15,19 @@ class Matcher:
 
     def __init__(self, clusters: ClusterSelector) -> None:
         self.names = None if clusters.names is None else frozenset(clusters.names)
-        self.labels = clusters.selector
+        self._pairs = clusters.match_labels.items()
+        self._in_full = clusters.selector if clusters.match_expressions else None
 
     def __call__(self, cluster: RegisteredCluster) -> bool:
-        return (self.names is None or cluster.name in self.names) and self.labels.matches(cluster.labels)
+        if self.names is not None and cluster.name not in self.names:
+            return False
+        if self._in_full:
+            return self._in_full.matches(cluster.labels)
+        return self._pairs <= cluster.labels.items()
 
     @property
     def selects_all(self) -> bool:
-        return self.names is None and not self.labels.requirements
+        return self.names is None and not (self._pairs or self._in_full)
 
 
 class Selected(NamedTuple):

@@ -6,16 +6,15 @@ from typing import Any, Literal
 import msgspec
 
 from argosy.core.findings import field_name
-from argosy.core.objects import Obj, Ref, canonical_json, ref_of
-from argosy.core.parsing import parse
+from argosy.core.objects import Obj, Ref, ref_of
 from argosy.core.plan import Plan
 from argosy.core.snapshot import Snapshot
 from argosy.fleet.components import placeholders
 from argosy.fleet.components.application_set import application_spec, project_of, state_in
 from argosy.fleet.components.kinds import FLEET_COMPONENT
 from argosy.fleet.components.model import FleetComponent, Wave
-from argosy.fleet.components.origins import Origin, leaves, origins_of, particular_origins
-from argosy.fleet.components.revisions import Layers, versions_in
+from argosy.fleet.components.origins import leaves, origins_of, particular_origins
+from argosy.fleet.components.revisions import Layers, Revision
 from argosy.fleet.components.selection import parallel_limit, waves_of
 from argosy.fleet.components.state import Member, State
 from argosy.offline.evaluation import Evaluation
@@ -67,9 +66,9 @@ class Forecast(msgspec.Struct, rename="camel"):
 
 
 def forecasts_of(evaluation: Evaluation, *, specs: bool = True) -> list[Forecast]:
-    plans = evaluation.settling.plans
+    plans, world = evaluation.settling.plans, evaluation.settling.world
     return [
-        _forecast(obj, plans[ref], specs=specs)
+        _forecast(world.parsed(FleetComponent, obj), plans[ref], specs=specs)
         for ref, obj in components_in(evaluation).items()
         if plans[ref].objects
     ]
@@ -88,21 +87,34 @@ def forecasts_against(evaluation: Evaluation, live: Iterable[Obj]) -> list[Forec
     forecasts = []
     for ref, obj in components_in(evaluation).items():
         if (plan := FLEET_COMPONENT.plan(obj, world)).objects:
-            stored = objects.get(plan.objects[0].ref)
-            forecasts.append(_compared(_forecast(obj, plan), obj, state_in(stored, ref.name), stored))
+            component, stored = world.parsed(FleetComponent, obj), objects.get(plan.objects[0].ref)
+            forecasts.append(_compared(_forecast(component, plan), component, stored))
     return forecasts
 
 
-def _forecast(obj: Obj, plan: Plan, *, specs: bool = True) -> Forecast:
-    component = parse(FleetComponent, obj)
+class _Particulars:
+    """What the clusters with the same overrides have in common, worked out once for them all."""
+
+    def __init__(self, revision: Revision, layers: Layers) -> None:
+        self.overrides = [revision.override_name(index) for index in layers]
+        self._version = revision.variant(layers).version
+        self._settings = [setting_of(revision, origin) for origin in particular_origins(revision, layers)]
+
+    def version(self, facts: Mapping[str, str]) -> str:
+        return str(placeholders.filled(self._version, facts))
+
+    def settings(self, facts: Mapping[str, str]) -> list[Setting]:
+        return [setting.filled(facts) for setting in self._settings]
+
+
+def _forecast(component: FleetComponent, plan: Plan, *, specs: bool = True) -> Forecast:
     state = state_in(plan.objects[0].obj, component.name)
     revision = state.revision(state.course.revision)
     by_wave: dict[str, list[Member]] = {wave.name: [] for wave in waves_of(component.spec)}
     for member in state.members.values():
         by_wave[member.wave].append(member)
-    particular = {
-        layers: particular_origins(revision, layers)
-        for layers in {member.overrides for member in state.deployed()}
+    particulars = {
+        layers: _Particulars(revision, layers) for layers in {m.overrides for m in state.deployed()}
     }
     return Forecast(
         name=component.name,
@@ -111,7 +123,7 @@ def _forecast(obj: Obj, plan: Plan, *, specs: bool = True) -> Forecast:
         settings={origin.field: origin.value for origin in origins_of(revision, ())},
         waves=[_wave(wave, len(by_wave[wave.name])) for wave in waves_of(component.spec)],
         clusters=[
-            _cluster(state, member, component.spec.project if specs else None, particular)
+            _cluster(state, member, component.spec.project if specs else None, particulars)
             for members in by_wave.values()
             for member in members
         ],
@@ -125,25 +137,24 @@ def _wave(wave: Wave, size: int) -> WaveForecast:
 
 
 def _cluster(
-    state: State, member: Member, project: str | None, particular: Mapping[Layers, list[Origin]]
+    state: State, member: Member, project: str | None, particulars: Mapping[Layers, _Particulars]
 ) -> ClusterForecast:
     if not member.revision:
         return ClusterForecast(member.cluster, member.wave, member.application, stalled=member.stalled)
-    revision, version = state.revision(member.revision), ", ".join(versions_in(state.variant(member).spec))
-    if "${" in version:
-        version = msgspec.json.decode(placeholders.fill(canonical_json(version), member.facts), type=str)
+    its = particulars[member.overrides]
     return ClusterForecast(
         cluster=member.cluster,
         wave=member.wave,
         application=member.application,
-        version=version,
-        overrides=[revision.override_name(index) for index in member.overrides],
-        settings=[setting_of(revision, origin, member.facts) for origin in particular[member.overrides]],
+        version=its.version(member.facts),
+        overrides=its.overrides,
+        settings=its.settings(member.facts),
         spec=msgspec.Raw(application_spec(state, member, project)) if project else None,
     )
 
 
-def _compared(forecast: Forecast, obj: Obj, live: State, stored: Obj | None) -> Forecast:
+def _compared(forecast: Forecast, component: FleetComponent, stored: Obj | None) -> Forecast:
+    live = state_in(stored, component.name)
     deployed = {member.cluster: member for member in live.deployed()}
     for cluster in forecast.clusters:
         member = deployed.pop(cluster.cluster, None)
@@ -157,7 +168,7 @@ def _compared(forecast: Forecast, obj: Obj, live: State, stored: Obj | None) -> 
             cluster.action = "change" if cluster.differences else "keep"
     removed = [ClusterForecast(m.cluster, m.wave, m.application, action="remove") for m in deployed.values()]
     forecast.clusters = removed + forecast.clusters
-    forecast.removals_need_approval = len(removed) > parse(FleetComponent, obj).spec.max_removals
+    forecast.removals_need_approval = len(removed) > component.spec.max_removals
     return forecast
 
 

@@ -15,12 +15,13 @@ from argosy.core.marks import is_owned_by, is_paused
 from argosy.core.objects import Obj, annotations_of, dig, ref_of, timestamp
 from argosy.core.parsing import parse
 from argosy.core.status import condition_of, is_ready
+from argosy.fleet.components import placeholders
 from argosy.fleet.components.application_set import state_in
 from argosy.fleet.components.evidence import evidence_of
 from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.orders import Holds, holds_in
 from argosy.fleet.components.origins import Origin, origins_of
-from argosy.fleet.components.revisions import Layers, Revision, content_of, versions_in
+from argosy.fleet.components.revisions import Layers, Revision, content_of, version_in
 from argosy.fleet.components.standings import CONDITIONS, Condition, Standing, phase_of, standings_of
 from argosy.fleet.components.state import State
 
@@ -76,6 +77,9 @@ class Setting(msgspec.Struct, frozen=True, rename="camel"):
     """An override, or empty for the component itself."""
     overridden: list[str]
     """Earlier overrides that lost."""
+
+    def filled(self, facts: Mapping[str, str]) -> "Setting":
+        return Setting(self.field, placeholders.filled(self.value, facts), self.set_by, self.overridden)
 
 
 def matrix_of(
@@ -136,12 +140,12 @@ def settings_of(obj: Obj, application_set: Obj | None, cluster: str) -> list[Set
 
 
 def settings_from(revision: Revision, layers: Layers, facts: Mapping[str, str]) -> list[Setting]:
-    return [setting_of(revision, origin, facts) for origin in origins_of(revision, layers)]
+    return [setting_of(revision, origin).filled(facts) for origin in origins_of(revision, layers)]
 
 
-def setting_of(revision: Revision, origin: Origin, facts: Mapping[str, str]) -> Setting:
+def setting_of(revision: Revision, origin: Origin) -> Setting:
     set_by = "" if origin.layer is None else revision.override_name(origin.layer)
-    return Setting(origin.field, origin.filled(facts), set_by, [*map(revision.override_name, origin.beaten)])
+    return Setting(origin.field, origin.value, set_by, [*map(revision.override_name, origin.beaten)])
 
 
 def _content_of(obj: Obj) -> str | None:
@@ -161,7 +165,7 @@ def _cell(state: State, standing: Standing, holds: Holds) -> Cell:
         wave=member.wave,
         state=standing.condition,
         cause=standing.cause,
-        version=", ".join(versions_in(app["spec"])) if app else "",
+        version=version_in(app["spec"]) if app else "",
         resolved=list(evidence.state.revisions) if evidence.state.current else [],
         sync=evidence.state.sync if app else "",
         health=evidence.state.health if app else "",
