@@ -14,28 +14,15 @@ from argosy.core.status import condition_of
 from argosy.fleet.clusters.model import TargetCluster
 from argosy.kube.errors import ApiError
 from tests.support.eventually import eventually
-from tests.support.fleet import component, labelled
+from tests.support.fleet import bootstrapped, component, fleet_project, kubeconfig_secret, labelled
+from tests.support.instances import instance
 from tests.support.listeners import ConnectProxy, SilentServer
 
 pytestmark = pytest.mark.sandbox(clusters=1)
 
 NAME_LABEL = "cluster.x-k8s.io/cluster-name"
 
-HUB = f"""
-apiVersion: argosy.dev/v1
-kind: ArgoCDInstance
-metadata: {{name: hub, namespace: argocd}}
-spec:
-  server: {{enabled: false}}
----
-apiVersion: argoproj.io/v1alpha1
-kind: AppProject
-metadata: {{name: fleet, namespace: argocd}}
-spec:
-  sourceRepos: ["*"]
-  destinations: [{{server: "*", namespace: "*"}}]
-  clusterResourceWhitelist: [{{group: "", kind: Namespace}}]
----
+DISCOVERY = f"""
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata: {{name: clusters.cluster.x-k8s.io}}
@@ -83,7 +70,7 @@ spec: {{policyName: first-token, validationActions: [Deny]}}
 def remote(sandbox, cluster):
     for namespace in ("argocd", "clusters", "team"):
         cluster.create_namespace(namespace)
-    cluster.apply(HUB)
+    cluster.apply(instance("argocd", "hub", server={"enabled": False}), fleet_project(), DISCOVERY)
     (remote,) = sandbox.remotes
     for namespace in ("shop", "blog", "mesh"):
         remote.create_namespace(namespace)
@@ -115,18 +102,6 @@ def fleet_component(name, repository, env, namespace):
     source = {"repoURL": repository.url, "path": "app"}
     place = {"clusters": labelled(env=env), "destination": {"namespace": namespace}}
     return component(name, project="fleet", source=source, **place)
-
-
-def kubeconfig_secret(name, namespace, text, labels=None):
-    return SECRET.new(name, namespace, labels=labels, data=encode_data({"value": text}))
-
-
-def bootstrapped(name, namespace, text):
-    spec = {"bootstrap": {"kubeconfigSecretRef": {"name": name}}}
-    return [
-        kubeconfig_secret(name, namespace, text),
-        TargetCluster.api_kind().new(name, namespace, spec=spec),
-    ]
 
 
 def kubeconfig(remote, user=None, **cluster):
@@ -231,7 +206,7 @@ class TestADiscoveredCluster:
         eventually(lambda: account_objects(remote) == [])
         eventually(lambda: answer_to(sandbox, remote, token, "GET", "/version") == 401)
         assert cluster.get("TargetCluster", "eu-1", "argocd") is None
-        assert cluster.list("Application", "argocd") == []
+        eventually(lambda: cluster.list("Application", "argocd") == [])
         assert remote.get("ConfigMap", "settings", "shop") and remote.get("ConfigMap", "settings", "mesh")
         assert token not in "".join(each.log() for each in sandbox.operators) + canonical_json(
             cluster.list("Event")
@@ -280,6 +255,17 @@ class TestAClusterBehindAProxyThatJoinsByHand:
         refused = join("twin", check=False)
         assert (refused.returncode, "has joined already, as edge" in refused.stderr) == (1, True)
 
+    def test_joins_again_right_after_its_account_was_deleted(self, sandbox, cluster, remote, join):
+        leaked = token_of(cluster, "edge")
+        *_, namespace, name = claims_of(leaked)["sub"].split(":")
+        remote.delete("ServiceAccount", name, namespace)
+
+        join("edge")
+
+        token = token_of(cluster, "edge")
+        assert token != leaked
+        assert answer_to(sandbox, remote, token, "GET", "/api/v1/namespaces/blog/configmaps") == 200
+
     def test_gives_up_a_namespace_by_itself(self, cluster, remote):
         cluster.patch("TargetCluster", "edge", "argocd", patch={"spec": {"namespaces": ["blog"]}})
         eventually(lambda: cluster.secret("cluster-edge", "argocd")["namespaces"] == "blog")
@@ -289,7 +275,7 @@ class TestAClusterBehindAProxyThatJoinsByHand:
         cluster.argosy("cluster", "leave", "edge", "--delete-workloads")
         assert remote.get("ConfigMap", "settings", "blog") is None
         eventually(lambda: account_objects(remote) == [])
-        assert cluster.list("Application", "argocd") == []
+        eventually(lambda: cluster.list("Application", "argocd") == [])
 
     def test_can_be_removed_when_it_is_dead(self, cluster, repository, join, proxy):
         join("dead")

@@ -5,8 +5,9 @@ from datetime import UTC, datetime
 
 from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.argocd.cluster_secret import cluster_secret
-from argosy.core.apikinds import APPLICATION
-from argosy.core.objects import timestamp
+from argosy.core.apikinds import APP_PROJECT, APPLICATION, SECRET
+from argosy.core.objects import encode_data, timestamp
+from argosy.fleet.clusters.model import TargetCluster
 from argosy.fleet.components.application_set import (
     ASSIGNMENT,
     CLUSTER_LABEL,
@@ -26,6 +27,26 @@ def registered(name, annotations=None, namespace=NAMESPACE, **labels):
     return cluster_secret(
         f"cluster-{name}", namespace, name=name, server=server, labels=labels, annotations=annotations
     )
+
+
+def kubeconfig_secret(name, namespace, text, labels=None):
+    return SECRET.new(name, namespace, labels=labels, data=encode_data({"value": text}))
+
+
+def bootstrapped(name, namespace, kubeconfig, **labels):
+    """A TargetCluster and its Secret."""
+    spec = {"bootstrap": {"kubeconfigSecretRef": {"name": name}}}
+    target = TargetCluster.api_kind().new(name, namespace, labels=labels, spec=spec)
+    return [kubeconfig_secret(name, namespace, kubeconfig), target]
+
+
+def fleet_project():
+    spec = {
+        "sourceRepos": ["*"],
+        "destinations": [{"server": "*", "namespace": "*"}],
+        "clusterResourceWhitelist": [{"group": "", "kind": "Namespace"}],
+    }
+    return APP_PROJECT.new("fleet", NAMESPACE, spec=spec)
 
 
 def component(name="mesh", namespace=NAMESPACE, **spec):

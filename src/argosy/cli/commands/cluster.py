@@ -1,7 +1,6 @@
 """`argosy cluster join` and `argosy cluster leave`"""
 
 from collections.abc import Awaitable, Callable
-from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,6 +10,7 @@ from argosy.cli.cluster import cluster_options, with_cluster
 from argosy.cli.durations import timeout_option
 from argosy.cli.options import echo_json, output_option
 from argosy.core.objects import Obj
+from argosy.core.text import printable
 from argosy.fleet.clusters.addresses import check_server
 from argosy.fleet.clusters.by_hand.hub import Refused
 from argosy.fleet.clusters.by_hand.join import Joining, join_cluster
@@ -21,11 +21,15 @@ from argosy.kube.kubeconfig import load_connection
 
 T = TypeVar("T")
 
-_report = partial(click.echo, err=True)
 _namespace_option = click.option(
     "-n", "--namespace", default="argocd", show_default=True, help="The namespace of the hub's Argo CD."
 )
 _timeout_option = timeout_option("5m", "How long to wait for the operator.")
+
+
+def _report(message: str) -> None:
+    """It can hold what a remote cluster said."""
+    click.echo(printable(message), err=True)
 
 
 def _pairs(context: click.Context, parameter: click.Parameter, words: tuple[str, ...]) -> dict[str, str]:
@@ -46,7 +50,7 @@ def _on_hub(kubeconfig: Path | None, context: str | None, work: Callable[[Client
     try:
         return with_cluster(kubeconfig, context, work)
     except Refused as refused:
-        raise click.ClickException(str(refused)) from None
+        raise click.ClickException(printable(str(refused))) from None
 
 
 @click.group("cluster")

@@ -24,7 +24,7 @@ from argosy.core.objects import (
     without_none,
 )
 from argosy.core.plan import Child, Edit, Plan
-from argosy.core.text import some
+from argosy.core.text import counted, some
 from argosy.core.world import World
 from argosy.fleet.clusters.access import fingerprint, read_kubeconfig
 from argosy.fleet.clusters.departures import departures
@@ -212,7 +212,7 @@ def _report(result: Plan, missing: list[str], passed_over: list[str]) -> None:
     count = len(result.objects) + len(result.keep)
     status = ClusterDiscoveryStatus.of(clusters=count, missing=len(missing), left=len(passed_over))
     result.status = status.dump()
-    result.summary = f"Found {count} cluster{'' if count == 1 else 's'}"
+    result.summary = f"Found {counted(count, 'cluster')}"
     if passed_over:
         result.summary += (
             f"; {some(passed_over)} left, and will be back if ConfigMap argosy-left-<name> is deleted"

@@ -5,12 +5,7 @@ import time
 from collections.abc import AsyncIterator, Callable
 
 from argosy.core.apikinds import SECRET
-from argosy.core.objects import (
-    Obj,
-    Ref,
-    dig,
-    ref_of,
-)
+from argosy.core.objects import Obj, Ref, dig, ref_of
 from argosy.core.status import condition_of
 from argosy.kube.client import Client
 from argosy.kube.errors import NotServed

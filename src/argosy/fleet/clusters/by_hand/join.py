@@ -20,7 +20,7 @@ from argosy.core.objects import (
 from argosy.core.status import is_ready
 from argosy.fleet.clusters import remote
 from argosy.fleet.clusters.access import checked_addresses, route_of
-from argosy.fleet.clusters.account import Account, account_name
+from argosy.fleet.clusters.account import Account, account_name, membership_ref
 from argosy.fleet.clusters.by_hand.hub import (
     Refused,
     Report,
@@ -67,14 +67,19 @@ async def join_cluster(
     )
     report(f"Creating ServiceAccount {account} and its role on {admin.server}")
     async with Client(admin) as client:
+        was_there = await client.get(account.ref) is not None
         await remote.establish(client, account)
         token, _, _ = await remote.request_token(client, account, _HANDOVER_SECONDS)
     handover = handover_ref(joining.cluster)
     data = encode_data({DEFAULT_KEY: canonical_json(_kubeconfig(route, token))})
     await hub.apply(SECRET.new(handover.name, handover.namespace, type="Opaque", data=data))
     await _store(hub, wanted, existing, dry_run=False)
+    # Tokens end with their ServiceAccount, but status says Ready until the operator's next probe.
+    dead_expiry = None if was_there else _expiry_of(existing)
+    if dead_expiry:
+        await hub.delete(membership_ref(joining.cluster))
     report("Waiting for the operator to take the account over")
-    joined = await _until_ready(hub, joining.cluster, seconds)
+    joined = await _until_ready(hub, joining.cluster, dead_expiry, seconds)
     await hub.delete(handover)
     return joined
 
@@ -92,9 +97,8 @@ async def _joinable(hub: Client, cluster: Ref, server: str) -> Obj | None:
         raise Refused(f"{cluster} is leaving; wait for that, or end it with `argosy cluster leave --force`")
     if owner := annotations_of(existing).get(OWNED_BY):
         raise Refused(f"{cluster} belongs to {owner}; put a working kubeconfig into its Secret instead")
-    if dig(existing, "spec", "auth") or server_identity(_server_of(existing) or server) != server_identity(
-        server
-    ):
+    is_elsewhere = server_identity(_server_of(existing) or server) != server_identity(server)
+    if is_elsewhere or dig(existing, "spec", "auth"):
         raise Refused(f"{cluster} exists, for {_server_of(existing)}; choose another name, or let it leave")
     return existing
 
@@ -102,6 +106,12 @@ async def _joinable(hub: Client, cluster: Ref, server: str) -> Obj | None:
 def _server_of(obj: Obj) -> str | None:
     server: str | None = dig(obj, "status", "server") or dig(obj, "spec", "server")
     return server
+
+
+def _expiry_of(obj: Obj | None) -> str | None:
+    """It tells one token from the next."""
+    expiry: str | None = dig(obj, "status", "tokenExpiresAt")
+    return expiry
 
 
 def _target_cluster(hub: Client, joining: Joining, server: str, existing: Obj | None) -> Obj:
@@ -148,10 +158,10 @@ def _kubeconfig(route: Connection, token: str) -> Obj:
     }
 
 
-async def _until_ready(hub: Client, cluster: Ref, seconds: float) -> Obj:
+async def _until_ready(hub: Client, cluster: Ref, dead_expiry: str | None, seconds: float) -> Obj:
     obj = None
     async for obj in states(hub, cluster, seconds):
-        if obj and is_ready(obj):
+        if obj and is_ready(obj) and _expiry_of(obj) != dead_expiry:
             return obj
         if obj is None or ready_condition(obj).get("reason") in _HOPELESS:
             break

@@ -2,14 +2,7 @@
 
 from argosy.core.findings import did_you_mean
 from argosy.core.marks import is_paused
-from argosy.core.objects import (
-    Obj,
-    Ref,
-    annotations_of,
-    dig,
-    is_deleting,
-    ref_of,
-)
+from argosy.core.objects import Obj, Ref, annotations_of, dig, is_deleting, ref_of
 from argosy.fleet.clusters.by_hand.hub import (
     Refused,
     Report,
