@@ -1,22 +1,20 @@
 """Rollouts with real Argo CD and three real clusters. The tests take turns on one component."""
 
 import json
-import subprocess
-import sys
 
 import pytest
 import yaml
 
 from argosy.argocd.application_status import RESOURCES_FINALIZER
-from argosy.core.apikinds import APPLICATION, CONFIG_MAP, SECRET
-from argosy.core.objects import annotations_of, dig, encode_data
-from argosy.fleet.clusters.model import TargetCluster
+from argosy.core.apikinds import APPLICATION, CONFIG_MAP
+from argosy.core.objects import annotations_of, dig
 from argosy.fleet.components.application_set import application_name
 from argosy.fleet.components.orders import ORDERS
 from argosy.kube.errors import ApiError
 from tests.support.eventually import eventually
-from tests.support.fleet import component, labelled
+from tests.support.fleet import bootstrapped, component, labelled
 from tests.support.instances import greeting, instance
+from tests.support.ui import watching_fleet
 
 pytestmark = pytest.mark.sandbox(clusters=3)
 
@@ -56,19 +54,13 @@ class Fleet:
             "2.0.0": ILLEGAL,
             "2.1.0": GATE,
             "2.2.0": "",
+            "2.3.0": "",
         }.items():
             self.chart.commit({"templates/mesh.yaml": SETTINGS % version, "templates/extra.yaml": extra})
             self.chart.git("tag", version)
 
     def register(self, name):
-        data = encode_data({"value": self.remotes[name].kubeconfig_text()})
-        bootstrap = {"kubeconfigSecretRef": {"name": f"{name}-kubeconfig", "key": "value"}}
-        self.hub.apply(
-            SECRET.new(f"{name}-kubeconfig", "argocd", data=data),
-            TargetCluster.api_kind().new(
-                name, "argocd", labels=CLUSTERS[name], spec={"bootstrap": bootstrap}
-            ),
-        )
+        self.hub.apply(bootstrapped(name, "argocd", self.remotes[name].kubeconfig_text(), **CLUSTERS[name]))
         self.hub.wait_ready("TargetCluster", name, "argocd")
 
     def mesh(self, version, canary=None, rest=None, on_failure="Halt", **spec):
@@ -103,7 +95,9 @@ class Fleet:
         return self.hub.wait_condition("FleetComponent", "mesh", "argocd", reason=reason)["message"]
 
     def until_healthy(self, count):
-        self.hub.wait_for("FleetComponent", "mesh", "argocd", until=lambda o: o["status"]["healthy"] == count)
+        self.hub.wait_for(
+            "FleetComponent", "mesh", "argocd", until=lambda o: dig(o, "status", "healthy") == count
+        )
 
     def run(self, *arguments, **options):
         return self.hub.argosy("fleet", *arguments, **options)
@@ -149,16 +143,10 @@ def test_a_good_change_goes_wave_by_wave(fleet, cluster):
 
     assert "argosy fleet approve mesh" in fleet.until("AwaitingApproval")
     assert fleet.versions() == ["1.1.0", "1.0.0", "1.0.0"]
-    hubs = ["--context=hub", "--context=hub", f"--kubeconfig={cluster.kubeconfig}"]
-    command = [sys.executable, "-m", "argosy", "fleet", "status", "--watch", *hubs]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as watch:
-        try:
-            rows = (line.split() for line in watch.stdout)
-            assert ["mesh", *["1.1.0", "1/3", "AwaitingApproval"] * 2] in rows
-            assert "wave rest is approved" in fleet.run("approve", "mesh").stdout
-            assert ["mesh", *["1.1.0", "3/3", "Complete"] * 2] in rows
-        finally:
-            watch.kill()
+    with watching_fleet(cluster, "--context=hub", "--context=hub") as watched:
+        eventually(lambda: "mesh" + " 1.1.0 1/3 AwaitingApproval" * 2 in watched())
+        assert "wave rest is approved" in fleet.run("approve", "mesh").stdout
+        eventually(lambda: "mesh" + " 1.1.0 3/3 Complete" * 2 in watched())
 
     promoted = fleet.run("status", "mesh", "--wait", "--revision", "1.1.0", "--timeout", "3m")
     assert "3 of 3 clusters run 1.1.0" in promoted.stderr
@@ -252,21 +240,49 @@ def test_retry_syncs_again_and_a_held_cluster_is_left_alone(fleet, cluster):
     assert refused.returncode == 1
     assert "eu-1 is held until" in refused.stderr
     fleet.run("hold", "mesh", "eu-1", "--release")
-    eventually(lambda: fleet.versions() == ["2.2.0"] * 3)
-    assert {"ClusterHeld", "RolloutRetried", "RollingBack"} <= set(fleet.events())
+    fleet.until_healthy(3)
+    assert fleet.versions() == ["2.2.0"] * 3
+    eventually(lambda: {"ClusterHeld", "RolloutRetried", "RollingBack"} <= set(fleet.events()))
+
+
+def test_a_rollout_goes_on_after_a_restore_and_without_the_cluster_that_is_skipped(fleet, cluster):
+    def backup(kind):
+        obj = cluster.get(kind, "mesh", "argocd")
+        metadata = {key: obj["metadata"].get(key) for key in ("name", "namespace", "labels", "annotations")}
+        return {key: obj[key] for key in ("apiVersion", "kind", "spec")} | {"metadata": metadata}
+
+    cluster.apply(fleet.mesh("2.3.0", rest={"approval": "Manual"}))
+    fleet.until("AwaitingApproval")
+    fleet.run("skip", "mesh", "us-1")
+    backups, before = [backup("ApplicationSet"), backup("FleetComponent")], fleet.app("eu-1")["spec"]
+    cluster.delete("FleetComponent", "mesh", "argocd")
+    eventually(lambda: not any(map(fleet.app, CLUSTERS)))
+
+    for obj in backups:
+        cluster.run(cluster.client.create(obj))
+
+    fleet.until("AwaitingApproval")
+    assert eventually(lambda: fleet.app("eu-1"))["spec"] == before
+    assert fleet.versions() == ["2.3.0", "2.2.0", "2.2.0"]
+    fleet.run("approve", "mesh")
+    assert "skipped: us-1" in fleet.until("Reconciled")
+    assert fleet.versions() == ["2.3.0", "2.3.0", "2.2.0"]
+    fleet.run("skip", "mesh", "us-1", "--undo")
+    fleet.until_healthy(3)
+    assert fleet.versions() == ["2.3.0"] * 3
 
 
 def test_a_selector_typo_removes_nothing_until_it_is_approved(fleet, cluster):
-    cluster.apply(fleet.mesh("2.2.0", clusters=labelled(env="prdo")))
+    cluster.apply(fleet.mesh("2.3.0", clusters=labelled(env="prdo")))
     assert "3 clusters would lose the component" in fleet.until("RemovalsNeedApproval")
     assert all(fleet.app(name) for name in CLUSTERS)
 
-    cluster.apply(fleet.mesh("2.2.0", clusters=labelled(region="europe"), maxRemovals=0))
+    cluster.apply(fleet.mesh("2.3.0", clusters=labelled(region="europe"), maxRemovals=0))
     assert "us-1" in fleet.until("RemovalsNeedApproval")
     fleet.run("approve", "mesh")
 
     eventually(lambda: fleet.app("us-1") is None)
-    assert fleet.versions() == ["2.2.0"] * 3
+    assert fleet.versions() == ["2.3.0"] * 3
 
 
 def test_a_cluster_leaves_while_a_component_is_paused(fleet, cluster):
@@ -275,7 +291,7 @@ def test_a_cluster_leaves_while_a_component_is_paused(fleet, cluster):
 
     cluster.argosy("cluster", "leave", "us-1")
 
-    assert fleet.app("us-1", "base") is None
+    eventually(lambda: fleet.app("us-1", "base") is None)
     assert fleet.remotes["us-1"].get(CONFIG_MAP, "greeting", "base")
     cluster.argosy("resume", "FleetComponent", "base", "-n", "argocd")
     assert (
@@ -287,11 +303,11 @@ def test_a_cluster_leaves_while_a_component_is_paused(fleet, cluster):
 def test_admission_refuses_a_mistake_and_names_its_field(fleet, cluster):
     override = {"clusters": {}, "values": {"zone": "${cluster.label.zone}"}}
     with pytest.raises(ApiError, match=r"overrides\[0\].values.zone: .* is not a known placeholder"):
-        cluster.apply(fleet.mesh("2.2.0", overrides=[override]))
+        cluster.apply(fleet.mesh("2.3.0", overrides=[override]))
 
 
 def test_workloads_go_only_with_the_policy_delete(fleet, cluster):
-    cluster.apply(fleet.mesh("2.2.0", clusters=labelled(region="europe"), deletionPolicy="Delete"))
+    cluster.apply(fleet.mesh("2.3.0", clusters=labelled(region="europe"), deletionPolicy="Delete"))
     fleet.until("Reconciled")
     assert RESOURCES_FINALIZER not in fleet.app("eu-1")["metadata"].get("finalizers", [])
 
@@ -302,5 +318,5 @@ def test_workloads_go_only_with_the_policy_delete(fleet, cluster):
 
     cluster.wait_for("FleetComponent", "mesh", "argocd", until=lambda obj: obj is None)
     eventually(lambda: cluster.list("Application", "argocd") == [])
-    assert fleet.versions() == [None, None, "2.2.0"]
+    assert fleet.versions() == [None, None, "2.3.0"]
     assert all(remote.get(CONFIG_MAP, "greeting", "base") for remote in fleet.remotes.values())

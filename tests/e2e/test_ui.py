@@ -1,6 +1,5 @@
 """`argosy ui` in Chromium, against a hub with real Argo CD that deploys to the hub itself."""
 
-import json
 import socket
 
 import pytest
@@ -8,8 +7,11 @@ import yaml
 from playwright.sync_api import expect
 
 from tests.support.browser import chromium, tab
+from tests.support.eventually import eventually
+from tests.support.fleet import bootstrapped, component, fleet_project, labelled
+from tests.support.instances import instance
 from tests.support.teams import xargoapp, xnamespace
-from tests.support.ui import argosy_ui
+from tests.support.ui import argosy_ui, watching_fleet
 
 MARKUP = "</script><!--<img src=x onerror=alert(1)><b>bold</b>"
 
@@ -22,50 +24,16 @@ CHART = {
     ),
 }
 
-HUB = """
-apiVersion: argosy.dev/v1
-kind: ArgoCDInstance
-metadata: {{name: hub, namespace: argocd}}
-spec: {{scope: Cluster, server: {{enabled: false}}}}
----
-apiVersion: v1
-kind: Secret
-metadata: {{name: admin, namespace: argocd}}
-stringData: {{value: {kubeconfig}}}
----
-apiVersion: argosy.dev/v1
-kind: TargetCluster
-metadata: {{name: eu-1, namespace: argocd, labels: {{cloud: aws}}}}
-spec: {{bootstrap: {{kubeconfigSecretRef: {{name: admin}}}}}}
----
-apiVersion: argoproj.io/v1alpha1
-kind: AppProject
-metadata: {{name: fleet, namespace: argocd}}
-spec:
-  sourceRepos: ["*"]
-  destinations: [{{server: "*", namespace: "*"}}]
-  clusterResourceWhitelist: [{{group: "", kind: Namespace}}]
----
+VISITOR = """
 apiVersion: v1
 kind: ServiceAccount
-metadata: {{name: visitor, namespace: argocd}}
+metadata: {name: visitor, namespace: argocd}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
-metadata: {{name: visitor, namespace: argocd}}
-roleRef: {{apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: admin}}
-subjects: [{{kind: ServiceAccount, name: visitor, namespace: argocd}}]
-"""
-
-COMPONENT = """
-apiVersion: argosy.dev/v1
-kind: FleetComponent
-metadata: {{name: mesh, namespace: argocd}}
-spec:
-  project: fleet
-  source: {{repoURL: "{repository}", path: chart, values: {{replicas: 2}}}}
-  clusters: {{matchLabels: {{cloud: aws}}}}
-  overrides: [{{name: on-aws, clusters: {{matchLabels: {{cloud: aws}}}}, values: {{replicas: 4}}}}]
+metadata: {name: visitor, namespace: argocd}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: admin}
+subjects: [{kind: ServiceAccount, name: visitor, namespace: argocd}]
 """
 
 
@@ -79,14 +47,18 @@ def browser():
 def hub(sandbox, cluster):
     repository = sandbox.repository("charts", CHART)
     cluster.create_namespace("argocd")
-    cluster.apply(HUB.format(kubeconfig=json.dumps(cluster.kubeconfig_text())))
+    cluster.apply(
+        instance("argocd", "hub", scope="Cluster", server={"enabled": False}), fleet_project(), VISITOR
+    )
+    cluster.apply(bootstrapped("eu-1", "argocd", cluster.kubeconfig_text(), cloud="aws"))
     cluster.apply(xnamespace("shop", owner={"team": "Shop", "email": "a@example.com", "systemOwner": MARKUP}))
     cluster.wait_ready("ArgoCDInstance", "hub", "argocd")
+    chart = {"repoURL": repository.url, "path": "chart"}
+    on_aws = {"name": "on-aws", "clusters": labelled(cloud="aws"), "values": {"replicas": 4}}
+    mesh = {"source": chart | {"values": {"replicas": 2}}, "clusters": labelled(cloud="aws")}
     cluster.apply(
-        COMPONENT.format(repository=repository.url),
-        xargoapp(
-            "shop", source={"repoURL": repository.url, "path": "chart", "values": {"complaint": MARKUP}}
-        ),
+        component(project="fleet", overrides=[on_aws], **mesh),
+        xargoapp("shop", source=chart | {"values": {"complaint": MARKUP}}),
     )
     return cluster
 
@@ -190,8 +162,11 @@ def test_what_stops_it_from_starting_is_named(hub, kubeconfig, url, tmp_path):
 
 
 def test_it_says_when_the_hub_is_away_and_then_catches_up(browser, hub, url):
-    with tab(browser, f"{url}#/teams") as page:
+    with tab(browser, f"{url}#/teams") as page, watching_fleet(hub) as watched:
+        expect(page.locator("#freshness")).to_have_text("Live")
+        eventually(lambda: "mesh" in watched())
         hub.stop_api_server()
+        eventually(lambda: "hub may be out of date" in watched())
         expect(page.locator("#freshness")).to_have_text("Out of date")
         expect(page.locator(".teams")).to_contain_text("Shop")
         hub.start_api_server()

@@ -3,6 +3,8 @@
 import contextlib
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 
 @contextlib.contextmanager
@@ -17,3 +19,17 @@ def argosy_ui(kubeconfig, *contexts):
         finally:
             ui.terminate()
     assert ui.returncode == 0
+
+
+@contextlib.contextmanager
+def watching_fleet(hub, *arguments):
+    """Gives a function that returns all that `fleet status --watch` has printed, with single spaces."""
+    command = [sys.executable, "-m", "argosy", "fleet", "status", "--watch", "--kubeconfig", hub.kubeconfig]
+    with (
+        tempfile.NamedTemporaryFile() as log,
+        subprocess.Popen([*command, *arguments], stdout=log, stderr=log) as watch,
+    ):
+        try:
+            yield lambda: " ".join(Path(log.name).read_text().split())
+        finally:
+            watch.kill()

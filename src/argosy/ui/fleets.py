@@ -11,7 +11,7 @@ from argosy.fleet.components.application_set import COMPONENT_LABEL
 from argosy.fleet.components.state import State
 from argosy.ui.links import Links
 from argosy.ui.notes import notes_of
-from argosy.views.fleet.matrix import Cell, Component, component_of, rollout_state, settings_from
+from argosy.views.fleet.matrix import Cell, Component, component_of, rollout_state, settings_of
 from argosy.views.statuses import STATES, summarize
 
 ColumnKey = tuple[str, str]
@@ -60,9 +60,7 @@ class Column:
         }
 
     def detail(self, cluster: str, links: Links) -> Obj:
-        cell, member = self.cells[cluster], self.rollout.members[cluster]
-        revision = self.rollout.revision(member.revision) if member.revision else None
-        settings = settings_from(revision, member.overrides, member.facts) if revision else []
+        cell = self.cells[cluster]
         return {
             "cause": _UNSEEN if self.apps is None else cell.cause,
             "application": cell.application,
@@ -71,8 +69,7 @@ class Column:
             "link": links.application(self.view.namespace, cell.application),
             "values": [
                 {"field": s.field, "value": _shown(s.value), "override": s.set_by, "beaten": s.overridden}
-                for s in settings
-                if (s.field, s.value) != ("destination", {})
+                for s in settings_of(self.rollout, cluster)
             ],
         }
 

@@ -90,6 +90,7 @@ def test_a_revision_that_moves_bypasses_the_waves(source, moving, fixed):
     [
         ({"clusters": labelled(env="typo")}, "NoClusters"),
         ({"rollout": waves()}, "EmptyWave"),
+        ({"rollout": waves({"clusters": {"names": ["a"]}}, maxFailures=1)}, "WaveCannotFail"),
         ({"rollout": waves({"clusters": {}})}, "EmptyWave"),
         ({"source": chart(values={"a": "${cluster.annotations.zone}"})}, "ClusterStalled"),
     ],

@@ -51,6 +51,26 @@ def test_a_plan_names_the_cluster_that_would_stall():
     assert 'a: stalls, because the cluster has no label "zone"' in result.stdout
 
 
+def test_a_plan_shows_only_values_that_the_cluster_gets():
+    overrides = [
+        {"clusters": {}, "source": {"path": "${cluster.labels.folder}"}},
+        {"clusters": {}, "source": {"chart": "fork"}, "values": {"proxy": {}}},
+    ]
+    mesh = component(source=chart(values={"proxy": {"replicas": 2}}), overrides=overrides)
+    result = fleet("plan", "-", "-o", "json", objects=[mesh, registered("a")])
+    (forecast,) = json.loads(result.stdout)["components"]
+    assert [setting["field"] for setting in forecast["clusters"][0]["settings"]] == ["source.chart"]
+    assert "destination" not in forecast["settings"]
+
+
+def test_a_plan_reads_a_tenants_repository_as_validate_does(tmp_path):
+    assert CliRunner().invoke(main, ["init", str(tmp_path)]).exit_code == 0
+    (platform,) = (tmp_path / "platform").glob("*/")
+    (platform / "mesh.yaml").write_text(yaml.safe_dump_all([component(), registered("a")]))
+    result = fleet("plan", tmp_path)
+    assert (result.exit_code, result.stdout.splitlines()[-1].strip()) == (0, "a: 1.0.0")
+
+
 def test_files_with_errors_get_no_plan():
     result = fleet("plan", "-", objects=[component(rolout={})])
     assert (result.exit_code, result.stdout) == (1, "")
@@ -73,6 +93,15 @@ def test_against_a_hub_it_shows_removals_first_and_each_difference():
         "source.helm.valuesObject.debug null -> true",
         "d: add, 1.0.0",
     ]
+
+
+def test_against_a_hub_it_warns_of_what_only_the_hubs_clusters_show():
+    mesh = component(
+        rollout={"waves": [{"name": "canary", "clusters": {"names": ["typo"]}}, {"name": "rest"}]}
+    )
+    (forecast,) = forecasts_against(evaluate_objects([mesh]), three_clusters().objects.values())
+    (warning,) = forecast.warnings
+    assert "wave canary proves nothing" in warning
 
 
 def test_the_example_chart_fetches_each_clusters_own_secret():

@@ -3,6 +3,7 @@
 import pytest
 
 from argosy.argocd.cluster_secret import LEAVING_LABEL, cluster_secret
+from argosy.core.marks import PAUSED
 from argosy.core.objects import deep_merge, ref_of, timestamp
 from argosy.core.status import condition_of
 from argosy.fleet.components.application_set import STATE
@@ -173,12 +174,34 @@ def test_the_applications_of_a_cluster_that_is_being_unregistered_are_left_to_it
     assert (hub.status["clusters"], hub.ready()[0], list(hub.apps())) == (1, "Reconciled", ["a", "b", "c"])
 
 
+def test_a_paused_component_does_not_bring_back_a_cluster_that_has_left():
+    hub = three_clusters()
+    hub.annotate({PAUSED: "incident"})
+    hub.put(registered("b", **{LEAVING_LABEL: "true"}))
+    hub.run()
+    hub.unregister("b", "c")
+    hub.run(60)
+    assert list(hub.apps()) == ["a", "c"]
+
+
 def test_a_renamed_cluster_keeps_its_application():
     hub = three_clusters(deletionPolicy="Delete")
     before = hub.apps()["c"]
     hub.put(cluster_secret("cluster-c", NAMESPACE, name="d", server=before["spec"]["destination"]["server"]))
     hub.run(60)
     assert (ref_of(hub.apps()["d"]), len(hub.apps()), hub.deleted_workloads) == (ref_of(before), 3, [])
+
+
+def test_a_new_cluster_never_gets_the_application_of_one_that_was_renamed_before_it_was_made():
+    hub = Hub(registered("a", ring="canary"), registered("b"))
+    hub.apply(rollout=waves(rest={"approval": "Manual"}))
+    hub.run()
+    hub.put(cluster_secret("cluster-b", NAMESPACE, name="c", server="https://127.0.0.1:1/b"))
+    hub.run()
+    hub.put(cluster_secret("another", NAMESPACE, name="b", server="https://127.0.0.1:1/another"))
+    hub.order("approve")
+    hub.run()
+    assert sorted(hub.apps()) == ["a", "b", "c"]
 
 
 def test_of_two_secrets_for_one_server_the_member_stays_and_the_other_is_named():
@@ -223,3 +246,22 @@ def test_a_state_that_cannot_be_read_changes_nothing(stored):
     hub.reconcile()
     plan = hub.plans["mesh"]
     assert (hub.ready()[0], plan.objects, plan.delete) == ("StateUnreadable", [], [])
+
+
+@pytest.mark.parametrize(
+    ("sound", "damaged"),
+    [
+        ('"overrides":[0]', '"overrides":[7]'),
+        ('"facts":{"name":"a"}', '"facts":{}'),
+        ("targetRevision", "unknownField"),
+        ('"content":"{', '"content":"'),
+    ],
+)
+def test_a_state_that_was_edited_by_hand_stalls_its_component_and_breaks_no_view(sound, damaged):
+    hub = three_clusters(overrides=[{"clusters": {}, "values": {"name": "${cluster.name}"}}])
+    clusters, archive = hub.application_set()["spec"]["generators"]
+    for generator in (clusters["merge"]["generators"][0], archive):
+        generator["list"]["elementsYaml"] = generator["list"]["elementsYaml"].replace(sound, damaged)
+    hub.reconcile()
+    (shown,) = hub.matrix().components
+    assert (hub.ready()[0], shown.ready, shown.cells) == ("StateUnreadable", False, [])

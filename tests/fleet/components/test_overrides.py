@@ -5,6 +5,7 @@ import json
 import pytest
 
 from argosy.core.status import condition_of
+from argosy.fleet.components.application_set import state_in
 from argosy.views.fleet.matrix import Setting, settings_of
 from tests.fleet.components.simulation import Hub, chart
 from tests.support.fleet import labelled, registered
@@ -94,7 +95,7 @@ def test_of_two_overrides_for_one_value_the_later_wins_and_the_loser_is_told():
     assert condition_of(hub.component(), "Warning")["message"].startswith(
         "spec.overrides[0]: on a, its source.values.proxy.replicas gives way to that of aws"
     )
-    settings = settings_of(hub.component(), hub.application_set(), "a")
+    settings = settings_of(state_in(hub.application_set(), "mesh"), "a")
     assert Setting("source.values.proxy.replicas", 4, "aws", ["by-name"]) in settings
     assert Setting("source.chart", "mesh", "", []) in settings
 

@@ -291,3 +291,20 @@ def test_clusters_that_get_done_one_by_one_do_not_cost_a_write_each():
         hub.report(cluster)
         assert hub.status["healthy"] == done
     assert (hub.writes, hub.status["phase"]) == (2, "Complete")
+
+
+def test_an_ordered_rollback_also_returns_what_a_rollout_that_was_cut_short_left():
+    hub = three_clusters(rollout=waves(rest={"maxParallel": 1}))
+    hub.health = lambda cluster, version: "Degraded" if (cluster, version) in broken else "Healthy"
+    broken = {("b", NEW), ("a", NEWER)}
+    hub.release(NEW)
+    hub.run(60)
+    hub.edit(source={"targetRevision": NEWER}, rollout={"onFailure": "Rollback"})
+    hub.run(60)
+    assert (hub.status["phase"], hub.versions()) == ("RolledBack", at(OLD, NEW, OLD))
+
+    hub.order("rollback")
+    hub.run()
+
+    assert (hub.status["phase"], hub.versions()) == ("RolledBack", at(OLD, OLD, OLD))
+    assert hub.reasons()["RollingBack"] == 2

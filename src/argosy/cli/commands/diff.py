@@ -7,9 +7,9 @@ import click
 from argosy.cli.changes import echo_changes, tally
 from argosy.cli.cluster import cluster_options, with_cluster
 from argosy.cli.options import echo_json, output_option, paths_argument
+from argosy.cli.worlds import only_world
 from argosy.kube.client import Client
 from argosy.offline import reports as problem_reports
-from argosy.offline.worlds import worlds_of
 from argosy.preview.comparison import Comparison, compare
 from argosy.preview.reports import as_json
 from argosy.views.served import served_kinds
@@ -38,13 +38,11 @@ def command(
     It only reads, with your rights, and prints no value of a Secret. Resources that the files affect are
     included, such as all teams for a change of the Platform. Differences or errors exit 1.
     """
-    worlds = list(worlds_of(paths))
-    if len(worlds) != 1:
-        raise click.UsageError(f"the files describe {len(worlds)} clusters; give the folder of one")
+    loaded = only_world(paths)
 
     async def work(client: Client) -> Comparison:
         await served_kinds(client)
-        return await compare(client, worlds[0], namespace or client.connection.namespace, prune=prune)
+        return await compare(client, loaded, namespace or client.connection.namespace, prune=prune)
 
     comparison = with_cluster(kubeconfig, context, work)
     problems, failed = comparison.evaluation.problems, comparison.evaluation.failed

@@ -61,7 +61,7 @@ def retry(**target: Any) -> None:
 @click.command()
 @_component_options
 def rollback(**target: Any) -> None:
-    """Return to the last revision that reached the whole fleet.
+    """Return every cluster to the last revision that reached the whole fleet.
 
     The component's spec stays as it is. The rollback holds until that changes, or until `retry`.
     """

@@ -15,11 +15,11 @@ from argosy.cli.cluster import cluster_options, with_cluster
 from argosy.cli.options import file_namespace_option, output_option, paths_argument
 from argosy.cli.startup import short_lived
 from argosy.cli.tables import table
+from argosy.cli.worlds import only_world
 from argosy.core.apikinds import APPLICATION_SET, SECRET
 from argosy.core.findings import Blocked
 from argosy.core.objects import Obj, canonical_json
 from argosy.core.text import counted, printable
-from argosy.files.loader import load
 from argosy.offline.evaluation import Evaluation, evaluate
 from argosy.offline.reports import as_text
 from argosy.views.fleet.forecast import (
@@ -57,7 +57,7 @@ def plan(
     PATH holds FleetComponents, and the clusters as TargetClusters or as Argo CD's cluster Secrets. It
     exits 1 if the files have errors or, with --live, if anything would change.
     """
-    evaluation = evaluate(load(paths), namespace=namespace, thorough=False)
+    evaluation = evaluate(only_world(paths), namespace=namespace, thorough=False)
     for problem in evaluation.problems:
         click.echo(as_text(problem), err=True)
     if evaluation.failed:
@@ -85,12 +85,16 @@ def plan(
 
 
 def _against_hub(evaluation: Evaluation, kubeconfig: Path | None, context: str | None) -> list[Forecast]:
+    live = with_cluster(kubeconfig, context, partial(_read_hub, evaluation))
     try:
-        return forecasts_against(
-            evaluation, with_cluster(kubeconfig, context, partial(_read_hub, evaluation))
-        )
-    except Blocked as unreadable:
-        raise click.ClickException(str(unreadable.findings[0])) from None
+        forecasts = forecasts_against(evaluation, live)
+    except Blocked as blocked:
+        raise click.ClickException(printable(str(blocked.findings[0]))) from None
+    told = {str(problem.finding) for problem in evaluation.problems}
+    for forecast in forecasts:
+        for warning in (warning for warning in forecast.warnings if warning not in told):
+            click.echo(printable(f"{forecast.namespace}/{forecast.name}: warning: {warning}"), err=True)
+    return forecasts
 
 
 async def _read_hub(evaluation: Evaluation, client: "Client") -> list[Obj]:

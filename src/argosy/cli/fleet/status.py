@@ -54,7 +54,7 @@ def status(
     """Show every component on every cluster, problems first.
 
     It exits 1 unless all that it shows is ready. With --wait it exits 0 only once every selected cluster
-    is synced and healthy at the revision, and 1 as soon as that cannot happen unless someone acts.
+    is synced and healthy at the revision, and 1 as soon as the rollout stops short of that.
     """
     if (wait and (watch or not component)) or (revision is not None and not (wait and revision)):
         raise click.UsageError("write it like: argosy fleet status COMPONENT --wait [--revision X]")
@@ -68,6 +68,8 @@ def status(
             click.echo(hubs_text(hubs, detailed=bool(component), expand=expand))
         else:
             click.echo(f"There is no FleetComponent{f' {component}' if component else ''}.", err=True)
+        for hub in (hub for hub in hubs if hub.failure):
+            click.echo(printable(f"Warning: {hub.context} may be out of date: {hub.failure}"), err=True)
 
     async def run() -> bool:
         async with AsyncExitStack() as stack:
@@ -120,6 +122,8 @@ async def _wait(readers: list[FleetReader], revision: str | None, timeout: int, 
 
 
 def _verdict(hub: Matrix, revision: str | None) -> Verdict:
+    if hub.failure:
+        return Verdict("Pending", hub.failure)
     if len(hub.components) > 1:
         raise click.UsageError("several namespaces have a component of that name; choose one with -n")
     return (

@@ -16,7 +16,7 @@ from argosy.core.findings import Blocked, conflict
 from argosy.core.names import label_value, unique_name
 from argosy.core.objects import Obj, annotations_of, canonical_json, deep_merge, dig, json_for_yaml, ref_of
 from argosy.fleet.components import placeholders
-from argosy.fleet.components.revisions import Variant
+from argosy.fleet.components.revisions import Unfit, Variant
 from argosy.fleet.components.state import FORMAT, Header, Member, State
 from argosy.fleet.components.template import template_of
 
@@ -122,14 +122,13 @@ def state_in(stored: Obj | None, component: str) -> State:
         contents = {
             element["revision"]: element["content"] for element in _elements_of(archive, list[dict[str, str]])
         }
-        named = {header.course.revision, header.previous, *(member.revision for member in members)}
-        if lost := named - {"", *contents}:
-            raise ValueError(f"it lacks revision {min(lost)}")
-    except (ValueError, LookupError, TypeError) as damage:
+        state = State(component, header, {member.cluster: member for member in members}, contents)
+        state.verify()
+    except (ValueError, LookupError, TypeError, RecursionError, Blocked, Unfit) as damage:
         problem = f"the rollout's state on {ref_of(stored)} cannot be read ({damage})"
         remedy = "restore it, or delete it, which keeps the workloads and starts again at the first wave"
         raise Blocked(conflict("", problem, remedy, "StateUnreadable")) from None
-    return State(component, header, {member.cluster: member for member in members}, contents)
+    return state
 
 
 def generator_error(stored: Obj | None) -> str:

@@ -13,7 +13,7 @@ from argosy.fleet.components.model import FleetComponent, FleetComponentSpec
 from argosy.fleet.components.orders import holds_in, orders_in
 from argosy.fleet.components.origins import contested, leaves
 from argosy.fleet.components.revisions import Revision, Unfit, content_of, revision_of
-from argosy.fleet.components.selection import Matcher, Selected
+from argosy.fleet.components.selection import Matcher, Selected, waves_of
 
 MAX_CONTENT = 200_000
 """Bytes. The ApplicationSet holds a few revisions, and must stay well below etcd's 1.5 MiB."""
@@ -164,12 +164,22 @@ def check_selection(
         yield warning("spec.clusters", "selects no cluster", "look at the clusters' labels", "NoClusters")
         return
     sizes = Counter(wave for _, wave in selected.values())
-    for index, wave in enumerate(spec.rollout.waves[:-1] if spec.rollout else ()):
+    yield from _weak_waves(spec, sizes)
+    yield from _beaten_overrides(revision, selected)
+
+
+def _weak_waves(spec: FleetComponentSpec, sizes: Counter[str]) -> Iterator[Finding]:
+    *guarding, _ = waves_of(spec)
+    for index, wave in enumerate(guarding):
         if not sizes[wave.name]:
             path = ("spec", "rollout", "waves", index, "clusters")
             problem = f"selects no cluster, so wave {wave.name} proves nothing"
             yield warning(path, problem, "look at the clusters' labels", "EmptyWave")
-    yield from _beaten_overrides(revision, selected)
+    first = next((wave.name for wave in guarding if sizes[wave.name]), None)
+    if first and spec.rollout and sizes[first] <= spec.rollout.max_failures:
+        problem = f"lets a change go on that fails on every cluster of wave {first}"
+        remedy = f"keep it below {sizes[first]}, and skip a dead cluster with `argosy fleet skip`"
+        yield warning("spec.rollout.maxFailures", problem, remedy, "WaveCannotFail")
 
 
 def _beaten_overrides(revision: Revision, selected: Mapping[str, Selected]) -> Iterator[Finding]:

@@ -16,14 +16,23 @@ from argosy.fleet.components.state import State
 
 
 def while_paused(obj: Obj, world: World) -> Plan:
-    """Holds every cluster, so that Argo CD stops syncing too."""
+    """Holds every cluster, so that Argo CD stops syncing too. A cluster can still be unregistered."""
     if (stored := _own_application_set(obj, world)) is None:
         return Plan()
-    state = state_in(stored, ref_of(obj).name)
+    _, namespace, name = ref_of(obj)
+    state = state_in(stored, name)
+    clusters, _ = surroundings.distinct_clusters(world, namespace, state.members)
+    # Left in the list, it would get its Application back when its Secret, and so the mark, is gone.
+    for cluster in (cluster for cluster in clusters if cluster.leaving):
+        state.members.pop(cluster.name, None)
     state.header.paused = True
     for member in state.members.values():
         member.held = True
-    return _written(state, stored)
+    plan = _written(state, stored)
+    apps, servers = surroundings.applications_of(world, namespace, name), {c.server for c in clusters}
+    strays = {key: app for key, app in apps.items() if surroundings.server_of(app) not in servers}
+    plan.delete = surroundings.unlisted(state, strays, clusters)
+    return plan
 
 
 def teardown(obj: Obj, world: World) -> Plan:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.core.objects import Obj, dig, digest, timestamp
-from argosy.core.text import some
+from argosy.core.text import counted, some
 from argosy.fleet.components.application_set import application_name
 from argosy.fleet.components.state import Member, State, after
 from argosy.fleet.components.step import Step
@@ -40,6 +40,7 @@ def _free_name(step: Step, cluster: str) -> str:
     server = step.selected[cluster].cluster.server
     # A cluster that had this name before may have kept the Application.
     taken = dig(step.apps.get(name), "spec", "destination", "server", default=server) != server
+    taken = taken or any(member.application == name for member in step.state.members.values())
     return application_name(step.state.component, f"{cluster} {server}") if taken else name
 
 
@@ -91,7 +92,7 @@ def _may_go(step: Step, leavers: list[Member], approved_token: str) -> bool:
         return step.has_come(after(max(member.leaving_since for member in leavers), REMOVAL_DELAY))
     if approved_token != removals_token(step.state):
         return False
-    step.record("RemovalsApproved", f"The removal from {len(leavers)} clusters was approved")
+    step.record("RemovalsApproved", f"The removal from {counted(len(leavers), 'cluster')} was approved")
     return True
 
 

@@ -61,7 +61,7 @@ def _takes_a_place(step: Step, member: Member) -> bool:
 
 def _due_revision(step: Step, member: Member, reached: bool) -> str:
     header, course = step.state.header, step.course
-    if course.rolled_back and member.revision == course.revision:
+    if step.state.must_return(member):
         return header.previous
     if reached and not (course.rolled_back or course.halted or member.cluster in step.orders.skip):
         return course.revision

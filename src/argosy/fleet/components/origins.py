@@ -27,18 +27,17 @@ class Origin:
 def origins_of(revision: Revision, layers: Layers) -> list[Origin]:
     """One for every value of the sources and the destination. A list is one value."""
     merged = revision.merged(layers)
-    shown: Obj = {key: merged[key] for key in ("source", "sources", "destination") if key in merged}
+    shown: Obj = {key: merged[key] for key in ("source", "sources", "destination") if merged.get(key)}
     return _origins(revision, layers, shown)
 
 
 def particular_origins(revision: Revision, layers: Layers) -> list[Origin]:
     """Those in which a cluster differs from the component: set by an override, or with a placeholder."""
-    overridden = _overridden(revision, layers)
-    merged, taken = revision.merged(layers), {origin.path for origin in overridden}
-    kept = (
-        o for o in _with_placeholders(revision) if o.path not in taken and _at(merged, o.path) == [o.value]
-    )
-    return sorted([*overridden, *kept], key=lambda origin: origin.path)
+    by_path = {
+        origin.path: origin for origin in (*_with_placeholders(revision), *_overridden(revision, layers))
+    }
+    merged = revision.merged(layers)
+    return [origin for path, origin in sorted(by_path.items()) if _at(merged, path) == [origin.value]]
 
 
 @lru_cache(maxsize=2048)

@@ -10,7 +10,7 @@ from argosy.core.findings import Finding, failure, warning
 from argosy.core.objects import Obj, timestamp
 from argosy.core.plan import Gauge, Progress
 from argosy.core.status import bounded
-from argosy.core.text import some
+from argosy.core.text import counted, some
 from argosy.fleet.components.membership import awaiting_approval
 from argosy.fleet.components.model import FleetComponent, FleetComponentStatus, Phase, Wave
 from argosy.fleet.components.selection import waves_of
@@ -152,9 +152,8 @@ class Report:
 
 
 def removals_need_approval(component: str, clusters: list[str], limit: int) -> Finding:
-    problem = (
-        f"{len(clusters)} clusters would lose the component at once, more than {limit}: {some(clusters)}"
-    )
+    count = counted(len(clusters), "cluster")
+    problem = f"{count} would lose the component at once, more than {limit}: {some(clusters)}"
     remedy = f"if that is meant, run `argosy fleet approve {component}`"
     return failure("spec.maxRemovals", problem, remedy, "RemovalsNeedApproval")
 

@@ -142,6 +142,11 @@ def revision_name(serial: int, content: str) -> str:
     return f"{serial}-{digest(content, 8)}"
 
 
+def serial_of(revision: str) -> int:
+    """0 for no revision."""
+    return int(revision.partition("-")[0] or 0)
+
+
 @lru_cache(maxsize=128)
 def revision_of(component: str, content: str) -> Revision:
     return Revision(component, parse(Content, msgspec.json.decode(content, type=dict)))

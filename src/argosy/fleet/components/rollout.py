@@ -8,7 +8,7 @@ from argosy.core.text import some
 from argosy.fleet.components import membership, verdicts
 from argosy.fleet.components.moves import move_members
 from argosy.fleet.components.orders import Orders
-from argosy.fleet.components.revisions import content_of, revision_name
+from argosy.fleet.components.revisions import content_of, revision_name, serial_of
 from argosy.fleet.components.state import Course, State
 from argosy.fleet.components.step import Step
 from argosy.fleet.components.waves import advance_waves
@@ -34,7 +34,7 @@ def _take_revision(step: Step) -> None:
         return
     if last.complete and not last.rolled_back and _mostly_works(state):
         state.header.previous = last.revision
-    name = revision_name(int(last.revision.partition("-")[0] or 0) + 1, content)
+    name = revision_name(serial_of(last.revision) + 1, content)
     state.contents[name] = content
     state.header.course = Course(name, orders=Orders(name))
     for member in state.members.values():
@@ -62,7 +62,7 @@ def _take_orders(step: Step) -> None:
     if given.retries > known.retries:
         _retry(step)
     if given.rollback:
-        verdicts.roll_back(step, "as ordered")
+        verdicts.roll_back(step, ordered=True)
     # A retry stays done if its annotation is lost, and is not repeated if that comes back.
     step.course.orders = msgspec.structs.replace(given, retries=max(given.retries, known.retries))
 

@@ -88,7 +88,7 @@ def phase_of(state: State) -> Phase:
     course = state.course
     if course.rolled_back:
         members = (m for m in state.deployed() if not (m.held or m.stalled or m.leaving_since))
-        returning = any(m.revision == course.revision or m.step == "Updating" for m in members)
+        returning = any(state.must_return(m) or m.step == "Updating" for m in members)
         return "RollingBack" if returning else "RolledBack"
     if course.complete:
         return "Complete"

@@ -10,7 +10,7 @@ from typing import Literal
 import msgspec
 
 from argosy.fleet.components.orders import Orders
-from argosy.fleet.components.revisions import Layers, Revision, Variant, revision_of
+from argosy.fleet.components.revisions import Layers, Revision, Variant, revision_of, serial_of
 
 FORMAT = 1
 
@@ -56,6 +56,8 @@ class Course(msgspec.Struct, rename="camel", omit_defaults=True):
     """By cluster, and for the first few with the cause, which Argo CD forgets after a rollback."""
     halted: bool = False
     rolled_back: bool = False
+    ordered_back: bool = False
+    """A person asked for the rollback, so it also undoes earlier rollouts that were cut short."""
     orders: Orders = Orders()
     """Those that have been acted on."""
 
@@ -93,13 +95,32 @@ class State:
     def variant(self, member: Member) -> Variant:
         return self.revision(member.revision).variant(member.overrides)
 
+    def must_return(self, member: Member) -> bool:
+        """Whether a rollback has yet to take this cluster back."""
+        if self.course.ordered_back:
+            return serial_of(member.revision) > serial_of(self.header.previous)
+        return self.course.rolled_back and member.revision == self.course.revision
+
     def deployed(self) -> list[Member]:
         return [member for member in self.members.values() if member.revision]
 
     def forget_unused_revisions(self) -> None:
-        used = {self.course.revision, self.header.previous, *self.header.settled.values()}
-        used.update(member.revision for member in self.members.values())
+        used = self._used_revisions()
         self.contents = {name: content for name, content in self.contents.items() if name in used}
+
+    def verify(self) -> None:
+        """Raises if the parts do not fit together, as after an edit by hand."""
+        for name in sorted(self._used_revisions()):
+            if name not in self.contents or not serial_of(name):
+                raise ValueError(f"it lacks revision {name}")
+            self.revision(name).variant(())
+        for member in self.deployed():
+            if member.facts.keys() != set(self.variant(member).facts):
+                raise ValueError(f"it has the wrong facts of {member.cluster}")
+
+    def _used_revisions(self) -> set[str]:
+        used = {self.course.revision, self.header.previous, *self.header.settled.values()}
+        return used.union(member.revision for member in self.members.values()) - {""}
 
 
 def after(moment: str, seconds: float) -> datetime:

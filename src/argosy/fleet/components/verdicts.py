@@ -64,14 +64,16 @@ def _halt_or_go_on(step: Step) -> None:
         step.record("RolloutHalted", f"Revision {course.revision} failed on {some(counted)}", warning=True)
     course.halted = halted
     if halted and step.rules.on_failure == "Rollback":
-        roll_back(step, "after the failure")
+        roll_back(step, ordered=False)
 
 
-def roll_back(step: Step, why: str) -> None:
+def roll_back(step: Step, *, ordered: bool) -> None:
     header, course = step.state.header, step.course
-    if header.previous and not course.rolled_back:
-        course.rolled_back = True
-        header.settled = {wave: name for wave, name in header.settled.items() if name != course.revision}
-        step.record(
-            "RollingBack", f"Returning from {course.revision} to {header.previous}, {why}", warning=True
-        )
+    if not header.previous or (course.ordered_back if ordered else course.rolled_back):
+        return
+    course.rolled_back, course.ordered_back = True, ordered
+    header.settled = {
+        wave: name for wave, name in header.settled.items() if not ordered and name != course.revision
+    }
+    why = "as ordered" if ordered else "after the failure"
+    step.record("RollingBack", f"Returning from {course.revision} to {header.previous}, {why}", warning=True)

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from argosy.core.findings import field_name
+from argosy.core.findings import Blocked, field_name
 from argosy.core.objects import Obj, Ref, ref_of
 from argosy.core.plan import Plan
 from argosy.core.snapshot import Snapshot
@@ -62,6 +62,7 @@ class Forecast(msgspec.Struct, rename="camel"):
     waves: list[WaveForecast]
     clusters: list[ClusterForecast]
     """In the order of the waves."""
+    warnings: list[str]
     removals_need_approval: bool = False
 
 
@@ -85,10 +86,12 @@ def forecasts_against(evaluation: Evaluation, live: Iterable[Obj]) -> list[Forec
     objects = {ref_of(obj): obj for obj in live}
     world = Snapshot((objects | intake.others | intake.resources).values())
     forecasts = []
-    for ref, obj in components_in(evaluation).items():
-        if (plan := FLEET_COMPONENT.plan(obj, world)).objects:
-            component, stored = world.parsed(FleetComponent, obj), objects.get(plan.objects[0].ref)
-            forecasts.append(_compared(_forecast(component, plan), component, stored))
+    for obj in components_in(evaluation).values():
+        plan = FLEET_COMPONENT.plan(obj, world)
+        if not plan.objects:
+            raise Blocked(*(finding for finding in plan.findings if finding.blocks))
+        component, stored = world.parsed(FleetComponent, obj), objects.get(plan.objects[0].ref)
+        forecasts.append(_compared(_forecast(component, plan), component, stored))
     return forecasts
 
 
@@ -127,6 +130,7 @@ def _forecast(component: FleetComponent, plan: Plan, *, specs: bool = True) -> F
             for members in by_wave.values()
             for member in members
         ],
+        warnings=[str(finding) for finding in plan.findings],
     )
 
 

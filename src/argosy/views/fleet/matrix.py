@@ -21,7 +21,7 @@ from argosy.fleet.components.evidence import evidence_of
 from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.orders import Holds, holds_in
 from argosy.fleet.components.origins import Origin, origins_of
-from argosy.fleet.components.revisions import Layers, Revision, content_of, version_in
+from argosy.fleet.components.revisions import Revision, content_of, version_in
 from argosy.fleet.components.standings import CONDITIONS, Condition, Standing, phase_of, standings_of
 from argosy.fleet.components.state import State
 
@@ -66,6 +66,8 @@ class Matrix(msgspec.Struct, frozen=True):
     clusters: list[str]
     """Like the components, the most urgent first."""
     components: list[Component]
+    failure: str = ""
+    """Why all this may be out of date."""
 
 
 class Setting(msgspec.Struct, frozen=True, rename="camel"):
@@ -130,17 +132,13 @@ def rollout_state(obj: Obj, application_set: Obj | None) -> State:
         return State(ref.name)
 
 
-def settings_of(obj: Obj, application_set: Obj | None, cluster: str) -> list[Setting]:
+def settings_of(state: State, cluster: str) -> list[Setting]:
     """What one cell's cluster has been given, and by which override."""
-    state = rollout_state(obj, application_set)
-    member = state.members.get(cluster)
-    if member is None or not member.revision:
+    member = state.members[cluster]
+    if not member.revision:
         return []
-    return settings_from(state.revision(member.revision), member.overrides, member.facts)
-
-
-def settings_from(revision: Revision, layers: Layers, facts: Mapping[str, str]) -> list[Setting]:
-    return [setting_of(revision, origin).filled(facts) for origin in origins_of(revision, layers)]
+    revision = state.revision(member.revision)
+    return [setting_of(revision, o).filled(member.facts) for o in origins_of(revision, member.overrides)]
 
 
 def setting_of(revision: Revision, origin: Origin) -> Setting:

@@ -3,12 +3,14 @@
 import asyncio
 from collections.abc import AsyncGenerator, Sequence
 
+import msgspec
+
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET
 from argosy.core.selectors import EVERYTHING, Selector
 from argosy.fleet.components.application_set import COMPONENT_LABEL
 from argosy.fleet.components.model import FleetComponent
 from argosy.kube.client import Client
-from argosy.kube.errors import ApiError, NotServed
+from argosy.kube.errors import ApiError, KubeError, NotServed
 from argosy.views.feed import Feed
 from argosy.views.fleet.matrix import Matrix, matrix_of
 
@@ -30,8 +32,8 @@ class FleetReader:
     async def read(self) -> Matrix:
         for feed in self._feeds:
             await feed.read()
-            if feed.refusal and (feed.api_kind == COMPONENT or not isinstance(feed.refusal, NotServed)):
-                raise feed.refusal
+            if failure := _failure_of(feed):
+                raise failure
         return self.matrix()
 
     async def keep_current(self, changed: asyncio.Event) -> None:
@@ -42,11 +44,18 @@ class FleetReader:
     def matrix(self) -> Matrix:
         components, sets, apps = (feed.objects.values() for feed in self._feeds)
         named = (obj for obj in components if self._name in (None, obj["metadata"]["name"]))
-        return matrix_of(named, sets, apps, self._context)
+        failure = next(filter(None, map(_failure_of, self._feeds)), "")
+        return msgspec.structs.replace(matrix_of(named, sets, apps, self._context), failure=str(failure))
 
     def _notify(self) -> None:
         if self._changed:
             self._changed.set()
+
+
+def _failure_of(feed: Feed) -> KubeError | None:
+    """A hub that has no Argo CD yet lacks its kinds, and the components say so themselves."""
+    is_harmless = isinstance(feed.refusal, NotServed) and feed.api_kind != COMPONENT
+    return feed.failure or (None if is_harmless else feed.refusal)
 
 
 async def follow_all(readers: Sequence[FleetReader]) -> AsyncGenerator[list[Matrix], None]:
