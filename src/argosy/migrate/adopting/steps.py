@@ -11,8 +11,8 @@ from argosy.core.status import condition_of, is_ready
 from argosy.files.documents import Document, Loaded, Place
 from argosy.kube.client import Client
 from argosy.migrate.importing.drafts import Note
-from argosy.migrate.importing.harvest import is_secret
 from argosy.migrate.importing.importer import MigrationError
+from argosy.migrate.importing.secrets import is_secret, replaced
 from argosy.offline.rendering import HIDDEN
 from argosy.platform.model import Platform
 from argosy.preview.changes import Change
@@ -99,15 +99,8 @@ def is_foreign(obj: Obj) -> bool:
 def without_secrets(change: Change, concealed: Collection[str]) -> Change:
     """The old objects may hold secrets in the open."""
 
-    def hidden(value: Any, name: str) -> Any:
-        if isinstance(value, dict):
-            names = {"value": str(value.get("name"))}
-            return {key: hidden(inner, names.get(key) or key) for key, inner in value.items()}
-        if isinstance(value, list):
-            return [hidden(item, name) for item in value]
-        shows = isinstance(value, str) and (
-            is_secret(name, value) or any(each in value for each in concealed)
-        )
-        return HIDDEN if shows else value
+    def hidden(name: str, value: Any) -> Any:
+        is_known = isinstance(value, str) and any(each in value for each in concealed)
+        return HIDDEN if is_known or is_secret(name, value) else value
 
-    return replace(change, before=hidden(change.before, ""))
+    return replace(change, before=replaced(change.before, hidden))

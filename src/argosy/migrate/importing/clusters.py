@@ -9,7 +9,7 @@ from argosy.argocd.cluster_secret import IN_CLUSTER_SERVER, server_identity
 from argosy.core.objects import Obj, without_none
 from argosy.migrate.importing.drafts import Draft
 from argosy.migrate.importing.fields import Fields
-from argosy.migrate.importing.harvest import Harvest, Registration, holds_secret, slug
+from argosy.migrate.importing.harvest import Harvest, Registration, slug
 
 
 def cluster_draft(harvest: Harvest, cluster: Registration) -> Draft | None:
@@ -32,8 +32,8 @@ def cluster_draft(harvest: Harvest, cluster: Registration) -> Draft | None:
         "project": data.pop("project", None) or None,
         "shard": int(shard) if shard.isdecimal() else None,
     }
-    if holds_secret(spec) or not spec["auth"]:
-        harvest.lose(source, "no TargetCluster signs in that way, or not without showing a secret")
+    if not spec["auth"]:
+        harvest.lose(source, "no TargetCluster signs in that way")
         return None
     for key in (*config.unread(), *(f"{source} {key}" for key in data)):
         harvest.lose(key, "a TargetCluster has no field for it")

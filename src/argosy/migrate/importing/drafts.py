@@ -9,7 +9,10 @@ from argosy.core.findings import Field, FieldPath, Finding, path_of
 from argosy.core.marks import API_VERSION
 from argosy.core.objects import ApiKind, Obj, Ref
 from argosy.core.text import printable
+from argosy.migrate.importing.secrets import holds_secret
 from argosy.offline.evaluation import evaluate_objects
+
+HOLDS_SECRET = "it seems to hold a secret; move the credentials into a Secret"
 
 
 class Note(NamedTuple):
@@ -82,8 +85,9 @@ class Draft:
 
 
 def validated(drafts: Iterable[Draft], given: Iterable[Obj] = ()) -> tuple[list[Draft], list[Note]]:
-    """The drafts without what `argosy validate` refuses beside the `given` objects, and why."""
-    drafts, given, notes = list(drafts), list(given), list[Note]()
+    """The drafts without secrets and what `argosy validate` refuses beside the `given` objects, and why."""
+    given, notes = list(given), list[Note]()
+    drafts = [draft for draft in drafts if _is_left_without_secrets(draft, notes)]
     while True:
         problems = evaluate_objects([*(draft.build() for draft in drafts), *given]).problems
         found = [(drafts[each.line - 1], each.finding) for each in problems if 0 < each.line <= len(drafts)]
@@ -97,6 +101,14 @@ def validated(drafts: Iterable[Draft], given: Iterable[Obj] = ()) -> tuple[list[
             elif draft in drafts:
                 drafts.remove(draft)
                 notes.append(Note(draft.source, f"as {draft.ref.api_kind.kind}, {finding}"))
+
+
+def _is_left_without_secrets(draft: Draft, notes: list[Note]) -> bool:
+    """All that is printed passes here, whichever reader put it in."""
+    telling = [entry for entry in draft.entries if holds_secret(entry.value, str(entry.path[-1]))]
+    notes += (Note(entry.source, HOLDS_SECRET) for entry in telling)
+    draft.entries = [entry for entry in draft.entries if entry not in telling]
+    return not (telling and draft.whole)
 
 
 def _withdraw(draft: Draft, entries: list[Entry], finding: Finding) -> Iterator[Note]:

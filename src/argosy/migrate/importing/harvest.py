@@ -14,13 +14,6 @@ IMPORTED = "argocd"
 SECRET_NAME = "argocd-imported"
 """The Secret for values that stood in the open, which the resources refer to instead."""
 
-_SECRET_WORD = re.compile(
-    r"(pass(word|wd|phrase)?|pw|secret|token|credentials?|(api|access|private|secret|age)[-_.]?key"
-    r"|authorization|headers)$",
-    re.IGNORECASE,
-)
-_URL_WITH_PASSWORD = re.compile(r"[a-z]+://[^/\s@]*:[^/\s@]+@|https?://[^/\s@]+@", re.IGNORECASE)
-
 
 class Setting(NamedTuple):
     text: str
@@ -83,22 +76,6 @@ class Harvest:
         self.secrets[key] = Setting(text, source)
         self.concealed.add(text)
         return {"name": SECRET_NAME, "key": key}
-
-
-def is_secret(name: str, value: Any) -> bool:
-    """By its name, or because it is a URL with credentials or a private key."""
-    if not isinstance(value, str) or value in ("", "true", "false") or value.startswith("$"):
-        return False
-    return bool(_SECRET_WORD.search(name) or _URL_WITH_PASSWORD.search(value) or "PRIVATE KEY-" in value)
-
-
-def holds_secret(value: Any, name: str = "") -> bool:
-    if isinstance(value, dict):
-        named = is_secret(str(value.get("name")), value.get("value"))
-        return named or any(holds_secret(inner, key) for key, inner in value.items())
-    if isinstance(value, list):
-        return any(holds_secret(item, name) for item in value)
-    return is_secret(name, value)
 
 
 def slug(text: str, limit: int = 63) -> str:

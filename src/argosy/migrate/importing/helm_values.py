@@ -3,16 +3,15 @@
 from typing import Any
 
 from argosy.argocd.settings_keys import CM, GPG_KEYS_CM, KNOWN_HOSTS_CM, PARAMS_CM, RBAC_CM, TLS_CERTS_CM
-from argosy.argocd.tracking import (
-    CHART_TRACKING_LABEL,
-)
+from argosy.argocd.tracking import CHART_TRACKING_LABEL
 from argosy.argocd.workloads import DEX, NOTIFICATIONS, REDIS, REDIS_SECRET, SERVER, WORKLOADS
 from argosy.core.objects import Obj, canonical_json, deep_merge, dig, without_none
 from argosy.instances.model.defaults import TRACKING_LABEL
 from argosy.migrate.importing import workloads
+from argosy.migrate.importing.containers import Concealer
 from argosy.migrate.importing.drafts import Draft
 from argosy.migrate.importing.fields import Fields
-from argosy.migrate.importing.harvest import Harvest, Registration, holds_secret
+from argosy.migrate.importing.harvest import Harvest, Registration
 from argosy.migrate.importing.manifests import as_text, gateways
 from argosy.migrate.importing.workloads import ARGOCD_IMAGE, WorkloadDraft
 
@@ -241,10 +240,10 @@ def _read_plugins(harvest: Harvest, values: Fields) -> list[Obj]:
         if "{{" in str(spec.get("image")):  # The chart's way to say Argo CD's own image.
             del spec["image"]
         taken.append(sidecar)
-        if holds_secret(spec):
-            harvest.lose(source, "its sidecar seems to hold a secret; move that into a Secret")
-        else:
-            harvest.others.append(Draft.of("ConfigManagementPlugin", name, source, spec))
+        for field in sorted(sidecar.keys() - {"name", "command", "volumeMounts", *_SIDECAR_FIELDS}):
+            harvest.lose(f"{source} sidecar {field}", "a ConfigManagementPlugin has no field for it")
+        spec = Concealer(harvest, name, source).container(spec)
+        harvest.others.append(Draft.of("ConfigManagementPlugin", name, source, spec))
     return taken
 
 

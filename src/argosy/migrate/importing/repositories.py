@@ -10,8 +10,9 @@ from argosy.core.names import unique_name
 from argosy.core.objects import Obj, deep_merge
 from argosy.migrate.importing.clusters import cluster_draft
 from argosy.migrate.importing.drafts import Draft
-from argosy.migrate.importing.harvest import Harvest, Registration, is_secret, slug
+from argosy.migrate.importing.harvest import Harvest, Registration, slug
 from argosy.migrate.importing.manifests import as_text
+from argosy.migrate.importing.secrets import is_secret
 from argosy.settings.repositories.fields import PLAIN_FIELDS, SECRET_FIELDS
 from argosy.settings.yaml_text import read_yaml
 

@@ -9,9 +9,10 @@ from argosy.argocd.customizations import ASPECTS, WILDCARD_KEY, Kinds, split_key
 from argosy.argocd.settings_keys import CM, GPG_KEYS_CM, KNOWN_HOSTS_CM, RBAC_CM, TLS_CERTS_CM
 from argosy.core.findings import did_you_mean
 from argosy.core.names import unique_name
-from argosy.core.objects import Obj
+from argosy.core.objects import Obj, dig
 from argosy.migrate.importing.drafts import Draft, Entry
-from argosy.migrate.importing.harvest import Harvest, Setting, holds_secret, is_secret, slug
+from argosy.migrate.importing.harvest import Harvest, Setting, slug
+from argosy.migrate.importing.secrets import is_secret, replaced
 from argosy.settings.config.extra import BLOCKS
 from argosy.settings.config.fields import field_of
 from argosy.settings.config.reading import spec_for_customization, spec_for_key
@@ -51,7 +52,7 @@ def _convert(harvest: Harvest, config_map: str, key: str, setting: Setting) -> N
     elif config_map not in BLOCKS:
         harvest.lose(source, "Argo CD does not read it")
     else:
-        _convert_key(harvest, config_map, key, _without_secrets(harvest, key, setting), source)
+        _convert_key(harvest, config_map, key, _with_references(harvest, key, setting), source)
 
 
 def _convert_key(harvest: Harvest, config_map: str, key: str, text: str, source: str) -> None:
@@ -68,28 +69,24 @@ def _convert_key(harvest: Harvest, config_map: str, key: str, text: str, source:
     harvest.config.put(("spec", *path), value, source, otherwise=untyped)
 
 
-def _without_secrets(harvest: Harvest, key: str, setting: Setting) -> str:
-    """Raises `ValueError` where Argo CD would not follow a reference."""
+def _with_references(harvest: Harvest, key: str, setting: Setting) -> str:
+    """In place of secrets, where Argo CD follows a reference."""
+    if key not in _READS_REFERENCES:
+        return setting.text
 
-    def hidden(value: Any, name: str, label: str) -> Any:
-        if isinstance(value, list):
-            return [hidden(item, name, label) for item in value]
-        if isinstance(value, dict):
-            label = f"{label}.{value['id']}" if "id" in value else label
-            names = {"value": str(value.get("name"))} if "value" in value else {}
-            return {field: hidden(inner, names.get(field) or field, label) for field, inner in value.items()}
-        # A secret may be all digits.
-        if isinstance(value, bool | None) or not is_secret(name, str(value)):
-            return value
-        return "${name}:{key}".format(**harvest.hide(f"{label}.{name}", str(value), setting.source))
+    def referred(value: Any, label: str) -> Any:
+        def reference(name: str, scalar: Any) -> Any:
+            if not is_secret(name, scalar):
+                return scalar
+            return "${name}:{key}".format(**harvest.hide(f"{label}.{name}", str(scalar), setting.source))
 
-    if key in _READS_REFERENCES:
-        value = read_yaml(setting.text)
-        safe = hidden(value, "", key.removesuffix(".config"))
-        return setting.text if safe == value else write_yaml(safe)
-    if holds_secret(setting.text, key):
-        raise ValueError("seems to hold a secret; leave it where it is")
-    return setting.text
+        return replaced(value, reference)
+
+    value = safe = read_yaml(setting.text)
+    if isinstance(connectors := dig(value, "connectors"), list):
+        safe = value | {"connectors": [referred(each, f"dex.{dig(each, 'id')}") for each in connectors]}
+    safe = referred(safe, key.removesuffix(".config"))
+    return setting.text if safe == value else write_yaml(safe)
 
 
 def _take_customizations(harvest: Harvest) -> Customizations:

@@ -12,7 +12,6 @@ from argosy.core.objects import Obj, Ref, annotations_of, dig, labels_of, ref_of
 from argosy.core.snapshot import Snapshot
 from argosy.migrate.importing import applications
 from argosy.migrate.importing.drafts import Draft, Note, validated
-from argosy.migrate.importing.harvest import holds_secret
 from argosy.migrate.marks import users_entries
 from argosy.platform.model import matches, platform_of
 from argosy.tenancy.model import APPLICATION_SETTINGS
@@ -111,9 +110,6 @@ class _Census:
         if why:
             self.notes.append(Note(source, why))
             return None
-        if holds_secret(spec):
-            self.notes.append(Note(source, "its source seems to hold a secret; move that into a Secret"))
-            return None
         self.notes += (
             Note(f"{source} {key}", "an XArgoApp has no such field") for key in applications.left_out(app)
         )
@@ -197,7 +193,7 @@ class _Census:
                 self.notes.append(Note(str(ref_of(quota)), text, lost=False))
         for limits in self._by_place["LimitRange", namespace]:
             self.notes.append(Note(str(ref_of(limits)), "it stays in force"))
-            for limit in limits["spec"]["limits"]:
+            for limit in dig(limits, "spec", "limits", default=[]):
                 # A quota brings default requests, which must not contradict these.
                 for name in {"cpu", "memory"} & limit.get("defaultRequest", {}).keys() if plain else ():
                     draft.put(("spec", "limits", name), limit["defaultRequest"][name], str(ref_of(limits)))

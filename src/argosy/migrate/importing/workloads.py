@@ -9,8 +9,11 @@ from argosy.argocd.workloads import DEX, REDIS, REDIS_PASSWORD_KEY, REDIS_SECRET
 from argosy.core.objects import Obj, without_none
 from argosy.instances.model.defaults import INSTALLATION_ID, TRACKING_LABEL, TRACKING_METHOD
 from argosy.instances.wiring import LOCATING
+from argosy.migrate.importing.containers import Concealer
+from argosy.migrate.importing.drafts import HOLDS_SECRET
 from argosy.migrate.importing.fields import Fields
-from argosy.migrate.importing.harvest import Harvest, holds_secret, is_secret
+from argosy.migrate.importing.harvest import Harvest
+from argosy.migrate.importing.secrets import is_secret
 
 ARGOCD_IMAGE = "quay.io/argoproj/argocd"
 POD_FIELDS = ("nodeSelector", "tolerations", "affinity", "topologySpreadConstraints", "priorityClassName")
@@ -28,7 +31,7 @@ class WorkloadDraft:
         self._instance = harvest.workloads(source)
 
     def set(self, field: str, value: Any, source: str) -> None:
-        if value is not None and self._is_printable(value, source):
+        if value is not None:
             self._instance.put(f"spec.{self.workload.key}.{field}", value, source)
 
     def copy(self, fields: Fields, *names: str, **renamed: str) -> None:
@@ -46,15 +49,15 @@ class WorkloadDraft:
             named = f"{source}[{item.get('name')}]"
             if field == "env" and self._locates(str(item.get("name")), item.get("value"), named):
                 continue
-            item = self._variable(item, named) if field == "env" else self._container(item, named)
-            if self._is_printable(item, named):
-                self._instance.append(("spec", self.workload.key, field), item, named)
+            concealer = Concealer(self._harvest, self.workload.key, named)
+            safe = concealer.variable(item) if field == "env" else concealer.container(item)
+            self._instance.append(("spec", self.workload.key, field), safe, named)
 
     def add_arguments(self, words: list[Any], source: str) -> None:
         for flag, value, written in flags_in([str(word) for word in words]):
             if self._locates(flag, value, f"{source}[{flag}]"):
                 continue
-            if is_secret(flag, value):
+            if is_secret(flag, value) or any(is_secret("", word) for word in written):
                 self._harvest.concealed.add(str(value))
                 self._harvest.lose(f"{source}[{flag}]", "it holds a secret; pass that in a variable")
                 continue
@@ -64,7 +67,8 @@ class WorkloadDraft:
     def add_sidecars(self, containers: list[Obj], source: str) -> None:
         for container in containers:
             named = f"{source}[{container.get('name')}]"
-            self.patch_pod({"containers": [self._container(container, named)]}, named)
+            safe = Concealer(self._harvest, self.workload.key, named).container(container)
+            self.patch_pod({"containers": [safe]}, named)
 
     def patch_container(self, field: str, value: Any, source: str) -> None:
         if value:
@@ -74,27 +78,8 @@ class WorkloadDraft:
         self.patch(self.workload.api_kind.kind, {"spec": {"template": {"spec": fields}}}, source)
 
     def patch(self, kind: str, merge: Obj, source: str) -> None:
-        if self._is_printable(merge, source):
-            target = {"kind": kind, "name": self.workload.name}
-            self._instance.append("spec.patches", {"target": target, "merge": merge}, source)
-
-    def _variable(self, variable: Obj, source: str) -> Obj:
-        name, value = str(variable.get("name")), variable.get("value")
-        if is_secret(name, value):
-            ref = self._harvest.hide(f"{self.workload.key}.{name}", str(value), source)
-            return {"name": name, "valueFrom": {"secretKeyRef": ref}}
-        return variable
-
-    def _container(self, container: Obj, source: str) -> Obj:
-        variables = container.get("env")
-        if not isinstance(variables, list) or not all(isinstance(each, dict) for each in variables):
-            return container
-        return container | {"env": [self._variable(variable, source) for variable in variables]}
-
-    def _is_printable(self, value: Any, source: str) -> bool:
-        if holds_secret(value):
-            self._harvest.lose(source, "it seems to hold a secret; move that into a Secret")
-        return not holds_secret(value)
+        target = {"kind": kind, "name": self.workload.name}
+        self._instance.append("spec.patches", {"target": target, "merge": merge}, source)
 
     def _locates(self, word: str, value: Any, source: str) -> bool:
         """Moves a flag or a variable that says where a dependency runs to `spec.locations`."""
@@ -147,6 +132,11 @@ def set_image(harvest: Harvest, image: str, source: str) -> None:
 
 def expose(harvest: Harvest, field: str, entrance: Obj, source: str) -> None:
     instance = harvest.workloads(source)
+    if isinstance(annotations := entrance.get("annotations"), dict):
+        telling = [key for key, value in annotations.items() if is_secret(key, value)]
+        entrance = entrance | {"annotations": {k: v for k, v in annotations.items() if k not in telling}}
+        for key in telling:
+            harvest.lose(f"{source} {key}", HOLDS_SECRET)
     instance.put(f"spec.server.{field}", {key: value for key, value in entrance.items() if value}, source)
     # Behind an entrance, an instance's server drops TLS unless it is told otherwise.
     harvest.assume(PARAMS_CM, "server.insecure", "false", source)
