@@ -1,9 +1,9 @@
 """What the API server refuses, and what Argo CD's own tools make of the rest. No Argo CD runs here."""
 
 import re
-import threading
-import time
+from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 import yaml
 
@@ -56,25 +56,20 @@ def test_kubectl_warns_of_a_deprecated_field_and_names_its_successor(cluster):
     assert "Warning: spec.insecureIgnoreHostKey: is deprecated; use spec.insecure" in result.stderr
 
 
-def test_an_endless_loop_is_refused_and_holds_up_no_other_request(cluster):
-    answers = []
+def test_an_endless_loop_is_refused_and_holds_up_no_other_request(sandbox, cluster):
+    cluster.apply(health_check(lua="return {}"), dry_run=True)
+    # With its worker stopped, the script stays under way for as long as the other requests take.
+    (worker,) = psutil.Process(sandbox.operator.pid).children()
+    worker.suspend()
+    with ThreadPoolExecutor() as threads:
+        endless = threads.submit(cluster.apply, health_check(lua="while true do end"), dry_run=True)
+        for name in ("one", "two", "three"):
+            cluster.apply(config(name, url="https://localhost"), dry_run=True)
+        assert not endless.done()
+        worker.resume()
 
-    def submit(obj):
-        try:
-            cluster.apply(obj, dry_run=True)
-            answers.append("allowed")
-        except ApiError as refusal:
-            answers.append(str(refusal))
-
-    cluster.apply(config("quick", url="https://localhost"), health_check(), dry_run=True)
-    endless = threading.Thread(target=submit, args=(health_check(lua="while true do end"),))
-    endless.start()
-    time.sleep(0.05)
-    submit(config("quick", url="https://localhost"))
-    endless.join()
-
-    assert answers[0] == "allowed"
-    assert "spec.lua: does not end in time" in answers[1]
+    with pytest.raises(ApiError, match=r"spec\.lua: does not end in time"):
+        endless.result()
 
 
 @pytest.fixture(scope="module")
@@ -137,6 +132,15 @@ WIDGET = {
     "metadata": {"name": "a", "generation": 2},
     "status": {"observedGeneration": 2, "conditions": [{"type": "Stalled", "status": "True"}], "size": 3},
 }
+SKIPPING = """
+local text = type(string) .. type(table.unpack) .. table.getn({unpack({1, 2})})
+for number = 1, obj.status.size do
+  if number == 2 then goto continue end
+  text = text .. number / 2
+  ::continue::
+end
+return {status = "Healthy", message = text}
+"""
 
 
 @pytest.mark.parametrize(
@@ -149,8 +153,9 @@ WIDGET = {
         ),
         ("return {status = 'Healthy', message = obj.status.size / 2 .. require('os').date('!%Y', 0)}", False),
         ("return {status = 'Missing', message = string.format('%d', math.max(obj.status.size, 1))}", True),
+        (SKIPPING, False),
     ],
-    ids=["own kinds", "closed libraries", "numbers and dates", "open libraries"],
+    ids=["own kinds", "closed libraries", "numbers and dates", "open libraries", "goto"],
 )
 def test_a_script_gives_here_what_it_gives_in_argocd(cluster, tmp_path, script, open_libs):
     data = Install(health_check(group="*.example.com", lua=script, useOpenLibs=open_libs)).fold().data()

@@ -1,10 +1,13 @@
 import asyncio
 import json
+import signal
 
 import pytest
 
+from argosy.argocd import lua_pool
 from argosy.argocd.lua import LuaRun, open_library_uses
 from argosy.settings.own_health import READY_CONDITION_CHECK
+from tests.support.eventually import eventually
 
 
 def run(script, obj=None, open_libs=True):
@@ -22,10 +25,12 @@ def message(expression, **options):
         ("while true do pcall(function() while true do end end) end", "does not end in time"),
         ("string.find(string.rep('a', 200), string.rep('.-', 8) .. 'b')", "does not end in time"),
         ("local text = 'a' while true do text = text .. text end", "uses too much memory"),
+        ("::again:: goto again", "does not end in time"),
+        ("local text = 'a' ::again:: text = text .. text goto again", "uses too much memory"),
         ("return " + "(" * 5000, "does not compile"),
         ("\x1bLua", "does not compile: bytecode is not allowed"),
     ],
-    ids=["loop in pcall", "loop in C", "memory", "nesting", "bytecode"],
+    ids=["loop in pcall", "loop in C", "memory", "goto", "memory by goto", "nesting", "bytecode"],
 )
 def test_a_runaway_script_is_stopped_and_the_next_one_runs(script, cause):
     assert run(script).fatal.startswith(cause)
@@ -54,6 +59,9 @@ def test_a_crash_of_the_interpreter_is_contained():
     ],
 )
 def test_nothing_leads_to_files_programs_or_the_environment(name):
+    (with_goto,) = run(f"goto a ::a:: return {{message = tostring({name} or _G.{name})}}").results
+
+    assert with_goto.message == "nil"
     assert message(f"{name} or getfenv(0).{name} or loadstring('return {name}')()") == "nil"
 
 
@@ -70,19 +78,32 @@ def test_a_script_sees_nothing_of_the_one_before():
     assert [result.message for result in report.results] == ["1", "1"]
 
 
+def test_a_script_with_goto_leaves_no_finalizer_behind():
+    script = "goto a ::a:: setmetatable({}, {__gc = function() while true do end end}) collectgarbage()"
+
+    assert run(script).fatal is None
+
+
 def test_the_object_arrives_as_tables_with_any_text():
     obj = {"spec": {"items": [{"name": "café"}], "none": None, "big": 2**70}}
 
     assert message("obj.spec.items[1].name .. #obj.spec.items .. type(obj.spec.none)", obj=obj) == "café1nil"
 
 
-def test_a_quick_script_overtakes_an_endless_one():
-    async def race():
-        runs = [LuaRun(script, False, ("{}",)).run() for script in ("while true do end", "return {}")]
-        return [(await report).fatal for report in asyncio.as_completed(list(map(asyncio.create_task, runs)))]
+def test_a_script_does_not_wait_for_one_that_hangs():
+    async def overtake(worker):
+        slow = asyncio.create_task(LuaRun("return {}").run())
+        await asyncio.to_thread(eventually, lua_pool._spare.empty)
+        quick = await LuaRun("return {}").run()
+        was_waiting = not slow.done()
+        worker.send_signal(signal.SIGCONT)
+        return quick.fatal, was_waiting, (await slow).fatal
 
     run("return {}")
-    assert asyncio.run(race()) == [None, "does not end in time"]
+    (worker,) = lua_pool._spare.queue
+    worker.send_signal(signal.SIGSTOP)
+
+    assert asyncio.run(overtake(worker)) == (None, True, None)
 
 
 @pytest.mark.parametrize(

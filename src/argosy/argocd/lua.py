@@ -51,6 +51,7 @@ class LuaRun(Effect[LuaReport]):
         job = {
             "script": self.script,
             "openLibs": self.open_libs,
+            "hasGoto": bool(re.search(r"\bgoto\b|::", _code_of(self.script))),
             "objects": [None, *map(msgspec.Raw, self.objects)],
             "seconds": PROCESSOR_SECONDS,
         }
@@ -74,9 +75,13 @@ def without_comments(script: str) -> str:
     return _COMMENT_OR_STRING.sub(lambda found: " " if found[0].startswith("--") else found[0], script)
 
 
+def _code_of(script: str) -> str:
+    return _COMMENT_OR_STRING.sub('""', script)
+
+
 def open_library_uses(script: str) -> Iterator[str]:
     """Calls that fail without `useOpenLibs`, even on a path that no test takes."""
-    code = _COMMENT_OR_STRING.sub('""', script)
+    code = _code_of(script)
     assigned = set(re.findall(r"\b(\w+)\s*=(?!=)", code)) | set(re.findall(r"\bfunction [\w.]+:(\w+)", code))
     for use in _LIBRARY_USE.finditer(code):
         if use[1] and use[1] not in assigned:

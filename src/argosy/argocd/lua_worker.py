@@ -10,7 +10,7 @@ import signal
 import sys
 from typing import Any
 
-from lupa import lua51
+from lupa import lua51, lua52
 
 _LUA_MEMORY = 32 << 20
 _MAX_TEXT = 4000
@@ -18,7 +18,7 @@ _MAX_TEXT = 4000
 # Takes the libraries away from the real globals, so that getfenv and loadstring lead nowhere else.
 _PRELUDE = b"""
 local open = ...
-local load_text, clock, libraries = loadstring, {time = os.time, date = os.date}, {}
+local load_text, clock, libraries = loadstring or load, {time = os.time, date = os.date}, {}
 local pcall, type, tostring, error, rawget, byte = pcall, type, tostring, error, rawget, string.byte
 local function compile(text)
   if byte(text) == 27 then return nil, "bytecode is not allowed" end
@@ -33,6 +33,12 @@ else
   string, math, coroutine, os = nil, nil, nil, nil
 end
 io, debug, python, dofile, loadfile, load, module, newproxy = nil
+-- Under Lua 5.2, the names are made those of 5.1.
+unpack, table.getn = unpack or table.unpack, table.getn or function(list) return #list end
+bit32, rawlen, table.pack, table.unpack = nil
+-- Its finalizers would run after the job, in the time of another script.
+local set_metatable, rawset = setmetatable, rawset
+function setmetatable(value, meta) return set_metatable(value, meta and rawset(meta, "__gc", nil)) end
 package, loadstring, print = {loaded = libraries}, compile, function() end
 function require(name) return libraries[name] or error("module " .. tostring(name) .. " not found", 2) end
 
@@ -62,13 +68,15 @@ def _to_lua(runtime: Any, value: Any) -> Any:
     return float(value) if type(value) is int else value
 
 
-def _evaluate(script: str, open_libs: bool, obj: Any) -> list[Any]:
-    runtime = lua51.LuaRuntime(
+def _evaluate(job: dict[str, Any], obj: Any) -> list[Any]:
+    # Argo CD's Lua is 5.1 with the goto of 5.2.
+    lua = lua52 if job["hasGoto"] else lua51
+    runtime = lua.LuaRuntime(
         encoding=None, register_eval=False, register_builtins=False, max_memory=_LUA_MEMORY
     )
     try:
-        results = runtime.execute(_PRELUDE, open_libs)(script.encode(), _to_lua(runtime, obj))
-    except lua51.LuaError:
+        results = runtime.execute(_PRELUDE, job["openLibs"])(job["script"].encode(), _to_lua(runtime, obj))
+    except lua.LuaError:
         return ["not enough memory"]
     return [
         result[:_MAX_TEXT].decode(errors="replace") if isinstance(result, bytes) else result
@@ -83,7 +91,7 @@ def _serve() -> None:
         job = json.loads(line)
         # Processor time, so that a busy machine refuses nothing. The signal ends even a loop inside C.
         signal.setitimer(signal.ITIMER_PROF, job["seconds"])
-        answers = [_evaluate(job["script"], job["openLibs"], obj) for obj in job["objects"]]
+        answers = [_evaluate(job, obj) for obj in job["objects"]]
         signal.setitimer(signal.ITIMER_PROF, 0)
         print(json.dumps(answers), flush=True)
 

@@ -14,6 +14,7 @@ _STANDS_FOR_ONE = re.compile(r"true|false|\$[-\w.:]+|.*\$[({].*|(\{\{|[<`]).*|(/
 """A switch, a reference, a placeholder or a file."""
 
 _VALUE = r"""(?P<secret>(?<=")[^"\n]+|(?<=')[^'\n]+|[^-=\s"';&|\\][^\s"';&|\\]*)"""
+_AFTER_HEADER = r"""(: *+|[= ]"?(?=bearer|basic))(bearer |basic |token )?+"""
 _IN_TEXT = [
     re.compile(pattern, re.MULTILINE)
     for pattern in (
@@ -23,7 +24,7 @@ _IN_TEXT = [
         r"://[^/\s@:]*+:(?P<secret>[^/\s@]+)@",
         r"https?://(?P<secret>[^/\s@:]+)@",
         rf" (?:-u|--user)[ =][\"']?[-\w.@]*[a-z][-\w.@]*:(?!\d+\b){_VALUE}",
-        rf"(?i:(authorization|-token|-api-key)(: *+|[= ]\"?(?=bearer|basic))(bearer |basic |token )?+){_VALUE}",
+        rf"(?i:(authorization|-token|-api-key){_AFTER_HEADER}){_VALUE}",
         r"(?P<secret>-----BEGIN [A-Z ]*PRIVATE KEY[^-]*-----(?s:.*?)(?:-----END [A-Z ]+-----|\Z))",
         r"hooks\.slack\.com/services/(?P<secret>[\w/]+)",
         r"\b(?P<secret>(?:gh[oprsu]_|github_pat_|glpat-|xox[abp]-|hvs\.|AGE-SECRET-KEY-|GOCSPX-)[-\w]{16,}"
