@@ -39,6 +39,18 @@ def test_the_file_holds_what_argocd_reads_and_its_change_rolls_the_pod():
     assert additions(plugin()) == additions(plugin()) != additions(plugin(init={"command": ["true"]}))
 
 
+def test_it_is_not_ready_while_the_pods_of_its_last_spec_run():
+    before, after = (plugin(env=[{"name": "MODE", "value": mode}]) for mode in ("old", "new"))
+    install = Install(before)
+    pod = install.get("Deployment", REPO_SERVER)["spec"]["template"]["spec"]
+    pod["containers"] += additions(before)["containers"]
+    counts = dict.fromkeys(("observedGeneration", "replicas", "updatedReplicas", "availableReplicas"), 1)
+    install.edit(REPO_SERVER, "Deployment", status=counts)
+
+    assert install.plan(before).progress is None
+    assert install.put(after).plan(after).progress.reason == "RollingOut"
+
+
 def test_two_plugins_share_no_name():
     def names(name, volume):
         pod = additions(plugin(name, volumes=[{"name": volume, "emptyDir": {}}]))

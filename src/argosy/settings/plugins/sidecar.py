@@ -100,8 +100,9 @@ def _user(plugin: ConfigManagementPlugin, pod: Obj) -> Obj:
 
 
 def _environment(plugin: ConfigManagementPlugin) -> list[Obj]:
-    # The sidecar reads its file only once, so a change to that must change the Pod.
-    values = {"ARGOSY_PLUGIN_DIGEST": digest(plugin_file(plugin)), "HOME": "/tmp"}
+    # The sidecar reads its file only once, so a change to that must change the Pod. The digest also tells
+    # the Pods of this spec from those of the one before.
+    values = {"ARGOSY_PLUGIN_DIGEST": digest([plugin.name, plugin.spec.dump()]), "HOME": "/tmp"}
     if plugin.spec.timeout:
         values["ARGOCD_EXEC_TIMEOUT"] = f"{seconds_of(plugin.spec.timeout)}s"
     variables = {name: {"name": name, "value": value} for name, value in values.items()}
