@@ -50,6 +50,7 @@ _REPOSITORIES = {
     "password-in-url": (repository(f"https://me:{PASSWORD}@git.example.com/a"), "spec.url", "credentials"),
     "token-in-url": (repository(f"https://{PASSWORD}@git.example.com/a"), "spec.url", "credentials"),
     "token-in-query": (repository(f"{WEB}?token={PASSWORD}"), "spec.url", "credentials"),
+    "proxy-without-scheme": (repository(WEB, proxy="proxy:3128"), "spec.proxy", "http://proxy:3128"),
     "password-in-proxy": (repository(WEB, proxy=f"http://me:{PASSWORD}@proxy"), "spec.proxy", "credentials"),
     "no-scheme": (repository("git.example.com/shop"), "spec.url", "https://"),
     "ssh-url-with-colon": (repository("ssh://git@git.example.com:shop/a.git"), "spec.url", "port"),

@@ -67,6 +67,7 @@ APP = {
             repository(WEB, proxySecretRef=ref("proxy"), noProxy=["a", "b"]),
             {"proxy": "http://a:b@proxy", "noProxy": "a,b"},
         ),
+        (repository("git@example.com:a.git", proxy="socks5://proxy:1080"), {"proxy": "socks5://proxy:1080"}),
         (
             repository("example.com:5000/charts", type="helm", enableOCI=True),
             {"type": "helm", "name": "shop", "enableOCI": "true"},

@@ -3145,7 +3145,7 @@ spec:
                 default: false
               proxy:
                 type: string
-                description: The HTTP proxy through which it is reached.
+                description: The HTTP or SOCKS5 proxy through which it is reached. For SSH, only SOCKS5 works.
               proxySecretRef:
                 description: Where the proxy's URL is, if that holds credentials.
                 required:
@@ -3582,7 +3582,7 @@ spec:
                 default: false
               proxy:
                 type: string
-                description: The HTTP proxy through which it is reached.
+                description: The HTTP or SOCKS5 proxy through which it is reached. For SSH, only SOCKS5 works.
               proxySecretRef:
                 description: Where the proxy's URL is, if that holds credentials.
                 required:

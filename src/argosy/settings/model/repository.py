@@ -1,14 +1,24 @@
 """Repository and RepositoryCredentials."""
 
-from typing import Literal
+import re
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from argosy.core.fields import DnsName, Line, SecretKeyRef
 from argosy.core.model import Model, Resource
 from argosy.settings.model.common import Count, ListItem, WebUrl
 
 RepositoryType = Literal["git", "helm", "oci"]
+
+
+def _checked_proxy(url: str) -> str:
+    if "@" in url:
+        raise ValueError("holds credentials; put the whole URL into a Secret, and use proxySecretRef")
+    # Nothing but a host and a port: for SSH, Argo CD pastes them into a shell's command.
+    if not re.fullmatch(r"(https?|socks5)://([-.\w]{1,253}|\[[0-9a-fA-F:]{2,39}\])(:[0-9]{1,5})?/?", url):
+        raise ValueError("is not a proxy's address; write it like http://proxy:3128 or socks5://proxy:1080")
+    return url
 
 
 class BasicAuth(Model):
@@ -99,8 +109,8 @@ class Access(Model):
     """With type helm: the charts are in an OCI registry, whose URL has no scheme."""
     plain_http: bool = Field(default=False, alias="plainHTTP")
     """Talk to an OCI registry without TLS. Needs Argo CD 3.1."""
-    proxy: WebUrl | None = None
-    """The HTTP proxy through which it is reached."""
+    proxy: Annotated[str, AfterValidator(_checked_proxy)] | None = None
+    """The HTTP or SOCKS5 proxy through which it is reached. For SSH, only SOCKS5 works."""
     proxy_secret_ref: SecretKeyRef | None = None
     """Where the proxy's URL is, if that holds credentials."""
     no_proxy: list[ListItem] = []

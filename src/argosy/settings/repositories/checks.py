@@ -44,7 +44,7 @@ def access_findings(spec: Spec) -> Iterator[Finding]:
         address = None
     if spec.auth:
         yield from _auth_findings(spec, spec.auth, address)
-    yield from _option_findings(spec)
+    yield from _option_findings(spec, address)
     if isinstance(spec, RepositorySpec):
         yield from _repository_findings(spec)
     elif address:
@@ -92,13 +92,15 @@ def _auth_findings(spec: Access, auth: Auth, address: Address | None) -> Iterato
         )
 
 
-def _option_findings(spec: Access) -> Iterator[Finding]:
+def _option_findings(spec: Access, address: Address | None) -> Iterator[Finding]:
     if spec.enable_oci and spec.type != "helm":
         yield error("spec.enableOCI", "is only for the type helm", "set type: helm, or remove it")
     if spec.plain_http and not (spec.type == "oci" or spec.enable_oci):
         yield error("spec.plainHTTP", "is only for a registry", "use an http:// URL instead")
     if spec.proxy and spec.proxy_secret_ref:
         yield error("spec.proxy", "is given twice", "keep it or proxySecretRef")
+    if spec.proxy and address and address.scheme == "ssh" and not spec.proxy.startswith("socks5:"):
+        yield warning("spec.proxy", "is spoken to as SOCKS5, since the URL is SSH", "use a socks5:// proxy")
     if spec.no_proxy and not (spec.proxy or spec.proxy_secret_ref):
         yield error("spec.noProxy", "is ignored without a proxy", "add proxy, or remove it")
 
