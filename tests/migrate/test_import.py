@@ -11,14 +11,11 @@ from click.testing import CliRunner
 
 from argosy.argocd.repository_secret import fields_of
 from argosy.cli.main import main
-from argosy.core.apikinds import CONFIG_MAP, DEPLOYMENT, SECRET
-from argosy.core.objects import dig, encode_data, labels_of
 from argosy.files.loader import load, load_text
 from argosy.migrate.importing.harvest import SECRET_NAME
 from argosy.migrate.importing.importer import import_documents
-from argosy.offline.evaluation import evaluate_objects
-from argosy.offline.rendering import rendered
 from argosy.sandbox.programs import program
+from tests.migrate.outcome import Outcome, settings
 
 HERE = Path(__file__).parent
 INPUTS = sorted(path.name for path in (HERE / "inputs").iterdir())
@@ -33,41 +30,9 @@ def run(*arguments, text=None):
     return CliRunner().invoke(main, ["import", *map(str, arguments)], input=text)
 
 
-class Outcome:
-    def __init__(self, objects):
-        self.imported = import_documents(objects)
-        self.lost = {note.key: note.text for note in self.imported.notes if note.lost}
-        namespace = self.imported.resources[-1]["metadata"]["namespace"]
-        hidden = SECRET.new(SECRET_NAME, namespace, data=encode_data(self.imported.secrets))
-        evaluation = evaluate_objects([*self.imported.resources, hidden])
-        assert not evaluation.failed
-        self.objects = [each.obj for each in rendered(evaluation.settling)]
-
-    def get(self, kind, name):
-        return next((o for o in self.objects if (o["kind"], o["metadata"]["name"]) == (kind, name)), None)
-
-    def data(self, name):
-        return self.get("ConfigMap", name)["data"]
-
-    def pod(self, name):
-        return (self.get("Deployment", name) or self.get("StatefulSet", name))["spec"]["template"]["spec"]
-
-    def env(self, name):
-        variables = self.pod(name)["containers"][0]["env"]
-        return {each["name"]: each.get("value", each.get("valueFrom")) for each in variables}
-
-    def secrets(self, secret_type):
-        typed = (o for o in self.objects if labels_of(o).get("argocd.argoproj.io/secret-type") == secret_type)
-        return {fields.get("url") or fields["server"]: fields for fields in map(fields_of, typed)}
-
-
 @cache
 def outcome(name):
     return Outcome(documents(name))
-
-
-def settings(name="argocd-cm", **data):
-    return CONFIG_MAP.new(name, "argocd", data=data)
 
 
 @pytest.mark.parametrize("name", INPUTS)
@@ -252,69 +217,6 @@ def test_workloads_give_only_what_is_not_standard(prefix):
             "installationID": "the-old-one",
         },
     }
-
-
-@pytest.mark.parametrize(
-    ("name", "key", "text", "expected"),
-    [
-        ("argocd-cm", "timeout.reconciliation", "180", "is not a duration"),
-        ("argocd-cm", "exec.enbled", "true", 'did you mean "exec.enabled"?'),
-        ("argocd-cm", "oidc.config", "name: [", "is not valid YAML"),
-        ("argocd-cm", "oidc.config", "name: A\nclientID: a", "issuer"),
-        ("argocd-cm", f"{CUSTOM}.health.a.example_B", "if then", "CustomHealthCheck"),
-        ("argocd-cm", f"{CUSTOM}.helth.a.example_B", "return {}", 'did you mean "health"?'),
-        ("argocd-cm", f"{CUSTOM}.ignoreDifferences.all", "jsonPointer: [/a]", "jsonPointers"),
-        ("argocd-cm", f"{CUSTOM}.useOpenLibs.a.example_B", "true", "no health check"),
-        ("argocd-cm", CUSTOM, "- a", "is not a YAML map"),
-        ("argocd-cm", "repositories", "url: a", "is not a YAML list"),
-        ("argocd-cm", "repositories", "- url: https://me:hunter2@git.example.com/a", "credentials"),
-        ("argocd-rbac-cm", "policy.csv", "p, role:a, applications", "line 1"),
-        ("argocd-rbac-cm", "policy.default", "admin", 'did you mean "role:admin"?'),
-        ("argocd-cmd-params-cm", "otlp.headers", "authorization=hunter2", "seems to hold a secret"),
-        ("argocd-tls-certs-cm", "git.example.com", "no certificate", "tlsCertificates"),
-    ],
-)
-def test_a_broken_key_is_listed_and_takes_no_other_along(name, key, text, expected):
-    good = settings("argocd-cm", url="https://argocd.example.com")
-
-    result = Outcome([good, settings(name, **{key: text})])
-
-    ((lost, why),) = result.lost.items()
-    assert lost.startswith(f"{name}/{key}")
-    assert expected in why
-    assert "hunter2" not in str(result.imported)
-    assert result.imported.resources[0]["spec"] == {"url": "https://argocd.example.com"}
-
-
-def test_what_has_no_field_comes_along_as_a_patch():
-    scratch = {"name": "scratch", "mountPath": "/tmp"}
-    pod = {
-        "containers": [{"name": "repo", "volumeMounts": [scratch]}, {"name": "agent", "image": "agent:1"}],
-        "volumes": [{"name": "scratch", "persistentVolumeClaim": {"claimName": "cache"}}],
-        "securityContext": {"fsGroup": 999},
-        "hostAliases": [{"ip": "10.0.0.1", "hostnames": ["git"]}],
-    }
-    redis = DEPLOYMENT.new("argocd-redis", "argocd")
-
-    result = Outcome(
-        [redis, DEPLOYMENT.new("argocd-repo-server", "argocd", spec={"template": {"spec": pod}})]
-    )
-
-    after = result.pod("argocd-repo-server")
-    assert (after["hostAliases"], after["securityContext"]["fsGroup"]) == (pod["hostAliases"], 999)
-    assert (after["automountServiceAccountToken"], after["containers"][1]["image"]) == (True, "agent:1")
-    assert scratch in after["containers"][0]["volumeMounts"]
-    assert pod["volumes"][0] in after["volumes"]
-
-
-def test_a_secret_in_an_argument_is_left_out():
-    container = {"name": "redis", "args": ["--requirepass", "hunter2", "--maxmemory", "1gb"]}
-    redis = DEPLOYMENT.new("argocd-redis", "argocd", spec={"template": {"spec": {"containers": [container]}}})
-
-    imported = import_documents([redis])
-
-    assert dig(imported.resources[0], "spec", "redis", "args") == ["--maxmemory", "1gb"]
-    assert "hunter2" not in str(imported)
 
 
 def test_the_namespace_is_the_options_else_the_inputs():

@@ -39,7 +39,7 @@ class Ledger:
         self._offline = world.offline
         for store, obj in self.objects.items():
             self.values.update(_values(store, self.data(store)))
-            self.holders.update(_holders(store, obj))
+            self.holders.update(holders_in(store, obj))
 
     def data(self, store: str) -> dict[str, str]:
         data: dict[str, str] = dig(self.objects[store], "data", default={})
@@ -90,11 +90,16 @@ def entries_in(text: str) -> Mapping[Slot, Any]:
     return {}
 
 
-def _holders(store: str, obj: Obj | None) -> dict[Slot, str]:
+def record_in(obj: Obj | None) -> dict[str, list[str]]:
+    """For each resource, the slots that it holds in one object. A record that was mangled counts as none."""
     try:
-        record = msgspec.json.decode(annotations_of(obj).get(SETTINGS_MARK, "{}"), type=dict[str, list[str]])
+        return msgspec.json.decode(annotations_of(obj).get(SETTINGS_MARK, "{}"), type=dict[str, list[str]])
     except msgspec.DecodeError:
         return {}
+
+
+def holders_in(store: str, obj: Obj | None) -> dict[Slot, str]:
+    record = record_in(obj)
     return {Slot(store, *text.split("|", 2)): member for member, texts in record.items() for text in texts}
 
 

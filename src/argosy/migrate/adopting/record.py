@@ -2,6 +2,7 @@
 so that an interrupted run can be finished or undone."""
 
 import gzip
+import zlib
 from collections.abc import Iterable
 from typing import Self
 
@@ -36,7 +37,10 @@ class Record(msgspec.Struct, rename="camel"):
     async def load(cls, client: Client, ref: Ref) -> Self | None:
         if (secret := await client.get(ref)) is None:
             return None
-        return msgspec.json.decode(gzip.decompress(decode_data(secret)[_KEY]), type=cls)
+        try:
+            return msgspec.json.decode(gzip.decompress(decode_data(secret)[_KEY]), type=cls)
+        except (KeyError, OSError, EOFError, zlib.error, msgspec.DecodeError):
+            raise MigrationError(f"{ref} holds no record of an adoption; restore it, or delete it") from None
 
     def save(self, objects: Iterable[Obj]) -> None:
         known = set(map(ref_of, self.saved))

@@ -14,8 +14,9 @@ from argosy.migrate.adopting.record import INSTALL, Record
 from argosy.migrate.adopting.steps import MANAGER, Proposal, Session
 from argosy.migrate.importing.drafts import Note
 from argosy.migrate.importing.importer import MigrationError
-from argosy.migrate.marks import held_keys, settings_record
+from argosy.migrate.marks import held_keys
 from argosy.preview.changes import Change
+from argosy.settings.ledger import record_in
 from argosy.settings.model import SETTINGS_MARK
 
 _WORKLOADS = (DEPLOYMENT, STATEFUL_SET)
@@ -136,13 +137,13 @@ class _Undoing:
             kept = {key: live[key] for key in _OUTSIDE_THE_SPEC if key in live}
             return saved | kept | {"metadata": metadata}
         ours = {"ArgoCDInstance", *(f"{ref.api_kind.kind}/{ref.name}" for ref in self.record.resources)}
-        if others := {member: slots for member, slots in settings_record(live).items() if member not in ours}:
+        if others := {member: slots for member, slots in record_in(live).items() if member not in ours}:
             metadata["annotations"][SETTINGS_MARK] = canonical_json(others)
         return live | {"metadata": metadata, "data": self._data(saved, live, ours)}
 
     def _data(self, saved: Obj, live: Obj, ours: set[str]) -> Obj:
         """Only the keys that Argosy held: what others wrote meanwhile, such as a new password, stays."""
-        held = {key for key, holder in held_keys(live).items() if holder.replace(" ", "/") in ours}
+        held = {key for key, holder in held_keys(live).items() if holder in ours}
         if ref_of(live).api_kind == SECRET:
             held = {key for key in held if key.startswith(_COPIED_SECRET)}
         others = {key: text for key, text in dig(live, "data", default={}).items() if key not in held}

@@ -79,7 +79,9 @@ def read_values(harvest: Harvest, values: Fields) -> None:
 def _read_settings(harvest: Harvest, values: Fields) -> None:
     for place, config_map in _MAPS.items():
         for key, value in (values.take(place, dict) or {}).items():
-            if key not in ("create", "annotations") and value not in (None, ""):
+            # The chart leaves an empty value out of argocd-cm, but not out of the parameters.
+            is_written = value is not None and (value != "" or config_map == PARAMS_CM)
+            if key not in ("create", "annotations") and is_written:
                 harvest.set(config_map, key, value, f"{values.name(place)}[{key}]")
             elif key == "annotations" and value:
                 harvest.lose(f"{values.name(place)}.annotations", "add them with a patch")

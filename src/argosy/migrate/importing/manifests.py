@@ -1,12 +1,12 @@
 """Reads an Argo CD from its Kubernetes objects, live or in files."""
 
 import binascii
-import re
 from collections.abc import Iterable
 
 from argosy.argocd.cluster_secret import TYPE_LABEL
 from argosy.argocd.settings_keys import ARGOCD_SECRET
 from argosy.argocd.workloads import (
+    COMPONENT_LABEL,
     CONFIG_MAPS,
     CONTROLLER,
     NOTIFICATIONS,
@@ -34,12 +34,15 @@ def workload_of(obj: Obj) -> Workload | None:
     name, labels = obj["metadata"]["name"], labels_of(obj)
     if obj["kind"] not in ("Deployment", "StatefulSet"):
         return None
-    by_length = sorted(WORKLOADS, key=lambda workload: -len(workload.name))
-    is_part = PART_OF.items() <= labels.items() and not re.search("-(redis-ha|commit|grafana)-", name)
-    return next(
-        (w for w in by_length if name == w.name or (is_part and name.endswith(w.name[len("argocd") :]))),
-        None,
-    )
+    is_part = PART_OF.items() <= labels.items()
+    for workload in WORKLOADS:
+        # Add-ons and redis-ha have names that end in -server too. argocd-operator says just "controller".
+        fits = labels.get(COMPONENT_LABEL) in (workload.labels[COMPONENT_LABEL], "controller")
+        if name == workload.name or (
+            is_part and fits and name.endswith(workload.name.removeprefix("argocd"))
+        ):
+            return workload
+    return None
 
 
 def is_argocds(obj: Obj) -> bool:
@@ -74,7 +77,7 @@ def _read_config_map(harvest: Harvest, obj: Obj) -> None:
         held |= dict.fromkeys(RESERVED_KEYS.get(name, ()), "the ArgoCDInstance")
     for key, value in dig(obj, "data", default={}).items():
         if key in held:
-            harvest.remark(f"{name}/{key}", f"{held[key]} sets it already")
+            harvest.remark(f"{name}/{key}", f"{held[key].replace('/', ' ')} sets it already")
         else:
             harvest.set(name, key, "" if value is None else value, f"{name}/{key}")
     for key in dig(obj, "binaryData", default={}):
@@ -95,7 +98,7 @@ def _read_registration(harvest: Harvest, secret: Obj) -> None:
         "annotations": users_entries(annotations_of(secret)),
     }
     harvest.registrations.append(
-        Registration(labels_of(secret)[TYPE_LABEL], name, data, source, refs, metadata)
+        Registration(str(labels_of(secret)[TYPE_LABEL]), name, data, source, refs, metadata)
     )
 
 

@@ -23,6 +23,9 @@ LEGACY_LISTS = {
 }
 _KINDS = {"repository": ("Repository", "url"), "repo-creds": ("RepositoryCredentials", "urlPrefix")}
 _LEGACY_KEYS = {"enableOci": "enableOCI", "cert": "tlsClientCertData", "key": "tlsClientCertKey"}
+_OTHER_METHODS = {"sshPrivateKey", "bearerToken", "githubAppPrivateKey", "gcpServiceAccountKey"}
+_DEFAULT_USER = "x-access-token"
+"""What Argo CD sends to Git with a password that has no user name."""
 _NUMBERS = ("depth", "githubAppID", "githubAppInstallationID")
 _TEXTS = ("type", "name", "project", "proxy", "username", "githubAppEnterpriseBaseUrl")
 
@@ -73,10 +76,15 @@ def _draft(harvest: Harvest, registration: Registration) -> Draft:
     spec: Obj = {url_field: data.pop("url", "").strip()}
     if kind == "RepositoryCredentials":
         data.pop("name", None)  # Argo CD ignores it there.
+    if "username" in data and "password" not in data and data.keys() & _OTHER_METHODS:
+        del data["username"]
+        harvest.remark(f"{registration.source} username", "it is left out, as only a password goes with it")
+    elif "password" in data and "username" not in data and data.get("type", "git") == "git":
+        data["username"] = _DEFAULT_USER
     for key, text in data.items():
         source = f"{registration.source} {key}"
         # A user name can be a token, so it stays in its Secret too.
-        referred = key in registration.refs and key != "proxy"
+        referred = key in registration.refs and key != "proxy" and text != _DEFAULT_USER
         if key in SECRET_FIELDS and (referred or key not in PLAIN_FIELDS or is_secret("", text)):
             ref = registration.refs.get(key) or harvest.hide(f"{name}.{key}", text, source)
             spec = _with(spec, SECRET_FIELDS[key], ref)

@@ -15,11 +15,13 @@ from argosy.migrate.importing.harvest import Harvest, Setting, slug
 from argosy.migrate.importing.secrets import is_secret, replaced
 from argosy.settings.config.extra import BLOCKS
 from argosy.settings.config.fields import field_of
+from argosy.settings.config.rbac import idle_lines
 from argosy.settings.config.reading import spec_for_customization, spec_for_key
 from argosy.settings.yaml_text import read_yaml, write_yaml
 
 _TRUST = {TLS_CERTS_CM: "tlsCertificates", GPG_KEYS_CM: "gpgKeys"}
 _READS_REFERENCES = ("oidc.config", "dex.config", "extension.config")
+_SAY_SOMETHING_EMPTY = ("helm.valuesFileSchemes", "server.api.content.types")
 
 Customizations = dict[Kinds, dict[str, tuple[Any, str]]]
 """For some kinds, each aspect's value and the key that it came from."""
@@ -43,7 +45,7 @@ def convert_settings(harvest: Harvest) -> None:
 
 def _convert(harvest: Harvest, config_map: str, key: str, setting: Setting) -> None:
     text, source = setting
-    if not text.strip():
+    if not text.strip() and key not in _SAY_SOMETHING_EMPTY:
         harvest.remark(source, "it is empty, which means the same as no key")
     elif config_map in _TRUST:
         harvest.config.put(("spec", _TRUST[config_map], key), text, source)
@@ -51,6 +53,8 @@ def _convert(harvest: Harvest, config_map: str, key: str, setting: Setting) -> N
         harvest.config.put("spec.sshKnownHosts", text, source)
     elif config_map not in BLOCKS:
         harvest.lose(source, "Argo CD does not read it")
+    elif config_map == RBAC_CM and key.endswith(".csv"):
+        _convert_key(harvest, config_map, key, _without_idle_lines(harvest, setting), source)
     else:
         _convert_key(harvest, config_map, key, _with_references(harvest, key, setting), source)
 
@@ -67,6 +71,16 @@ def _convert_key(harvest: Harvest, config_map: str, key: str, text: str, source:
     for step in path:
         value = value[step]
     harvest.config.put(("spec", *path), value, source, otherwise=untyped)
+
+
+def _without_idle_lines(harvest: Harvest, policy: Setting) -> str:
+    """Argosy refuses a rule that never matches. As a comment it means the same, and the rest comes along."""
+    mode = harvest.settings[RBAC_CM].get("policy.matchMode")
+    lines = policy.text.split("\n")
+    for number, why in idle_lines(policy.text, globs=not mode or mode.text != "regex"):
+        lines[number - 1] = f"# {lines[number - 1]}"
+        harvest.remark(policy.source, f"line {number} becomes a comment, as it {why}")
+    return "\n".join(lines)
 
 
 def _with_references(harvest: Harvest, key: str, setting: Setting) -> str:

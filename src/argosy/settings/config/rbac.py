@@ -118,6 +118,14 @@ def _csv_findings(rbac: Rbac, roles: set[str]) -> Iterator[Finding]:
             )
 
 
+def idle_lines(csv: str, *, globs: bool) -> Iterator[tuple[int, str]]:
+    """The well-formed lines that can never match a request, by number, each with the reason."""
+    for number, fields in policy.read_policy(csv):
+        is_rule = fields and fields[0] == "p" and not policy.line_fault(fields)
+        if is_rule and fields and (fault := _meaning_fault(fields, set(), globs=globs)):
+            yield number, "; ".join(fault)
+
+
 def _meaning_fault(fields: list[str], roles: set[str], *, globs: bool) -> tuple[str, str] | None:
     if fields[0] == "g":
         if fields[2] not in roles and f"role:{fields[2]}" in roles:

@@ -5,6 +5,7 @@ app.kubernetes.io/instance: {{ (first .).Release.Name }}
 
 {{- define "labels" -}}
 {{ include "selector" . }}
+app.kubernetes.io/component: {{ index . 1 }}
 app.kubernetes.io/part-of: argocd
 {{- end }}
 
