@@ -3,10 +3,11 @@
 import psutil
 import pytest
 
+from argosy.argocd.application_status import REFRESH
 from argosy.argocd.workloads import CONTROLLER, REPO_SERVER, SERVER
 from argosy.core.apikinds import APP_PROJECT, CONFIG_MAP, CRD
 from argosy.core.marks import ADOPT, GROUP
-from argosy.core.objects import dig
+from argosy.core.objects import annotations_of, dig, is_deleting
 from argosy.core.status import condition_of
 from argosy.offline.evaluation import evaluate_objects
 from argosy.sandbox import programs
@@ -14,7 +15,18 @@ from tests.support.cluster import run_program
 from tests.support.eventually import eventually
 from tests.support.instances import application, greeting, instance
 from tests.support.repository_server import repository_server
-from tests.support.settings import basic, config, credentials, health_check, plugin, ref, repository, secret
+from tests.support.settings import (
+    CERTIFICATE,
+    basic,
+    config,
+    credentials,
+    health_check,
+    plugin,
+    ref,
+    repository,
+    secret,
+)
+from tests.support.ssh_server import ssh_server
 
 OURS, THEIRS = "argocd", "legacy"
 LEAN = {"applicationSet": {"enabled": False}, "dex": {"enabled": False}}
@@ -119,16 +131,40 @@ def test_an_app_syncs_from_a_private_repository_before_and_after_a_rotation(
     assert cluster.secret(written["name"], namespace) is None
 
 
+def test_apps_sync_by_an_ssh_key_and_by_a_token_from_hosts_that_a_config_trusts(sandbox, cluster, tmp_path):
+    (tmp_path / "pem").write_text(CERTIFICATE.pem + CERTIFICATE.key_pem)
+    with (
+        ssh_server(sandbox.folder.git, sandbox.run) as ssh,
+        repository_server(sandbox.folder.git, "the-token", tmp_path / "pem") as https,
+    ):
+        ways = {
+            "ssh": (f"{ssh.url}/ssh", {"privateKeySecretRef": ref("key", "ways")}),
+            "bearer": (f"{https.url}/bearer", {"tokenSecretRef": ref("token", "ways")}),
+        }
+        trust = config("trust", sshKnownHosts=ssh.known_host, tlsCertificates={"localhost": CERTIFICATE.pem})
+        cluster.apply(trust, secret("ways", key=ssh.private_key, token="the-token"))
+        for name, (url, auth) in ways.items():
+            sandbox.repository(name, greeting("private", name))
+            cluster.apply(repository(url, name, auth={name: auth}))
+        for name, (url, _) in ways.items():
+            reachable(cluster, name, OURS, "Reachable")
+            cluster.apply(application(OURS, url, name=name))
+        for name in ways:
+            until_refreshed(cluster, name, OURS, lambda status: dig(status, "sync", "status") == "Synced")
+            assert cluster.get(CONFIG_MAP, name, OURS)["data"] == {"text": "private"}
+            cluster.delete("Application", name, OURS)
+            cluster.delete("Repository", name, OURS)
+
+
 def until_refreshed(cluster, name, namespace, holds):
     """A refresh can come just before Argo CD has seen the change that it is about."""
 
     def probe():
         app = cluster.get("Application", name, namespace)
-        if not holds(app["status"]) and "argocd.argoproj.io/refresh" not in app["metadata"].get(
-            "annotations", {}
-        ):
+        done = "status" in app and holds(app["status"])
+        if not done and REFRESH not in annotations_of(app):
             cluster.refresh(name, namespace)
-        return holds(app["status"])
+        return done
 
     eventually(probe, explain=lambda: str(cluster.get("Application", name, namespace).get("status")))
 
@@ -232,7 +268,7 @@ def test_a_start_up_parameter_restarts_only_its_readers(cluster, namespace):
     eventually(lambda: settle(cluster, namespace) != before)
     after = settle(cluster, namespace)
     assert [key for key in after if after[key] != before[key]] == ["repoServer"]
-    (pod,) = cluster.list("Pod", namespace, REPO_SERVER.selector)
+    (pod,) = (pod for pod in cluster.list("Pod", namespace, REPO_SERVER.selector) if not is_deleting(pod))
     process = psutil.Process(int(pod["status"]["containerStatuses"][0]["containerID"].removeprefix("pid://")))
     assert process.environ()["ARGOCD_REPO_SERVER_LOGLEVEL"] == "debug"
 
