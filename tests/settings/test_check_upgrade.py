@@ -73,6 +73,10 @@ def test_an_unknown_present_version_is_said_to_be_assumed():
     assert "2.12 is assumed" in check([config()], "--to", "3.4").stderr
 
 
+def test_an_input_without_settings_is_not_passed_in_silence():
+    assert "nothing was checked" in check("configs: {cm: {repositories: a}}", "--to", "3.4").stderr
+
+
 @pytest.mark.parametrize("version", ["latest", "2.15", "1.8.0"])
 def test_a_version_that_does_not_exist_is_wrong_usage(version):
     assert check("", "--to", version).exit_code == 2

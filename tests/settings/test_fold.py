@@ -305,6 +305,16 @@ def test_known_hosts_add_to_the_public_ones_and_an_edited_list_is_let_go():
     assert plan.edits == []
 
 
+def test_known_hosts_that_would_replace_a_foreign_list_name_what_goes():
+    obj = config(sshKnownHosts=f"git.example.com {HOST_KEY}")
+    install = Install(obj)
+    theirs = f"# Public hosts\ngithub.com {HOST_KEY}\ngit.example.com {HOST_KEY}\n"
+    install.edit("argocd-ssh-known-hosts-cm", data={"ssh_known_hosts": theirs})
+    install.annotate("argocd-ssh-known-hosts-cm", {"argosy.dev/adopt": "true"})
+
+    assert "a list with 1 other host, such as github.com" in install.findings(obj)[0]
+
+
 def test_a_key_that_the_instance_decides_is_left_to_it():
     obj = config(url=ONE, tracking={"method": "label"})
     install = with_instance(obj)

@@ -98,6 +98,9 @@ def _summarize(report: UpgradeReport, target: Version, counts: str) -> None:
             f"The version in {namespace} is not known, so {MINORS[0].short} is assumed; --from names it.",
             err=True,
         )
+    if not report.installs:
+        remedy = "For Helm values or an ArgoCD resource, pipe `argosy import` into this command"
+        click.echo(f"No settings of Argo CD were found, so nothing was checked. {remedy}.", err=True)
     if target.series > NEWEST:
         click.echo(f"This Argosy knows of no change after Argo CD {NEWEST.short}.", err=True)
     click.echo(f"Checked {counted(len(report.installs), 'install')} for {target}: {counts}.", err=True)

@@ -1,10 +1,11 @@
 """The plan of an ArgoCDConfig, with the advice that depends on all other settings of its Argo CD."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from argosy.argocd.settings_keys import ARGOCD_SECRET, CM, PARAMS_CM, find_setting
+from argosy.argocd.settings_keys import ARGOCD_SECRET, CM, KNOWN_HOSTS_CM, PARAMS_CM, find_setting
 from argosy.argocd.versions import Version
 from argosy.argocd.workloads import PART_OF
 from argosy.core.fields import SecretKeyRef
@@ -12,6 +13,7 @@ from argosy.core.findings import Blocked, Finding, warning
 from argosy.core.objects import Obj, dig
 from argosy.core.parsing import parse
 from argosy.core.plan import Plan
+from argosy.core.text import counted
 from argosy.core.world import World
 from argosy.settings.argocd import ArgoCd
 from argosy.settings.claims import Claim, Slot
@@ -40,6 +42,8 @@ def plan_config(config: ArgoCDConfig, world: World) -> Plan:
             if claim.slot.store == CM:
                 plan.findings += _in_context(claim, settings, argocd)
                 plan.findings += _on_tracking(claim, ledger)
+            elif claim.slot.store == KNOWN_HOSTS_CM and ledger.is_foreign(claim.slot):
+                plan.findings += _on_known_hosts(claim, ledger.values[claim.slot])
             plan.findings += _unread(claim, argocd)
             if claim.slot.key in _SSO_KEYS:
                 plan.findings += _dangling(claim, settings, References(world, config.namespace, config.name))
@@ -70,6 +74,17 @@ def _on_tracking(claim: Claim, ledger: Ledger) -> Iterator[Finding]:
     ):
         problem = "Argo CD will not know the objects that it deployed as its own until their next sync"
         yield warning(claim.source, problem, "sync every application after this change")
+
+
+def _on_known_hosts(claim: Claim, present: str) -> Iterator[Finding]:
+    """All hosts are in one key, so to take it over from someone else is to replace their list."""
+
+    def hosts(text: str) -> set[str]:
+        return set(re.findall(r"^ *([^#@\s]\S*)", text, re.MULTILINE))
+
+    if gone := sorted(hosts(present) - hosts(claim.value)):
+        problem = f"takes the place of a list with {counted(len(gone), 'other host')}, such as {gone[0]}"
+        yield warning(claim.source, problem, f"copy those that you use from {KNOWN_HOSTS_CM}")
 
 
 def _unread(claim: Claim, argocd: ArgoCd) -> Iterator[Finding]:
