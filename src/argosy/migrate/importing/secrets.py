@@ -23,11 +23,11 @@ _IN_TEXT = [
         rf"""(?:^ *+(?:- )?|"){_NAME}(?:": *|: +)["']?(?![{{\[>]){_VALUE}(?=["']|,? *$)""",
         r"://[^/\s@:]*+:(?P<secret>[^/\s@]+)@",
         r"https?://(?P<secret>[^/\s@:]+)@",
-        rf" (?:-u|--user)[ =][\"']?[-\w.@]*[a-z][-\w.@]*:(?!\d+\b){_VALUE}",
+        rf" (?:-u|--user)[ =][\"']?(?!\d+:)[-\w.@]++:(?!\d+\b){_VALUE}",
         rf"(?i:(authorization|-token|-api-key){_AFTER_HEADER}){_VALUE}",
         r"(?P<secret>-----BEGIN [A-Z ]*PRIVATE KEY[^-]*-----(?s:.*?)(?:-----END [A-Z ]+-----|\Z))",
         r"hooks\.slack\.com/services/(?P<secret>[\w/]+)",
-        r"\b(?P<secret>(?:gh[oprsu]_|github_pat_|glpat-|xox[abp]-|hvs\.|AGE-SECRET-KEY-|GOCSPX-)[-\w]{16,}"
+        r"(?<![-\w])(?P<secret>(?:gh[oprsu]_|github_pat_|glpat-|xox[abp]-|hvs\.|AGE-SECRET-KEY-|GOCSPX-)[-\w]{16,}"
         r"|eyJ[-\w]{8,}+\.[-\w]{8,}+\.[-\w]+|\$2[aby]\$\d\d\$[./\w]{53})",
     )
 ]
