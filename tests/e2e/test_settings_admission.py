@@ -57,12 +57,13 @@ def test_kubectl_warns_of_a_deprecated_field_and_names_its_successor(cluster):
 
 
 def test_an_endless_loop_is_refused_and_holds_up_no_other_request(sandbox, cluster):
-    cluster.apply(health_check(lua="return {}"), dry_run=True)
+    # Neither script occurs in another test, since the operator remembers how a script fared.
+    cluster.apply(health_check(lua="return {} -- starts a worker"), dry_run=True)
     # With its worker stopped, the script stays under way for as long as the other requests take.
     (worker,) = psutil.Process(sandbox.operator.pid).children()
     worker.suspend()
     with ThreadPoolExecutor() as threads:
-        endless = threads.submit(cluster.apply, health_check(lua="while true do end"), dry_run=True)
+        endless = threads.submit(cluster.apply, health_check(lua="repeat until false"), dry_run=True)
         for name in ("one", "two", "three"):
             cluster.apply(config(name, url="https://localhost"), dry_run=True)
         assert not endless.done()
