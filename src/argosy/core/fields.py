@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import cache, lru_cache
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
@@ -12,11 +13,12 @@ from argosy.core.selectors import Operator, Requirement, Selector
 
 def text_type(pattern: str, max_length: int, complaint: str) -> tuple[AfterValidator, WithJsonSchema]:
     """`Annotated[str, *text_type(...)]`: the CRD gets the pattern (RE2), and people get the complaint."""
+    compiled = cache(lambda: re.compile(pattern, re.ASCII))  # Most types are never used in one command.
 
     def check(text: str) -> str:
         if len(text) > max_length:
             raise ValueError(f"is longer than {max_length} characters; shorten it")
-        if not re.fullmatch(pattern, text, re.ASCII):
+        if not compiled().fullmatch(text):
             raise ValueError(complaint)
         return text
 
@@ -68,6 +70,7 @@ _FACTORS = {
 }
 
 
+@lru_cache(maxsize=256)
 def amount_of(quantity: str) -> Decimal:
     match = _QUANTITY.fullmatch(quantity)
     if match is None:

@@ -49,6 +49,8 @@ class Kind(Generic[R]):
     """Added to a plan that is blocked, however early: it revokes rights that have been withdrawn."""
     status: type[Model] | None = None
     """The kind's own status fields, for the CRD."""
+    reads_status: bool = True
+    """Whether a plan can depend on the resource's own status, so that writing it calls for another plan."""
     columns: tuple[Column, ...] = ()
     short_names: tuple[str, ...] = ()
     max_name_length: int = 253
@@ -103,6 +105,10 @@ class Fold:
     name: str
     members: tuple[ApiKind, ...]
     planner: Callable[[str, World], Plan]
+
+    def ref(self, namespace: str) -> Ref:
+        """Stands for it where a resource's reference would."""
+        return ApiKind("", self.name).ref("", namespace)
 
     def plan(self, namespace: str, world: World) -> Plan:
         return planned(lambda: self.planner(namespace, world))

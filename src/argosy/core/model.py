@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
 from argosy.core.marks import API_VERSION
-from argosy.core.objects import ApiKind, Obj, Ref
+from argosy.core.objects import ApiKind, Obj, Ref, seniority
 
 
 class Model(BaseModel):
@@ -82,5 +82,4 @@ class Resource(Model):
 
     @property
     def seniority(self) -> tuple[str, str, str]:
-        """Sorts the older claimant first. One that is not stored yet is the youngest."""
-        return (self.metadata.creation_timestamp or "~", self.namespace, self.name)
+        return seniority({"metadata": self.metadata.dump()})

@@ -5,6 +5,7 @@ import hashlib
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import msgspec
@@ -56,7 +57,11 @@ class Ref(NamedTuple):
 
 
 def api_kind_of(obj: Obj) -> ApiKind:
-    return ApiKind(obj["apiVersion"], obj["kind"])
+    return _shared_api_kind(obj["apiVersion"], obj["kind"])
+
+
+# Every cached object has a Ref, and so one copy of its kind saves both time and memory.
+_shared_api_kind = lru_cache(maxsize=1024)(ApiKind)
 
 
 def ref_of(obj: Obj) -> Ref:
@@ -127,6 +132,10 @@ def json_for_yaml(value: Any) -> str:
     if text.isascii() and "\x7f" not in text:
         return text
     return re.sub(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def with_metadata(obj: Obj, **fields: Any) -> Obj:
+    return {**obj, "metadata": {**obj["metadata"], **fields}}
 
 
 def digest(value: Any, length: int = 16) -> str:

@@ -25,10 +25,10 @@ class Child:
     """Children are applied in order, and the first that fails ends the pass. This one fails alone."""
     parting: bool = False
     """Teardown creates no child but one of these: with `retain`, a note that outlives the resource."""
+    ref: Ref = field(init=False, repr=False, compare=False)
 
-    @property
-    def ref(self) -> Ref:
-        return ref_of(self.obj)
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "ref", ref_of(self.obj))
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from argosy.core import marks
 from argosy.core.apikinds import SECRET
-from argosy.core.objects import Obj, Ref, api_kind_of, deep_merge, digest
+from argosy.core.objects import Obj, Ref, annotations_of, api_kind_of, digest, with_metadata
 from argosy.core.plan import Child, Patch
 
 _NAMING = {"apiVersion", "kind", "metadata"}
@@ -29,7 +29,7 @@ def with_owner(child: Child, owner: Ref) -> Obj:
     retain = {marks.RETAIN: "true"} if child.retain else {}
     labels = {**(metadata.get("labels") or {}), marks.OWNER_LABEL: marks.owner_id(owner)}
     annotations = {**(metadata.get("annotations") or {}), marks.OWNED_BY: str(owner), **retain}
-    return {**child.obj, "metadata": {**metadata, "labels": labels, "annotations": annotations}}
+    return with_metadata(child.obj, labels=labels, annotations=annotations)
 
 
 def stamped_patch(patch: Patch, manager: str) -> Obj:
@@ -41,9 +41,8 @@ def holds_nothing(obj: Obj) -> bool:
 
 
 def _with_digest(obj: Obj, manager: str) -> Obj:
-    hashed = deep_merge(obj, {"metadata": {"resourceVersion": None}})
+    hashed = with_metadata(obj, resourceVersion=None)
     if api_kind_of(obj) == SECRET:
         # A hash of a password could be guessed at. The values are compared directly instead.
         hashed["data"] = sorted(obj.get("data") or ())
-    stamped: Obj = deep_merge(obj, {"metadata": {"annotations": {digest_key(manager): digest(hashed)}}})
-    return stamped
+    return with_metadata(obj, annotations={**annotations_of(obj), digest_key(manager): digest(hashed)})

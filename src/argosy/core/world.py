@@ -2,6 +2,7 @@
 
 import builtins
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from enum import Enum
@@ -107,6 +108,10 @@ class World(ABC):
             with suppress(Blocked):
                 valid.append(self.parsed(model, obj))
         return valid
+
+    def once(self, reading: Callable[["World"], T]) -> T:
+        """`reading(self)`, which a world may remember for the rest of a plan. Do not change what it gives."""
+        return reading(self)
 
     def parsed(self, model: type[R], obj: Obj) -> R:
         return parse(model, obj)

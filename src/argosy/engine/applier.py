@@ -1,16 +1,26 @@
 """The one place where a child or a patch is applied, unless that would change nothing."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Collection
 
 from argosy.core import marks
 from argosy.core.apikinds import SECRET
 from argosy.core.findings import Blocked, conflict, waiting
-from argosy.core.objects import Obj, Ref, annotations_of, deep_merge, dig, is_deleting, ref_of
+from argosy.core.objects import (
+    Obj,
+    Ref,
+    annotations_of,
+    api_kind_of,
+    deep_merge,
+    dig,
+    is_deleting,
+    ref_of,
+    with_metadata,
+)
 from argosy.core.plan import Child, Edit, Event, Patch
 from argosy.core.stamping import digest_key, holds_nothing, stamped_child, stamped_patch
-from argosy.engine.entry import Entry
+from argosy.engine.entry import Entry, encoded_fields
 from argosy.engine.live_world import LiveWorld
-from argosy.engine.managed_fields import held_alone, holders_of, lost_fields, our_fields
+from argosy.engine.managed_fields import held_alone, holders_of, lost_fields
 from argosy.engine.store import Store
 from argosy.kube.errors import ApiError
 
@@ -35,15 +45,20 @@ class Outdated(Exception):
 
 
 class Applier:
-    """Serves one pass. `unrecorded` outlives it: the fields that the API server took but does not record."""
+    """Serves one pass.
 
-    def __init__(self, world: LiveWorld, unrecorded: dict[Ref, list[str]]) -> None:
+    A *state* stands for a plan's digest together with our fields on the live object. One that an apply left,
+    or that was checked, is intact: also if the API server took a field of the plan and does not record it.
+    """
+
+    def __init__(self, world: LiveWorld, intact_before: Collection[int]) -> None:
+        self.intact: list[int] = []
         self.wrote = False
         self.events: list[Event] = []
         self._world = world
         self._cache = world.cache
         self._client = world.cache.client
-        self._unrecorded = unrecorded
+        self._intact_before = intact_before
 
     async def child(self, child: Child, owner: Ref, *, may_create: bool) -> None:
         ref, desired = child.ref, stamped_child(child, owner)
@@ -61,10 +76,10 @@ class Applier:
             raise Outdated
         self._require_ours(live, owner)
         if not marks.is_owned_by(live, owner):
-            desired = deep_merge(desired, {"metadata": {"resourceVersion": str(entry.version)}})
+            desired = with_metadata(desired, resourceVersion=str(entry.version))
             self.events.append(Event("Adopted", f"Took over {ref}"))
         try:
-            await self._update(desired, entry, marks.FIELD_MANAGER, force=True)
+            await self._update(desired, live, entry, marks.FIELD_MANAGER, force=True)
         except ApiError as refusal:
             if child.retain or not _needs_replacing(ref, refusal):
                 raise
@@ -86,7 +101,7 @@ class Applier:
         elif entry is None:
             raise Blocked(waiting("", f"{patch.ref} does not exist", "create it"))
         else:
-            await self._update(stamped_patch(patch, manager), entry, manager, force=patch.force)
+            await self._update(stamped_patch(patch, manager), entry.obj(), entry, manager, force=patch.force)
 
     async def edit(self, edit: Edit) -> None:
         entry = await self.read(edit.ref)
@@ -166,28 +181,28 @@ class Applier:
             )
 
     async def _create(self, desired: Obj) -> None:
-        only_create = deep_merge(desired, {"metadata": {"resourceVersion": _ONLY_CREATE}})
+        only_create = with_metadata(desired, resourceVersion=_ONLY_CREATE)
         answer = await self.write(
             ref_of(desired), self._client.apply(only_create, manager=marks.FIELD_MANAGER)
         )
-        self._note_unrecorded(desired, answer, marks.FIELD_MANAGER)
+        self._note_applied(desired, answer, marks.FIELD_MANAGER)
 
-    async def _update(self, desired: Obj, entry: Entry, manager: str, *, force: bool) -> None:
-        ref, live, key = ref_of(desired), entry.obj(), digest_key(manager)
-        repair, stamped = None, annotations_of(live).get(key)
-        if stamped and lost_fields({"metadata": {"annotations": {key: stamped}}}, entry.fields_of(manager)):
-            await self._reclaim(desired, entry, manager, force=force)
-        elif stamped == annotations_of(desired)[key]:
-            lost = lost_fields(desired, entry.fields_of(manager))
-            if lost and lost != self._unrecorded.get(ref):
+    async def _update(self, desired: Obj, live: Obj, entry: Entry, manager: str, *, force: bool) -> None:
+        key, repair = digest_key(manager), None
+        stamped, state = annotations_of(live).get(key), _state(desired, entry.fields, manager)
+        as_planned = stamped == annotations_of(desired)[key]
+        if stamped and not (as_planned and state in self._intact_before):
+            fields = entry.fields_of(manager)
+            if lost_fields({"metadata": {"annotations": {key: stamped}}}, fields):
+                await self._reclaim(desired, entry, manager, force=force)
+                as_planned = False
+            elif as_planned and (lost := lost_fields(desired, fields)):
                 repair = await self._describe_drift(desired, lost)
-            elif (
-                ref.api_kind != SECRET
-                or dig(desired, "data", default={}).items() <= dig(live, "data", default={}).items()
-            ):
-                return
+        if as_planned and not repair and _has_secret_values(live, desired):
+            self.intact.append(state)
+            return
         answer = await self._apply(desired, entry, manager, force=force)
-        self._note_unrecorded(desired, answer, manager)
+        self._note_applied(desired, answer, manager)
         if repair and dig(answer, "metadata", "resourceVersion") != str(entry.version):
             self.events.append(repair)
 
@@ -196,7 +211,7 @@ class Applier:
         ref, same_version = ref_of(desired), {"resourceVersion": str(entry.version)}
 
         async def request() -> Obj:
-            trial = deep_merge(desired, {"metadata": {**same_version, "uid": entry.uid}})
+            trial = with_metadata(desired, **same_version, uid=entry.uid)
             applied = await self._client.apply(trial, manager=manager, force=force, dry_run=True)
             change = {"metadata": {**same_version, "managedFields": held_alone(applied, manager)}}
             return await self._client.patch(ref, change, manager=EDIT_MANAGER)
@@ -205,14 +220,13 @@ class Applier:
 
     async def _apply(self, desired: Obj, entry: Entry, manager: str, *, force: bool) -> Obj | None:
         """The UID keeps it from creating the object, or landing on another of the same name."""
-        only_update = deep_merge(desired, {"metadata": {"uid": entry.uid}})
+        only_update = with_metadata(desired, uid=entry.uid)
         return await self.write(
             ref_of(desired), self._client.apply(only_update, manager=manager, force=force)
         )
 
-    def _note_unrecorded(self, desired: Obj, answer: Obj | None, manager: str) -> None:
-        if unrecorded := lost_fields(desired, our_fields(answer or {}).get(manager, {})):
-            self._unrecorded[ref_of(desired)] = unrecorded
+    def _note_applied(self, desired: Obj, answer: Obj | None, manager: str) -> None:
+        self.intact.append(_state(desired, encoded_fields(answer or {}), manager))
 
     async def _describe_drift(self, desired: Obj, lost: list[str]) -> Event:
         ref = ref_of(desired)
@@ -221,6 +235,17 @@ class Applier:
         return Event(
             "DriftRepaired", f"Put back {', '.join(lost[:5])} of {ref}, which {culprit}", warning=True
         )
+
+
+def _state(desired: Obj, fields: bytes, manager: str) -> int:
+    return hash((desired["metadata"]["annotations"][digest_key(manager)], fields))
+
+
+def _has_secret_values(live: Obj, desired: Obj) -> bool:
+    """They are not in the digest."""
+    if api_kind_of(desired) != SECRET:
+        return True
+    return bool(dig(desired, "data", default={}).items() <= dig(live, "data", default={}).items())
 
 
 def _would_change(live: object, merge: object) -> bool:

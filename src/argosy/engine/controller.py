@@ -2,13 +2,14 @@
 
 import asyncio
 import time
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import structlog
 
 from argosy.core.kind import Fold
-from argosy.core.objects import ApiKind, Ref
+from argosy.core.objects import Ref
 from argosy.core.plan import Event, Plan
 from argosy.core.stamping import fold_manager
 from argosy.core.world import Mode, NotYetKnown
@@ -46,7 +47,8 @@ class _Subject:
     status_put_off: bool = False
     repairs: int = 0
     repaired_at: float = 0
-    unrecorded: dict[Ref, list[str]] = field(default_factory=dict)
+    intact: Sequence[int] = ()
+    awaits_own_status: bool = False
 
     def wake(self, urgent: bool) -> None:
         self.queue.add(self, urgent)
@@ -68,11 +70,12 @@ class Controller:
                 tasks.create_task(self._work())
 
     def _resource_changed(self, ref: Ref, urgent: bool) -> None:
-        self._subject(ref, None).wake(urgent)
+        subject = self._subject(ref, None)
+        if not subject.awaits_own_status:
+            subject.wake(urgent)
         for fold in self._registry.catalog.folds:
-            fold_ref = ApiKind("", fold.name).ref("", ref.namespace)
             if ref.api_kind in fold.members:
-                self._subject(fold_ref, fold).wake(urgent)
+                self._subject(fold.ref(ref.namespace), fold).wake(urgent)
 
     def _subject(self, ref: Ref, fold: Fold | None) -> _Subject:
         if ref not in self._subjects:
@@ -94,7 +97,7 @@ class Controller:
             self._queue.add_after(subject, rest)
             return "postponed"
         world = self._registry.world(subject, Mode.LIVE)
-        applier = Applier(world, subject.unrecorded)
+        applier = Applier(world, subject.intact)
         execution = Execution(world, applier, patient=subject.failures < _PATIENT_FAILURES)
         try:
             plan = await (self._fold if subject.fold else self._reconcile)(subject, world, execution)
@@ -128,8 +131,12 @@ class Controller:
             if subject.status_put_off:
                 subject.wake(urgent=True)
             elif plan:
+                subject.awaits_own_status = not kind.reads_status
                 metrics.RESOURCES.update(subject.ref, await reconciliation.write_status(plan), plan.gauges)
         finally:
+            if subject.awaits_own_status and not reconciliation.is_current():
+                subject.wake(urgent=True)
+            subject.awaits_own_status = False
             self._recorder.record(subject.ref, entry.uid, execution.applier.events)
         return plan
 
@@ -158,6 +165,7 @@ class Controller:
                 del self._subjects[subject.ref]
             return
         world.finish()
+        subject.intact = tuple(execution.applier.intact)
         if any(event.reason == "DriftRepaired" for event in execution.applier.events):
             recent = time.monotonic() - subject.repaired_at < _FIGHT_MEMORY_SECONDS
             subject.repairs, subject.repaired_at = subject.repairs + 1 if recent else 1, time.monotonic()

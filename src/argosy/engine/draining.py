@@ -42,6 +42,8 @@ async def serving(
         await site.stop()
         quiet_since = time.monotonic()
         deadline = quiet_since + _LONGEST_DRAIN_SECONDS
-        while runner.server.connections and time.monotonic() < min(quiet_since + quiet_seconds, deadline):
+        while runner.server.connections:
+            if time.monotonic() > min(quiet_since + quiet_seconds, deadline):
+                break
             await asyncio.sleep(_POLL_SECONDS)
         await runner.cleanup()

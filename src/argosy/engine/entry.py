@@ -2,13 +2,12 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple
 
 import msgspec
 
 from argosy.core.marks import LAST_APPLIED, OWNER_LABEL
-from argosy.core.objects import Obj, labels_of
+from argosy.core.objects import Obj, labels_of, with_metadata
 from argosy.engine.managed_fields import our_fields
 
 
@@ -16,8 +15,11 @@ def version_of(obj: Obj) -> int:
     return int(obj["metadata"]["resourceVersion"])
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+def encoded_fields(obj: Obj) -> bytes:
+    return msgspec.json.encode(our_fields(obj))
+
+
+class Entry(NamedTuple):
     version: int
     uid: str
     labels: dict[str, str]
@@ -28,15 +30,15 @@ class Entry:
     """Equal for two versions that no reader can tell apart."""
 
     @classmethod
-    def of_metadata(cls, obj: Obj) -> Self:
+    def of_metadata(cls, obj: Obj) -> "Entry":
         return cls(
             version_of(obj), obj["metadata"]["uid"], _shared(labels_of(obj)), fingerprint=version_of(obj)
         )
 
     @classmethod
-    def of(cls, obj: Obj, trim: Callable[[Obj], Obj] | None) -> Self:
+    def of(cls, obj: Obj, trim: Callable[[Obj], Obj] | None) -> "Entry":
         version = fingerprint = version_of(obj)
-        fields = msgspec.json.encode(our_fields(obj))
+        fields = encoded_fields(obj)
         metadata = {key: value for key, value in obj["metadata"].items() if key != "managedFields"}
         if LAST_APPLIED in metadata.get("annotations", ()):
             metadata["annotations"] = {**metadata["annotations"]}
@@ -59,9 +61,18 @@ class Entry:
         obj: Obj = msgspec.json.decode(self.body)
         return obj
 
+    def differs_only_in_status(self, other: "Entry") -> bool:
+        if not (self.body and other.body) or self.fields != other.fields:
+            return False
+        return _without_status(self.obj()) == _without_status(other.obj())
+
     def fields_of(self, manager: str) -> Obj:
         fields: Obj = msgspec.json.decode(self.fields).get(manager, {})
         return fields
+
+
+def _without_status(obj: Obj) -> Obj:
+    return with_metadata(obj, resourceVersion=None) | {"status": None}
 
 
 def _trimmed(obj: Obj, trim: Callable[[Obj], Obj]) -> Obj:

@@ -2,6 +2,7 @@
 
 import signal
 from collections.abc import Callable
+from functools import cache
 from itertools import takewhile
 from traceback import walk_stack
 from types import FrameType
@@ -46,12 +47,17 @@ def guarded(
 
 def _within(seconds: float, planner: Callable[[], Plan]) -> Plan:
     """Processor time, so that a busy machine refuses nothing. A signal ends even a regular expression."""
-    signal.signal(signal.SIGVTALRM, _interrupt)
+    _handle_the_timer()
     signal.setitimer(signal.ITIMER_VIRTUAL, seconds, _TRY_AGAIN_SECONDS)
     try:
         return planned(planner)
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+@cache
+def _handle_the_timer() -> None:
+    signal.signal(signal.SIGVTALRM, _interrupt)
 
 
 def _interrupt(_signal: int, frame: FrameType | None) -> None:

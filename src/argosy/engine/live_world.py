@@ -44,6 +44,7 @@ class LiveWorld(World):
         self._reader = reader
         self._kinds = kinds
         self._reads: set[Read] = set()
+        self._remembered: dict[object, Any] = {}
 
     def record(self, read: Read) -> None:
         if read not in self._reads:
@@ -75,8 +76,9 @@ class LiveWorld(World):
 
     def children(self, owner: Ref) -> builtins.list[Obj]:
         self.record(OwnedBy(owner_id(owner)))
-        stored = self._answer(owner)
-        listed = Inventory.of(stored[0].obj()).children if stored else ()
+        # Not recorded: the owner's own status write would count as news.
+        stored = self.watch(owner.api_kind).store.entries.get(owner)
+        listed = Inventory.of(stored.obj()).children if stored else ()
         return [obj for ref in self.owned_by(owner, listed) if (obj := self.get(ref))]
 
     def owned_by(self, owner: Ref, listed: Collection[Ref]) -> builtins.list[Ref]:
@@ -109,6 +111,12 @@ class LiveWorld(World):
 
     def random_bytes(self, count: int) -> bytes:
         return secrets.token_bytes(count)
+
+    def once(self, reading: Callable[[World], T]) -> T:
+        if reading not in self._remembered:
+            self._remembered[reading] = reading(self)
+        result: T = self._remembered[reading]
+        return result
 
     def watch(self, api_kind: ApiKind) -> Watch:
         """Raises `NotYetKnown` until it has settled, so that no worker waits for it."""

@@ -31,7 +31,8 @@ class Reconciliation:
         self._client = world.cache.client
         self._execution = execution
         self._applier = execution.applier
-        self._holdings = Holdings(world, execution, self._ref, kind, Inventory.of(obj))
+        self._stored = Inventory.of(obj)
+        self._holdings = Holdings(world, execution, self._ref, kind, self._stored)
 
     async def run(self) -> Plan | None:
         """The plan that was followed, or None if Argosy is done with the resource."""
@@ -62,6 +63,11 @@ class Reconciliation:
             (state for state in ("Paused", "Stalled", "Reconciling") if condition_of(self._obj, state)),
             "Ready",
         )
+
+    def is_current(self) -> bool:
+        """Whether the cache holds the very version that this pass last saw or wrote."""
+        entry = self._world.cache.watch(self._ref.api_kind).store.entries.get(self._ref)
+        return entry is not None and str(entry.version) == self._version
 
     async def _converge(self) -> Plan:
         plan = self._plan_by(self._kind.plan, instead=self._kind.while_blocked)
@@ -102,7 +108,7 @@ class Reconciliation:
         return guarded(bound(planner), self._ref, seconds=self._kind.plan_seconds, instead=bound(instead))
 
     async def _carry_out(self, plan: Plan, *, may_create: bool) -> None:
-        stored = Inventory.of(self._obj)
+        stored = self._stored
         if (ahead := stored | self._holdings.unsearchable(plan)) != stored:
             await self._store_status({**dig(self._obj, "status", default={}), "inventory": ahead.dump()})
         wrote_before, self._applier.wrote = self._applier.wrote, False
@@ -131,10 +137,11 @@ class Reconciliation:
         self._obj = await self._applier.merge(self._ref, change) or self._obj
 
     async def _store_status(self, status: Obj) -> None:
-        if _without_nulls(status) != self._obj.get("status"):
+        status = _without_nulls(status)
+        if status != self._obj.get("status"):
             change = [
                 {"op": "replace", "path": "/metadata/resourceVersion", "value": self._version},
-                {"op": "add", "path": "/status", "value": _without_nulls(status)},
+                {"op": "add", "path": "/status", "value": status},
             ]
             request = self._client.patch(self._ref, change, content_type=JSON_PATCH, subresource="status")
             self._obj = await self._applier.write(self._ref, request) or self._obj

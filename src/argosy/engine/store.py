@@ -165,6 +165,9 @@ class Store:
             self.on_change(ref)
 
     def _index_owner(self, ref: Ref, old: Entry | None, new: Entry | None) -> Iterator[OwnedBy]:
+        # A quota's status changes with every Pod. An owner that cares for a child's status reads the child.
+        if old and new and old.owner_id and old.differs_only_in_status(new):
+            return
         if old and old.owner_id:
             self._by_owner[old.owner_id].remove(ref)
             if not self._by_owner[old.owner_id]:

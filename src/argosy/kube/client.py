@@ -1,6 +1,7 @@
 """The verbs of the Kubernetes API, for any kind. Use as `async with Client(connection) as client`."""
 
 from collections.abc import AsyncIterator, Callable, Mapping
+from functools import lru_cache
 from typing import Any, Self
 from urllib.parse import quote
 
@@ -239,6 +240,7 @@ def _encoded(body: Any, content_type: str) -> bytes:
     return json_for_yaml(body).encode() if content_type == _APPLY_PATCH else msgspec.json.encode(body)
 
 
+@lru_cache(maxsize=1024)
 def _root(api_kind: ApiKind) -> str:
     return f"/{'apis' if api_kind.group else 'api'}/{quote(api_kind.api_version)}"
 

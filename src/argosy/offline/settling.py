@@ -24,11 +24,6 @@ class Owned(NamedTuple):
     child: Child
 
 
-def fold_ref(fold: Fold, namespace: str) -> Ref:
-    """Stands for a fold where a resource's reference would."""
-    return Ref(ApiKind("", fold.name), namespace, "")
-
-
 class Settling:
     def __init__(
         self, world: Workbench, kinds: Mapping[ApiKind, Kind[Any]], folds: Iterable[Fold], *, thorough: bool
@@ -41,7 +36,7 @@ class Settling:
         self.patches: dict[Ref, dict[Ref, Patch]] = defaultdict(dict)
         """By target, and then by who planned it."""
         self.edits: dict[Ref, list[Edit]] = defaultdict(list)
-        self._folds = {fold_ref(fold, "").api_kind: fold for fold in folds}
+        self._folds = {fold.ref("").api_kind: fold for fold in folds}
         self._thorough = thorough
         self._given: dict[Ref, Obj | None] = {}
         self._made_resources: set[Ref] = set()
@@ -188,7 +183,7 @@ class Settling:
 
     def _folds_of(self, member: Ref) -> list[Ref]:
         folds = (fold for fold in self._folds.values() if member.api_kind in fold.members)
-        return [fold_ref(fold, member.namespace) for fold in folds]
+        return [fold.ref(member.namespace) for fold in folds]
 
     def _enqueue(self, planners: Iterable[Ref]) -> None:
         for planner in planners:

@@ -2,7 +2,8 @@
 
 import builtins
 from collections import defaultdict
-from typing import TypeVar
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from argosy.core.apikinds import CRD
 from argosy.core.effects import Effect, Outcome
@@ -24,6 +25,7 @@ class Workbench(World):
         self.reader: Ref | None = None
         """Whose reads are being recorded."""
         self._laid: dict[ApiKind, dict[Ref, Obj | None]] = defaultdict(dict)
+        self._remembered: dict[object, Any] = {}
         self._listings: dict[_Scope, builtins.list[Obj]] = {}
         self._getters: dict[Ref, set[Ref | None]] = defaultdict(set)
         self._listers: dict[_Scope, dict[Selector, set[Ref | None]]] = defaultdict(lambda: defaultdict(set))
@@ -34,6 +36,7 @@ class Workbench(World):
         if before == obj:
             return set()
         self._laid[ref.api_kind][ref] = obj
+        self._remembered.clear()
         if ref.api_kind == CRD:
             self.apis |= _apis_of(obj)
         readers = set(self._getters.get(ref, ()))
@@ -78,6 +81,12 @@ class Workbench(World):
 
     def random_bytes(self, count: int) -> bytes:
         return self.base.random_bytes(count)
+
+    def once(self, reading: Callable[[World], T]) -> T:
+        if (key := (self.reader, reading)) not in self._remembered:
+            self._remembered[key] = reading(self)
+        result: T = self._remembered[key]
+        return result
 
     def parsed(self, model: type[R], obj: Obj) -> R:
         return self.base.parsed(model, obj)

@@ -37,7 +37,12 @@ _kind = text_type(r"[*A-Za-z0-9]+", 63, 'is not a kind; write it like ResourceQu
 
 def matches(text: str, globs: Iterable[str]) -> bool:
     """Whether one of the Platform's globs matches. `*` stands for any text; nothing else is special."""
-    return any(glob_pattern(glob).fullmatch(text) for glob in globs)
+    return _any_of(tuple(globs)).fullmatch(text) is not None
+
+
+@lru_cache(maxsize=4096)
+def _any_of(globs: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(glob_pattern(glob).pattern for glob in globs) or "(?!)")
 
 
 @lru_cache(maxsize=4096)
@@ -238,6 +243,10 @@ class Platform(Resource):
 
 def platform_of(world: World) -> PlatformSpec:
     """The rules in force. An invalid Platform blocks the reader: it is never taken for the defaults."""
+    return world.once(_read_platform)
+
+
+def _read_platform(world: World) -> PlatformSpec:
     platform = world.get(Platform.api_kind().ref(PLATFORM_NAME)) or {}
     try:
         return _parsed_spec(canonical_json(platform.get("spec") or {}))

@@ -36,15 +36,20 @@ def check_app(app: XArgoApp, world: World) -> Iterator[Finding]:
             yield error(("spec", *path, "repoURL"), problem, "write the repository's plain address")
     yield from check_roles(spec.roles or spec.groups, "roles" if spec.roles else "groups", rules)
 
-    privilege = privilege_of(app.name, sources_of(spec.argocd_sources()), rules)
-    if privilege is Privilege.TENANTS:
-        yield from _check_tenants_root(app, world)
-    elif privilege is Privilege.NONE and rules.privileged_app(app.name):
-        problem = f"{app.name} is a privileged app, which the Platform pins to another source"
-        yield error("metadata.name", problem, "choose another name, or use that source", "Forbidden")
-    elif privilege is Privilege.NONE:
+    if rules.privileged_app(app.name):
+        yield from _check_privileged_app(app, rules, world)
+    else:
         yield from _check_team_destination(app, platform, world)
         yield from _check_team_app(app, rules)
+
+
+def _check_privileged_app(app: XArgoApp, rules: TenancyRules, world: World) -> Iterator[Finding]:
+    privilege = privilege_of(app.name, sources_of(app.spec.argocd_sources()), rules)
+    if privilege is Privilege.TENANTS:
+        yield from _check_tenants_root(app, world)
+    elif privilege is Privilege.NONE:
+        problem = f"{app.name} is a privileged app, which the Platform pins to another source"
+        yield error("metadata.name", problem, "choose another name, or use that source", "Forbidden")
 
 
 def _check_team_destination(app: XArgoApp, platform: PlatformSpec, world: World) -> Iterator[Finding]:

@@ -64,9 +64,10 @@ def _missing_argocd(rules: TenancyRules, world: World) -> Iterator[Finding]:
 
 
 def _missing_grants(app: XArgoApp, namespace: str, rules: TenancyRules, world: World) -> Iterator[Finding]:
-    if missing := missing_grant(app.name, namespace, world):
+    granting = world.resource(XNamespace, namespace)
+    if missing := missing_grant(app.name, namespace, granting, world):
         yield missing
-    if granting := world.resource(XNamespace, namespace):
+    if granting:
         team = granting.spec.owner.team
         for path, source in app.spec.sources_by_path().items():
             if not allows_repository(source.repo_url, team, rules):

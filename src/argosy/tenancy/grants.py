@@ -22,9 +22,8 @@ def reserved_for(namespace: str, platform: PlatformSpec, world: World) -> str | 
     return None
 
 
-def missing_grant(app: str, namespace: str, world: World) -> Finding | None:
-    """A conflict if the app is refused; only waiting, if it may yet be let in."""
-    team = world.resource(XNamespace, namespace)
+def missing_grant(app: str, namespace: str, team: XNamespace | None, world: World) -> Finding | None:
+    """A conflict if `team`, the namespace's, refuses the app; only waiting, if it may yet be let in."""
     live = None if world.offline else world.get(NAMESPACE.ref(namespace))
     if team is None:
         problem = f"no XNamespace grants the namespace {namespace}"

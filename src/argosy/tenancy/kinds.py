@@ -21,6 +21,7 @@ XNAMESPACE = Kind(
     while_blocked=revocation.revoke_from_namespace,
     teardown=teardown.tear_down_namespace,
     status=XNamespaceStatus,
+    reads_status=False,
     columns=(
         Column("Team", ".spec.owner.team"),
         Column("Email", ".spec.owner.email"),
@@ -43,6 +44,7 @@ XARGOAPP = Kind(
     while_paused=teardown.pause_app,
     teardown=teardown.tear_down_app,
     status=XArgoAppStatus,
+    reads_status=False,
     columns=(
         Column("Destination", ".status.destination"),
         Column("Sync", ".status.sync"),

@@ -141,8 +141,8 @@ def _standing_grant(
     if not namespace or reserved_for(namespace, platform, world):
         return False, None
     try:
-        missing = missing_grant(app, namespace, world)
         team = world.resource(XNamespace, namespace)
+        missing = missing_grant(app, namespace, team, world)
     except Blocked:
         return True, None
     return not (missing and missing.fails_validation), team.spec.owner.team if team else None
