@@ -48,8 +48,8 @@ class Metadata(Model):
 
     name: str
     namespace: str = ""
-    labels: dict[str, str] = {}
-    annotations: dict[str, str] = {}
+    labels: dict[str, str] = Field(default_factory=dict)
+    annotations: dict[str, str] = Field(default_factory=dict)
     uid: str = ""
     generation: int = 0
     creation_timestamp: str = ""

@@ -100,8 +100,8 @@ class Settling:
         return plan
 
     def _follow(self, planner: Ref, plan: Plan) -> None:
-        before, self.plans[planner] = self.plans.get(planner, Plan()), plan
-        touched = self._withdraw(planner, before, plan)
+        before, self.plans[planner] = self.plans.get(planner), plan
+        touched = self._withdraw(planner, before, plan) if before else []
         for child in plan.objects:
             ref = child.ref
             if child.if_absent and self._is_taken(ref, planner):
@@ -122,7 +122,7 @@ class Settling:
         """Takes back what an earlier pass planned and this one does not, as pruning would."""
         if self.is_fold(planner) or plan.blocked:
             return []
-        wanted = {*(child.ref for child in plan.objects), *plan.keep} if before.objects else set()
+        wanted = {*(child.ref for child in plan.objects), *plan.keep}
         dropped = [
             child.ref
             for child in before.objects
@@ -166,16 +166,24 @@ class Settling:
         return self._given[ref] if ref in self._given else self.world.base.get(ref)
 
     def _lay(self, ref: Ref, writer: Ref | None) -> None:
+        if ref.api_kind in self.kinds:
+            obj = self._as_written(ref)
+            is_due = writer is None or obj != self.world.peek(ref)
+            readers = self.world.put(ref, obj)
+        else:
+            is_due, readers = False, self.world.put_lazily(ref, self._as_written)
+        if readers:
+            self._enqueue(sorted(readers if self._thorough else readers - {writer}))
+        if is_due:
+            self._enqueue((ref, *self._folds_of(ref)))
+
+    def _as_written(self, ref: Ref) -> Obj | None:
         obj = self._beneath(ref)
         if owned := self.children.get(ref):
             obj = _applied(obj, with_owner(owned.child, owned.owner), marks.FIELD_MANAGER)
         for planner, patch in self.patches.get(ref, {}).items():
             obj = obj and _applied(obj, patch.obj, self.manager_of(planner))
-        is_due = ref.api_kind in self.kinds and (writer is None or obj != self.world.peek(ref))
-        readers = self.world.put(ref, obj)
-        self._enqueue(sorted(readers if self._thorough else readers - {writer}))
-        if is_due:
-            self._enqueue((ref, *self._folds_of(ref)))
+        return obj
 
     def manager_of(self, planner: Ref) -> str:
         """The field manager of its patches."""

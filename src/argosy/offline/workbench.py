@@ -15,6 +15,7 @@ from argosy.core.world import Api, World
 R = TypeVar("R", bound=Resource)
 T = TypeVar("T")
 _Scope = tuple[ApiKind, str | None]
+_Maker = Callable[[Ref], Obj | None]
 
 
 class Workbench(World):
@@ -24,7 +25,8 @@ class Workbench(World):
         self.apis: dict[ApiKind, Api] = {}
         self.reader: Ref | None = None
         """Whose reads are being recorded."""
-        self._laid: dict[ApiKind, dict[Ref, Obj | None]] = defaultdict(dict)
+        self._laid: dict[ApiKind, dict[Ref, Obj | None]] = {CRD: {}}
+        self._deferred: dict[ApiKind, dict[Ref, _Maker]] = defaultdict(dict)
         self._remembered: dict[object, Any] = {}
         self._listings: dict[_Scope, builtins.list[Obj]] = {}
         self._getters: dict[Ref, set[Ref | None]] = defaultdict(set)
@@ -47,9 +49,16 @@ class Workbench(World):
                     readers |= listers
         return {reader for reader in readers if reader is not None}
 
+    def put_lazily(self, ref: Ref, make: _Maker) -> set[Ref]:
+        """As `put`, but the object is not made until its kind is first read. Most kinds never are."""
+        if ref.api_kind in self._laid:
+            return self.put(ref, make(ref))
+        self._deferred[ref.api_kind][ref] = make
+        return set()
+
     def peek(self, ref: Ref) -> Obj | None:
         """`get`, with no record of the read."""
-        laid = self._laid[ref.api_kind]
+        laid = self._laid_of(ref.api_kind)
         return laid[ref] if ref in laid else self.base.get(ref)
 
     def get(self, ref: Ref) -> Obj | None:
@@ -60,7 +69,7 @@ class Workbench(World):
         self, api_kind: ApiKind, namespace: str | None = None, selector: Selector = EVERYTHING
     ) -> builtins.list[Obj]:
         self._listers[api_kind, namespace][selector].add(self.reader)
-        laid = self._laid[api_kind]
+        laid = self._laid_of(api_kind)
         if (api_kind, namespace) not in self._listings:
             within = (laid[ref] for ref in sorted(ref for ref in laid if namespace in (None, ref.namespace)))
             self._listings[api_kind, namespace] = [obj for obj in within if obj is not None]
@@ -90,6 +99,11 @@ class Workbench(World):
 
     def parsed(self, model: type[R], obj: Obj) -> R:
         return self.base.parsed(model, obj)
+
+    def _laid_of(self, api_kind: ApiKind) -> dict[Ref, Obj | None]:
+        if api_kind not in self._laid:
+            self._laid[api_kind] = {ref: make(ref) for ref, make in self._deferred[api_kind].items()}
+        return self._laid[api_kind]
 
 
 def _apis_of(crd: Obj | None) -> dict[ApiKind, Api]:

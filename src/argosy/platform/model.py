@@ -241,13 +241,16 @@ class Platform(Resource):
     """The rules."""
 
 
+PLATFORM_REF = Platform.api_kind().ref(PLATFORM_NAME)
+
+
 def platform_of(world: World) -> PlatformSpec:
     """The rules in force. An invalid Platform blocks the reader: it is never taken for the defaults."""
     return world.once(_read_platform)
 
 
 def _read_platform(world: World) -> PlatformSpec:
-    platform = world.get(Platform.api_kind().ref(PLATFORM_NAME)) or {}
+    platform = world.get(PLATFORM_REF) or {}
     try:
         return _parsed_spec(canonical_json(platform.get("spec") or {}))
     except Blocked as invalid:

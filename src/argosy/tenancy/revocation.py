@@ -12,7 +12,7 @@ from argosy.core.findings import Blocked
 from argosy.core.objects import Obj, annotations_of, api_kind_of, dig, labels_of, ref_of
 from argosy.core.plan import Child, Edit, Plan
 from argosy.core.world import World
-from argosy.platform.model import PLATFORM_NAME, Platform, PlatformSpec, TenancyRules, platform_of
+from argosy.platform.model import PLATFORM_REF, PlatformSpec, TenancyRules, platform_of
 from argosy.tenancy import metadata
 from argosy.tenancy.apps import PROJECT_DIGEST, fence_digest, mirrored
 from argosy.tenancy.grants import allows_repository, missing_grant, reserved_for
@@ -57,7 +57,7 @@ def revoke_from_namespace(obj: Obj, world: World) -> Plan:
 
 def _awaits_its_platform(roles: Iterable[str], world: World, *, privileged: bool = False) -> bool:
     """Only a Platform can have granted this, and one that is missing, as in a restore, withdraws nothing."""
-    missing = world.get(Platform.api_kind().ref(PLATFORM_NAME)) is None
+    missing = world.get(PLATFORM_REF) is None
     return missing and (privileged or not set(roles) <= platform_of(world).tenancy.roles.keys())
 
 

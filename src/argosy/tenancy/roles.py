@@ -14,6 +14,7 @@ BINDING_PREFIX = "argosy-"
 GroupsByRole = dict[str, list[str]]
 
 _MAX_GROUP_LENGTH = 1024
+_NOT_IN_A_GROUP = re.compile(r'[\x00-\x1f\x7f"]|^\s|\s$')
 # In Argo CD's policy, a subject so named is a role, and everyone who has that role would get the team's.
 _ARGOCD_SUBJECTS = ("role:*", "proj:*")
 
@@ -21,7 +22,7 @@ _ARGOCD_SUBJECTS = ("role:*", "proj:*")
 def check_roles(roles: Mapping[str, str], field: str, rules: TenancyRules) -> Iterator[Finding]:
     for group, role in roles.items():
         path = ("spec", field, group)
-        if not group or len(group) > _MAX_GROUP_LENGTH or re.search(r'[\x00-\x1f\x7f"]|^\s|\s$', group):
+        if not group or len(group) > _MAX_GROUP_LENGTH or _NOT_IN_A_GROUP.search(group):
             problem = f"holds the group {group[:60]!r}, which is not one line without quotes or outer spaces"
             yield error(path[:2], problem, "write it as your identity provider does")
         elif matches(group, _ARGOCD_SUBJECTS):
