@@ -93,6 +93,12 @@ def test_an_edit_is_undone_with_an_event_that_names_the_editor_and_foreign_field
     assert "night-shift changed" in message
 
 
+def test_a_status_that_someone_else_wrote_is_put_right(cluster):
+    make_namespace(cluster, "overwritten")
+    cluster.patch("XNamespace", "overwritten", patch={"status": {"size": "huge"}}, subresource="status")
+    cluster.wait_for("XNamespace", "overwritten", until=lambda obj: obj["status"]["size"] == "small")
+
+
 def test_a_child_that_lost_its_label_is_taken_back(cluster):
     resource = make_namespace(cluster, "unlabelled")
     name = cluster.list("RoleBinding", "unlabelled")[0]["metadata"]["name"]

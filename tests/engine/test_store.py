@@ -58,6 +58,23 @@ def test_a_new_listing_drops_what_went_in_the_gap_and_tells_its_owner(store, cha
     assert OwnedBy("1") in changes
 
 
+@pytest.mark.parametrize(
+    ("change", "owner_is_told"),
+    [
+        ({"status": {"used": 2}}, False),
+        ({"status": {"used": 2}, "rules": ["edited"]}, True),
+        ({"labels": {OWNER_LABEL: "1", "added": "x"}}, True),
+        ({"labels": {OWNER_LABEL: "2"}}, True),
+    ],
+)
+def test_a_childs_status_is_news_only_to_those_who_read_the_child(store, changes, change, owner_is_told):
+    store.observe(stored(5, status={"used": 1}), deleted=False)
+    changes.clear()
+    store.observe(stored(6, **change), deleted=False)
+    assert REF in changes
+    assert (OwnedBy("1") in changes) == owner_is_told
+
+
 def test_a_listing_after_a_restore_wins_although_its_versions_are_lower(store):
     store.observe(stored(500), deleted=False)
     store.replace({REF: store.watched_entry(stored(5))}, dict(store.entries), 9)

@@ -2,7 +2,8 @@
 
 from functools import lru_cache
 
-from argosy.core.objects import Obj, Ref, annotations_of, digest, labels_of
+from argosy.core.findings import Finding, conflict
+from argosy.core.objects import Obj, Ref, annotations_of, digest, labels_of, ref_of
 
 GROUP = "argosy.dev"
 API_VERSION = f"{GROUP}/v1"
@@ -52,6 +53,15 @@ def may_take(obj: Obj, owner: Ref) -> bool:
     annotations = annotations_of(obj)
     was_ours = annotations.get(OWNED_BY) == str(owner) or annotations.get(RELEASED_BY) == owner_id(owner)
     return was_ours or annotations.get(ADOPT) == "true"
+
+
+def not_ours(obj: Obj) -> Finding:
+    """Why `may_take` said no."""
+    ref = ref_of(obj)
+    if holder := annotations_of(obj).get(OWNED_BY):
+        return conflict("", f"{ref} belongs to {holder}", "remove it there, or use another name")
+    remedy = f'annotate it with {ADOPT}="true" to hand it over, or use another name'
+    return conflict("", f"{ref} exists, and Argosy did not make it for this resource", remedy)
 
 
 def is_paused(obj: Obj | None) -> bool:

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema
-from pydantic_core.core_schema import ModelSchema
+from pydantic_core.core_schema import ModelSchema, WithDefaultSchema
 
 from argosy.core.descriptions import descriptions_of
 from argosy.core.objects import Obj
@@ -26,6 +26,10 @@ class _Generator(GenerateJsonSchema):
             if field := model.model_fields.get(name):
                 generated["properties"][field.alias or name]["description"] = text
         return generated
+
+    def get_default_value(self, schema: WithDefaultSchema) -> Any:
+        make: Any = schema.get("default_factory")
+        return make() if make else super().get_default_value(schema)
 
     def encode_default(self, dft: Any) -> Any:
         return super().encode_default(_as_written(dft))

@@ -169,12 +169,7 @@ class Applier:
     def _require_ours(self, live: Obj, owner: Ref) -> None:
         ref = ref_of(live)
         if not marks.may_take(live, owner):
-            if holder := annotations_of(live).get(marks.OWNED_BY):
-                raise Blocked(
-                    conflict("", f"{ref} belongs to {holder}", "remove it there, or use another name")
-                )
-            remedy = f'annotate it with {marks.ADOPT}="true" to hand it over, or use another name'
-            raise Blocked(conflict("", f"{ref} exists, and Argosy did not make it for this resource", remedy))
+            raise Blocked(marks.not_ours(live))
         if is_deleting(live):
             raise Blocked(
                 waiting("", f"{ref} is being deleted", "it is made again once it is gone", "Terminating")

@@ -24,19 +24,24 @@ CERTIFICATE_EXPIRY = Gauge(
 )
 
 
-class _Resources(Collector):
-    """The state of each resource, and the gauges of its last plan."""
+class ResourceStates(Collector):
+    """The state of each resource, and the gauges of its last plan. A scrape does not visit every resource."""
 
     def __init__(self) -> None:
         self._states: dict[Ref, str] = {}
+        self._counts: Tally[tuple[str, str]] = Tally()
         self._gauges: dict[Ref, Sequence[plans.Gauge]] = {}
 
     def update(self, ref: Ref, state: str, gauges: Sequence[plans.Gauge]) -> None:
+        self.forget(ref)
         self._states[ref] = state
-        self._gauges[ref] = gauges or ()
+        self._counts[ref.api_kind.kind, state] += 1
+        if gauges:
+            self._gauges[ref] = gauges
 
     def forget(self, ref: Ref) -> None:
-        self._states.pop(ref, None)
+        if state := self._states.pop(ref, None):
+            self._counts[ref.api_kind.kind, state] -= 1
         self._gauges.pop(ref, None)
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
@@ -45,7 +50,7 @@ class _Resources(Collector):
             "Resources that are Ready, Reconciling, Stalled or Paused.",
             labels=["kind", "state"],
         )
-        for labels, count in Tally((ref.api_kind.kind, state) for ref, state in self._states.items()).items():
+        for labels, count in (+self._counts).items():
             resources.add_metric(labels, count)
         families = {resources.name: resources}
         for gauges in self._gauges.values():
@@ -56,5 +61,5 @@ class _Resources(Collector):
         yield from families.values()
 
 
-RESOURCES = _Resources()
+RESOURCES = ResourceStates()
 prometheus_client.REGISTRY.register(RESOURCES)

@@ -33,8 +33,12 @@ _REMEDIES = {
 
 def load(paths: Iterable[str | os.PathLike[str]]) -> Loaded:
     """Each path is a file, a folder or "-". Never raises: what cannot be read is among the problems."""
+    return load_files(find_files(paths))
+
+
+def load_files(files: Iterable[str]) -> Loaded:
     loaded, usage = Loaded(), Usage()
-    for count, file in enumerate(find_files(paths), 1):
+    for count, file in enumerate(files, 1):
         if count > MAX_FILES:
             finding = error("", f"the input has more than {MAX_FILES:,} files", "give fewer at a time")
             loaded.problems.append(Problem(file, 1, finding))

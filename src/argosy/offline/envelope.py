@@ -4,8 +4,6 @@ import difflib
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from pydantic import Field
-
 from argosy.areas import KIND_NAMES
 from argosy.core.fields import Annotations, DnsLabel, DnsName, Labels
 from argosy.core.findings import Blocked, Finding, did_you_mean, error
@@ -29,8 +27,8 @@ _OTHER_FIELDS = frozenset({"finalizers", "generateName", "ownerReferences"})
 class _Metadata(Model):
     name: DnsName
     namespace: DnsLabel | None = None
-    labels: Labels = Field(default_factory=dict)
-    annotations: Annotations = Field(default_factory=dict)
+    labels: Labels = {}
+    annotations: Annotations = {}
 
 
 class _Envelope(Model):

@@ -61,8 +61,8 @@ def prepare(
 ) -> tuple[Intake, Settling]:
     """Reads the built-in kinds first, because their resources define the others."""
     intake = Intake(namespace, problems=list(loaded.problems))
-    rest = intake.take_resources(loaded.documents, {kind.api_kind: kind for kind in catalog.kinds})
     kinds = {kind.api_kind: kind for kind in catalog.kinds}
+    rest = intake.take_resources(loaded.documents, kinds)
     if catalog.defined:
         defining = Workbench(base)
         for ref, obj in intake.resources.items():

@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from argosy.core import marks
 from argosy.core.findings import Finding, conflict, error, waiting, warning
 from argosy.core.kind import Fold, Kind
-from argosy.core.objects import ApiKind, Obj, Ref, annotations_of, is_deleting
+from argosy.core.objects import ApiKind, Obj, Ref, is_deleting, labels_of
 from argosy.core.plan import Child, Edit, Patch, Plan
 from argosy.core.stamping import fold_manager, patch_manager, with_owner
 from argosy.offline.merging import applied_by, merged, without
@@ -144,14 +145,10 @@ class Settling:
             self.world.get(ref)
             return conflict("", f"{ref} is also made by {owned.owner}", "rename or remove one of the two")
         if existing and not marks.may_take(existing, planner):
-            if holder := annotations_of(existing).get(marks.OWNED_BY):
-                return conflict("", f"{ref} belongs to {holder}", "remove it there, or use another name")
-            remedy = f'annotate it with {marks.ADOPT}="true" to hand it over, or use another name'
-            return conflict(
-                "",
-                f"makes {ref}, which is {'in the files' if ref in self._given else 'there'} already",
-                remedy,
-            )
+            finding = marks.not_ours(existing)
+            if ref in self._given and marks.OWNER_LABEL not in labels_of(existing):
+                return replace(finding, problem=f"makes {ref}, which is in the files already")
+            return finding
         return self._excess(ref, planner) if ref.api_kind in self.kinds else None
 
     def _excess(self, resource: Ref, planner: Ref) -> Finding | None:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from argosy.core.findings import error
 from argosy.files.documents import Document, Loaded, Problem
-from argosy.files.loader import find_files, load
+from argosy.files.loader import find_files, load_files
 from argosy.offline.tenants import chart_problems
 from argosy.tenancy.repository.layout import CHART, PLATFORM, TEAMS
 
@@ -39,7 +39,7 @@ def worlds_of(paths: Sequence[str]) -> Iterator[Loaded]:
     """The documents of each cluster that the paths describe, with the problems found in reading them."""
     place_of = cache(_place_of)
     places = {file: place_of(os.path.dirname(file)) for file in find_files(paths)}  # noqa: PTH120 (quicker)
-    loaded = load(file for file, (part, _) in places.items() if part is not Part.CHART)
+    loaded = load_files(file for file, (part, _) in places.items() if part is not Part.CHART)
 
     def part_of(file: str) -> Part:
         return places.get(file, (Part.OTHER, None))[0]
@@ -105,4 +105,4 @@ def _unnamed_platform_files(cluster: Cluster, named: list[Document]) -> list[Doc
         return []
     known = {Path(document.file).resolve() for document in named}
     files = find_files([os.path.relpath(folder)])
-    return load(file for file in files if Path(file).resolve() not in known).documents
+    return load_files(file for file in files if Path(file).resolve() not in known).documents

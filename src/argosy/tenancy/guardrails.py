@@ -56,16 +56,21 @@ def size_name(quota: Quota | None, rules: TenancyRules, *, adopted: bool) -> str
 
 
 def _limit_range(namespace: str, limits: Limits | None, rules: TenancyRules) -> Obj:
-    requests = rules.container_defaults.dump() | (limits.dump() if limits else {})
+    own, default = limits or rules.container_defaults, rules.container_defaults
+    requests = {"cpu": own.cpu or default.cpu, "memory": own.memory or default.memory}
     spec = {"limits": [{"type": "Container", "defaultRequest": requests}]}
     return LIMIT_RANGE.new(GUARDRAIL_NAME, namespace, spec=spec)
 
 
 def _resource_quota(namespace: str, quota: Quota, rules: TenancyRules) -> Obj:
     size = rules.sizes[quota.resources or rules.default_size]
-    amounts = size.dump() | {"storage": rules.max_storage} | quota.dump()
-    hard = {f"requests.{field}": amounts[field] for field in ("cpu", "memory", "storage")}
-    return RESOURCE_QUOTA.new(GUARDRAIL_NAME, namespace, spec={"hard": hard | {"pods": str(amounts["pods"])}})
+    hard = {
+        "requests.cpu": quota.cpu or size.cpu,
+        "requests.memory": quota.memory or size.memory,
+        "requests.storage": quota.storage or rules.max_storage,
+        "pods": str(size.pods if quota.pods is None else quota.pods),
+    }
+    return RESOURCE_QUOTA.new(GUARDRAIL_NAME, namespace, spec={"hard": hard})
 
 
 def _network_policy(namespace: str, network: NetworkPolicies, rules: TenancyRules) -> Obj:
