@@ -10,7 +10,7 @@ demo: $(READY)
 	$(BIN)/argosy sandbox up --demo
 
 test: lint
-	.ci/chromium
+	.ci/packages
 	$(BIN)/pytest -n 2 --dist loadfile
 
 test-quick: lint

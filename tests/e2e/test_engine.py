@@ -8,8 +8,10 @@ import pytest
 from argosy.core import marks
 from argosy.core.apikinds import APPLICATION, CONFIG_MAP, CRD
 from argosy.core.crd import crd_of
+from argosy.core.findings import Severity
 from argosy.core.objects import annotations_of, deep_merge, labels_of, merge_patch, ref_of
 from argosy.core.status import condition_of
+from argosy.engine.refusals import explain
 from argosy.kube.errors import ApiError
 from argosy.platform.kinds import PLATFORM
 from argosy.platform.model import Platform
@@ -71,6 +73,16 @@ def test_the_api_server_lets_an_apply_only_create_or_only_update(cluster):
     with pytest.raises(ApiError):
         cluster.apply(deep_merge(wanted, {"metadata": {"uid": created["metadata"]["uid"]}}))
     assert cluster.get("ConfigMap", "pinned", "default") is None
+
+
+@pytest.mark.parametrize("mistake", [{"dtaa": {}}, {"data": {"count": 1}}])
+def test_an_object_against_its_schema_stalls_although_the_api_server_calls_it_its_own_fault(cluster, mistake):
+    with pytest.raises(ApiError) as refusal:
+        cluster.apply(CONFIG_MAP.new("mistaken", "default", **mistake))
+
+    finding = explain(refusal.value, "apply", CONFIG_MAP.ref("mistaken", "default"), None)
+    assert (refusal.value.code, finding.severity) == (500, Severity.FAILURE)
+    assert next(iter(mistake)) in finding.problem
 
 
 def test_a_deleted_child_comes_back(cluster):

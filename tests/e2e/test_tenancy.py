@@ -1,9 +1,12 @@
 """Teams' files reach real Argo CD through the app-of-apps. The tests run in order, and tell one story."""
 
+import functools
 import json
 import ssl
+import threading
 import urllib.error
 import urllib.request
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -11,6 +14,8 @@ from argosy.core.marks import PAUSED
 from argosy.core.objects import dig
 from argosy.core.status import condition_of
 from argosy.files.writer import to_yaml, to_yaml_stream
+from argosy.sandbox.programs import program
+from tests.support.cluster import run_program
 from tests.support.eventually import eventually
 from tests.support.identity_provider import CLIENT, identity_provider
 from tests.support.instances import application, greeting, instance
@@ -221,6 +226,23 @@ def test_kustomize_helm_and_several_sources(cluster, tenants, apps):
 
     cluster.delete("XArgoApp", "shop-mixed")
     assert not text_in(cluster, "cache", "shop") and not cluster.get("AppProject", "shop-mixed", "argocd")
+
+
+def test_a_chart_from_a_chart_repository(cluster, tenants, apps, tmp_path):
+    handler = functools.partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        url = f"http://127.0.0.1:{server.server_port}"
+        run_program(program("helm"), "package", apps.path / "chart", "--destination", tmp_path)
+        run_program(program("helm"), "repo", "index", tmp_path, "--url", url)
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        source = {"repoURL": url, "chart": "chart", "targetRevision": "1.0.0", "values": {"a": "app"}}
+
+        cluster.apply(xargoapp("shop-chart", destination={"namespace": "shop"}, source=source))
+
+        assert cluster.wait_ready("XArgoApp", "shop-chart")["status"]["revision"] == "1.0.0"
+        assert json.loads(text_in(cluster, "shop-chart", "shop"))["a"] == "app"
+        cluster.delete("XArgoApp", "shop-chart")
+        server.shutdown()
 
 
 RBAC = "rbac.authorization.k8s.io"

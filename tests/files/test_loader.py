@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from argosy.files import limits, loader
 from argosy.files.loader import load, load_text
+from tests.support.excess import alias_bomb, alias_tower
 
 CLEAN = """\
 apiVersion: v1
@@ -84,15 +85,6 @@ def test_every_field_knows_its_line(path, line):
 def test_what_kubectl_would_silently_change_is_a_flaw(text, flaw):
     (document,) = load_text(text, "f").documents
     assert list(map(str, document.flaws)) == [flaw]
-
-
-def alias_bomb(seed):
-    levels = (f"l{n}: &l{n} [{', '.join([f'*l{n - 1}'] * 9)}]" for n in range(1, 30))
-    return f"l0: &l0 {seed}\n" + "\n".join(levels)
-
-
-def alias_tower():
-    return "l0: &l0 x\n" + "\n".join(f"l{n}: &l{n} [[[[[*l{n - 1}]]]]]" for n in range(1, 30))
 
 
 UNREADABLE = {

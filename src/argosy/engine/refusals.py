@@ -7,10 +7,15 @@ from argosy.core.objects import ApiKind, Ref
 from argosy.core.world import Api
 from argosy.kube.errors import ApiError, KubeError, NotServed
 
+# Server-side apply answers a misspelt field, or a value of the wrong type, with 500.
+_AGAINST_THE_SCHEMA = "failed to create typed "
+
 
 def is_passing(failed: KubeError) -> bool:
     """Whether the same request may well succeed in a moment."""
-    return not isinstance(failed, ApiError) or failed.code in (401, 429) or failed.code >= 500
+    if not isinstance(failed, ApiError):
+        return True
+    return failed.code in (401, 429) or (failed.code >= 500 and _AGAINST_THE_SCHEMA not in str(failed))
 
 
 def explain(failed: KubeError, verb: str, subject: Ref | ApiKind, api: Api | None) -> Finding:

@@ -26,8 +26,7 @@ async def with_credentials(connection: Connection) -> tuple[Connection, float]:
         return replace(connection, token=token), time.time() + _TOKEN_FILE_SECONDS
     if connection.plugin is None:
         return connection, float("inf")
-    answer = await _run(connection.plugin)
-    expiry = answer.get("expirationTimestamp")
+    answer, expiry = await _run(connection.plugin)
     return (
         replace(
             connection,
@@ -35,11 +34,12 @@ async def with_credentials(connection: Connection) -> tuple[Connection, float]:
             certificate_pem=answer.get("clientCertificateData", connection.certificate_pem),
             key_pem=answer.get("clientKeyData", connection.key_pem),
         ),
-        datetime.fromisoformat(expiry).timestamp() - _EXPIRY_MARGIN_SECONDS if expiry else float("inf"),
+        expiry - _EXPIRY_MARGIN_SECONDS,
     )
 
 
-async def _run(plugin: CredentialPlugin) -> Obj:
+async def _run(plugin: CredentialPlugin) -> tuple[Obj, float]:
+    """Its answer, and when that expires."""
     spec: Obj = {"interactive": sys.stdin.isatty()}
     if plugin.cluster_info:
         spec["cluster"] = json.loads(plugin.cluster_info)
@@ -56,6 +56,8 @@ async def _run(plugin: CredentialPlugin) -> Obj:
     if process.returncode:
         raise ConfigError(f"the credential plugin {program} exited with {process.returncode}")
     try:
-        return dict(json.loads(output)["status"])
+        answer = dict(json.loads(output)["status"])
+        expiry = answer.get("expirationTimestamp")
+        return answer, datetime.fromisoformat(expiry).timestamp() if expiry else float("inf")
     except (ValueError, KeyError, TypeError):
         raise ConfigError(f"the credential plugin {program} did not print an ExecCredential") from None
