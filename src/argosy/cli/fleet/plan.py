@@ -70,9 +70,7 @@ def plan(
     for forecast in forecasts if only else ():
         forecast.clusters = [cluster for cluster in forecast.clusters if cluster.cluster in only]
     if output == "json":
-        # Indented only for a person: it triples the size, and a large fleet's specs take 30 MB without.
-        document = msgspec.json.encode({"components": forecasts})
-        click.echo(msgspec.json.format(document) if sys.stdout.isatty() else document)
+        _echo_json(forecasts)
     elif forecasts:
         click.echo("\n\n".join("\n".join(_lines(forecast, live)) for forecast in forecasts))
     if not any(forecast.clusters for forecast in forecasts):
@@ -103,6 +101,13 @@ async def _read_hub(evaluation: Evaluation, client: "Client") -> list[Obj]:
         objects += await client.list(SECRET, namespace, CLUSTER_SECRETS)
         objects += await client.list(APPLICATION_SET, namespace)
     return objects
+
+
+def _echo_json(forecasts: list[Forecast]) -> None:
+    """A large fleet's specs take 30 MB, and three times that when indented, so only a person gets that."""
+    document = msgspec.json.encode({"components": forecasts})
+    click.echo(msgspec.json.format(document) if sys.stdout.isatty() else document, nl=False)
+    click.echo()  # Adding the newline would copy it all.
 
 
 def _lines(forecast: Forecast, live: bool) -> Iterator[str]:

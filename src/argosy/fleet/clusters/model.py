@@ -1,9 +1,11 @@
 """TargetCluster, as users write it."""
 
+from functools import cached_property
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_validator
 
+from argosy.argocd.cluster_secret import RegisteredCluster
 from argosy.core.fields import (
     DataKey,
     DnsLabel,
@@ -15,6 +17,7 @@ from argosy.core.fields import (
 )
 from argosy.core.model import Model, Resource
 from argosy.fleet.clusters.addresses import check_proxy, check_server
+from argosy.fleet.clusters.description import describing
 
 # Annotations of a TargetCluster, read while it is deleted. Not in the spec, which may be invalid then.
 DELETE_WORKLOADS = "argosy.dev/delete-workloads"
@@ -227,6 +230,17 @@ class TargetCluster(Resource):
 
     spec: TargetClusterSpec
     """Where the cluster is, and how to get in."""
+
+    @cached_property
+    def foreseen(self) -> RegisteredCluster:
+        """As Argo CD will know it, as far as a file can tell. Every component asks."""
+        return RegisteredCluster(
+            name=self.name,
+            server=self.spec.server or self.status.get("server") or f"https://{self.name}.invalid",
+            labels=describing(self.metadata.labels),
+            annotations=describing(self.metadata.annotations),
+            secret_name=f"cluster-{self.name}",
+        )
 
 
 class TargetClusterStatus(Model):

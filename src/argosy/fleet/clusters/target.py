@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from argosy.argocd.cluster_secret import RegisteredCluster, cluster_secret, registered_clusters
@@ -66,13 +67,9 @@ def known_clusters(world: World, namespace: str) -> list[RegisteredCluster]:
     """The registered clusters and, offline, those that the TargetClusters in the files will register."""
     clusters = {cluster.name: cluster for cluster in registered_clusters(world, namespace)}
     for target in world.resources(TargetCluster, namespace) if world.offline else ():
-        known = clusters[target.name].server if target.name in clusters else target.status.get("server")
-        clusters[target.name] = RegisteredCluster(
-            name=target.name,
-            server=(target.spec.server or "").rstrip("/") or known or f"https://{target.name}.invalid",
-            labels=describing(target.metadata.labels),
-            annotations=describing(target.metadata.annotations),
-            secret_name=f"cluster-{target.name}",
+        foreseen, known = target.foreseen, clusters.get(target.name)
+        clusters[foreseen.name] = (
+            replace(foreseen, server=known.server) if known and not target.spec.server else foreseen
         )
     return [clusters[name] for name in sorted(clusters)]
 
