@@ -252,10 +252,10 @@ spec:
                               operator:
                                 description: How the label is compared.
                                 enum:
+                                - DoesNotExist
+                                - Exists
                                 - In
                                 - NotIn
-                                - Exists
-                                - DoesNotExist
                                 type: string
                               values:
                                 description: The values, for In and NotIn.
@@ -386,8 +386,8 @@ spec:
                     status:
                       description: Whether it holds.
                       enum:
-                      - 'True'
                       - 'False'
+                      - 'True'
                       - Unknown
                       type: string
                     reason:
@@ -514,8 +514,8 @@ spec:
                   `Namespaces`: it deploys as `admin`, to its own namespace and to those that are labelled
                   `argocd.argoproj.io/managed-by: <its namespace>`. `Cluster`: anywhere, where the Platform allows.
                 enum:
-                - Namespaces
                 - Cluster
+                - Namespaces
                 type: string
                 default: Namespaces
               profile:
@@ -523,8 +523,8 @@ spec:
                   `core` has no server and no dex. `ha` has replicas, spread and disruption budgets, and asks for a
                   remote redis. Explicit fields win.
                 enum:
-                - full
                 - core
+                - full
                 - ha
                 type: string
                 default: full
@@ -1003,8 +1003,8 @@ spec:
                         description: Its type.
                         enum:
                         - ClusterIP
-                        - NodePort
                         - LoadBalancer
+                        - NodePort
                         type: string
                         default: ClusterIP
                       annotations:
@@ -1375,8 +1375,8 @@ spec:
                         description: Its type.
                         enum:
                         - ClusterIP
-                        - NodePort
                         - LoadBalancer
+                        - NodePort
                         type: string
                         default: ClusterIP
                       annotations:
@@ -1433,10 +1433,10 @@ spec:
                                       operator:
                                         description: How the label is compared.
                                         enum:
+                                        - DoesNotExist
+                                        - Exists
                                         - In
                                         - NotIn
-                                        - Exists
-                                        - DoesNotExist
                                         type: string
                                       values:
                                         description: The values, for In and NotIn.
@@ -1478,10 +1478,10 @@ spec:
                                       operator:
                                         description: How the label is compared.
                                         enum:
+                                        - DoesNotExist
+                                        - Exists
                                         - In
                                         - NotIn
-                                        - Exists
-                                        - DoesNotExist
                                         type: string
                                       values:
                                         description: The values, for In and NotIn.
@@ -2172,8 +2172,8 @@ spec:
                         description: Its type.
                         enum:
                         - ClusterIP
-                        - NodePort
                         - LoadBalancer
+                        - NodePort
                         type: string
                         default: ClusterIP
                       annotations:
@@ -2230,10 +2230,10 @@ spec:
                                       operator:
                                         description: How the label is compared.
                                         enum:
+                                        - DoesNotExist
+                                        - Exists
                                         - In
                                         - NotIn
-                                        - Exists
-                                        - DoesNotExist
                                         type: string
                                       values:
                                         description: The values, for In and NotIn.
@@ -2275,10 +2275,10 @@ spec:
                                       operator:
                                         description: How the label is compared.
                                         enum:
+                                        - DoesNotExist
+                                        - Exists
                                         - In
                                         - NotIn
-                                        - Exists
-                                        - DoesNotExist
                                         type: string
                                       values:
                                         description: The values, for In and NotIn.
@@ -2604,8 +2604,8 @@ spec:
                   pullPolicy:
                     description: As in a container.
                     enum:
-                    - IfNotPresent
                     - Always
+                    - IfNotPresent
                     - Never
                     type: string
                     default: IfNotPresent
@@ -2626,8 +2626,8 @@ spec:
                   method:
                     enum:
                     - annotation
-                    - label
                     - annotation+label
+                    - label
                     type: string
                     description: Argo CD's `application.resourceTrackingMethod`.
                   labelKey:
@@ -2734,8 +2734,8 @@ spec:
                     status:
                       description: Whether it holds.
                       enum:
-                      - 'True'
                       - 'False'
+                      - 'True'
                       - Unknown
                       type: string
                     reason:
@@ -3230,8 +3230,8 @@ spec:
                     status:
                       description: Whether it holds.
                       enum:
-                      - 'True'
                       - 'False'
+                      - 'True'
                       - Unknown
                       type: string
                     reason:
@@ -3635,8 +3635,8 @@ spec:
                     status:
                       description: Whether it holds.
                       enum:
-                      - 'True'
                       - 'False'
+                      - 'True'
                       - Unknown
                       type: string
                     reason:
@@ -3807,11 +3807,11 @@ spec:
                         status:
                           description: The status.
                           enum:
-                          - Healthy
-                          - Suspended
-                          - Progressing
-                          - Missing
                           - Degraded
+                          - Healthy
+                          - Missing
+                          - Progressing
+                          - Suspended
                           - Unknown
                           type: string
                         message:
@@ -3841,8 +3841,8 @@ spec:
                     status:
                       description: Whether it holds.
                       enum:
-                      - 'True'
                       - 'False'
+                      - 'True'
                       - Unknown
                       type: string
                     reason:
@@ -3988,8 +3988,8 @@ spec:
                       type: array
                       items:
                         enum:
-                        - login
                         - apiKey
+                        - login
                         type: string
                       default:
                       - login
@@ -4284,19 +4284,19 @@ spec:
                               resource:
                                 description: The kind of object.
                                 enum:
+                                - '*'
+                                - accounts
                                 - applications
                                 - applicationsets
-                                - projects
-                                - clusters
-                                - repositories
-                                - write-repositories
                                 - certificates
-                                - accounts
-                                - gpgkeys
-                                - logs
+                                - clusters
                                 - exec
                                 - extensions
-                                - '*'
+                                - gpgkeys
+                                - logs
+                                - projects
+                                - repositories
+                                - write-repositories
                                 type: string
                               actions:
                                 description: Such as get, sync, `action/*` or `*`.
@@ -4561,8 +4561,8 @@ spec:
                         description: Ignore the rules that Kubernetes adds to aggregated ClusterRoles.
                       ignoreResourceStatusField:
                         enum:
-                        - crd
                         - all
+                        - crd
                         - none
                         - 'off'
                         type: string
@@ -4616,8 +4616,8 @@ spec:
                   method:
                     enum:
                     - annotation
-                    - label
                     - annotation+label
+                    - label
                     type: string
                     description: The kind of mark.
                   instanceLabelKey:
@@ -4711,10 +4711,10 @@ spec:
                               operator:
                                 description: How the label is compared.
                                 enum:
+                                - DoesNotExist
+                                - Exists
                                 - In
                                 - NotIn
-                                - Exists
-                                - DoesNotExist
                                 type: string
                               values:
                                 description: The values, for In and NotIn.
@@ -4813,9 +4813,9 @@ spec:
                         description: Users cannot close it.
                       position:
                         enum:
-                        - top
-                        - bottom
                         - both
+                        - bottom
+                        - top
                         type: string
                         description: Where it is.
                     nullable: true
@@ -5184,15 +5184,15 @@ spec:
                       logLevel:
                         enum:
                         - debug
+                        - error
                         - info
                         - warn
-                        - error
                         type: string
                         description: The least severe messages that it logs.
                       logFormat:
                         enum:
-                        - text
                         - json
+                        - text
                         type: string
                         description: Their format.
                       statusProcessors:
@@ -5229,15 +5229,15 @@ spec:
                       logLevel:
                         enum:
                         - debug
+                        - error
                         - info
                         - warn
-                        - error
                         type: string
                         description: The least severe messages that it logs.
                       logFormat:
                         enum:
-                        - text
                         - json
+                        - text
                         type: string
                         description: Their format.
                       insecure:
@@ -5269,15 +5269,15 @@ spec:
                       logLevel:
                         enum:
                         - debug
+                        - error
                         - info
                         - warn
-                        - error
                         type: string
                         description: The least severe messages that it logs.
                       logFormat:
                         enum:
-                        - text
                         - json
+                        - text
                         type: string
                         description: Their format.
                       parallelismLimit:
@@ -5306,15 +5306,15 @@ spec:
                       logLevel:
                         enum:
                         - debug
+                        - error
                         - info
                         - warn
-                        - error
                         type: string
                         description: The least severe messages that it logs.
                       logFormat:
                         enum:
-                        - text
                         - json
+                        - text
                         type: string
                         description: Their format.
                       progressiveSyncs:
@@ -5338,15 +5338,15 @@ spec:
                       logLevel:
                         enum:
                         - debug
+                        - error
                         - info
                         - warn
-                        - error
                         type: string
                         description: The least severe messages that it logs.
                       logFormat:
                         enum:
-                        - text
                         - json
+                        - text
                         type: string
                         description: Their format.
                     nullable: true
@@ -5357,15 +5357,15 @@ spec:
                       logLevel:
                         enum:
                         - debug
+                        - error
                         - info
                         - warn
-                        - error
                         type: string
                         description: The least severe messages that it logs.
                       logFormat:
                         enum:
-                        - text
                         - json
+                        - text
                         type: string
                         description: Their format.
                     nullable: true
@@ -5431,8 +5431,8 @@ spec:
                     status:
                       description: Whether it holds.
                       enum:
-                      - 'True'
                       - 'False'
+                      - 'True'
                       - Unknown
                       type: string
                     reason:
@@ -5658,9 +5658,9 @@ spec:
                           description: The type of its values, such as string, boolean or number.
                         collectionType:
                           enum:
-                          - string
                           - array
                           - map
+                          - string
                           type: string
                           description: Its shape.
                         string:
@@ -5836,8 +5836,8 @@ spec:
                     status:
                       description: Whether it holds.
                       enum:
-                      - 'True'
                       - 'False'
+                      - 'True'
                       - Unknown
                       type: string
                     reason:
@@ -6064,8 +6064,8 @@ spec:
               deletionPolicy:
                 description: 'What deleting the XNamespace does: Retain keeps the Namespace and all in it, Delete deletes them.'
                 enum:
-                - Retain
                 - Delete
+                - Retain
                 type: string
                 default: Retain
               parameters:
@@ -6097,8 +6097,8 @@ spec:
                     status:
                       description: Whether it holds.
                       enum:
-                      - 'True'
                       - 'False'
+                      - 'True'
                       - Unknown
                       type: string
                     reason:
@@ -6956,8 +6956,8 @@ spec:
               deletionPolicy:
                 description: 'What deleting the XArgoApp does: Retain keeps what it deployed, Delete deletes that too.'
                 enum:
-                - Retain
                 - Delete
+                - Retain
                 type: string
                 default: Retain
               parameters:
@@ -6989,8 +6989,8 @@ spec:
                     status:
                       description: Whether it holds.
                       enum:
-                      - 'True'
                       - 'False'
+                      - 'True'
                       - Unknown
                       type: string
                     reason:
@@ -7299,8 +7299,8 @@ spec:
                       loginMethod:
                         description: Workload identity, or the node's managed identity.
                         enum:
-                        - workloadidentity
                         - msi
+                        - workloadidentity
                         type: string
                         default: workloadidentity
                       clientID:
@@ -7346,8 +7346,8 @@ spec:
                       apiVersion:
                         description: The version of the ExecCredential that it prints.
                         enum:
-                        - client.authentication.k8s.io/v1beta1
                         - client.authentication.k8s.io/v1
+                        - client.authentication.k8s.io/v1beta1
                         type: string
                         default: client.authentication.k8s.io/v1beta1
                     nullable: true
@@ -7416,8 +7416,8 @@ spec:
                     status:
                       description: Whether it holds.
                       enum:
-                      - 'True'
                       - 'False'
+                      - 'True'
                       - Unknown
                       type: string
                     reason:
@@ -7589,10 +7589,10 @@ spec:
                         operator:
                           description: How the label is compared.
                           enum:
+                          - DoesNotExist
+                          - Exists
                           - In
                           - NotIn
-                          - Exists
-                          - DoesNotExist
                           type: string
                         values:
                           description: The values, for In and NotIn.
@@ -7715,8 +7715,8 @@ spec:
                     status:
                       description: Whether it holds.
                       enum:
-                      - 'True'
                       - 'False'
+                      - 'True'
                       - Unknown
                       type: string
                     reason:
@@ -8576,10 +8576,10 @@ spec:
                               operator:
                                 description: How the label is compared.
                                 enum:
+                                - DoesNotExist
+                                - Exists
                                 - In
                                 - NotIn
-                                - Exists
-                                - DoesNotExist
                                 type: string
                               values:
                                 description: The values, for In and NotIn.
@@ -9182,10 +9182,10 @@ spec:
                         operator:
                           description: How the label is compared.
                           enum:
+                          - DoesNotExist
+                          - Exists
                           - In
                           - NotIn
-                          - Exists
-                          - DoesNotExist
                           type: string
                         values:
                           description: The values, for In and NotIn.
@@ -9260,10 +9260,10 @@ spec:
                                   operator:
                                     description: How the label is compared.
                                     enum:
+                                    - DoesNotExist
+                                    - Exists
                                     - In
                                     - NotIn
-                                    - Exists
-                                    - DoesNotExist
                                     type: string
                                   values:
                                     description: The values, for In and NotIn.
@@ -9333,8 +9333,8 @@ spec:
               deletionPolicy:
                 description: Whether the workloads go when a cluster is no longer selected, or the component is deleted.
                 enum:
-                - Retain
                 - Delete
+                - Retain
                 type: string
                 default: Retain
               maxRemovals:
@@ -9366,8 +9366,8 @@ spec:
                     status:
                       description: Whether it holds.
                       enum:
-                      - 'True'
                       - 'False'
+                      - 'True'
                       - Unknown
                       type: string
                     reason:
@@ -9419,13 +9419,13 @@ spec:
                 description: The revision's targetRevision.
               phase:
                 enum:
-                - Progressing
-                - Soaking
                 - AwaitingApproval
-                - Halted
-                - RollingBack
-                - RolledBack
                 - Complete
+                - Halted
+                - Progressing
+                - RolledBack
+                - RollingBack
+                - Soaking
                 type: string
                 description: What the rollout is doing.
               wave:
@@ -9557,9 +9557,9 @@ spec:
             properties:
               extends:
                 enum:
-                - XNamespace
-                - XArgoApp
                 - ArgoCDInstance
+                - XArgoApp
+                - XNamespace
                 type: string
                 description: Adds the objects to every resource of this kind. It cannot be changed later.
               selector:
@@ -9593,10 +9593,10 @@ spec:
                         operator:
                           description: How the label is compared.
                           enum:
+                          - DoesNotExist
+                          - Exists
                           - In
                           - NotIn
-                          - Exists
-                          - DoesNotExist
                           type: string
                         values:
                           description: The values, for In and NotIn.
@@ -9687,10 +9687,10 @@ spec:
                         type:
                           description: The value's type.
                           enum:
-                          - string
-                          - integer
                           - boolean
                           - date
+                          - integer
+                          - string
                           type: string
                           default: string
                         wide:
@@ -9728,8 +9728,8 @@ spec:
                       description: An expression over `self`, the live object. By default, its replicas or its conditions decide.
                     deletionPolicy:
                       enum:
-                      - Retain
                       - Delete
+                      - Retain
                       type: string
                       description: |-
                         What becomes of the object once it is no longer yielded. The default is Delete, but Retain for
@@ -9763,8 +9763,8 @@ spec:
                     status:
                       description: Whether it holds.
                       enum:
-                      - 'True'
                       - 'False'
+                      - 'True'
                       - Unknown
                       type: string
                     reason:

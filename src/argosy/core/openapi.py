@@ -109,6 +109,9 @@ def _union(members: list[Obj]) -> Obj:
 
 def _constraints(node: Obj) -> Obj:
     schema = {key: value for key, value in node.items() if key in _KEPT or key.startswith("x-kubernetes-")}
+    if "enum" in node:
+        # `typing` shares unions of equal literals, so their order depends on what was imported first.
+        schema["enum"] = sorted(node["enum"])
     if "const" in node:
         schema["enum"] = [node["const"]]
     for bound, exclusive in (("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum")):
