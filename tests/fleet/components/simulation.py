@@ -176,6 +176,8 @@ class Hub:
     def generate(self):
         for stored in self.all(APPLICATION_SET):
             state = sets.state_in(stored, stored["metadata"]["name"])
+            servers = [member.server for member in state.members.values()]
+            assert len(servers) == len(set(servers)), "Argo CD generates nothing if a merge key repeats"
             for member in state.deployed():
                 app = generated(state, member)
                 old = self.objects.get(ref_of(app))

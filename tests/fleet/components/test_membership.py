@@ -204,6 +204,37 @@ def test_a_new_cluster_never_gets_the_application_of_one_that_was_renamed_before
     assert sorted(hub.apps()) == ["a", "b", "c"]
 
 
+def moved(name, path):
+    server = f"https://127.0.0.1:1/{path}"
+    return cluster_secret(f"cluster-{name}", NAMESPACE, name=name, server=server)
+
+
+def destinations(hub):
+    return {name: app["spec"]["destination"]["server"].rpartition("/")[2] for name, app in hub.apps().items()}
+
+
+@pytest.mark.parametrize(("selected", "others"), [("abcd", {"d": "b"}), ("abc", {})])
+def test_a_held_cluster_gives_up_an_address_that_is_now_anothers(selected, others):
+    hub = three_clusters(clusters={"names": list(selected)})
+    hub.order("hold", "b", 3600)
+    hub.put(moved("b", "new"))
+    hub.release(NEW)
+    hub.run(60)
+    assert destinations(hub)["b"] == "b"
+
+    hub.put(moved("d", "b"))
+    hub.run(60)
+    assert destinations(hub) == {"a": "a", "b": "new", "c": "c", **others}
+    assert (hub.versions()["b"], "automated" in hub.apps()["b"]["spec"]["syncPolicy"]) == (OLD, False)
+
+
+def test_two_clusters_swap_their_addresses_at_once_whatever_their_wave_allows():
+    hub = three_clusters(rollout=waves(rest={"maxParallel": 1}))
+    hub.put(moved("b", "c"), moved("c", "b"))
+    hub.run(60)
+    assert (destinations(hub), hub.ready()[0]) == ({"a": "a", "b": "c", "c": "b"}, "Reconciled")
+
+
 def test_of_two_secrets_for_one_server_the_member_stays_and_the_other_is_named():
     hub = three_clusters()
     hub.put(cluster_secret("copy", NAMESPACE, name="0-copy", server="https://127.0.0.1:1/c/"))

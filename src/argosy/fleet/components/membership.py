@@ -29,7 +29,7 @@ def update_members(step: Step, unregistering: Collection[str]) -> None:
         if name not in members:
             members[name] = Member(name, cluster.server, _free_name(step, name), wave)
         member = members[name]
-        member.server = member.server if member.revision else cluster.server
+        _update_server(step, member, cluster.server)
         member.wave, member.leaving_since, member.purge = wave, "", False
     for member in members.values():
         _update_hold(step, member)
@@ -42,6 +42,20 @@ def _free_name(step: Step, cluster: str) -> str:
     taken = dig(step.apps.get(name), "spec", "destination", "server", default=server) != server
     taken = taken or any(member.application == name for member in step.state.members.values())
     return application_name(step.state.component, f"{cluster} {server}") if taken else name
+
+
+def _update_server(step: Step, member: Member, server: str) -> None:
+    """A new address waits for the cluster's turn, unless the old one is now another cluster's.
+
+    The Application would deploy to that one, and Argo CD generates nothing from a list with a server twice.
+    """
+    if member.server == server or (member.revision and member.server not in step.servers):
+        return
+    member.server = server
+    if "server" in member.facts:
+        member.facts = member.facts | {"server": server}
+    if member.step == "Updating":
+        member.since = step.time
 
 
 def _update_hold(step: Step, member: Member) -> None:
