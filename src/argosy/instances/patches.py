@@ -47,7 +47,9 @@ def apply_patches(context: Context, objects: list[Obj]) -> tuple[list[Obj], list
         for index in targets:
             patched = _patched(objects[index], patch.merge)
             findings += _consequences(context, objects[index], patched, (*path, "merge"))
-            objects[index] = patched
+            # One that has lost its name or its kind is refused above, and could not even be referred to.
+            if all(dig(patched, *field) == dig(objects[index], *field) for field in _IDENTITY):
+                objects[index] = patched
     return objects, findings
 
 
