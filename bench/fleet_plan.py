@@ -6,12 +6,12 @@ from pathlib import Path
 
 from argosy.files.writer import to_yaml_stream
 from argosy.fleet.clusters.model import TargetCluster
+from bench.commands import timed
 from bench.results import Result
-from bench.validate import processor_seconds
 from tests.support.fleet import NAMESPACE, large_component, large_fleet_labels
 
 COMPONENTS = 20
-_RUNS = 3
+_RUNS = 5
 
 
 def measure(size):
@@ -24,7 +24,7 @@ def measure(size):
                 f"fleet plan, {clusters} clusters x {COMPONENTS} components, as {output}",
                 figure,
                 baseline,
-                "CPU s",
+                "s",
                 "under 3 s, and at most 10x a tenth of the clusters",
                 figure < 3 and figure <= 10 * baseline,
             )
@@ -48,6 +48,4 @@ def _write_fleet(directory, count):
 
 
 def _seconds(path, output):
-    return processor_seconds(
-        [sys.executable, "-m", "argosy", "fleet", "plan", path, "-o", output], path.parent
-    )
+    return timed([sys.executable, "-m", "argosy", "fleet", "plan", path, "-o", output], path.parent).elapsed

@@ -33,22 +33,15 @@ def measure(size):
         operator_cpu = load.cpu_seconds(sandbox.operator.pid) - idle["operator"]
         server_cpu = load.cpu_seconds(hub.api_server_pid) - idle["server"]
         result = _written(hub)
-        rows = [
-            Result("CPU of the operator, beside the API server's", operator_cpu, server_cpu, "s"),
-            _writes_per_team(hub.writes()[own_writes:], result, size),
-            *_repairs(sandbox, size),
-            *_memory(sandbox, size),
-        ]
-    baseline = _bare_client_seconds(teams, result)
-    yield Result(
-        f"{size} teams, applied to all written",
-        seconds,
-        baseline,
-        "s",
-        "at most 1.3x",
-        seconds <= 1.3 * baseline,
-    )
-    yield from rows
+        writes = hub.writes()[own_writes:]
+        # At once: the speed of a shared machine drifts within minutes.
+        baseline = _bare_client_seconds(teams, result)
+        work = f"{size} teams, applied to all written"
+        yield Result(work, seconds, baseline, "s", "at most 1.3x", seconds <= 1.3 * baseline)
+        yield Result("CPU of the operator, beside the API server's", operator_cpu, server_cpu, "s")
+        yield _writes_per_team(writes, result, size)
+        yield from _repairs(sandbox, size)
+        yield from _memory(sandbox, size)
 
 
 def _written(hub):

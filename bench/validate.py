@@ -1,8 +1,5 @@
 """`argosy validate` on a tenants repository, beside Helm on the same files and a bare start of Python."""
 
-import os
-import resource
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -10,9 +7,10 @@ from pathlib import Path
 from argosy.sandbox.programs import program
 from argosy.tenancy.repository.layout import CHART
 from argosy.tenancy.repository.scaffold import Scaffold
+from bench.commands import timed
 from bench.results import Result
 
-ROUNDS = 5
+ROUNDS = 15
 SCAFFOLD = Scaffold("https://git.example.com/platform/tenants.git", "production")
 TEAM = """\
 apiVersion: argosy.dev/v1
@@ -54,22 +52,15 @@ def measure(size):
         validate = [sys.executable, "-m", "argosy", "validate"]
         helm = [program("helm"), "template", CHART, "--set", f"cluster={SCAFFOLD.cluster}"]
         bare = [sys.executable, "-c", "import yaml; from pydantic import BaseModel"]
-        yield compared(f"validate, {size} team files", [*validate, CHART], helm, 1.5, "helm template", folder)
-        yield compared("validate, one file", [*validate, "one.yaml"], bare, 2, "a bare import", folder)
+        yield from compared(
+            f"validate, {size} team files", [*validate, CHART], helm, 1.5, "helm template", folder
+        )
+        yield from compared("validate, one file", [*validate, "one.yaml"], bare, 2, "a bare import", folder)
 
 
 def compared(work, command, baseline, limit, baseline_name, folder):
-    rounds = [
-        (processor_seconds(command, folder), processor_seconds(baseline, folder)) for _ in range(ROUNDS)
-    ]
+    rounds = [(timed(command, folder), timed(baseline, folder)) for _ in range(ROUNDS)]
     ours, theirs = map(min, zip(*rounds, strict=True))
-    return Result(work, ours, theirs, "CPU s", f"at most {limit}x {baseline_name}", ours <= limit * theirs)
-
-
-def processor_seconds(command, folder):
-    """With bytecode, as an installed package has it: the first round compiles it."""
-    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / ".bytecode")}
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, cwd=folder, env=env, capture_output=True, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    target = f"at most {limit}x {baseline_name}"
+    yield Result(work, ours.elapsed, theirs.elapsed, "s", target, ours.elapsed <= limit * theirs.elapsed)
+    yield Result(f"{work}, on all cores together", ours.processor, theirs.processor, "CPU s")
