@@ -42,13 +42,9 @@ def matches(text: str, globs: Iterable[str]) -> bool:
 
 @lru_cache(maxsize=4096)
 def _any_of(globs: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("|".join(glob_pattern(glob).pattern for glob in globs) or "(?!)")
-
-
-@lru_cache(maxsize=4096)
-def glob_pattern(glob: str) -> re.Pattern[str]:
     # Teams write some of these; fnmatch's pattern does not backtrack, however many stars there are.
-    return re.compile(fnmatch.translate(re.sub(r"[?\[]", r"[\g<0>]", glob)))
+    patterns = (fnmatch.translate(re.sub(r"[?\[]", r"[\g<0>]", glob)) for glob in globs)
+    return re.compile("|".join(patterns) or "(?!)")
 
 
 class InstanceRules(Model):
