@@ -28,7 +28,7 @@ class Model(BaseModel):
 
     @classmethod
     def __pydantic_init_subclass__(cls, **_: Any) -> None:
-        """Making an empty default anew is ten times as quick as the deep copy that pydantic would take."""
+        """Making an empty default anew is quicker than the deep copy that pydantic would take."""
         for field in cls.model_fields.values():
             if field.default in ({}, []):
                 field.default, field.default_factory = PydanticUndefined, type(field.default)

@@ -11,7 +11,7 @@ from datetime import datetime
 from argosy.areas import catalog_for
 from argosy.core.findings import Finding
 from argosy.core.kind import Catalog
-from argosy.core.objects import Obj, Ref, deep_merge, dig
+from argosy.core.objects import Obj, Ref, dig, with_metadata
 from argosy.core.snapshot import Snapshot
 from argosy.core.world import Api, World
 from argosy.files.documents import Document, Loaded, Place, Problem
@@ -119,6 +119,6 @@ def _namespace_findings(ref: Ref, intake: Intake, settling: Settling) -> Iterato
     """The API server drops the namespace of a cluster-scoped object; its kind may still object to it."""
     document = intake.documents.get(ref)
     if document and not ref.namespace and (written := dig(document.obj, *_NAMESPACE_FIELD)):
-        obj = deep_merge(intake.resources[ref], {"metadata": {"namespace": written}})
+        obj = with_metadata(intake.resources[ref], namespace=written)
         findings = settling.kinds[ref.api_kind].plan(obj, settling.world).findings
         yield from (finding for finding in findings if finding.path == _NAMESPACE_FIELD)

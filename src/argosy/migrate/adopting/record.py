@@ -10,7 +10,17 @@ import msgspec
 
 from argosy.core.apikinds import SECRET
 from argosy.core.marks import FIELD_MANAGER, GROUP
-from argosy.core.objects import Obj, Ref, annotations_of, decode_data, dig, encode_data, merge_patch, ref_of
+from argosy.core.objects import (
+    Obj,
+    Ref,
+    annotations_of,
+    decode_data,
+    dig,
+    encode_data,
+    merge_patch,
+    ref_of,
+    with_metadata,
+)
 from argosy.kube.client import Client
 from argosy.migrate.importing.importer import MigrationError
 
@@ -71,4 +81,4 @@ def _before_argosy(obj: Obj) -> Obj:
     clean: Obj = merge_patch(obj, unmarked(obj) | ({"spec": {"template": template}} if template else {}))
     managers = dig(obj, "metadata", "managedFields", default=[])
     theirs = [each for each in managers if not each["manager"].startswith(FIELD_MANAGER)]
-    return clean | {"metadata": clean["metadata"] | {"managedFields": theirs}}
+    return with_metadata(clean, managedFields=theirs)
