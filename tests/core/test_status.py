@@ -65,7 +65,7 @@ def test_a_plan_that_ended_early_keeps_the_last_known_fields_and_conditions():
 
 
 def test_messages_are_bounded():
-    plan = Plan(findings=[error(("spec", index), "is wrong", "mend it") for index in range(1000)])
+    plan = Plan(findings=[error(("spec", index), "is wrong", "fix it") for index in range(1000)])
     assert {len(c["message"]) for c in status_of(RESOURCE, plan, [], NOW)["conditions"]} == {MAX_MESSAGE}
 
 

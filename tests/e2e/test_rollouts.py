@@ -220,13 +220,13 @@ def test_a_rollback_holds_while_git_syncs_the_component(fleet, sandbox, cluster)
 
 
 def test_retry_syncs_again_and_a_held_cluster_is_left_alone(fleet, cluster):
-    def mend(name, **fields):
+    def fix(name, **fields):
         fleet.remotes[name].patch("ConfigMap", "mesh", "mesh", patch=fields)
 
     fleet.run("hold", "mesh", "eu-1", "--for", "2h")
     eventually(lambda: "automated" not in fleet.app("eu-1")["spec"]["syncPolicy"])
-    mend("eu-1", data={"version": "by hand"})
-    mend("canary", immutable=True)
+    fix("eu-1", data={"version": "by hand"})
+    fix("canary", immutable=True)
     cluster.apply(fleet.mesh("2.2.0"))
     assert "immutable" in fleet.until("Halted")
 

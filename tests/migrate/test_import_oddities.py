@@ -1,4 +1,4 @@
-"""What is broken or unusual in an input is listed or mended, and takes nothing else along."""
+"""What is broken or unusual in an input is listed or fixed, and takes nothing else along."""
 
 import pytest
 

@@ -31,7 +31,7 @@ def test_problems_come_most_pressing_first():
 @pytest.mark.parametrize(
     ("plan", "notes"),
     [
-        (Plan(findings=[failure("spec.a", "one; two", "mend it", "Bad")]), [("spec.a: one; two", "mend it")]),
+        (Plan(findings=[failure("spec.a", "one; two", "fix it", "Bad")]), [("spec.a: one; two", "fix it")]),
         (Plan(findings=[waiting("", "it is missing", "create it")]), [("it is missing", "create it")]),
         (Plan(progress=Progress("Syncing", "1 of 2; waiting for b")), [("1 of 2; waiting for b", "")]),
         (Plan(findings=[warning("", "a", "b"), warning("", "c", "")]), [("a", "b"), ("c", "")]),

@@ -59,7 +59,7 @@
         labels:
           severity: warning
         annotations:
-          summary: '{{ $value }} of kind {{ $labels.kind }} are stalled, and wait for someone to mend them.'
+          summary: '{{ $value }} of kind {{ $labels.kind }} are stalled, and wait for someone to fix them.'
           description: For the cause, run `argosy status`.
       - alert: ArgosyFallsBehind
         expr: max(argosy_queue_depth) > 100

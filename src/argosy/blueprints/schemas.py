@@ -134,4 +134,4 @@ def _check_programs(node: Obj, path: FieldPath, served: bool) -> Iterator[Findin
             if served and function and re.search(rf"\b{function[1]}\s*[(.]", rule["rule"]):
                 yield warning(place, f"uses {function[1]}, so only the API server can check it", "")
             else:
-                yield error(place, f"does not compile: {refused}", "mend the rule")
+                yield error(place, f"does not compile: {refused}", "fix the rule")

@@ -133,7 +133,7 @@ class Compiler:
         try:
             expression = Expression(source, path, Program(source, variables))
         except CelError as refused:
-            remedy = "mend the expression"
+            remedy = "fix the expression"
             if unknown := re.match(r"undeclared reference to '(\w+)", str(refused)):
                 otherwise = f"the variables here are {', '.join(variables)}, and $${{ is a literal ${{"
                 remedy = did_you_mean(unknown[1], variables, otherwise)

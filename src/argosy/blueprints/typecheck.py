@@ -86,7 +86,7 @@ class Checker:
             remedy = did_you_mean(missing[1], known, f"it has {', '.join(known) or 'none'}")
             return error(expression.path, f'{expression}: {place} has no field "{missing[1]}"', remedy)
         if _MISMATCH.match(complaint):
-            return error(expression.path, f"{expression}: {complaint}", "mend the expression")
+            return error(expression.path, f"{expression}: {complaint}", "fix the expression")
         return None
 
     def _message(self, schema: Obj, place: str) -> str:

@@ -14,7 +14,7 @@ class Model(BaseModel):
     """Fields are snake_case here and camelCase in files; a docstring under a field is its description.
 
     Validation is strict, as the API server's is: use `list` and `Literal`, not tuples and enums. A
-    validator raises `ValueError("what is wrong; how to mend it")`, and never repeats a value that may
+    validator raises `ValueError("what is wrong; how to fix it")`, and never repeats a value that may
     be a credential.
     """
 

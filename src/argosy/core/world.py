@@ -97,7 +97,7 @@ class World(ABC):
             return None if obj is None else self.parsed(model, obj)
         except Blocked as invalid:
             problem = f"{ref} is invalid ({invalid.findings[0]})"
-            raise Blocked(waiting("", problem, "mend that first", "ReferenceInvalid")) from None
+            raise Blocked(waiting("", problem, "fix that first", "ReferenceInvalid")) from None
 
     def resources(
         self, model: type[R], namespace: str | None = None, selector: Selector = EVERYTHING

@@ -33,7 +33,7 @@ def explain(failed: KubeError, verb: str, subject: Ref | ApiKind, api: Api | Non
     if is_passing(failed) or (isinstance(failed, ApiError) and failed.code == 404):
         return waiting("", f"{what}: {_told(failed, api_kind)}", "Argosy keeps trying", "RequestFailed")
     return failure(
-        "", f"{what}: {_told(failed, api_kind)}", "mend the cause, and Argosy tries again", "Refused"
+        "", f"{what}: {_told(failed, api_kind)}", "fix the cause, and Argosy tries again", "Refused"
     )
 
 

@@ -86,7 +86,7 @@ class Bootstrap:
         return [ArgoCDConfig.api_kind().new(ACCESS_NAME, self._namespace, spec=spec)] if spec else []
 
     async def _why_not(self, client: Client, obj: Obj) -> str | None:
-        """Running it again mends a wrong address or renews a password, but undoes nothing that git did."""
+        """Running it again fixes a wrong address or renews a password, but undoes nothing that git did."""
         live = await client.get(ref_of(obj))
         entries = dig(live, "metadata", "managedFields", default=[])
         # The operator adds a finalizer and a status, which make it no writer.

@@ -52,7 +52,7 @@ OPERATOR_RULES = [
         "warning",
         'max by (kind) (argosy_resources{state="Stalled"}) > 0',
         "30m",
-        "{{ $value }} of kind {{ $labels.kind }} are stalled, and wait for someone to mend them.",
+        "{{ $value }} of kind {{ $labels.kind }} are stalled, and wait for someone to fix them.",
         "For the cause, run `argosy status`.",
     ),
     _rule(

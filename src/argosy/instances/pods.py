@@ -53,7 +53,7 @@ def disruption_budgets(context: Context) -> list[Obj]:
 
 
 def _stateful_fields(context: Context) -> Obj:
-    """In order, a Pod that never gets ready is never replaced, even once its spec is mended.
+    """In order, a Pod that never gets ready is never replaced, even once its spec is fixed.
 
     The policy cannot change, so an adopted StatefulSet keeps its own.
     """

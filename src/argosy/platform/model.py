@@ -251,7 +251,7 @@ def _read_platform(world: World) -> PlatformSpec:
         return _parsed_spec(canonical_json(platform.get("spec") or {}))
     except Blocked as invalid:
         problem = f"the Platform is invalid ({invalid.findings[0]})"
-        raise Blocked(waiting("", problem, "mend that first", "PlatformInvalid")) from None
+        raise Blocked(waiting("", problem, "fix that first", "PlatformInvalid")) from None
 
 
 def instance_namespace(world: World) -> str | None:

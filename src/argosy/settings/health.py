@@ -67,7 +67,7 @@ def script_findings(spec: CustomHealthCheckSpec, world: World, field: FieldPath)
         for index, (test, result) in enumerate(zip(spec.tests, results, strict=True)):
             if fault := _test_fault(test, result):
                 yield error(
-                    ("spec", "tests", index), f'"{test.name}" fails: {fault}', "mend the script or the test"
+                    ("spec", "tests", index), f'"{test.name}" fails: {fault}', "fix the script or the test"
                 )
 
 

@@ -17,7 +17,7 @@ def write_yaml(value: Any) -> str:
 
 
 def read_yaml(text: str) -> Any:
-    """Raises `ValueError("what is wrong; how to mend it")`."""
+    """Raises `ValueError("what is wrong; how to fix it")`."""
     try:
         return next((value for value, _, _ in Parser(text.encode(), Usage()).documents()), None)
     except Unreadable as unreadable:

@@ -6,7 +6,7 @@ Note = tuple[str, str]
 
 
 def notes_of(status: ResourceStatus) -> list[Note]:
-    """A finding reads "what is wrong; how to mend it". A report of progress has no second part."""
+    """A finding reads "what is wrong; how to fix it". A report of progress has no second part."""
     findings = status.warning.splitlines()
     progress = []
     if status.state == "Stalled" or (status.state != "Ready" and _is_waiting(status)):

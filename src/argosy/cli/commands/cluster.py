@@ -105,7 +105,7 @@ def join(
     """Register a cluster with the hub's Argo CD, as the TargetCluster NAME.
 
     The context's credential plugin runs here, and your credentials stay here: the hub gets a
-    ServiceAccount of its own. Running it again is safe, and mends a token that was lost.
+    ServiceAccount of its own. Running it again is safe, and fixes a token that was lost.
     """
     cluster = TargetCluster.api_kind().ref(name, namespace)
     joining = Joining(cluster, labels, annotations, namespaces, service_account_namespace, server)

@@ -54,5 +54,5 @@ def command(
         echo_changes(changes)
         for problem in problems:
             click.echo(problem_reports.as_text(problem), err=True)
-        click.echo("Nothing is compared until the errors are mended." if failed else tally(changes), err=True)
+        click.echo("Nothing is compared until the errors are fixed." if failed else tally(changes), err=True)
     raise SystemExit(1 if failed or changes else 0)

@@ -16,7 +16,7 @@ def command(paths: tuple[str, ...], namespace: str, output: str) -> None:
     """Check files, with no cluster.
 
     PATH is a file, a folder (all .yaml, .yml and .json files below it), or - for standard input. Each
-    mistake is a line "file:line: severity: field: what is wrong; how to mend it". Errors exit 1;
+    mistake is a line "file:line: severity: field: what is wrong; how to fix it". Errors exit 1;
     warnings alone exit 0. Other tools' kinds are passed over.
     """
     from argosy.offline.evaluation import evaluate, in_order

@@ -83,7 +83,7 @@ def skip(cluster: str, undo: bool, **target: Any) -> None:
 @click.option("--for", "duration", callback=seconds, metavar="DURATION", help="How long, such as 2h.")
 @click.option("--release", is_flag=True, help="End the hold now.")
 def hold(cluster: str, duration: int | None, release: bool, **target: Any) -> None:
-    """Stop syncing and changing one cluster for a while, to mend it by hand."""
+    """Stop syncing and changing one cluster for a while, to fix it by hand."""
     if release == (duration is not None):
         raise click.UsageError("give either --for DURATION or --release")
     _give(lambda desk: desk.hold(cluster, duration or 0), **target)

@@ -67,7 +67,7 @@ def bootstrap_connection(cluster: TargetCluster, bootstrap: Bootstrap, world: Wo
         problem, _, remedy = str(unusable).partition("; ")
         raise Blocked(
             conflict(
-                KUBECONFIG_FIELD, f"{secret} is refused: {problem}", remedy or "mend it", "KubeconfigRefused"
+                KUBECONFIG_FIELD, f"{secret} is refused: {problem}", remedy or "fix it", "KubeconfigRefused"
             )
         ) from None
 

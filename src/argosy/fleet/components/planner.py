@@ -95,7 +95,7 @@ def _plan_step(
     findings = list(report.findings())
     if message := generator_error(stored):
         problem = f"Argo CD cannot write every Application: {bounded(message, 500)}"
-        findings.append(failure("", problem, "mend what it names", "ApplicationSetError"))
+        findings.append(failure("", problem, "fix what it names", "ApplicationSetError"))
     return Plan(
         objects=[_child(written, component, stored)],
         edits=step.edits,
@@ -146,7 +146,7 @@ def _plan_outcome(component: FleetComponent, state: State, selected: Mapping[str
             member.revision = name
         except Unfit as unfit:
             member.stalled = str(unfit)
-            remedy = "mend the cluster or the component"
+            remedy = "fix the cluster or the component"
             findings.append(warning("spec", f"{cluster.name} would stall: {unfit}", remedy, "ClusterStalled"))
     return Plan(objects=[_child(state, component, None)], findings=findings)
 

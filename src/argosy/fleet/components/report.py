@@ -79,7 +79,7 @@ class Report:
                 self._component.name, self.removals, self._component.spec.max_removals
             )
         if stalled := self._those("Stalled"):
-            yield failure("", _described(stalled), "mend the cluster or the component", "ClusterStalled")
+            yield failure("", _described(stalled), "fix the cluster or the component", "ClusterStalled")
         broken = [
             s for s in self._those("Failed", "Unhealthy") if s.condition == "Failed" or s.evidence.problem
         ]

@@ -44,7 +44,7 @@ def _set_aside(state: State, member: Member, up_to_date: bool) -> tuple[Conditio
     if member.leaving_since:
         return "Leaving", "it is no longer selected"
     if member.held:
-        return "Held", "the component is paused" if state.header.paused else "it is left to be mended by hand"
+        return "Held", "the component is paused" if state.header.paused else "it is left to be fixed by hand"
     if member.cluster in state.course.orders.skip and not up_to_date:
         return "Skipped", f"it is left out of revision {state.course.revision}"
     return ("Stalled", member.stalled) if member.stalled else None

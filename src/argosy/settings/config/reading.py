@@ -14,7 +14,7 @@ from argosy.settings.yaml_text import read_yaml
 def spec_for_key(store: str, key: str, text: str) -> Obj | None:
     """A spec that sets just this key, not yet validated. None if no field does, or the value is empty.
 
-    Raises `ValueError("what is wrong; how to mend it")` for text that Argo CD could not read either.
+    Raises `ValueError("what is wrong; how to fix it")` for text that Argo CD could not read either.
     """
     setting = find_setting(store, key)
     if setting is None or (value := value_of(setting, text)) in (None, ""):

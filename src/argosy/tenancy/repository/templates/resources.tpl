@@ -72,5 +72,5 @@ was left out.
   {{- end }}
 {{- end }}
 {{- if not $found }}
-  {{- fail (printf "the cluster %v has no folder %s; mend the root app's `cluster` value, or add the folder" .Values.cluster $folder) }}
+  {{- fail (printf "the cluster %v has no folder %s; fix the root app's `cluster` value, or add the folder" .Values.cluster $folder) }}
 {{- end }}
