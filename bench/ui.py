@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import msgspec
 
-from argosy.core.objects import deep_merge
+from argosy.core.merging import deep_merge
 from bench.results import Result
 from tests.support.browser import chromium, tab
 from tests.ui.scene import Fixed, platform, served

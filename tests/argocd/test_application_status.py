@@ -2,7 +2,7 @@ import pytest
 
 from argosy.argocd.application_status import state_of, trim
 from argosy.core.apikinds import APPLICATION
-from argosy.core.objects import deep_merge
+from argosy.core.merging import deep_merge
 
 NOW, LATER = (f"2026-01-01T00:00:0{second}Z" for second in (1, 2))
 SOURCE = {"repoURL": "git://host/app", "path": ".", "helm": {"valuesObject": {"debug": False}}}

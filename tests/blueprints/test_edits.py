@@ -5,7 +5,7 @@ import pytest
 from argosy.blueprints.model import APPROVE
 from argosy.core.apikinds import CRD
 from argosy.core.findings import Severity
-from argosy.core.objects import deep_merge
+from argosy.core.merging import deep_merge
 from argosy.core.world import Mode
 from tests.blueprints.builders import (
     applied,

@@ -5,7 +5,8 @@ import pytest
 from argosy.blueprints.model import APPROVE
 from argosy.core.apikinds import CONFIG_MAP, NAMESPACE
 from argosy.core.findings import Severity
-from argosy.core.objects import ApiKind, deep_merge, ref_of
+from argosy.core.merging import deep_merge
+from argosy.core.objects import ApiKind, ref_of
 from argosy.core.world import Mode
 from tests.blueprints.builders import (
     BLUEPRINT,

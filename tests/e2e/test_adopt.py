@@ -11,7 +11,8 @@ import pytest
 import yaml
 
 from argosy.core.crd import definition
-from argosy.core.objects import ApiKind, annotations_of, deep_merge, dig, labels_of
+from argosy.core.merging import deep_merge
+from argosy.core.objects import ApiKind, annotations_of, dig, labels_of
 from argosy.sandbox.programs import program
 from tests.support.cluster import run_program
 from tests.support.eventually import eventually

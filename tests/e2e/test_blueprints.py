@@ -7,7 +7,8 @@ import pytest
 import yaml
 
 from argosy.core.crd import definition
-from argosy.core.objects import ApiKind, deep_merge, dig
+from argosy.core.merging import deep_merge
+from argosy.core.objects import ApiKind, dig
 from argosy.core.status import condition_of
 from argosy.kube.errors import ApiError
 from tests.blueprints.builders import ANYTHING, example

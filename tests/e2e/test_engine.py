@@ -9,7 +9,8 @@ from argosy.core import marks
 from argosy.core.apikinds import APPLICATION, CONFIG_MAP, CRD
 from argosy.core.crd import crd_of
 from argosy.core.findings import Severity
-from argosy.core.objects import annotations_of, deep_merge, labels_of, merge_patch, ref_of
+from argosy.core.merging import deep_merge, merge_patch
+from argosy.core.objects import annotations_of, labels_of, ref_of
 from argosy.core.status import condition_of
 from argosy.engine.refusals import explain
 from argosy.kube.errors import ApiError

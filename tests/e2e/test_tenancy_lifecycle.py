@@ -5,7 +5,8 @@ import pytest
 from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.core.apikinds import APP_PROJECT, APPLICATION, NAMESPACE, POD
 from argosy.core.marks import ADOPT, FINALIZER
-from argosy.core.objects import deep_merge, labels_of
+from argosy.core.merging import deep_merge
+from argosy.core.objects import labels_of
 from argosy.kube.errors import ApiError
 from argosy.platform.model import Platform
 from tests.support.eventually import eventually

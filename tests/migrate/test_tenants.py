@@ -1,7 +1,8 @@
 import pytest
 
 from argosy.core.apikinds import APP_PROJECT, APPLICATION, NAMESPACE, RESOURCE_QUOTA, ROLE_BINDING
-from argosy.core.objects import deep_merge, ref_of
+from argosy.core.merging import deep_merge
+from argosy.core.objects import ref_of
 from argosy.migrate.importing.tenants import import_teams, replaced_by
 from argosy.offline.evaluation import evaluate_objects
 

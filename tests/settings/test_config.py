@@ -4,7 +4,7 @@ import yaml
 from argosy.argocd.policy import read_policy
 from argosy.argocd.settings_keys import CM, PARAMS_CM, RBAC_CM, find_setting, settings_of
 from argosy.argocd.workloads import PART_OF
-from argosy.core.objects import deep_merge
+from argosy.core.merging import deep_merge
 from argosy.settings.config.fields import ELSEWHERE, FIELDS
 from argosy.settings.config.reading import spec_for_key
 from tests.settings.everything import EVERYTHING, SECRET_VALUES

@@ -7,7 +7,8 @@ import secrets
 from argosy.argocd.workloads import NOTIFICATIONS, WORKLOADS
 from argosy.core import apikinds
 from argosy.core.findings import Severity
-from argosy.core.objects import encode_data, merge_patch, ref_of
+from argosy.core.merging import merge_patch
+from argosy.core.objects import encode_data, ref_of
 from argosy.core.snapshot import Snapshot
 from argosy.core.stamping import stamped_child
 from argosy.core.world import Api, Mode

@@ -7,7 +7,8 @@ from pathlib import Path
 from argosy.argocd.workloads import CONFIG_MAPS, PART_OF, WORKLOADS
 from argosy.core.apikinds import CONFIG_MAP, SECRET
 from argosy.core.marks import API_VERSION
-from argosy.core.objects import ApiKind, api_kind_of, decode_data, encode_data, merge_patch, ref_of
+from argosy.core.merging import merge_patch
+from argosy.core.objects import ApiKind, api_kind_of, decode_data, encode_data, ref_of
 from argosy.core.snapshot import Snapshot
 from argosy.core.status import status_of
 from argosy.core.world import Mode

@@ -1,7 +1,8 @@
 """Plans of XNamespaces and XArgoApps, in a world that holds what the operator would have made."""
 
 from argosy.core.apikinds import APPLICATION, NAMESPACE
-from argosy.core.objects import api_kind_of, deep_merge, ref_of
+from argosy.core.merging import deep_merge
+from argosy.core.objects import api_kind_of, ref_of
 from argosy.core.snapshot import Snapshot
 from argosy.core.stamping import stamped_child
 from argosy.core.world import Api, Mode

@@ -3,7 +3,8 @@ import pytest
 from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.core.apikinds import APPLICATION, NAMESPACE
 from argosy.core.marks import API_VERSION
-from argosy.core.objects import ApiKind, annotations_of, deep_merge, labels_of
+from argosy.core.merging import deep_merge
+from argosy.core.objects import ApiKind, annotations_of, labels_of
 from argosy.core.snapshot import Snapshot
 from argosy.tenancy.kinds import XARGOAPP
 from tests.support.teams import xargoapp, xnamespace

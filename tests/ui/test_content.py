@@ -4,7 +4,8 @@ import pytest
 
 from argosy.core.apikinds import APPLICATION, CONFIG_MAP
 from argosy.core.findings import failure, waiting, warning
-from argosy.core.objects import deep_merge, labels_of
+from argosy.core.merging import deep_merge
+from argosy.core.objects import labels_of
 from argosy.core.plan import Plan, Progress
 from argosy.ui.content import Content, Limit, Reading
 from tests.ui.scene import platform, resource

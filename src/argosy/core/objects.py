@@ -10,6 +10,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+# Released under these names here.
+from argosy.core.merging import deep_merge as deep_merge
+from argosy.core.merging import merge_patch as merge_patch
+
 Obj = dict[str, Any]
 
 
@@ -96,26 +100,6 @@ def seniority(obj: Obj) -> tuple[str, str, str]:
     """Sorts the older claimant first. One that is not stored yet is the youngest."""
     metadata = obj["metadata"]
     return (metadata.get("creationTimestamp") or "~", metadata.get("namespace") or "", metadata["name"])
-
-
-def deep_merge(base: Any, overlay: Any) -> Any:
-    """Maps merge key by key; anything else in `overlay`, null included, replaces."""
-    if not (isinstance(base, dict) and isinstance(overlay, dict)):
-        return overlay
-    return base | {key: deep_merge(base.get(key), value) for key, value in overlay.items()}
-
-
-def merge_patch(base: Any, patch: Any) -> Any:
-    """RFC 7386: as `deep_merge`, but null removes a key."""
-    if not isinstance(patch, dict):
-        return patch
-    merged = dict(base) if isinstance(base, dict) else {}
-    for key, value in patch.items():
-        if value is None:
-            merged.pop(key, None)
-        else:
-            merged[key] = merge_patch(merged.get(key), value)
-    return merged
 
 
 def without_none(fields: Mapping[str, Any]) -> Obj:

@@ -5,17 +5,8 @@ from collections.abc import Awaitable, Collection
 from argosy.core import marks
 from argosy.core.apikinds import SECRET
 from argosy.core.findings import Blocked, conflict, waiting
-from argosy.core.objects import (
-    Obj,
-    Ref,
-    annotations_of,
-    api_kind_of,
-    deep_merge,
-    dig,
-    is_deleting,
-    ref_of,
-    with_metadata,
-)
+from argosy.core.merging import deep_merge
+from argosy.core.objects import Obj, Ref, annotations_of, api_kind_of, dig, is_deleting, ref_of, with_metadata
 from argosy.core.plan import Child, Edit, Event, Patch
 from argosy.core.stamping import digest_key, holds_nothing, stamped_child, stamped_patch
 from argosy.engine.entry import Entry, encoded_fields

@@ -8,7 +8,8 @@ from argosy.argocd.settings_keys import CM
 from argosy.core.apikinds import CONFIG_MAP, NAMESPACE, SECRET
 from argosy.core.marks import FIELD_MANAGER as OPERATOR_MANAGER
 from argosy.core.marks import LAST_APPLIED
-from argosy.core.objects import Obj, canonical_json, deep_merge, dig, encode_data, ref_of, without_none
+from argosy.core.merging import deep_merge
+from argosy.core.objects import Obj, canonical_json, dig, encode_data, ref_of, without_none
 from argosy.core.status import condition_of, is_ready
 from argosy.engine.applier import EDIT_MANAGER
 from argosy.install.installer import FIELD_MANAGER

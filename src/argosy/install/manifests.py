@@ -5,7 +5,8 @@ from argosy.core.apikinds import NAMESPACE
 from argosy.core.crd import crd_of
 from argosy.core.kind import Catalog
 from argosy.core.marks import OPERATOR_NAME
-from argosy.core.objects import Obj, deep_merge
+from argosy.core.merging import deep_merge
+from argosy.core.objects import Obj
 from argosy.install.argocd_crds import NEVER_PRUNED
 from argosy.install.installation import VERSION_LABEL, Installation
 from argosy.install.monitoring import monitoring_objects

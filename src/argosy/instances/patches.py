@@ -7,9 +7,9 @@ from argosy.argocd.pod_security import RESTRICTED_CONTAINER, containers_of, entr
 from argosy.argocd.workloads import NAME_LABEL, PART_OF
 from argosy.core.findings import FieldPath, Finding, did_you_mean, error, warning
 from argosy.core.marks import GROUP
-from argosy.core.objects import Obj, deep_merge, dig
+from argosy.core.merging import deep_merge, strategic_merge
+from argosy.core.objects import Obj, dig
 from argosy.instances.context import Context
-from argosy.instances.merging import merge
 from argosy.instances.model.instance import InstancePatch
 from argosy.instances.wiring import LOCATING
 
@@ -73,7 +73,7 @@ def unknown_volumes(path: FieldPath, obj: Obj) -> Iterator[Finding]:
 
 
 def _patched(obj: Obj, patch: Obj) -> Obj:
-    patched: Obj = merge(obj, patch)
+    patched: Obj = strategic_merge(obj, patch)
     known = [container.get("name") for container in containers_of(dig(obj, *_POD))]
     for container in containers_of(dig(patched, *_POD)):
         if container.get("name") not in known:

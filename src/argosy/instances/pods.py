@@ -4,7 +4,8 @@ from argosy.argocd.pod_security import RESTRICTED_CONTAINER, RESTRICTED_POD
 from argosy.argocd.startup import STARTUP_DIGEST, startup_digest
 from argosy.argocd.workloads import CONTROLLER, DEX, NOTIFICATIONS, REDIS, REPO_SERVER, Workload
 from argosy.core.apikinds import DISRUPTION_BUDGET
-from argosy.core.objects import Obj, deep_merge, dig, without_none
+from argosy.core.merging import deep_merge
+from argosy.core.objects import Obj, dig, without_none
 from argosy.instances.context import Context
 from argosy.instances.credentials import Credentials
 from argosy.instances.images import argocd_image, image_of

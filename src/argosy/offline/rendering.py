@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from argosy.core.apikinds import SECRET
+from argosy.core.merging import apply_merge
 from argosy.core.objects import Obj, Ref, api_kind_of, dig
 from argosy.core.stamping import holds_nothing, stamped_child, stamped_patch
 from argosy.files.writer import to_yaml
-from argosy.offline.merging import merged
 from argosy.offline.settling import Settling
 
 HIDDEN = "(hidden)"
@@ -51,5 +51,5 @@ def hidden(obj: Obj) -> Obj:
 def _patched(obj: Obj, ref: Ref, settling: Settling) -> Obj:
     for planner, patch in settling.patches.get(ref, {}).items():
         if not holds_nothing(patch.obj):
-            obj = merged(obj, stamped_patch(patch, settling.manager_of(planner)))
+            obj = apply_merge(obj, stamped_patch(patch, settling.manager_of(planner)))
     return obj

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 from argosy.core import marks
 from argosy.core.findings import Finding, conflict, error, waiting, warning
 from argosy.core.kind import Fold, Kind
+from argosy.core.merging import apply_merge
 from argosy.core.objects import ApiKind, Obj, Ref, is_deleting, labels_of
 from argosy.core.plan import Child, Edit, Patch, Plan
 from argosy.core.stamping import fold_manager, patch_manager, with_owner
-from argosy.offline.merging import applied_by, merged, without
+from argosy.offline.field_sets import applied_by, without
 from argosy.offline.workbench import Workbench
 
 MAX_DEPTH = 10
@@ -198,5 +199,5 @@ class Settling:
 
 
 def _applied(stored: Obj | None, obj: Obj, manager: str) -> Obj:
-    applied: Obj = obj if stored is None else merged(without(stored, applied_by(stored, manager)), obj)
+    applied: Obj = obj if stored is None else apply_merge(without(stored, applied_by(stored, manager)), obj)
     return applied

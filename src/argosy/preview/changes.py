@@ -7,12 +7,13 @@ from typing import Any, Literal, get_args
 from argosy.core import marks
 from argosy.core.apikinds import SECRET
 from argosy.core.kind import planned
-from argosy.core.objects import Obj, Ref, annotations_of, deep_merge, dig, is_deleting, merge_patch, ref_of
+from argosy.core.merging import apply_merge, deep_merge, merge_patch
+from argosy.core.objects import Obj, Ref, annotations_of, dig, is_deleting, ref_of
 from argosy.core.plan import Plan
 from argosy.core.stamping import digest_key, holds_nothing, stamped_child, stamped_patch
 from argosy.engine.inventory import Inventory, identity_of
 from argosy.engine.managed_fields import lost_fields
-from argosy.offline.merging import applied_by, merged, only
+from argosy.offline.field_sets import applied_by, only
 from argosy.offline.rendering import HIDDEN
 from argosy.offline.settling import Settling
 
@@ -46,7 +47,7 @@ def writes(settling: Settling) -> Iterator[Change]:
         if (live or owned) and not (live and all(_is_in_place(live, *each) for each in applies.items())):
             after: Obj = {}
             for desired in applies.values():
-                after = merged(after, desired)
+                after = apply_merge(after, desired)
             before = live and _our_part(live, after, list(applies))
             yield from compared(ref, owned and owned.owner, before, after)
     for planner, edits in settling.edits.items():

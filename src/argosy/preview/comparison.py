@@ -16,6 +16,7 @@ from argosy.core.apikinds import CRD
 from argosy.core.crd import schema_in
 from argosy.core.findings import Blocked
 from argosy.core.kind import Catalog, Kind
+from argosy.core.merging import apply_merge
 from argosy.core.objects import Obj, Ref, annotations_of, dig, labels_of, ref_of
 from argosy.core.world import World
 from argosy.files.documents import Loaded
@@ -23,7 +24,7 @@ from argosy.kinds import CATALOG
 from argosy.kube.client import Client
 from argosy.kube.errors import KubeError
 from argosy.offline.evaluation import Evaluation, conclude, prepare
-from argosy.offline.merging import fields_of, merged, without
+from argosy.offline.field_sets import fields_of, without
 from argosy.offline.settling import Settling
 from argosy.preview.changes import ACTIONS, Change, compared, deletion, removals, writes
 from argosy.preview.cluster_world import ClusterWorld
@@ -79,7 +80,7 @@ def _applied(written: Obj, kind: Kind[Any], cluster: World) -> Obj:
     if live is None:
         return obj
     replaced = fields_of(live, lambda record: "f:spec" in record.get("fieldsV1", {}))
-    metadata = merged(without(live, replaced)["metadata"], obj["metadata"])
+    metadata = apply_merge(without(live, replaced)["metadata"], obj["metadata"])
     metadata["generation"] += obj.get("spec") != live.get("spec")
     applied = obj | {"metadata": metadata, "status": live.get("status", {})}
     return live if _as_written(applied) == _as_written(live) else applied
@@ -100,7 +101,7 @@ def _overlaid(others: dict[Ref, Obj], cluster: World) -> Iterator[tuple[Ref, Obj
     """Other tools' objects are not compared, so those that the user may not read are passed over."""
     for ref, obj in others.items():
         with suppress(Blocked):
-            yield ref, merged(cluster.get(ref), obj)
+            yield ref, apply_merge(cluster.get(ref), obj)
 
 
 def _live_resources(settling: Settling) -> Iterator[Obj]:

@@ -15,7 +15,8 @@ from argosy.argocd.lua import (
 )
 from argosy.argocd.versions import Version
 from argosy.core.findings import FieldPath, Finding, did_you_mean, error, waiting, warning
-from argosy.core.objects import Obj, canonical_json, deep_merge, dig
+from argosy.core.merging import deep_merge
+from argosy.core.objects import Obj, canonical_json, dig
 from argosy.core.world import World
 from argosy.settings.argocd import ArgoCd
 from argosy.settings.claims import Contribution, Contributor, customization_claim

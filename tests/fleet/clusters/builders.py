@@ -10,7 +10,8 @@ import yaml
 from argosy.argocd.cluster_secret import TYPE_LABEL
 from argosy.core.apikinds import APPLICATION, SECRET
 from argosy.core.effects import Outcome
-from argosy.core.objects import decode_data, deep_merge, encode_data, labels_of, ref_of
+from argosy.core.merging import deep_merge
+from argosy.core.objects import decode_data, encode_data, labels_of, ref_of
 from argosy.core.snapshot import Snapshot
 from argosy.core.stamping import stamped_child
 from argosy.core.world import Api, Mode

@@ -5,7 +5,8 @@ import pytest
 
 from argosy.argocd.cluster_secret import cluster_of
 from argosy.core.apikinds import NAMESPACE
-from argosy.core.objects import canonical_json, decode_data, deep_merge, encode_data, ref_of
+from argosy.core.merging import deep_merge
+from argosy.core.objects import canonical_json, decode_data, encode_data, ref_of
 from argosy.core.snapshot import Snapshot
 from argosy.core.world import Mode
 from argosy.fleet.clusters.account import membership_of

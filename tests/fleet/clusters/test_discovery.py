@@ -1,6 +1,7 @@
 import pytest
 
-from argosy.core.objects import ApiKind, deep_merge, dig, labels_of, ref_of
+from argosy.core.merging import deep_merge
+from argosy.core.objects import ApiKind, dig, labels_of, ref_of
 from argosy.core.world import Api
 from argosy.fleet.clusters.discovery_model import ClusterDiscovery
 from argosy.fleet.clusters.kinds import CLUSTER_DISCOVERY, TARGET_CLUSTER

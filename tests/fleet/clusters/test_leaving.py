@@ -3,7 +3,8 @@ import pytest
 from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.argocd.cluster_secret import LEAVING_LABEL
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET, NAMESPACE
-from argosy.core.objects import deep_merge, dig, ref_of
+from argosy.core.merging import deep_merge
+from argosy.core.objects import dig, ref_of
 from argosy.fleet.clusters.effects import Revoke
 from argosy.fleet.clusters.leaving import teardown
 from argosy.fleet.clusters.model import DELETE_WORKLOADS, DISCOVERED_BY, FORCE_DELETE

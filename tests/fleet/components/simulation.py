@@ -10,14 +10,8 @@ from datetime import UTC, datetime, timedelta
 from argosy.argocd.application_status import REFRESH, RESOURCES_FINALIZER
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET, SECRET
 from argosy.core.marks import is_paused
-from argosy.core.objects import (
-    annotations_of,
-    canonical_json,
-    deep_merge,
-    merge_patch,
-    ref_of,
-    timestamp,
-)
+from argosy.core.merging import deep_merge, merge_patch
+from argosy.core.objects import annotations_of, canonical_json, ref_of, timestamp
 from argosy.core.parsing import parse
 from argosy.core.snapshot import Snapshot
 from argosy.core.stamping import stamped_child

@@ -1,7 +1,8 @@
 import pytest
 
 from argosy.core.findings import Severity
-from argosy.core.objects import canonical_json, deep_merge
+from argosy.core.merging import deep_merge
+from argosy.core.objects import canonical_json
 from argosy.core.snapshot import Snapshot
 from argosy.fleet.components.kinds import FLEET_COMPONENT
 from argosy.fleet.components.orders import HOLDS, ORDERS

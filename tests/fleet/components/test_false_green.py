@@ -3,7 +3,8 @@
 import pytest
 
 from argosy.argocd.application_status import REFRESH
-from argosy.core.objects import annotations_of, deep_merge, timestamp
+from argosy.core.merging import deep_merge
+from argosy.core.objects import annotations_of, timestamp
 from tests.fleet.components.simulation import START, three_clusters, waves
 from tests.support.fleet import compared
 

@@ -4,7 +4,8 @@ import pytest
 
 from argosy.argocd.cluster_secret import LEAVING_LABEL, cluster_secret
 from argosy.core.marks import PAUSED
-from argosy.core.objects import deep_merge, ref_of, timestamp
+from argosy.core.merging import deep_merge
+from argosy.core.objects import ref_of, timestamp
 from argosy.core.status import condition_of
 from argosy.fleet.components.application_set import STATE
 from argosy.fleet.components.ordering import Refused

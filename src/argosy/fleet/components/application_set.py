@@ -13,8 +13,9 @@ from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.argocd.cluster_secret import LEAVING_LABEL
 from argosy.core.apikinds import APPLICATION_SET
 from argosy.core.findings import Blocked, conflict
+from argosy.core.merging import deep_merge
 from argosy.core.names import label_value, unique_name
-from argosy.core.objects import Obj, annotations_of, canonical_json, deep_merge, dig, json_for_yaml, ref_of
+from argosy.core.objects import Obj, annotations_of, canonical_json, dig, json_for_yaml, ref_of
 from argosy.fleet.components import placeholders
 from argosy.fleet.components.revisions import Unfit, Variant
 from argosy.fleet.components.state import FORMAT, Header, Member, State

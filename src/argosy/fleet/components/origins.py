@@ -6,7 +6,8 @@ from functools import lru_cache, reduce
 from typing import Any
 
 from argosy.core.findings import FieldPath, field_name
-from argosy.core.objects import Obj, canonical_json, deep_merge
+from argosy.core.merging import deep_merge
+from argosy.core.objects import Obj, canonical_json
 from argosy.fleet.components.revisions import Layers, Revision
 
 

@@ -10,7 +10,8 @@ import msgspec
 
 from argosy.argocd.cluster_secret import RegisteredCluster
 from argosy.core.findings import Blocked
-from argosy.core.objects import Obj, canonical_json, deep_merge, dig, digest, without_none
+from argosy.core.merging import deep_merge
+from argosy.core.objects import Obj, canonical_json, dig, digest, without_none
 from argosy.core.parsing import parse
 from argosy.fleet.components import placeholders
 from argosy.fleet.components.model import Content, FleetComponentSpec, Override

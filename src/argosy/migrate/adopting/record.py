@@ -10,17 +10,8 @@ import msgspec
 
 from argosy.core.apikinds import SECRET
 from argosy.core.marks import FIELD_MANAGER, GROUP
-from argosy.core.objects import (
-    Obj,
-    Ref,
-    annotations_of,
-    decode_data,
-    dig,
-    encode_data,
-    merge_patch,
-    ref_of,
-    with_metadata,
-)
+from argosy.core.merging import merge_patch
+from argosy.core.objects import Obj, Ref, annotations_of, decode_data, dig, encode_data, ref_of, with_metadata
 from argosy.kube.client import Client
 from argosy.migrate.importing.importer import MigrationError
 

@@ -5,7 +5,8 @@ from typing import Any
 from argosy.argocd.settings_keys import CM, GPG_KEYS_CM, KNOWN_HOSTS_CM, PARAMS_CM, RBAC_CM, TLS_CERTS_CM
 from argosy.argocd.tracking import CHART_TRACKING_LABEL
 from argosy.argocd.workloads import DEX, NOTIFICATIONS, REDIS, REDIS_SECRET, SERVER, WORKLOADS
-from argosy.core.objects import Obj, canonical_json, deep_merge, dig, without_none
+from argosy.core.merging import deep_merge
+from argosy.core.objects import Obj, canonical_json, dig, without_none
 from argosy.instances.model.defaults import TRACKING_LABEL
 from argosy.migrate.importing import workloads
 from argosy.migrate.importing.containers import Concealer

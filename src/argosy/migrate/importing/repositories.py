@@ -6,8 +6,9 @@ import msgspec
 
 from argosy.argocd.repository_secret import identity_of
 from argosy.argocd.settings_keys import CM
+from argosy.core.merging import deep_merge
 from argosy.core.names import unique_name
-from argosy.core.objects import Obj, deep_merge
+from argosy.core.objects import Obj
 from argosy.migrate.importing.clusters import cluster_draft
 from argosy.migrate.importing.drafts import Draft
 from argosy.migrate.importing.harvest import Harvest, Registration, slug

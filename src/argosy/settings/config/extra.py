@@ -12,7 +12,8 @@ from argosy.argocd.policy import BUILT_IN_ROLES
 from argosy.argocd.settings_keys import CM, PARAMS_CM, RBAC_CM, Setting, find_setting, settings_of
 from argosy.argocd.versions import NEWEST, Version
 from argosy.core.findings import Blocked, FieldPath, Finding, did_you_mean, error, warning
-from argosy.core.objects import Obj, deep_merge
+from argosy.core.merging import deep_merge
+from argosy.core.objects import Obj
 from argosy.core.parsing import parse
 from argosy.settings.argocd import ArgoCd
 from argosy.settings.claims import Claim, Slot

@@ -2,8 +2,9 @@
 
 from argosy.argocd.workloads import REPO_SERVER
 from argosy.core.fields import seconds_of
+from argosy.core.merging import deep_merge
 from argosy.core.names import unique_name
-from argosy.core.objects import Obj, deep_merge, dig, digest, without_none
+from argosy.core.objects import Obj, dig, digest, without_none
 from argosy.settings.model.plugin import ConfigManagementPlugin
 from argosy.settings.yaml_text import write_yaml
 

@@ -1,22 +1,12 @@
-"""Server-side apply, as nearly as it can be told without the API server."""
+"""The field sets of `managedFields`: which part of an object a manager holds."""
 
 from collections.abc import Callable
 from typing import Any
 
 import msgspec
 
-from argosy.core.objects import Obj, deep_merge, dig
-
-_MERGED_BY_NAME = {"containers", "env", "initContainers", "volumes"}
-
-
-def merged(base: Any, overlay: Any, key: str = "") -> Any:
-    if isinstance(base, dict) and isinstance(overlay, dict):
-        return base | {name: merged(base.get(name), value, name) for name, value in overlay.items()}
-    if key in _MERGED_BY_NAME and _is_named_list(base) and _is_named_list(overlay):
-        items = {item["name"]: item for item in base}
-        return list(merged(items, {item["name"]: item for item in overlay}).values())
-    return overlay
+from argosy.core.merging import deep_merge
+from argosy.core.objects import Obj, dig
 
 
 def fields_of(live: Obj | None, holds: Callable[[Obj], bool]) -> Obj:
@@ -64,7 +54,3 @@ def _item_fields(item: Any, fields: Obj) -> Obj | None:
                 found: Obj = inner
                 return found
     return None
-
-
-def _is_named_list(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(dig(item, "name"), str) for item in value)

@@ -1,6 +1,6 @@
 import pytest
 
-from argosy.instances.merging import merge
+from argosy.core.merging import strategic_merge
 
 FROM_MAP = {"name": "A", "valueFrom": {"configMapKeyRef": {"name": "settings", "key": "a"}}}
 FROM_SECRET = {"name": "A", "valueFrom": {"secretKeyRef": {"name": "keys", "key": "a"}}}
@@ -19,10 +19,12 @@ CLAIM = {"name": "tmp", "persistentVolumeClaim": {"claimName": "tmp"}}
     ],
 )
 def test_another_source_replaces_the_one_that_was_there(field, old, new):
-    assert merge({field: [old]}, {field: [new]}) == {field: [new]}
+    assert strategic_merge({field: [old]}, {field: [new]}) == {field: [new]}
 
 
 def test_the_same_source_is_merged():
-    merged = merge({"volumes": [SCRATCH]}, {"volumes": [{"name": "tmp", "emptyDir": {"sizeLimit": "1Gi"}}]})
+    merged = strategic_merge(
+        {"volumes": [SCRATCH]}, {"volumes": [{"name": "tmp", "emptyDir": {"sizeLimit": "1Gi"}}]}
+    )
 
     assert merged["volumes"] == [{"name": "tmp", "emptyDir": {"medium": "Memory", "sizeLimit": "1Gi"}}]

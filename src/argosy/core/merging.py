@@ -1,0 +1,82 @@
+"""The four ways in which one JSON value is laid over another. None changes its arguments."""
+
+from typing import Any
+
+_APPLIED_BY_NAME = {"containers", "env", "initContainers", "volumes"}
+_MERGE_KEYS = {
+    **dict.fromkeys((*_APPLIED_BY_NAME, "imagePullSecrets"), ("name",)),
+    "volumeMounts": ("mountPath",),
+    "ports": ("containerPort", "port", "name"),
+}
+
+
+def deep_merge(base: Any, overlay: Any) -> Any:
+    """Maps merge key by key; anything else in `overlay`, null included, replaces."""
+    if not (isinstance(base, dict) and isinstance(overlay, dict)):
+        return overlay
+    return base | {key: deep_merge(base.get(key), value) for key, value in overlay.items()}
+
+
+def merge_patch(base: Any, patch: Any) -> Any:
+    """RFC 7386: as `deep_merge`, but null removes a key."""
+    if not isinstance(patch, dict):
+        return patch
+    merged = dict(_as_map(base))
+    for key, value in patch.items():
+        if value is None:
+            merged.pop(key, None)
+        else:
+            merged[key] = merge_patch(merged.get(key), value)
+    return merged
+
+
+def strategic_merge(base: Any, patch: Any) -> Any:
+    """As `merge_patch`, but the lists that Kubernetes keys by name merge entry by entry."""
+    return merge_patch(base, _with_whole_lists(base, patch, ""))
+
+
+def apply_merge(base: Any, overlay: Any, field: str = "") -> Any:
+    """Server-side apply, as nearly as it can be told without the API server."""
+    if isinstance(base, dict) and isinstance(overlay, dict):
+        return base | {key: apply_merge(base.get(key), value, key) for key, value in overlay.items()}
+    if field in _APPLIED_BY_NAME and _is_named_list(base) and _is_named_list(overlay):
+        entries = {entry["name"]: entry for entry in base}
+        return list(apply_merge(entries, {entry["name"]: entry for entry in overlay}).values())
+    return overlay
+
+
+def _with_whole_lists(base: Any, patch: Any, field: str) -> Any:
+    if isinstance(patch, dict):
+        return {key: _with_whole_lists(_as_map(base).get(key), value, key) for key, value in patch.items()}
+    if isinstance(patch, list) and field in _MERGE_KEYS:
+        return _merge_entries(base if isinstance(base, list) else [], patch, field)
+    return patch
+
+
+def _merge_entries(base: list[Any], patch: list[Any], field: str) -> list[Any]:
+    merged = list(base)
+    for entry in patch:
+        given = _as_map(entry)
+        key = next((key for key in _MERGE_KEYS[field] if given.get(key) is not None), None)
+        same = (i for i, old in enumerate(merged) if key and _as_map(old).get(key) == given[key])
+        index = next(same, len(merged))
+        old = merged[index] if index < len(merged) else None
+        if field in ("env", "volumes") and _sources(entry) - _sources(old):
+            old = None  # It can have only one source, so a new one replaces the old.
+        merged[index : index + 1] = [] if given.get("$patch") == "delete" else [strategic_merge(old, entry)]
+    return merged
+
+
+def _sources(entry: Any) -> set[str]:
+    """Of a volume or a variable, such as `emptyDir`, `value` or `secretKeyRef`."""
+    source = _as_map(entry).get("valueFrom")
+    fields = _as_map(entry if source is None else source)
+    return {key for key, value in fields.items() if key != "name" and value is not None}
+
+
+def _is_named_list(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(_as_map(entry).get("name"), str) for entry in value)
+
+
+def _as_map(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
