@@ -40,8 +40,18 @@ class Selector:
     def matches(self, labels: Mapping[str, str]) -> bool:
         return all(requirement.matches(labels) for requirement in self.requirements)
 
+    @property
+    def anchor(self) -> str:
+        """One of `anchors_of` every object that it selects, under which to look for them."""
+        exact = (each for each in self.requirements if each.operator == "In" and len(each.values) == 1)
+        return next((f"{each.key}={each.values[0]}" for each in exact), "")
+
     def __str__(self) -> str:
         return ",".join(map(str, self.requirements))
+
+
+def anchors_of(labels: Mapping[str, str]) -> list[str]:
+    return ["", *(f"{key}={value}" for key, value in labels.items())]
 
 
 EVERYTHING = Selector()

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from argosy.core.effects import Effect, Outcome, outcome_of
+from argosy.core.index import Index, Indexer
 from argosy.core.marks import is_owned_by
 from argosy.core.model import Resource
 from argosy.core.objects import ApiKind, Obj, Ref, labels_of, ref_of
@@ -32,6 +33,7 @@ class Snapshot(World):
         self._apis = apis or {}
         self._outcomes = dict(outcomes or {})
         self._objects: dict[ApiKind, dict[Ref, Obj]] = defaultdict(dict)
+        self._indexes: dict[tuple[ApiKind, str | None, Indexer], Index] = {}
         self._parsed: dict[tuple[type[Resource], int], tuple[Obj, Any]] = {}
         for ref, obj in sorted(((ref_of(obj), obj) for obj in objects), key=lambda pair: pair[0]):
             self._objects[ref.api_kind][ref] = obj
@@ -47,6 +49,14 @@ class Snapshot(World):
             for ref, obj in self._objects[api_kind].items()
             if namespace in (None, ref.namespace) and selector.matches(labels_of(obj))
         ]
+
+    def lookup(
+        self, api_kind: ApiKind, namespace: str | None, indexer: Indexer, key: str
+    ) -> builtins.list[Obj]:
+        if (scope := (api_kind, namespace, indexer)) not in self._indexes:
+            listed = self.list(api_kind, namespace)
+            self._indexes[scope] = Index(indexer, ((ref_of(obj), obj) for obj in listed))
+        return [obj for ref in self._indexes[scope].find(namespace, key) if (obj := self.get(ref))]
 
     def children(self, owner: Ref) -> builtins.list[Obj]:
         if self.offline:

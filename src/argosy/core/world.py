@@ -12,6 +12,7 @@ from argosy.core.apikinds import SECRET
 from argosy.core.effects import Effect, Outcome
 from argosy.core.fields import SecretKeyRef
 from argosy.core.findings import Blocked, Field, did_you_mean, waiting
+from argosy.core.index import Indexer, keys_of
 from argosy.core.marks import SYSTEM_NAMESPACE
 from argosy.core.model import Resource
 from argosy.core.objects import ApiKind, Obj, Ref, decode_data
@@ -47,7 +48,7 @@ class NotYetKnown(BaseException):
 class World(ABC):
     """Every read is recorded, and a change to what was read plans the reader again.
 
-    So read narrowly: by name, or within a namespace and by label. A read that fails raises `Blocked`.
+    So read narrowly: by name, by label or by an index. A read that fails raises `Blocked`.
     """
 
     now: datetime
@@ -64,6 +65,15 @@ class World(ABC):
         self, api_kind: ApiKind, namespace: str | None = None, selector: Selector = EVERYTHING
     ) -> builtins.list[Obj]:
         """Sorted by namespace and name. With no namespace, from all."""
+
+    def lookup(
+        self, api_kind: ApiKind, namespace: str | None, indexer: Indexer, key: str
+    ) -> builtins.list[Obj]:
+        """Those of `list` that have this key. Only a change to one of them plans the reader again.
+
+        The operator has indexes for the kinds that it holds whole; for any other, this costs a `list`.
+        """
+        return [obj for obj in self.list(api_kind, namespace) if key in keys_of(obj, indexer)]
 
     @abstractmethod
     def children(self, owner: Ref) -> builtins.list[Obj]:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from argosy.core.effects import Effect, Outcome
 from argosy.core.findings import Blocked, waiting
+from argosy.core.index import Indexer, keys_of
 from argosy.core.kind import Kind
 from argosy.core.marks import GROUP, owner_id
 from argosy.core.objects import ApiKind, Obj, Ref, labels_of, ref_of
@@ -17,7 +18,7 @@ from argosy.core.world import Api, Mode, NotYetKnown, World
 from argosy.engine.cache import Cache
 from argosy.engine.entry import Entry
 from argosy.engine.inventory import Inventory, identity_of
-from argosy.engine.reads import OwnedBy, Query, Read, Reader
+from argosy.engine.reads import Lookup, OwnedBy, Query, Read, Reader
 from argosy.engine.refusals import explain
 from argosy.engine.watch import Watch
 from argosy.kube.errors import KubeError
@@ -67,12 +68,19 @@ class LiveWorld(World):
         self, api_kind: ApiKind, namespace: str | None = None, selector: Selector = EVERYTHING
     ) -> builtins.list[Obj]:
         objects = [entry.obj() for entry in self._answer(Query(api_kind, namespace, selector))]
-        if self.candidate is None or (ref := ref_of(self.candidate)).api_kind != api_kind:
-            return objects
-        objects = [obj for obj in objects if ref_of(obj) != ref]
-        if namespace in (None, ref.namespace) and selector.matches(labels_of(self.candidate)):
-            objects.append(self.candidate)
-        return sorted(objects, key=ref_of)
+        return self._with_candidate(
+            objects, api_kind, namespace, lambda obj: selector.matches(labels_of(obj))
+        )
+
+    def lookup(
+        self, api_kind: ApiKind, namespace: str | None, indexer: Indexer, key: str
+    ) -> builtins.list[Obj]:
+        watch = self.watch(api_kind)
+        if watch.refusal or not watch.store.holds_all:
+            return super().lookup(api_kind, namespace, indexer, key)
+        self.record(lookup := Lookup(api_kind, indexer, (namespace, key)))
+        objects = [entry.obj() for entry in watch.store.look_up(lookup)]
+        return self._with_candidate(objects, api_kind, namespace, lambda obj: key in keys_of(obj, indexer))
 
     def children(self, owner: Ref) -> builtins.list[Obj]:
         self.record(OwnedBy(owner_id(owner)))
@@ -125,6 +133,20 @@ class LiveWorld(World):
         if not watch.settled.is_set():
             raise NotYetKnown
         return watch
+
+    def _with_candidate(
+        self,
+        stored: builtins.list[Obj],
+        api_kind: ApiKind,
+        namespace: str | None,
+        fits: Callable[[Obj], bool],
+    ) -> builtins.list[Obj]:
+        if self.candidate is None or (ref := ref_of(self.candidate)).api_kind != api_kind:
+            return stored
+        objects = [obj for obj in stored if ref_of(obj) != ref]
+        if namespace in (None, ref.namespace) and fits(self.candidate):
+            objects.append(self.candidate)
+        return sorted(objects, key=ref_of)
 
     def _answer(self, read: Ref | Query) -> builtins.list[Entry]:
         watch = self.watch(read.api_kind)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Set
 from dataclasses import dataclass
 from typing import Protocol
 
+from argosy.core.index import Indexer, Scope
 from argosy.core.objects import ApiKind
 from argosy.core.selectors import Selector
 
@@ -20,11 +21,18 @@ class Query:
 
 
 @dataclass(frozen=True)
+class Lookup:
+    api_kind: ApiKind
+    indexer: Indexer
+    scope: Scope
+
+
+@dataclass(frozen=True)
 class OwnedBy:
     owner_id: str
 
 
-# A Ref, a Query, an OwnedBy, an Effect, or an ApiKind (whether it is served and may be read).
+# A Ref, a Query, a Lookup, an OwnedBy, an Effect, or an ApiKind (whether it is served and may be read).
 Read = Hashable
 
 

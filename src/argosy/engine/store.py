@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from argosy.core.apikinds import CONFIG_MAP, CRD, SECRET
+from argosy.core.index import Index, Indexer
 from argosy.core.kind import View
 from argosy.core.marks import OWNER_LABEL
 from argosy.core.objects import ApiKind, Obj, Ref, labels_of, ref_of
 from argosy.engine.entry import Entry, version_of
-from argosy.engine.reads import OwnedBy, Query, Read
+from argosy.engine.reads import Lookup, OwnedBy, Query, Read
 
 # Their bodies are secret or large: the watch only signals changes, and what is read is fetched.
 _WATCHED_BY_METADATA = (SECRET, CONFIG_MAP, CRD)
@@ -27,6 +28,7 @@ class Store:
         self._view = view
         self._changed = changed
         self._by_owner: dict[str, set[Ref]] = {}
+        self._indexes: dict[Indexer, Index] = {}
         self._asked: set[Ref] = set()
         self._queries: dict[str | None, dict[Query, set[Ref]]] = defaultdict(dict)
         self._fetched: set[Ref | Query] = set()
@@ -71,6 +73,13 @@ class Store:
 
     def matching(self, query: Query) -> list[Ref]:
         return sorted(self._queries[query.namespace].get(query, ()))
+
+    def look_up(self, lookup: Lookup) -> list[Entry]:
+        """Only for a kind that is held whole."""
+        if lookup.indexer not in self._indexes:
+            objects = ((ref, entry.obj()) for ref, entry in self.entries.items())
+            self._indexes[lookup.indexer] = Index(lookup.indexer, objects)
+        return [self.entries[ref] for ref in self._indexes[lookup.indexer].find(*lookup.scope)]
 
     def mark_fetched(self, read: Ref | Query) -> None:
         if read in self._asked or (isinstance(read, Query) and read in self._queries[read.namespace]):
@@ -153,6 +162,8 @@ class Store:
         if (old and old.fingerprint) == (entry and entry.fingerprint):
             return
         affected: list[Read] = [ref, *self._index_owner(ref, old, entry)]
+        for indexer, index in self._indexes.items():
+            affected += (Lookup(self.api_kind, indexer, at) for at in index.put(ref, entry and entry.obj()))
         for query, answers in self._queries_over(ref):
             if entry and query.selector.matches(entry.labels):
                 answers.add(ref)

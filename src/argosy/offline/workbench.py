@@ -3,19 +3,25 @@
 import builtins
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from argosy.core.apikinds import CRD
 from argosy.core.effects import Effect, Outcome
+from argosy.core.index import Index, Indexer, Scope
 from argosy.core.model import Resource
 from argosy.core.objects import ApiKind, Obj, Ref, dig, labels_of, ref_of
-from argosy.core.selectors import EVERYTHING, Selector
+from argosy.core.selectors import EVERYTHING, Selector, anchors_of
 from argosy.core.world import Api, World
 
 R = TypeVar("R", bound=Resource)
 T = TypeVar("T")
-_Scope = tuple[ApiKind, str | None]
+_Readers = set[Ref | None]
 _Maker = Callable[[Ref], Obj | None]
+
+
+class _Listing(NamedTuple):
+    objects: list[Obj]
+    readers: _Readers
 
 
 class Workbench(World):
@@ -28,9 +34,11 @@ class Workbench(World):
         self._laid: dict[ApiKind, dict[Ref, Obj | None]] = {CRD: {}}
         self._deferred: dict[ApiKind, dict[Ref, _Maker]] = defaultdict(dict)
         self._remembered: dict[object, Any] = {}
-        self._listings: dict[_Scope, builtins.list[Obj]] = {}
-        self._getters: dict[Ref, set[Ref | None]] = defaultdict(set)
-        self._listers: dict[_Scope, dict[Selector, set[Ref | None]]] = defaultdict(lambda: defaultdict(set))
+        self._indexes: dict[ApiKind, dict[Indexer, Index]] = defaultdict(dict)
+        self._getters: dict[Ref, _Readers] = defaultdict(set)
+        self._lookers: dict[tuple[ApiKind, Indexer, Scope], _Readers] = defaultdict(set)
+        self._listings: dict[tuple[ApiKind, Scope], dict[Selector, _Listing]] = defaultdict(dict)
+        """By the selector's anchor, so that a change visits only those that it may concern."""
 
     def put(self, ref: Ref, obj: Obj | None) -> set[Ref]:
         """Lays an object, or its absence, over the base. Returns those who read what this changes."""
@@ -42,11 +50,12 @@ class Workbench(World):
         if ref.api_kind == CRD:
             self.apis |= _apis_of(obj)
         readers = set(self._getters.get(ref, ()))
-        for scope in ((ref.api_kind, ref.namespace), (ref.api_kind, None)):
-            self._listings.pop(scope, None)
-            for selector, listers in self._listers.get(scope, {}).items():
-                if any(each is not None and selector.matches(labels_of(each)) for each in (before, obj)):
-                    readers |= listers
+        for indexer, index in self._indexes[ref.api_kind].items():
+            # The index has not seen what lay in the base.
+            for scope in {*index.put(ref, before), *index.put(ref, obj)}:
+                readers |= self._lookers.get((ref.api_kind, indexer, scope), set())
+                if indexer is _anchors:
+                    readers |= self._drop_listings(ref.api_kind, scope, before, obj)
         return {reader for reader in readers if reader is not None}
 
     def put_lazily(self, ref: Ref, make: _Maker) -> set[Ref]:
@@ -68,16 +77,22 @@ class Workbench(World):
     def list(
         self, api_kind: ApiKind, namespace: str | None = None, selector: Selector = EVERYTHING
     ) -> builtins.list[Obj]:
-        self._listers[api_kind, namespace][selector].add(self.reader)
-        laid = self._laid_of(api_kind)
-        if (api_kind, namespace) not in self._listings:
-            within = (laid[ref] for ref in sorted(ref for ref in laid if namespace in (None, ref.namespace)))
-            self._listings[api_kind, namespace] = [obj for obj in within if obj is not None]
-        above = self._listings[api_kind, namespace]
-        if selector.requirements:
-            above = [obj for obj in above if selector.matches(labels_of(obj))]
-        below = [obj for obj in self.base.list(api_kind, namespace, selector) if ref_of(obj) not in laid]
-        return sorted([*below, *above], key=ref_of) if below else [*above]
+        listings = self._listings[api_kind, (namespace, selector.anchor)]
+        if selector not in listings:
+            laid = self._laid_under(api_kind, namespace, _anchors, selector.anchor)
+            above = [obj for obj in laid if selector.matches(labels_of(obj))]
+            listings[selector] = _Listing(
+                self._over(self.base.list(api_kind, namespace, selector), above), set()
+            )
+        listings[selector].readers.add(self.reader)
+        return [*listings[selector].objects]
+
+    def lookup(
+        self, api_kind: ApiKind, namespace: str | None, indexer: Indexer, key: str
+    ) -> builtins.list[Obj]:
+        self._lookers[api_kind, indexer, (namespace, key)].add(self.reader)
+        above = self._laid_under(api_kind, namespace, indexer, key)
+        return self._over(self.base.lookup(api_kind, namespace, indexer, key), above)
 
     def children(self, owner: Ref) -> builtins.list[Obj]:
         return self.base.children(owner)
@@ -100,10 +115,34 @@ class Workbench(World):
     def parsed(self, model: type[R], obj: Obj) -> R:
         return self.base.parsed(model, obj)
 
+    def _laid_under(
+        self, api_kind: ApiKind, namespace: str | None, indexer: Indexer, key: str
+    ) -> builtins.list[Obj]:
+        laid, indexes = self._laid_of(api_kind), self._indexes[api_kind]
+        if indexer not in indexes:
+            indexes[indexer] = Index(indexer, laid.items())
+        return [obj for ref in indexes[indexer].find(namespace, key) if (obj := laid[ref])]
+
+    def _over(self, below: builtins.list[Obj], above: builtins.list[Obj]) -> builtins.list[Obj]:
+        uncovered = [obj for obj in below if (ref := ref_of(obj)) not in self._laid[ref.api_kind]]
+        return sorted([*uncovered, *above], key=ref_of) if uncovered else above
+
+    def _drop_listings(self, api_kind: ApiKind, scope: Scope, *versions: Obj | None) -> _Readers:
+        """Those that one of these versions of an object belongs in. Returns their readers."""
+        listings = self._listings.get((api_kind, scope), {})
+        outdated = [
+            each for each in listings if any(obj and each.matches(labels_of(obj)) for obj in versions)
+        ]
+        return {reader for selector in outdated for reader in listings.pop(selector).readers}
+
     def _laid_of(self, api_kind: ApiKind) -> dict[Ref, Obj | None]:
         if api_kind not in self._laid:
             self._laid[api_kind] = {ref: make(ref) for ref, make in self._deferred[api_kind].items()}
         return self._laid[api_kind]
+
+
+def _anchors(obj: Obj) -> list[str]:
+    return anchors_of(labels_of(obj))
 
 
 def _apis_of(crd: Obj | None) -> dict[ApiKind, Api]:
