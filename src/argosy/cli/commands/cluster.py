@@ -6,15 +6,15 @@ from typing import TypeVar
 
 import click
 
+from argosy.api.clusters.join import Joining, join_cluster
+from argosy.api.clusters.leave import leave_cluster
+from argosy.api.errors import Refused
 from argosy.cli.cluster import cluster_options, with_cluster
 from argosy.cli.durations import timeout_option
 from argosy.cli.options import echo_json, output_option
 from argosy.core.objects import Obj
 from argosy.core.text import printable
 from argosy.fleet.clusters.addresses import check_server
-from argosy.fleet.clusters.by_hand.hub import Refused
-from argosy.fleet.clusters.by_hand.join import Joining, join_cluster
-from argosy.fleet.clusters.by_hand.leave import leave_cluster
 from argosy.fleet.clusters.model import TargetCluster
 from argosy.kube.client import Client
 from argosy.kube.kubeconfig import load_connection

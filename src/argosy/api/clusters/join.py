@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from argosy.api.clusters.hub import Report, clusters_beside, handover_ref, ready_condition, states, why
+from argosy.api.errors import Refused
 from argosy.argocd.cluster_secret import server_identity
 from argosy.core.apikinds import SECRET
 from argosy.core.marks import OWNED_BY
@@ -21,15 +23,6 @@ from argosy.core.status import is_ready
 from argosy.fleet.clusters import remote
 from argosy.fleet.clusters.access import checked_addresses, route_of
 from argosy.fleet.clusters.account import Account, account_name, membership_ref
-from argosy.fleet.clusters.by_hand.hub import (
-    Refused,
-    Report,
-    clusters_beside,
-    handover_ref,
-    ready_condition,
-    states,
-    why,
-)
 from argosy.fleet.clusters.model import DEFAULT_KEY, TargetCluster
 from argosy.kube.client import Client
 from argosy.kube.connection import Connection

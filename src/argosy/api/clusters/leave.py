@@ -1,17 +1,10 @@
 """Deletes a TargetCluster, and waits until it is gone."""
 
+from argosy.api.clusters.hub import Report, clusters_beside, handover_ref, ready_condition, states, why
+from argosy.api.errors import Refused
 from argosy.core.findings import did_you_mean
 from argosy.core.marks import is_paused
 from argosy.core.objects import Obj, Ref, annotations_of, dig, is_deleting, ref_of
-from argosy.fleet.clusters.by_hand.hub import (
-    Refused,
-    Report,
-    clusters_beside,
-    handover_ref,
-    ready_condition,
-    states,
-    why,
-)
 from argosy.fleet.clusters.model import DELETE_WORKLOADS, FORCE_DELETE
 from argosy.kube.client import Client
 

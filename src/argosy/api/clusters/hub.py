@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
 
+from argosy.api.errors import Refused
 from argosy.core.apikinds import SECRET
 from argosy.core.objects import Obj, Ref, dig, ref_of
 from argosy.core.status import condition_of
@@ -12,10 +13,6 @@ from argosy.kube.errors import NotServed
 
 Report = Callable[[str], None]
 _POLL_SECONDS = 0.5
-
-
-class Refused(Exception):
-    """It did not happen. The text says why, and what to do."""
 
 
 async def clusters_beside(hub: Client, cluster: Ref) -> dict[str, Obj]:

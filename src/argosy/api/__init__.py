@@ -1,0 +1,1 @@
+"""The operations that the command and the page share. They return data, and print nothing."""

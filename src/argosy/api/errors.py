@@ -1,0 +1,5 @@
+"""How an operation fails, apart from the `KubeError` of a cluster that cannot be reached or read."""
+
+
+class Refused(Exception):
+    """The operation was not carried out. The text says why, and what to do."""
