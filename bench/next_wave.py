@@ -8,7 +8,7 @@ import time
 from statistics import median
 
 from argosy.core.apikinds import APPLICATION_SET
-from argosy.fleet.components.application_set import state_in
+from argosy.fleet.components.store import state_in
 from bench import load
 from bench.results import Result
 from tests.support.eventually import eventually
@@ -72,7 +72,7 @@ async def _until_passed(client, last, wave, version):
     started = time.monotonic()
     await client.apply(last)
     async for _, stored in client.watch(APPLICATION_SET, version, NAMESPACE):
-        if wave in state_in(stored, "mesh").course.passed:
+        if wave in state_in(stored, "mesh").rollout.passed:
             return time.monotonic() - started
     raise TimeoutError(f"{wave} did not pass")
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from argosy.core.objects import Obj, canonical_json, dig, labels_of, ref_of
 from argosy.fleet.clusters.description import describing
 from argosy.fleet.components.application_set import COMPONENT_LABEL
-from argosy.fleet.components.state import State
+from argosy.fleet.components.rollout.state import State
 from argosy.ui.links import Links
 from argosy.ui.notes import notes_of
 from argosy.views.fleet.matrix import Cell, Component, component_of, rollout_state, settings_of

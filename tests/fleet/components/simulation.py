@@ -18,9 +18,10 @@ from argosy.core.stamping import stamped_child
 from argosy.core.status import condition_of, status_of
 from argosy.core.world import Mode
 from argosy.fleet.components import application_set as sets
+from argosy.fleet.components import store
+from argosy.fleet.components.actions import ActionBuilder
 from argosy.fleet.components.kinds import FLEET_COMPONENT
 from argosy.fleet.components.model import FleetComponent
-from argosy.fleet.components.ordering import Desk
 from argosy.views.fleet.matrix import matrix_of
 from tests.support.fleet import CHART, NAMESPACE, compared, component, generated, labelled, registered
 
@@ -89,9 +90,9 @@ class Hub:
         self.put(merge_patch(self.component(name), {"metadata": {"annotations": annotations}}))
 
     def order(self, verb, *arguments, **options):
-        state = sets.state_in(self.application_set(), "mesh")
-        desk = Desk(parse(FleetComponent, self.component()), state, self.now)
-        order = getattr(desk, verb)(*arguments, **options)
+        state = store.state_in(self.application_set(), "mesh")
+        actions = ActionBuilder(parse(FleetComponent, self.component()), state, self.now)
+        order = getattr(actions, verb)(*arguments, **options)
         self.annotate(order.annotations)
         return order.confirmation
 
@@ -169,7 +170,7 @@ class Hub:
 
     def generate(self):
         for stored in self.all(APPLICATION_SET):
-            state = sets.state_in(stored, stored["metadata"]["name"])
+            state = store.state_in(stored, stored["metadata"]["name"])
             servers = [member.server for member in state.members.values()]
             assert len(servers) == len(set(servers)), "Argo CD generates nothing if a merge key repeats"
             for member in state.deployed():

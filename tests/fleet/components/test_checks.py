@@ -4,8 +4,8 @@ from argosy.core.findings import Severity
 from argosy.core.merging import deep_merge
 from argosy.core.objects import canonical_json
 from argosy.core.snapshot import Snapshot
+from argosy.fleet.components.actions import HOLDS, ORDERS
 from argosy.fleet.components.kinds import FLEET_COMPONENT
-from argosy.fleet.components.orders import HOLDS, ORDERS
 from tests.fleet.components.simulation import chart, waves
 from tests.support.fleet import component, labelled, large_component, large_fleet_labels, registered
 

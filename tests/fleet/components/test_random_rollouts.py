@@ -7,9 +7,9 @@ from datetime import timedelta
 import pytest
 
 from argosy.core.objects import dig, labels_of
-from argosy.fleet.components import moves, waves
+from argosy.fleet.components.actions import Refused
 from argosy.fleet.components.application_set import CLUSTER_LABEL
-from argosy.fleet.components.ordering import Refused
+from argosy.fleet.components.rollout import waves
 from tests.fleet.components.simulation import Hub, version_of
 from tests.support.fleet import labelled, registered
 
@@ -160,7 +160,7 @@ def test_no_wave_starts_early_max_parallel_holds_and_the_rollout_ends(seed):
     ("module", "function", "broken", "complaint"),
     [
         (
-            moves,
+            waves,
             "parallel_limit",
             lambda wave, size: (wave.max_parallel or size) + 1,
             "maxParallel was passed",

@@ -1,8 +1,7 @@
 import pytest
 
 from argosy.core.marks import PAUSED
-from argosy.fleet.components.ordering import Refused
-from argosy.fleet.components.orders import ORDERS
+from argosy.fleet.components.actions import ORDERS, Refused
 from tests.fleet.components.simulation import Hub, chart, three_clusters, waves
 from tests.support.fleet import labelled, registered
 

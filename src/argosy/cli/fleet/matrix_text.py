@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from argosy.cli.tables import table
 from argosy.core.text import printable, some
-from argosy.fleet.components.standings import PROBLEMS
+from argosy.fleet.components.status import PROBLEMS
 from argosy.views.fleet.matrix import Cell, Component, Matrix
 
 _FEW = 5

@@ -11,7 +11,7 @@ from argosy.cli.durations import seconds
 from argosy.cli.fleet.options import namespace_option
 from argosy.cli.options import F
 from argosy.core.text import printable
-from argosy.fleet.components.ordering import Desk, Order, Refused
+from argosy.fleet.components.actions import Action, ActionBuilder, Refused
 from argosy.kube.client import Client
 from argosy.views.fleet.ordering import find_component, give_order
 
@@ -21,7 +21,7 @@ def _component_options(command: F) -> F:
 
 
 def _give(
-    write: Callable[[Desk], Order],
+    write: Callable[[ActionBuilder], Action],
     component: str,
     namespace: str | None,
     kubeconfig: Path | None,
@@ -48,14 +48,14 @@ def approve(skip_soak: bool, wave: str | None, removals: bool, **target: Any) ->
     """
     if removals and (wave or skip_soak):
         raise click.UsageError("--removals goes with neither --wave nor --skip-soak")
-    _give(lambda desk: desk.approve(wave=wave, removals=removals, skip_soak=skip_soak), **target)
+    _give(lambda actions: actions.approve(wave=wave, removals=removals, skip_soak=skip_soak), **target)
 
 
 @click.command()
 @_component_options
 def retry(**target: Any) -> None:
     """Try the failed clusters again or, after a rollback, the whole rollout."""
-    _give(Desk.retry, **target)
+    _give(ActionBuilder.retry, **target)
 
 
 @click.command()
@@ -65,7 +65,7 @@ def rollback(**target: Any) -> None:
 
     The component's spec stays as it is. The rollback holds until that changes, or until `retry`.
     """
-    _give(Desk.rollback, **target)
+    _give(ActionBuilder.rollback, **target)
 
 
 @click.command()
@@ -74,7 +74,7 @@ def rollback(**target: Any) -> None:
 @click.option("--undo", is_flag=True, help="Take the cluster into the rollout again.")
 def skip(cluster: str, undo: bool, **target: Any) -> None:
     """Let the rollout go on without one cluster, which keeps what it has until the next revision."""
-    _give(lambda desk: desk.skip(cluster, undo=undo), **target)
+    _give(lambda actions: actions.skip(cluster, undo=undo), **target)
 
 
 @click.command()
@@ -86,4 +86,4 @@ def hold(cluster: str, duration: int | None, release: bool, **target: Any) -> No
     """Stop syncing and changing one cluster for a while, to fix it by hand."""
     if release == (duration is not None):
         raise click.UsageError("give either --for DURATION or --release")
-    _give(lambda desk: desk.hold(cluster, duration or 0), **target)
+    _give(lambda actions: actions.hold(cluster, duration or 0), **target)

@@ -9,10 +9,10 @@ from argosy.core.findings import Blocked, FieldPath, Finding, conflict, did_you_
 from argosy.core.objects import Obj, canonical_json
 from argosy.core.world import World
 from argosy.fleet.components import placeholders
+from argosy.fleet.components.actions import actions_in, holds_in
 from argosy.fleet.components.model import FleetComponent, FleetComponentSpec
-from argosy.fleet.components.orders import holds_in, orders_in
 from argosy.fleet.components.origins import contested, leaves
-from argosy.fleet.components.revisions import Revision, Unfit, content_of, revision_of
+from argosy.fleet.components.revisions import RenderError, Revision, content_of, revision_of
 from argosy.fleet.components.selection import Matcher, Selected, waves_of
 
 MAX_CONTENT = 200_000
@@ -39,7 +39,7 @@ def check(component: FleetComponent, world: World) -> Iterator[Finding]:
     yield from _moving_revisions(spec)
     if component.name in spec.depends_on:
         yield error("spec.dependsOn", "names the component itself", "remove that entry")
-    orders_in(component.metadata.annotations)
+    actions_in(component.metadata.annotations)
     holds_in(component.metadata.annotations, world.now)
 
 
@@ -81,8 +81,8 @@ def _only_adds_values(spec: FleetComponentSpec, change: Obj) -> bool:
 def _fits(revision: Revision, index: int) -> Iterator[Finding]:
     try:
         revision.variant((index,))
-    except Unfit as unfit:
-        problem, _, remedy = str(unfit).partition("; ")
+    except RenderError as invalid:
+        problem, _, remedy = str(invalid).partition("; ")
         yield error(("spec", "overrides", index), problem, remedy)
 
 

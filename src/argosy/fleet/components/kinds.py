@@ -2,7 +2,7 @@
 
 from argosy.core.apikinds import APPLICATION_SET
 from argosy.core.kind import Column, Kind, View
-from argosy.fleet.components import application_set, checks, endings, planner
+from argosy.fleet.components import application_set, checks, planner, teardown
 from argosy.fleet.components.model import FleetComponent, FleetComponentStatus
 
 FLEET_COMPONENT = Kind(
@@ -12,8 +12,8 @@ FLEET_COMPONENT = Kind(
     planner=planner.plan,
     check=checks.check,
     makes=(APPLICATION_SET,),
-    teardown=endings.teardown,
-    while_paused=endings.while_paused,
+    teardown=teardown.teardown,
+    while_paused=teardown.while_paused,
     status=FleetComponentStatus,
     columns=(
         Column("Version", ".status.version"),

@@ -21,7 +21,7 @@ Layers = tuple[int, ...]
 """The overrides that apply to a cluster, by their places in the list."""
 
 
-class Unfit(Exception):
+class RenderError(Exception):
     """A revision cannot be made to fit one cluster. The text says why."""
 
 
@@ -81,7 +81,7 @@ class Revision:
         for fact in variant.facts:
             if (value := placeholders.look_up(fact, cluster)) is None:
                 group, _, key = fact.partition(".")
-                raise Unfit(f'the cluster has no {group[:-1]} "{key}", which ${{cluster.{fact}}} needs')
+                raise RenderError(f'the cluster has no {group[:-1]} "{key}", which ${{cluster.{fact}}} needs')
             facts[fact] = value
         return Placement(layers, variant, facts)
 
@@ -98,7 +98,7 @@ class Revision:
                 spec = self._application_spec(parse(Content, self.merged(layers)))
             except Blocked as invalid:
                 names = " and ".join(map(self.override_name, layers))
-                raise Unfit(f"with {names}, {invalid.findings[0]}") from None
+                raise RenderError(f"with {names}, {invalid.findings[0]}") from None
             version = version_in(spec)
             pinned = layers and version != self.version
             self._variants[layers] = Variant(

@@ -10,13 +10,14 @@ from argosy.core.objects import Obj, Ref, ref_of
 from argosy.core.plan import Plan
 from argosy.core.snapshot import Snapshot
 from argosy.fleet.components import placeholders
-from argosy.fleet.components.application_set import application_spec, project_of, state_in
+from argosy.fleet.components.application_set import application_spec
 from argosy.fleet.components.kinds import FLEET_COMPONENT
 from argosy.fleet.components.model import FleetComponent, Wave
 from argosy.fleet.components.origins import leaves, origins_of, particular_origins
 from argosy.fleet.components.revisions import Layers, Revision
+from argosy.fleet.components.rollout.state import ClusterState, State
 from argosy.fleet.components.selection import parallel_limit, waves_of
-from argosy.fleet.components.state import Member, State
+from argosy.fleet.components.store import project_of, state_in
 from argosy.offline.evaluation import Evaluation
 from argosy.views.fleet.matrix import Setting, setting_of
 
@@ -112,8 +113,8 @@ class _Particulars:
 
 def _forecast(component: FleetComponent, plan: Plan, *, specs: bool = True) -> Forecast:
     state = state_in(plan.objects[0].obj, component.name)
-    revision = state.revision(state.course.revision)
-    by_wave: dict[str, list[Member]] = {wave.name: [] for wave in waves_of(component.spec)}
+    revision = state.revision(state.rollout.revision)
+    by_wave: dict[str, list[ClusterState]] = {wave.name: [] for wave in waves_of(component.spec)}
     for member in state.members.values():
         by_wave[member.wave].append(member)
     particulars = {
@@ -141,7 +142,7 @@ def _wave(wave: Wave, size: int) -> WaveForecast:
 
 
 def _cluster(
-    state: State, member: Member, project: str | None, particulars: Mapping[Layers, _Particulars]
+    state: State, member: ClusterState, project: str | None, particulars: Mapping[Layers, _Particulars]
 ) -> ClusterForecast:
     if not member.revision:
         return ClusterForecast(member.cluster, member.wave, member.application, stalled=member.stalled)

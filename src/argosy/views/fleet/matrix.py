@@ -16,14 +16,14 @@ from argosy.core.objects import Obj, annotations_of, dig, ref_of, timestamp
 from argosy.core.parsing import parse
 from argosy.core.status import condition_of, is_ready
 from argosy.fleet.components import placeholders
-from argosy.fleet.components.application_set import state_in
-from argosy.fleet.components.evidence import evidence_of
+from argosy.fleet.components.actions import Holds, holds_in
 from argosy.fleet.components.model import FleetComponent
-from argosy.fleet.components.orders import Holds, holds_in
 from argosy.fleet.components.origins import Origin, origins_of
 from argosy.fleet.components.revisions import Revision, content_of, version_in
-from argosy.fleet.components.standings import CONDITIONS, Condition, Standing, phase_of, standings_of
-from argosy.fleet.components.state import State
+from argosy.fleet.components.rollout.app_health import health_of
+from argosy.fleet.components.rollout.state import State
+from argosy.fleet.components.status import CONDITIONS, ClusterStatus, Condition, cluster_statuses, phase_of
+from argosy.fleet.components.store import state_in
 
 
 class Cell(msgspec.Struct, frozen=True, rename="camel"):
@@ -103,12 +103,12 @@ def matrix_of(
 
 def component_of(obj: Obj, application_set: Obj | None, apps: Mapping[str, Obj]) -> Component:
     state = rollout_state(obj, application_set)
-    standings = standings_of(state, lambda member: evidence_of(state, member, apps.get(member.application)))
+    statuses = cluster_statuses(state, lambda member: health_of(state, member, apps.get(member.application)))
     try:
         holds = holds_in(annotations_of(obj), datetime.now(UTC))
     except Blocked:
         holds = {}
-    revision = state.course.revision
+    revision = state.rollout.revision
     return Component(
         name=state.component,
         namespace=obj["metadata"]["namespace"],
@@ -119,7 +119,7 @@ def component_of(obj: Obj, application_set: Obj | None, apps: Mapping[str, Obj])
         version=state.revision(revision).version if revision else "",
         revision=revision,
         message=dig(condition_of(obj, "Ready"), "message", default="The operator has not seen it yet"),
-        cells=[_cell(state, standing, holds) for standing in standings],
+        cells=[_cell(state, status, holds) for status in statuses],
     )
 
 
@@ -155,19 +155,19 @@ def _content_of(obj: Obj) -> str | None:
         return None
 
 
-def _cell(state: State, standing: Standing, holds: Holds) -> Cell:
-    member, evidence = standing.member, standing.evidence
-    app, until = evidence.app, holds.get(member.cluster)
+def _cell(state: State, status: ClusterStatus, holds: Holds) -> Cell:
+    member, health = status.member, status.health
+    app, until = health.app, holds.get(member.cluster)
     return Cell(
         cluster=member.cluster,
         wave=member.wave,
-        state=standing.condition,
-        cause=standing.cause,
+        state=status.condition,
+        cause=status.cause,
         version=version_in(app["spec"]) if app else "",
-        resolved=list(evidence.state.revisions) if evidence.state.current else [],
-        sync=evidence.state.sync if app else "",
-        health=evidence.state.health if app else "",
-        up_to_date=standing.up_to_date,
+        resolved=list(health.state.revisions) if health.state.current else [],
+        sync=health.state.sync if app else "",
+        health=health.state.health if app else "",
+        up_to_date=status.up_to_date,
         pinned_by=state.variant(member).pinned_by if member.revision else "",
         held_until=timestamp(until) if until else "",
         application=member.application if app else "",

@@ -8,9 +8,8 @@ from argosy.core.apikinds import APPLICATION_SET
 from argosy.core.findings import Blocked, did_you_mean
 from argosy.core.objects import Obj, Ref, is_deleting, ref_of
 from argosy.core.parsing import parse
+from argosy.fleet.components.actions import ORDERS, Action, ActionBuilder, Refused
 from argosy.fleet.components.model import FleetComponent
-from argosy.fleet.components.ordering import Desk, Order, Refused
-from argosy.fleet.components.orders import ORDERS
 from argosy.fleet.components.revisions import content_of
 from argosy.kube.client import Client
 from argosy.kube.errors import ApiError
@@ -32,7 +31,7 @@ async def find_component(client: Client, namespace: str | None, name: str) -> Re
     return found[0]
 
 
-async def give_order(client: Client, ref: Ref, write: Callable[[Desk], Order]) -> str:
+async def give_order(client: Client, ref: Ref, write: Callable[[ActionBuilder], Action]) -> str:
     """Returns the confirmation. The operator carries the order out, and records it as an Event."""
     for _ in range(_TRIES):
         obj = await client.get(ref)
@@ -51,16 +50,16 @@ async def give_order(client: Client, ref: Ref, write: Callable[[Desk], Order]) -
     raise Refused(f"{ref} keeps changing; try again")
 
 
-def _order_for(obj: Obj, application_set: Obj | None, write: Callable[[Desk], Order]) -> Order:
+def _order_for(obj: Obj, application_set: Obj | None, write: Callable[[ActionBuilder], Action]) -> Action:
     state = rollout_state(obj, application_set)
-    if not state.course.revision:
+    if not state.rollout.revision:
         raise Refused("its rollout has not begun; see `argosy fleet status`")
     try:
         component = parse(FleetComponent, obj)
-        order = write(Desk(component, state, datetime.now(UTC)))
+        order = write(ActionBuilder(component, state, datetime.now(UTC)))
     except Blocked as invalid:
         raise Refused(str(invalid.findings[0])) from None
-    behind = state.contents[state.course.revision] != content_of(component.spec)
+    behind = state.contents[state.rollout.revision] != content_of(component.spec)
     if ORDERS in order.annotations and (behind or is_deleting(obj)):
         raise Refused(
             "its latest spec is not being rolled out yet; see `argosy fleet status`, then try again"

@@ -6,8 +6,8 @@ from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.core.objects import Obj, dig, digest, timestamp
 from argosy.core.text import counted, some
 from argosy.fleet.components.application_set import application_name
-from argosy.fleet.components.state import Member, State, after
-from argosy.fleet.components.step import Step
+from argosy.fleet.components.rollout.state import ClusterState, State, after
+from argosy.fleet.components.rollout.step import Step
 
 REMOVAL_DELAY = 10
 """Seconds. A wrong edit reaches clusters one after another, and they must count as leaving at once."""
@@ -27,7 +27,7 @@ def update_members(step: Step, unregistering: Collection[str]) -> None:
         member.leaving_since = member.leaving_since or step.time
     for name, (cluster, wave) in step.selected.items():
         if name not in members:
-            members[name] = Member(name, cluster.server, _free_name(step, name), wave)
+            members[name] = ClusterState(name, cluster.server, _free_name(step, name), wave)
         member = members[name]
         _update_server(step, member, cluster.server)
         member.wave, member.leaving_since, member.purge = wave, "", False
@@ -44,7 +44,7 @@ def _free_name(step: Step, cluster: str) -> str:
     return application_name(step.state.component, f"{cluster} {server}") if taken else name
 
 
-def _update_server(step: Step, member: Member, server: str) -> None:
+def _update_server(step: Step, member: ClusterState, server: str) -> None:
     """A new address waits for the cluster's turn, unless the old one is now another cluster's.
 
     The Application would deploy to that one, and Argo CD generates nothing from a list with a server twice.
@@ -58,22 +58,22 @@ def _update_server(step: Step, member: Member, server: str) -> None:
         member.since = step.time
 
 
-def _update_hold(step: Step, member: Member) -> None:
+def _update_hold(step: Step, member: ClusterState) -> None:
     until = step.holds.get(member.cluster)
     if until:
         step.has_come(until)
     if until and not member.held:
-        step.record("ClusterHeld", f"{member.cluster} is held until {timestamp(until)}")
+        step.event("ClusterHeld", f"{member.cluster} is held until {timestamp(until)}")
     if member.held and not until:
         # Nothing could sync while it was held, so its time starts again.
         member.since = step.time if member.step == "Updating" else member.since
         member.troubled_since = ""
-        if not step.state.header.paused:
-            step.record("HoldEnded", f"{member.cluster} is no longer held")
+        if not step.state.record.paused:
+            step.event("HoldEnded", f"{member.cluster} is no longer held")
     member.held = until is not None
 
 
-def leaving(state: State) -> list[Member]:
+def leaving(state: State) -> list[ClusterState]:
     return [member for member in state.members.values() if member.leaving_since and not member.purge]
 
 
@@ -93,7 +93,7 @@ def remove_leavers(step: Step, approved_token: str) -> None:
         delete = step.spec.deletion_policy == "Delete"
         fate = "deleting its workloads" if delete else "keeping its workloads"
         if names := sorted(member.cluster for member in leavers if member.revision):
-            step.record("ClustersRemoved", f"Removing the component from {some(names)}, {fate}")
+            step.event("ClustersRemoved", f"Removing the component from {some(names)}, {fate}")
         for member in leavers:
             member.purge = delete
             if not delete:
@@ -101,12 +101,12 @@ def remove_leavers(step: Step, approved_token: str) -> None:
     drop_purgeable(step.state, step.apps, step.servers)
 
 
-def _may_go(step: Step, leavers: list[Member], approved_token: str) -> bool:
+def _may_go(step: Step, leavers: list[ClusterState], approved_token: str) -> bool:
     if not awaiting_approval(step.state, step.spec.max_removals):
         return step.has_come(after(max(member.leaving_since for member in leavers), REMOVAL_DELAY))
     if approved_token != removals_token(step.state):
         return False
-    step.record("RemovalsApproved", f"The removal from {counted(len(leavers), 'cluster')} was approved")
+    step.event("RemovalsApproved", f"The removal from {counted(len(leavers), 'cluster')} was approved")
     return True
 
 

@@ -9,13 +9,30 @@ from typing import Literal
 
 import msgspec
 
-from argosy.fleet.components.orders import Orders
 from argosy.fleet.components.revisions import Layers, Revision, Variant, revision_of, serial_of
 
 FORMAT = 1
 
 
-class Member(msgspec.Struct, rename="camel", omit_defaults=True):
+class Actions(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True, forbid_unknown_fields=True):
+    """They hold for one revision, so that none can act on a change that its author has not seen."""
+
+    revision: str = ""
+    approve: tuple[str, ...] = ()
+    """Waves."""
+    skip_soak: tuple[str, ...] = ()
+    """Waves."""
+    skip: tuple[str, ...] = ()
+    """Clusters."""
+    retries: int = 0
+    """Raised by one for each retry."""
+    rollback: bool = False
+
+    def for_revision(self, revision: str) -> "Actions":
+        return self if self.revision == revision else Actions(revision)
+
+
+class ClusterState(msgspec.Struct, rename="camel", omit_defaults=True):
     """One cluster's part. With a revision, the ApplicationSet makes an Application of it."""
 
     cluster: str
@@ -43,7 +60,7 @@ class Member(msgspec.Struct, rename="camel", omit_defaults=True):
     """Its removal is decided, and its workloads are to go too."""
 
 
-class Course(msgspec.Struct, rename="camel", omit_defaults=True):
+class RolloutState(msgspec.Struct, rename="camel", omit_defaults=True):
     """The way of one revision through the waves."""
 
     revision: str = ""
@@ -58,7 +75,7 @@ class Course(msgspec.Struct, rename="camel", omit_defaults=True):
     rolled_back: bool = False
     ordered_back: bool = False
     """A person asked for the rollback, so it also undoes earlier rollouts that were cut short."""
-    orders: Orders = Orders()
+    orders: Actions = Actions()
     """Those that have been acted on."""
 
     @property
@@ -66,9 +83,9 @@ class Course(msgspec.Struct, rename="camel", omit_defaults=True):
         return not (self.complete or self.rolled_back)
 
 
-class Header(msgspec.Struct, rename="camel", omit_defaults=True):
+class RolloutRecord(msgspec.Struct, rename="camel", omit_defaults=True):
     format: int
-    course: Course = msgspec.field(default_factory=Course)
+    rollout: RolloutState = msgspec.field(default_factory=RolloutState, name="course")
     previous: str = ""
     """The last revision before this one that reached the whole fleet."""
     settled: dict[str, str] = {}
@@ -80,28 +97,28 @@ class Header(msgspec.Struct, rename="camel", omit_defaults=True):
 @dataclass
 class State:
     component: str
-    header: Header = field(default_factory=lambda: Header(FORMAT))
-    members: dict[str, Member] = field(default_factory=dict)
+    record: RolloutRecord = field(default_factory=lambda: RolloutRecord(FORMAT))
+    members: dict[str, ClusterState] = field(default_factory=dict)
     contents: dict[str, str] = field(default_factory=dict)
     """By revision."""
 
     @property
-    def course(self) -> Course:
-        return self.header.course
+    def rollout(self) -> RolloutState:
+        return self.record.rollout
 
     def revision(self, name: str) -> Revision:
         return revision_of(self.component, self.contents[name])
 
-    def variant(self, member: Member) -> Variant:
+    def variant(self, member: ClusterState) -> Variant:
         return self.revision(member.revision).variant(member.overrides)
 
-    def must_return(self, member: Member) -> bool:
+    def must_return(self, member: ClusterState) -> bool:
         """Whether a rollback has yet to take this cluster back."""
-        if self.course.ordered_back:
-            return serial_of(member.revision) > serial_of(self.header.previous)
-        return self.course.rolled_back and member.revision == self.course.revision
+        if self.rollout.ordered_back:
+            return serial_of(member.revision) > serial_of(self.record.previous)
+        return self.rollout.rolled_back and member.revision == self.rollout.revision
 
-    def deployed(self) -> list[Member]:
+    def deployed(self) -> list[ClusterState]:
         return [member for member in self.members.values() if member.revision]
 
     def forget_unused_revisions(self) -> None:
@@ -119,7 +136,7 @@ class State:
                 raise ValueError(f"it has the wrong facts of {member.cluster}")
 
     def _used_revisions(self) -> set[str]:
-        used = {self.course.revision, self.header.previous, *self.header.settled.values()}
+        used = {self.rollout.revision, self.record.previous, *self.record.settled.values()}
         return used.union(member.revision for member in self.members.values()) - {""}
 
 

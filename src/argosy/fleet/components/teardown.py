@@ -7,12 +7,13 @@ from argosy.core.objects import Obj, annotations_of, dig, ref_of
 from argosy.core.plan import Child, Event, Plan, Progress
 from argosy.core.text import some
 from argosy.core.world import World
-from argosy.fleet.components import membership, surroundings
-from argosy.fleet.components.application_set import application_set, project_of, state_in
+from argosy.fleet.components import inputs
+from argosy.fleet.components.actions import APPROVED_REMOVALS
 from argosy.fleet.components.model import DEFAULT_MAX_REMOVALS
-from argosy.fleet.components.orders import APPROVED_REMOVALS
-from argosy.fleet.components.report import removals_need_approval
-from argosy.fleet.components.state import State
+from argosy.fleet.components.rollout import membership
+from argosy.fleet.components.rollout.state import State
+from argosy.fleet.components.status import removals_need_approval
+from argosy.fleet.components.store import encode, project_of, state_in
 
 
 def while_paused(obj: Obj, world: World) -> Plan:
@@ -21,17 +22,17 @@ def while_paused(obj: Obj, world: World) -> Plan:
         return Plan()
     _, namespace, name = ref_of(obj)
     state = state_in(stored, name)
-    clusters, _ = surroundings.distinct_clusters(world, namespace, state.members)
+    clusters, _ = inputs.distinct_clusters(world, namespace, state.members)
     # Left in the list, it would get its Application back when its Secret, and so the mark, is gone.
     for cluster in (cluster for cluster in clusters if cluster.leaving):
         state.members.pop(cluster.name, None)
-    state.header.paused = True
+    state.record.paused = True
     for member in state.members.values():
         member.held = True
     plan = _written(state, stored)
-    apps, servers = surroundings.applications_of(world, namespace, name), {c.server for c in clusters}
-    strays = {key: app for key, app in apps.items() if surroundings.server_of(app) not in servers}
-    plan.delete = surroundings.unlisted(state, strays, clusters)
+    apps, servers = inputs.applications_of(world, namespace, name), {c.server for c in clusters}
+    strays = {key: app for key, app in apps.items() if inputs.server_of(app) not in servers}
+    plan.delete = inputs.unlisted(state, strays, clusters)
     return plan
 
 
@@ -58,14 +59,14 @@ def teardown(obj: Obj, world: World) -> Plan:
 
 
 def _purge(state: State, stored: Obj, world: World, namespace: str) -> Plan:
-    clusters, _ = surroundings.distinct_clusters(world, namespace)
-    apps = surroundings.applications_of(world, namespace, state.component)
+    clusters, _ = inputs.distinct_clusters(world, namespace)
+    apps = inputs.applications_of(world, namespace, state.component)
     for member in state.members.values():
         member.purge = True
     membership.drop_purgeable(state, apps, {cluster.server for cluster in clusters})
     plan = _written(state, stored)
-    plan.delete = surroundings.unlisted(state, apps, clusters)
-    if left := [name for name, app in apps.items() if surroundings.is_generated(app, state.component)]:
+    plan.delete = inputs.unlisted(state, apps, clusters)
+    if left := [name for name, app in apps.items() if inputs.is_generated(app, state.component)]:
         problem = state_of(apps[left[0]]).problem
         cause = f" ({problem.message})" if problem else ""
         way_out = "if a cluster is dead, set deletionPolicy to Retain, and unregister the cluster"
@@ -80,4 +81,4 @@ def _own_application_set(obj: Obj, world: World) -> Obj | None:
 
 
 def _written(state: State, stored: Obj) -> Plan:
-    return Plan(objects=[Child(application_set(state, ref_of(stored).namespace, project_of(stored), stored))])
+    return Plan(objects=[Child(encode(state, ref_of(stored).namespace, project_of(stored), stored))])

@@ -14,9 +14,9 @@ from argosy.core.world import World
 from argosy.fleet.clusters.target import known_clusters
 from argosy.fleet.components.application_set import COMPONENT_LABEL
 from argosy.fleet.components.model import FleetComponent
+from argosy.fleet.components.rollout.state import State
+from argosy.fleet.components.rollout.step import Unmet
 from argosy.fleet.components.selection import Matcher, Selected
-from argosy.fleet.components.state import State
-from argosy.fleet.components.step import Unmet
 
 
 def distinct_clusters(

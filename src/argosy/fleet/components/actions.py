@@ -1,81 +1,107 @@
-"""From what someone asks of a rollout to the annotations that say it, or to why it cannot be done."""
+"""What people tell a rollout. It is kept in annotations, which a sync from git leaves alone."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 import msgspec
 
-from argosy.core.findings import did_you_mean
+from argosy.core.findings import Blocked, did_you_mean, error
 from argosy.core.objects import canonical_json, timestamp
 from argosy.core.text import some
-from argosy.fleet.components import membership
 from argosy.fleet.components.model import FleetComponent
-from argosy.fleet.components.orders import APPROVED_REMOVALS, HOLDS, ORDERS, Orders, holds_in, orders_in
+from argosy.fleet.components.rollout import membership
+from argosy.fleet.components.rollout.state import Actions, State
 from argosy.fleet.components.selection import waves_of
-from argosy.fleet.components.standings import phase_of
-from argosy.fleet.components.state import State
+from argosy.fleet.components.status import phase_of
+
+ORDERS = "argosy.dev/orders"
+HOLDS = "argosy.dev/holds"
+APPROVED_REMOVALS = "argosy.dev/approved-removals"
+
+T = TypeVar("T")
+Holds = dict[str, Annotated[datetime, msgspec.Meta(tz=True)]]
+"""Until when each cluster is left alone. A hold outlasts revisions: it is bound to the clock."""
+
+
+def actions_in(annotations: dict[str, str]) -> Actions:
+    return _read(annotations, ORDERS, Actions)
+
+
+def holds_in(annotations: dict[str, str], now: datetime) -> Holds:
+    """Those that have not run out."""
+    return {cluster: until for cluster, until in _read(annotations, HOLDS, Holds).items() if until > now}
+
+
+def _read(annotations: dict[str, str], key: str, shape: type[T]) -> T:
+    try:
+        return msgspec.json.decode(annotations.get(key, "{}"), type=shape)
+    except (msgspec.DecodeError, RecursionError) as invalid:
+        remedy = "remove it, and give the order with `argosy fleet`"
+        raise Blocked(
+            error(("metadata", "annotations", key), f"cannot be read ({invalid})", remedy)
+        ) from None
 
 
 class Refused(Exception):
     """The order makes no sense now. The text says why."""
 
 
-class Order(NamedTuple):
+class Action(NamedTuple):
     annotations: dict[str, str | None]
     confirmation: str
 
 
 @dataclass(frozen=True)
-class Desk:
+class ActionBuilder:
     """Takes orders for one component, in the state in which it was last seen."""
 
     component: FleetComponent
     state: State
     now: datetime
 
-    def approve(self, *, wave: str | None = None, removals: bool = False, skip_soak: bool = False) -> Order:
+    def approve(self, *, wave: str | None = None, removals: bool = False, skip_soak: bool = False) -> Action:
         """With nothing named, approves what waits, or else the next wave that will."""
-        course = self.state.course
+        rollout = self.state.rollout
         leavers = membership.awaiting_approval(self.state, self.component.spec.max_removals)
-        if leavers and not (wave or removals or skip_soak) and course.awaits_approval:
+        if leavers and not (wave or removals or skip_soak) and rollout.awaits_approval:
             raise Refused("both a wave and removals wait; say which with --wave or --removals")
         if removals or (leavers and not (wave or skip_soak)):
             if not leavers:
                 raise Refused("no removal waits for approval")
             token = membership.removals_token(self.state)
-            return Order({APPROVED_REMOVALS: token}, f"Approved the removal from {some(leavers)}")
+            return Action({APPROVED_REMOVALS: token}, f"Approved the removal from {some(leavers)}")
         return self._approve_wave(wave, skip_soak)
 
-    def retry(self) -> Order:
-        course = self.state.course
+    def retry(self) -> Action:
+        rollout = self.state.rollout
         if not (
-            course.halted or course.rolled_back or any(m.step == "Failed" for m in self.state.deployed())
+            rollout.halted or rollout.rolled_back or any(m.step == "Failed" for m in self.state.deployed())
         ):
             raise Refused("nothing has failed or was rolled back")
         # After a rollback it starts again at the first wave, and every approval is asked for again.
-        afresh = {"approve": (), "skip_soak": ()} if course.rolled_back else {}
-        retries = course.orders.retries + 1
-        return self._order(f"Trying {course.revision} again", retries=retries, rollback=False, **afresh)
+        afresh = {"approve": (), "skip_soak": ()} if rollout.rolled_back else {}
+        retries = rollout.orders.retries + 1
+        return self._order(f"Trying {rollout.revision} again", retries=retries, rollback=False, **afresh)
 
-    def rollback(self) -> Order:
-        previous = self.state.header.previous
+    def rollback(self) -> Action:
+        previous = self.state.record.previous
         if not previous:
             raise Refused("no earlier revision has reached the whole fleet, so there is none to return to")
         version = self.state.revision(previous).version
         return self._order(f"Rolling back to {previous}, version {version}", rollback=True)
 
-    def skip(self, cluster: str, *, undo: bool = False) -> Order:
+    def skip(self, cluster: str, *, undo: bool = False) -> Action:
         skipped = set(self._orders.skip)
         if not (undo and cluster in skipped):
             self._require_member(cluster)
         skipped = skipped - {cluster} if undo else skipped | {cluster}
         verb = "waits for" if undo else "goes on without"
         return self._order(
-            f"Revision {self.state.course.revision} {verb} {cluster}", skip=tuple(sorted(skipped))
+            f"Revision {self.state.rollout.revision} {verb} {cluster}", skip=tuple(sorted(skipped))
         )
 
-    def hold(self, cluster: str, seconds: int) -> Order:
+    def hold(self, cluster: str, seconds: int) -> Action:
         """No time at all releases it."""
         holds = {name: timestamp(until) for name, until in holds_in(self._annotations, self.now).items()}
         if holds.pop(cluster, None) is None:
@@ -83,14 +109,14 @@ class Desk:
         if seconds:
             holds[cluster] = timestamp(self.now + timedelta(seconds=seconds))
         confirmation = f"Holding {cluster} until {holds[cluster]}" if seconds else f"Released {cluster}"
-        return Order({HOLDS: canonical_json(holds) if holds else None}, confirmation)
+        return Action({HOLDS: canonical_json(holds) if holds else None}, confirmation)
 
-    def _approve_wave(self, name: str | None, skip_soak: bool) -> Order:
-        course, orders = self.state.course, self._orders
-        ahead = [wave for wave in waves_of(self.component.spec) if wave.name not in course.passed]
-        if course.halted or not (course.running and ahead):
+    def _approve_wave(self, name: str | None, skip_soak: bool) -> Action:
+        rollout, orders = self.state.rollout, self._orders
+        ahead = [wave for wave in waves_of(self.component.spec) if wave.name not in rollout.passed]
+        if rollout.halted or not (rollout.running and ahead):
             raise Refused(f"nothing waits for approval: the rollout is {phase_of(self.state)}")
-        manual = [wave.name for wave in ahead if wave.approval == "Manual" and wave.name != course.open_wave]
+        manual = [wave.name for wave in ahead if wave.approval == "Manual" and wave.name != rollout.open_wave]
         if name and name not in manual:
             raise Refused(f'wave "{name}" needs no approval; {did_you_mean(name, manual, "see its status")}')
         approved = [name] if name else manual[:1]
@@ -99,7 +125,7 @@ class Desk:
             raise Refused(f"no wave ahead needs approval{', and this one has no soak' if skip_soak else ''}")
         deeds = [*(f"wave {n} is approved" for n in approved), *(f"wave {n} does not soak" for n in unsoaked)]
         return self._order(
-            f"For revision {course.revision}, {' and '.join(deeds)}",
+            f"For revision {rollout.revision}, {' and '.join(deeds)}",
             approve=tuple(sorted({*orders.approve, *approved})),
             skip_soak=tuple(sorted({*orders.skip_soak, *unsoaked})),
         )
@@ -111,13 +137,15 @@ class Desk:
             )
             raise Refused(f'"{cluster}" is not one of its clusters; {remedy}')
 
-    def _order(self, confirmation: str, **changes: Any) -> Order:
-        return Order({ORDERS: canonical_json(msgspec.structs.replace(self._orders, **changes))}, confirmation)
+    def _order(self, confirmation: str, **changes: Any) -> Action:
+        return Action(
+            {ORDERS: canonical_json(msgspec.structs.replace(self._orders, **changes))}, confirmation
+        )
 
     @property
     def _annotations(self) -> dict[str, str]:
         return self.component.metadata.annotations
 
     @property
-    def _orders(self) -> Orders:
-        return orders_in(self._annotations).for_revision(self.state.course.revision)
+    def _orders(self) -> Actions:
+        return actions_in(self._annotations).for_revision(self.state.rollout.revision)

@@ -8,11 +8,10 @@ from typing import NamedTuple
 from argosy.core.fields import seconds_of
 from argosy.core.objects import Obj, timestamp
 from argosy.core.plan import Edit, Event
-from argosy.fleet.components.evidence import REFRESH_PERIOD, Evidence, evidence_of
 from argosy.fleet.components.model import FleetComponentSpec, Rollout
-from argosy.fleet.components.orders import Holds, Orders
+from argosy.fleet.components.rollout.app_health import REFRESH_PERIOD, AppHealth, health_of
+from argosy.fleet.components.rollout.state import Actions, ClusterState, RolloutState, State
 from argosy.fleet.components.selection import Selected
-from argosy.fleet.components.state import Course, Member, State
 
 
 class Unmet(NamedTuple):
@@ -33,14 +32,14 @@ class Step:
     servers: Collection[str]
     """Of all registered clusters, selected or not."""
     apps: Mapping[str, Obj]
-    orders: Orders
-    holds: Holds
+    actions: Actions
+    holds: Mapping[str, datetime]
     unmet: Callable[[Selected], Unmet | None]
 
     events: list[Event] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)
     wake_at: datetime | None = None
-    _evidence: dict[Hashable, Evidence] = field(default_factory=dict)
+    _health: dict[Hashable, AppHealth] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.time = timestamp(self.now)
@@ -48,14 +47,14 @@ class Step:
         self.timeout = seconds_of(self.rules.timeout)
 
     @property
-    def course(self) -> Course:
-        return self.state.course
+    def rollout(self) -> RolloutState:
+        return self.state.rollout
 
-    def evidence(self, member: Member) -> Evidence:
+    def health(self, member: ClusterState) -> AppHealth:
         key = (member.application, member.revision, member.overrides, member.since, member.held, member.purge)
-        if key not in self._evidence:
-            self._evidence[key] = evidence_of(self.state, member, self.apps.get(member.application))
-        return self._evidence[key]
+        if key not in self._health:
+            self._health[key] = health_of(self.state, member, self.apps.get(member.application))
+        return self._health[key]
 
     def has_come(self, moment: datetime) -> bool:
         """If not, there is another step when it does."""
@@ -63,11 +62,11 @@ class Step:
             self.wake_at = min(moment, self.wake_at or moment)
         return moment <= self.now
 
-    def nudge(self, member: Member, since: str = "") -> None:
-        patience = timedelta(seconds=0 if self.course.rolled_back else self.timeout)
-        if edit := self.evidence(member).nudge(self.now, patience, since):
+    def refresh(self, member: ClusterState, since: str = "") -> None:
+        patience = timedelta(seconds=0 if self.rollout.rolled_back else self.timeout)
+        if edit := self.health(member).refresh(self.now, patience, since):
             self.edits.append(edit)
         self.has_come(self.now + REFRESH_PERIOD)
 
-    def record(self, reason: str, message: str, *, warning: bool = False) -> None:
+    def event(self, reason: str, message: str, *, warning: bool = False) -> None:
         self.events.append(Event(reason, message, warning))

@@ -9,7 +9,7 @@ from argosy.core.objects import Obj, annotations_of, dig, ref_of, timestamp
 from argosy.core.plan import Edit
 from argosy.fleet.components.application_set import ASSIGNMENT, REFRESH_REQUESTED, assignment_of
 from argosy.fleet.components.revisions import sources_in
-from argosy.fleet.components.state import Member, State
+from argosy.fleet.components.rollout.state import ClusterState, State
 
 REFRESH_PERIOD = timedelta(seconds=15)
 
@@ -19,7 +19,7 @@ _SYNC_FAILURES = ("SyncFailed", "SyncError")
 
 
 @dataclass(frozen=True)
-class Evidence:
+class AppHealth:
     app: Obj | None
     state: AppState
     assigned: bool
@@ -44,7 +44,7 @@ class Evidence:
         return problem if self._compared_after("") or problem.reason == "InvalidSpecError" else None
 
     @property
-    def shortfall(self) -> str:
+    def cause(self) -> str:
         """Why it is not done."""
         state = self.state
         if self.app is None or not self.assigned:
@@ -59,13 +59,13 @@ class Evidence:
             return "Argo CD has not compared it since the change"
         return f"it is {state.sync} and {state.health}{unready}"
 
-    def nudge(self, now: datetime, patience: timedelta, since: str = "") -> Edit | None:
+    def refresh(self, now: datetime, patience: timedelta, since: str = "") -> Edit | None:
         """A sync of an earlier change may run for as long as `patience`."""
         if self.app is None or not (self.assigned and self.state.current):
             return None
         if change := self._end_old_sync(now - patience) or self._sync_again():
             change["metadata"] = {"resourceVersion": dig(self.app, "metadata", "resourceVersion")}
-        change = change or self._refresh(now, since)
+        change = change or self._compare_again(now, since)
         return Edit(ref_of(self.app), change) if change else None
 
     def _end_old_sync(self, overdue: datetime) -> Obj | None:
@@ -86,7 +86,7 @@ class Evidence:
         sync = {"prune": bool(policy["automated"].get("prune")), "syncOptions": policy.get("syncOptions", [])}
         return {"operation": {"initiatedBy": {"username": "argosy"}, "sync": sync}}
 
-    def _refresh(self, now: datetime, since: str) -> Obj | None:
+    def _compare_again(self, now: datetime, since: str) -> Obj | None:
         """Left alone, Argo CD compares only every few minutes."""
         annotations = annotations_of(self.app)
         if self.state.operating or self._compared_after(since) or REFRESH in annotations:
@@ -116,6 +116,6 @@ class Evidence:
         return True
 
 
-def evidence_of(state: State, member: Member, app: Obj | None) -> Evidence:
+def health_of(state: State, member: ClusterState, app: Obj | None) -> AppHealth:
     assigned = bool(member.revision) and annotations_of(app).get(ASSIGNMENT) == assignment_of(state, member)
-    return Evidence(app, state_of(app), assigned, member.since)
+    return AppHealth(app, state_of(app), assigned, member.since)
