@@ -12,7 +12,7 @@ from argosy.argocd.cluster_secret import LEAVING_LABEL
 from argosy.core.apikinds import APPLICATION_SET
 from argosy.core.merging import deep_merge
 from argosy.core.names import label_value, unique_name
-from argosy.core.objects import Obj, canonical_json, dig, json_for_yaml
+from argosy.core.objects import Obj, annotations_of, canonical_json, dig, is_deleting, json_for_yaml
 from argosy.fleet.components import placeholders
 from argosy.fleet.components.revisions import Variant
 from argosy.fleet.components.rollout.state import ClusterState, State
@@ -52,6 +52,23 @@ class _Shape(NamedTuple):
 
 def application_name(component: str, cluster: str) -> str:
     return unique_name(component, cluster, limit=MAX_RELEASE_NAME)
+
+
+def owning_sets(app: Obj) -> list[str]:
+    owners = dig(app, "metadata", "ownerReferences", default=())
+    return [owner.get("name") for owner in owners if owner.get("kind") == APPLICATION_SET.kind]
+
+
+def is_generated(app: Obj, component: str) -> bool:
+    """Whether the component's set made it from our template. Anyone can copy a label."""
+    return ASSIGNMENT in annotations_of(app) and component in owning_sets(app)
+
+
+def would_take_workloads(app: Obj, component: str) -> bool:
+    """Whether one of ours has the resources finalizer although no removal was decided."""
+    finalizers = dig(app, "metadata", "finalizers", default=())
+    undecided = is_generated(app, component) and "-purge@" not in annotations_of(app)[ASSIGNMENT]
+    return undecided and not is_deleting(app) and any(f.startswith(RESOURCES_FINALIZER) for f in finalizers)
 
 
 def assignment_of(state: State, member: ClusterState) -> str:

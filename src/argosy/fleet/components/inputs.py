@@ -12,7 +12,7 @@ from argosy.core.objects import Obj, Ref, dig, is_deleting, ref_of
 from argosy.core.selectors import Selector
 from argosy.core.world import World
 from argosy.fleet.clusters.target import known_clusters
-from argosy.fleet.components.application_set import COMPONENT_LABEL
+from argosy.fleet.components.application_set import COMPONENT_LABEL, is_generated
 from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.rollout.state import State
 from argosy.fleet.components.rollout.step import Unmet
@@ -56,12 +56,6 @@ def unlisted(state: State, apps: Mapping[str, Obj], clusters: list[RegisteredClu
         and is_generated(app, state.component)
         and not (is_deleting(app) or server_of(app) in spared)
     ]
-
-
-def is_generated(app: Obj, component: str) -> bool:
-    """Anyone can copy a label."""
-    owners = dig(app, "metadata", "ownerReferences", default=())
-    return any((owner.get("kind"), owner.get("name")) == ("ApplicationSet", component) for owner in owners)
 
 
 class Dependency:

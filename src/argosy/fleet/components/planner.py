@@ -13,6 +13,7 @@ from argosy.core.status import bounded
 from argosy.core.world import World
 from argosy.fleet.components import checks, inputs, store
 from argosy.fleet.components.actions import APPROVED_REMOVALS, actions_in, holds_in
+from argosy.fleet.components.adoption import ForeignApplications
 from argosy.fleet.components.application_set import (
     application_name,
     generator_error,
@@ -35,13 +36,19 @@ WRITE_PERIOD = 5
 
 def plan(component: FleetComponent, world: World) -> Plan:
     stored = None if world.offline else world.get(APPLICATION_SET.ref(component.name, component.namespace))
+    foreign = ForeignApplications(world, component.ref, stored)
+    if refusal := foreign.conflict():
+        raise Blocked(refusal)
     state = state_in(stored, component.name)
     clusters, findings = inputs.distinct_clusters(world, component.namespace, state.members)
     selected = select(component.spec, clusters)
     if world.offline:
         result = _plan_outcome(component, state, selected)
     else:
-        result = _plan_step(_step(component, world, state, clusters, selected), component, stored, clusters)
+        step = _step(component, world, state, clusters, selected)
+        step.shared = foreign.servers(clusters)
+        step.edits += foreign.edits()
+        result = _plan_step(step, component, stored, clusters)
     result.findings += [*checks.check_dependencies(component, world), *findings]
     # Offline, files that show no cluster say nothing about the selectors.
     if clusters or not world.offline:

@@ -1,6 +1,7 @@
 """Pausing and deleting a component. Both work from the stored state, whatever the spec says by then."""
 
 from argosy.argocd.application_status import state_of
+from argosy.argocd.cluster_secret import RegisteredCluster
 from argosy.core.apikinds import APPLICATION_SET
 from argosy.core.marks import is_owned_by
 from argosy.core.objects import Obj, annotations_of, dig, ref_of
@@ -9,6 +10,8 @@ from argosy.core.text import some
 from argosy.core.world import World
 from argosy.fleet.components import inputs
 from argosy.fleet.components.actions import APPROVED_REMOVALS
+from argosy.fleet.components.adoption import ForeignApplications
+from argosy.fleet.components.application_set import is_generated, would_take_workloads
 from argosy.fleet.components.model import DEFAULT_MAX_REMOVALS
 from argosy.fleet.components.rollout import membership
 from argosy.fleet.components.rollout.state import State
@@ -37,11 +40,23 @@ def while_paused(obj: Obj, world: World) -> Plan:
 
 
 def teardown(obj: Obj, world: World) -> Plan:
-    """With Retain there is nothing to do: the Applications go with their set, and leave the workloads."""
-    stored = _own_application_set(obj, world)
-    if stored is None or dig(obj, "spec", "deletionPolicy") != "Delete":
+    """Once this has nothing more to do the set is deleted, and garbage collection takes what it owns."""
+    if (stored := _own_application_set(obj, world)) is None:
         return Plan()
+    foreign = ForeignApplications(world, ref_of(obj), stored)
+    if foreign.conflict():
+        return Plan(keep=[ref_of(stored)])
+    if edits := list(foreign.edits()):
+        return Plan(edits=edits, progress=Progress("Deleting", "Orphaning what Argosy did not make"))
     _, namespace, name = ref_of(obj)
+    apps = inputs.applications_of(world, namespace, name)
+    if unsafe := [key for key, app in apps.items() if would_take_workloads(app, name)]:
+        message = (
+            f"Waiting for Argo CD to take the resources finalizer off {some(unsafe)}; or remove it yourself"
+        )
+        return Plan(progress=Progress("Deleting", message))
+    if dig(obj, "spec", "deletionPolicy") != "Delete":
+        return Plan()
     state = state_in(stored, name)
     for member in state.members.values():
         member.leaving_since = member.leaving_since or obj["metadata"]["deletionTimestamp"]
@@ -52,21 +67,28 @@ def teardown(obj: Obj, world: World) -> Plan:
         plan.findings.append(removals_need_approval(name, awaited, limit))
         plan.progress = Progress("Deleting", "Waiting for approval")
         return plan
-    plan = _purge(state, stored, world, namespace)
+    clusters, _ = inputs.distinct_clusters(world, namespace)
+    plan = _purge(state, stored, apps, clusters, foreign.servers(clusters))
     if awaited:
         plan.events.append(Event("RemovalsApproved", f"The removal from {some(awaited)} was approved"))
     return plan
 
 
-def _purge(state: State, stored: Obj, world: World, namespace: str) -> Plan:
-    clusters, _ = inputs.distinct_clusters(world, namespace)
-    apps = inputs.applications_of(world, namespace, state.component)
+def _purge(
+    state: State, stored: Obj, apps: dict[str, Obj], clusters: list[RegisteredCluster], shared: set[str]
+) -> Plan:
     for member in state.members.values():
         member.purge = True
+    kept = sorted(name for name, member in state.members.items() if member.server in shared)
+    for name in kept:
+        del state.members[name]
     membership.drop_purgeable(state, apps, {cluster.server for cluster in clusters})
     plan = _written(state, stored)
     plan.delete = inputs.unlisted(state, apps, clusters)
-    if left := [name for name, app in apps.items() if inputs.is_generated(app, state.component)]:
+    if kept:
+        message = f"Keeping the workloads on {some(kept)}: an Application of the adopted set may share them"
+        plan.events.append(Event("ClustersRemoved", message, warning=True))
+    if left := [name for name, app in apps.items() if is_generated(app, state.component)]:
         problem = state_of(apps[left[0]]).problem
         cause = f" ({problem.message})" if problem else ""
         way_out = "if a cluster is dead, set deletionPolicy to Retain, and unregister the cluster"

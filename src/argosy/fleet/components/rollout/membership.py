@@ -90,14 +90,13 @@ def removals_token(state: State) -> str:
 def remove_leavers(step: Step, approved_token: str) -> None:
     leavers = leaving(step.state)
     if leavers and _may_go(step, leavers, approved_token):
-        delete = step.spec.deletion_policy == "Delete"
-        fate = "deleting its workloads" if delete else "keeping its workloads"
-        if names := sorted(member.cluster for member in leavers if member.revision):
-            step.event("ClustersRemoved", f"Removing the component from {some(names)}, {fate}")
         for member in leavers:
-            member.purge = delete
-            if not delete:
+            member.purge = step.spec.deletion_policy == "Delete" and member.server not in step.shared
+            if not member.purge:
                 del step.state.members[member.cluster]
+        for purge, fate in ((True, "deleting its workloads"), (False, "keeping its workloads")):
+            if names := sorted(m.cluster for m in leavers if m.revision and m.purge == purge):
+                step.event("ClustersRemoved", f"Removing the component from {some(names)}, {fate}")
     drop_purgeable(step.state, step.apps, step.servers)
 
 

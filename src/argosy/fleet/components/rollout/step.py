@@ -35,6 +35,8 @@ class Step:
     actions: Actions
     holds: Mapping[str, datetime]
     unmet: Callable[[Selected], Unmet | None]
+    shared: Collection[str] = ()
+    """The servers on which the workloads may also be another Application's, and so are never deleted."""
 
     events: list[Event] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)

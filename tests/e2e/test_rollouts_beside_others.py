@@ -1,0 +1,95 @@
+"""Components beside a hand-written ApplicationSet, with real Argo CD and real garbage collection."""
+
+import pytest
+
+from argosy.argocd.application_status import RESOURCES_FINALIZER
+from argosy.core.apikinds import APPLICATION_SET, CONFIG_MAP
+from argosy.core.marks import ADOPT, OWNER_LABEL
+from argosy.core.objects import dig, labels_of, ref_of
+from argosy.core.snapshot import Snapshot
+from argosy.core.stamping import stamped_child
+from argosy.core.world import Mode
+from argosy.fleet.components.application_set import application_name
+from argosy.fleet.components.kinds import FLEET_COMPONENT
+from tests.support.eventually import eventually
+from tests.support.fleet import bootstrapped, component
+from tests.support.instances import greeting, instance
+
+pytestmark = pytest.mark.sandbox(clusters=1)
+
+
+@pytest.fixture(scope="module")
+def source(sandbox, cluster):
+    cluster.create_namespace("argocd")
+    cluster.apply(instance("argocd", scope="Cluster", profile="core"))
+    cluster.apply(bootstrapped("edge", "argocd", sandbox.remotes[0].kubeconfig_text()))
+    cluster.wait_ready("TargetCluster", "edge", "argocd")
+    cluster.wait_ready("ArgoCDInstance", "argocd", "argocd")
+    return {"repoURL": sandbox.repository("addon", greeting("hello")).url, "path": "."}
+
+
+def write_set_by_hand(sandbox, name, source):
+    """Returns the UIDs of its Application and of that one's workload."""
+    template = {
+        "metadata": {"name": f"{name}-{{{{name}}}}", "finalizers": [RESOURCES_FINALIZER]},
+        "spec": {
+            "project": "default",
+            "source": source,
+            "destination": {"server": "{{server}}", "namespace": name},
+            "syncPolicy": {"automated": {}, "syncOptions": ["CreateNamespace=true"]},
+        },
+    }
+    generators = [{"list": {"elements": [{"name": "edge", "server": sandbox.remotes[0].server}]}}]
+    spec = {"generators": generators, "template": template}
+    sandbox.hub.apply(APPLICATION_SET.new(name, "argocd", annotations={ADOPT: "true"}, spec=spec))
+    sandbox.remotes[0].wait_for(CONFIG_MAP, "greeting", name)
+    return survivors(sandbox, name)
+
+
+def survivors(sandbox, name):
+    app = sandbox.hub.get("Application", f"{name}-edge", "argocd")
+    workload = sandbox.remotes[0].get(CONFIG_MAP, "greeting", name)
+    assert not dig(app, "metadata", "deletionTimestamp")
+    return dig(app, "metadata", "uid"), dig(workload, "metadata", "uid")
+
+
+def test_a_set_with_applications_of_its_own_is_not_adopted(sandbox, cluster, source):
+    before = write_set_by_hand(sandbox, "refused", source)
+
+    cluster.apply(component("refused", source=source))
+
+    message = cluster.wait_condition("FleetComponent", "refused", "argocd", reason="Conflict")["message"]
+    assert "owns Applications that Argosy did not make (refused-edge)" in message
+    assert ADOPT not in message
+    cluster.delete("FleetComponent", "refused", "argocd")
+    assert OWNER_LABEL not in labels_of(cluster.get("ApplicationSet", "refused", "argocd"))
+    assert survivors(sandbox, "refused") == before
+
+
+def test_deleting_a_component_that_has_adopted_one_leaves_its_applications_and_workloads(
+    sandbox, cluster, source
+):
+    before = {name: write_set_by_hand(sandbox, name, source) for name in ("retain", "delete")}
+    components = [component(name, source=source, deletionPolicy=name.title()) for name in before]
+    cluster.apply(components)
+    for name in before:
+        cluster.wait_condition("FleetComponent", name, "argocd", reason="Conflict")
+    sandbox.operator.stop()
+    world = Snapshot(cluster.list("Secret", "argocd"), mode=Mode.LIVE)
+    for obj in components:
+        # As an operator that did adopt it: the old template's finalizers and source linger.
+        (child,) = FLEET_COMPONENT.plan(obj, world).objects
+        cluster.apply(stamped_child(child, ref_of(obj)), manager="argosy")
+    for name in before:
+        own = application_name(name, "edge")
+        assert RESOURCES_FINALIZER in cluster.wait_for("Application", own, "argocd")["metadata"]["finalizers"]
+        cluster.wait_for("Application", own, "argocd", until=lambda app: dig(app, "status", "history"))
+        cluster.delete("FleetComponent", name, "argocd", wait=False)
+
+    sandbox.start_operator()
+
+    for name in before:
+        for kind, gone in (("ApplicationSet", name), ("Application", application_name(name, "edge"))):
+            eventually(lambda kind=kind, gone=gone: cluster.get(kind, gone, "argocd") is None)
+        assert survivors(sandbox, name) == before[name]
+        assert "ownerReferences" not in cluster.get("Application", f"{name}-edge", "argocd")["metadata"]
