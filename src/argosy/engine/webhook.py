@@ -22,8 +22,8 @@ from argosy.engine.leadership import Leadership
 from argosy.engine.live_world import Waiter
 from argosy.engine.registry import Registry
 from argosy.kube.client import Client
-from argosy.kube.connection import load_key_pair
 from argosy.kube.errors import KubeError
+from argosy.kube.tls import load_key_pair
 
 log = structlog.get_logger()
 

@@ -60,12 +60,12 @@ class Client:
         content_type: str = JSON,
         accept: str = JSON,
     ) -> Obj:
-        if method != "GET" and self.before_write:
-            self.before_write()
+        check = None if method == "GET" else self.before_write
         headers = {"Accept": accept, "Content-Type": content_type}
         encoded = None if body is None else _encoded(body, content_type)
         query = without_none(params or {})
-        async with self._transport.send(method, path, query, headers, encoded, self._seconds) as response:
+        sending = self._transport.send(method, path, query, headers, encoded, self._seconds, check)
+        async with sending as response:
             answer = bytearray()
             async for chunk in response.content.iter_any():
                 answer += chunk

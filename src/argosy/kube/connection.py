@@ -1,11 +1,11 @@
 """Where an API server is, and how to trust it and be known to it."""
 
 import ssl
-import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from argosy.kube.errors import ConfigError
+from argosy.kube.tls import client_context
 
 
 @dataclass(frozen=True)
@@ -37,24 +37,8 @@ class Connection:
     context: str = ""
 
     def ssl_context(self) -> ssl.SSLContext:
+        key_pair = (self.certificate_pem, self.key_pem) if self.certificate_pem and self.key_pem else None
         try:
-            context = ssl.create_default_context(cadata=self.ca_pem)
-            # Python 3.13 asks for extensions that many clusters' own certificate authorities lack.
-            context.verify_flags &= ~ssl.VERIFY_X509_STRICT
-            if self.insecure:
-                context.check_hostname = False
-                context.verify_mode = ssl.CERT_NONE
-            if self.certificate_pem and self.key_pem:
-                load_key_pair(context, self.certificate_pem, self.key_pem)
-        except (ssl.SSLError, TypeError) as invalid:
+            return client_context(self.ca_pem, insecure=self.insecure, key_pair=key_pair)
+        except (ssl.SSLError, ValueError) as invalid:
             raise ConfigError(f"a certificate or key for {self.server} is not valid PEM") from invalid
-        return context
-
-
-def load_key_pair(context: ssl.SSLContext, certificate_pem: str, key_pem: str) -> None:
-    """`ssl` reads keys only from files."""
-    with tempfile.NamedTemporaryFile("w") as file:
-        file.write(f"{certificate_pem}\n{key_pem}")
-        file.flush()
-        # A password keeps OpenSSL from asking for one on the terminal.
-        context.load_cert_chain(file.name, password="")

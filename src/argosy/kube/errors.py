@@ -22,6 +22,8 @@ class ApiError(KubeError):
         super().__init__(status.get("message") or f"the API server answered {code}")
         self.code = code
         self.reason: str = status.get("reason", "")
+        self.is_status = status.get("kind") == "Status"
+        """Whether Kubernetes said so, and not some other server in its place or in front of it."""
         self.causes: list[Obj] = dig(status, "details", "causes", default=[])
 
 

@@ -109,8 +109,8 @@ def _text(value: Any) -> str | None:
 
 def _pem(entry: Obj, key: str) -> str | None:
     if data := entry.get(f"{key}-data"):
-        return base64.b64decode(data).decode()
-    return Path(entry[key]).read_text() if entry.get(key) else None
+        return base64.b64decode(data).decode(errors="replace")
+    return Path(entry[key]).read_text("utf-8", errors="replace") if entry.get(key) else None
 
 
 def _plugin(config: Obj, cluster: Obj) -> CredentialPlugin:

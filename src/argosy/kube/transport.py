@@ -1,9 +1,11 @@
 """HTTP to one API server: credentials, time limits, throttling and errors."""
 
 import asyncio
+import errno
+import os
 import ssl
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 
 import aiohttp
@@ -14,8 +16,9 @@ from argosy.core.objects import Obj
 from argosy.kube.connection import Connection
 from argosy.kube.credentials import with_credentials
 from argosy.kube.errors import ApiError, Unreachable
+from argosy.kube.proxies import ProxyConnector
 
-_THROTTLED_TRIES = 4
+_MAX_ATTEMPTS = 4
 _CONNECT_SECONDS = 10
 _MAX_ERROR_BYTES = 1 << 20
 
@@ -28,7 +31,7 @@ class Transport:
         self._renewing = asyncio.Lock()
         self._session = aiohttp.ClientSession(
             # No limit: watches hold their connections, and must never starve a write.
-            connector=aiohttp.TCPConnector(limit=0),
+            connector=ProxyConnector(connection.proxy_url, limit=0),
             headers={"User-Agent": f"argosy/{__version__}"},
             cookie_jar=aiohttp.DummyCookieJar(),
         )
@@ -45,12 +48,19 @@ class Transport:
         headers: Mapping[str, str],
         body: bytes | None,
         seconds: float,
+        before_attempt: Callable[[], None] | None = None,
     ) -> AsyncIterator[aiohttp.ClientResponse]:
-        """Yields a successful response. No redirect is followed."""
-        server = self._configured.server
+        """Yields a successful response. No redirect is followed.
+
+        A refusal that asks for patience is tried again, with at most half of `seconds` spent on waiting.
+        """
+        server, patience = self._configured.server, seconds / 2
+        may_renew = bool(self._configured.plugin or self._configured.token_file)
         try:
-            for attempt in range(1, _THROTTLED_TRIES + 1):
+            for attempt in range(1, _MAX_ATTEMPTS + 1):
                 connection = await self._authenticated()
+                if before_attempt:
+                    before_attempt()
                 async with self._session.request(
                     method,
                     server + path,
@@ -59,7 +69,6 @@ class Transport:
                     data=body,
                     ssl=self._tls or True,
                     server_hostname=connection.tls_server_name,
-                    proxy=connection.proxy_url,
                     allow_redirects=False,
                     timeout=aiohttp.ClientTimeout(total=seconds, sock_connect=_CONNECT_SECONDS),
                 ) as response:
@@ -67,12 +76,15 @@ class Transport:
                         yield response
                         return
                     refusal = ApiError(response.status, await _status_of(response))
-                if refusal.code == 401 and attempt == 1 and self._valid_until != float("inf"):
-                    self._valid_until = 0
-                elif refusal.code == 429 and attempt < _THROTTLED_TRIES:
-                    await asyncio.sleep(0.25 * 2**attempt)
-                else:
+                delay = _retry_delay(response, attempt)
+                if refusal.code == 401 and may_renew:
+                    may_renew, delay = False, 0
+                    if connection is self._current:  # Else another request has renewed them meanwhile.
+                        self._valid_until = 0
+                if delay is None or delay > patience or attempt == _MAX_ATTEMPTS:
                     raise refusal
+                patience -= delay
+                await asyncio.sleep(delay)
         except TimeoutError:
             raise Unreachable(f"{server} did not answer within {seconds:g} s") from None
         except (aiohttp.ClientError, OSError) as failed:
@@ -84,9 +96,17 @@ class Transport:
                 before = self._current
                 current, valid_until = await with_credentials(self._configured)
                 if self._tls is None or current.certificate_pem != before.certificate_pem:
-                    self._tls = current.ssl_context()
+                    self._tls = await asyncio.to_thread(current.ssl_context)
                 self._current, self._valid_until = current, valid_until
         return self._current
+
+
+def _retry_delay(response: aiohttp.ClientResponse, attempt: int) -> float | None:
+    """As client-go, it heeds `Retry-After` on 429 and 5xx, and only in seconds."""
+    asked = response.headers.get("Retry-After", "")
+    if (response.status == 429 or response.status >= 500) and asked.isdecimal():
+        return float(asked)
+    return 0.25 * 2.0**attempt if response.status == 429 else None
 
 
 def _identity(connection: Connection) -> list[tuple[str, str]]:
@@ -111,11 +131,24 @@ async def _status_of(response: aiohttp.ClientResponse) -> Obj:
 
 
 def _cause_of(failed: Exception) -> str:
-    """aiohttp's own texts can hold the proxy's URL, and so its password."""
+    """The same words for the same trouble.
+
+    aiohttp's own texts can hold the proxy's password, or whichever of a host's addresses was tried first.
+    """
     if isinstance(failed, aiohttp.ClientConnectorCertificateError):
         return f"its certificate is not trusted ({getattr(failed.certificate_error, 'verify_message', '')})"
     if isinstance(failed, aiohttp.ClientHttpProxyError):
         return f"the proxy answered {failed.status}"
-    if isinstance(failed, OSError) and failed.strerror:
-        return failed.strerror
-    return type(failed).__name__
+    if isinstance(failed, aiohttp.ClientProxyConnectionError):
+        return f"no way through the proxy ({_cause_of(failed.os_error)})"
+    if isinstance(failed, aiohttp.InvalidURL) and failed.description:
+        return f"{failed.url} is not valid; {failed.description}"
+    if isinstance(failed, aiohttp.ClientConnectorError):
+        return _cause_of(failed.os_error)
+    if (
+        isinstance(failed, OSError)
+        and failed.errno in errno.errorcode
+        and not isinstance(failed, ssl.SSLError)
+    ):
+        return os.strerror(failed.errno)
+    return getattr(failed, "strerror", None) or type(failed).__name__
