@@ -6,7 +6,7 @@ from argosy.core.apikinds import APPLICATION, ROLE, SECRET
 from argosy.core.kind import View
 from argosy.core.marks import OWNER_LABEL
 from argosy.core.selectors import Selector
-from argosy.engine.reads import OwnedBy, Query
+from argosy.engine.reads import Lookup, OwnedBy, Query
 from argosy.engine.store import Store
 
 REF = ROLE.ref("a", "team")
@@ -41,6 +41,20 @@ def test_a_late_answer_does_not_bring_back_what_was_deleted(store):
         store.observe(stored(9), deleted=True)
         learn(REF, stored(8))
     assert store.entries == {}
+
+
+def test_an_index_follows_secrets_as_they_are_fetched_and_forgotten():
+    store, query = Store(SECRET, None, lambda _: None), Query(SECRET, "team", Selector.of({"a": "b"}))
+    lookup = Lookup(SECRET, lambda obj: obj["data"], ("team", "key"))
+    secret = stored(5, SECRET, {"a": "b"}, data={"key": ""})
+    store.ask(query)
+    store.observe(secret, deleted=False)
+    assert store.look_up(lookup) == []
+    with store.request() as learn:
+        learn(SECRET.ref("a", "team"), secret)
+    assert [entry.version for entry in store.look_up(lookup)] == [5]
+    store.forget(query)
+    assert store.look_up(lookup) == []
 
 
 def test_a_late_not_found_does_not_hide_what_was_created(store):

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from argosy.core.objects import Obj, Ref
+from argosy.core.objects import Obj, Ref, labels_of
+from argosy.core.selectors import anchors_of
 
 Indexer = Callable[[Obj], Iterable[str]]
 """Gives the keys of a stored object, which may be invalid. It is a module's function: worlds keep an
@@ -18,6 +19,10 @@ def keys_of(obj: Obj | None, indexer: Indexer) -> frozenset[str]:
         return frozenset(indexer(obj) if obj else ())
     except (AttributeError, LookupError, TypeError, ValueError):
         return frozenset()
+
+
+def label_anchors(obj: Obj) -> list[str]:
+    return anchors_of(labels_of(obj))
 
 
 class Index:

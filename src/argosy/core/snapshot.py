@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from argosy.core.effects import Effect, Outcome, outcome_of
-from argosy.core.index import Index, Indexer
+from argosy.core.index import Index, Indexer, label_anchors
 from argosy.core.marks import is_owned_by
 from argosy.core.model import Resource
 from argosy.core.objects import ApiKind, Obj, Ref, labels_of, ref_of
@@ -44,6 +44,8 @@ class Snapshot(World):
     def list(
         self, api_kind: ApiKind, namespace: str | None = None, selector: Selector = EVERYTHING
     ) -> builtins.list[Obj]:
+        if selector.anchor:
+            return self.lookup(api_kind, namespace, label_anchors, selector.anchor, selector)
         return [
             obj
             for ref, obj in self._objects[api_kind].items()
@@ -51,12 +53,18 @@ class Snapshot(World):
         ]
 
     def lookup(
-        self, api_kind: ApiKind, namespace: str | None, indexer: Indexer, key: str
+        self,
+        api_kind: ApiKind,
+        namespace: str | None,
+        indexer: Indexer,
+        key: str,
+        among: Selector = EVERYTHING,
     ) -> builtins.list[Obj]:
         if (scope := (api_kind, namespace, indexer)) not in self._indexes:
             listed = self.list(api_kind, namespace)
             self._indexes[scope] = Index(indexer, ((ref_of(obj), obj) for obj in listed))
-        return [obj for ref in self._indexes[scope].find(namespace, key) if (obj := self.get(ref))]
+        found = map(self.get, self._indexes[scope].find(namespace, key))
+        return [obj for obj in found if obj and among.matches(labels_of(obj))]
 
     def children(self, owner: Ref) -> builtins.list[Obj]:
         if self.offline:

@@ -67,17 +67,26 @@ class World(ABC):
         """Sorted by namespace and name. With no namespace, from all."""
 
     def lookup(
-        self, api_kind: ApiKind, namespace: str | None, indexer: Indexer, key: str
+        self,
+        api_kind: ApiKind,
+        namespace: str | None,
+        indexer: Indexer,
+        key: str,
+        among: Selector = EVERYTHING,
     ) -> builtins.list[Obj]:
         """Those of `list` that have this key. Only a change to one of them plans the reader again.
 
-        The operator has indexes for the kinds that it holds whole; for any other, this costs a `list`.
+        Of a kind that the operator does not hold whole, it holds and follows all that `among` selects.
         """
-        return [obj for obj in self.list(api_kind, namespace) if key in keys_of(obj, indexer)]
+        return [obj for obj in self.list(api_kind, namespace, among) if key in keys_of(obj, indexer)]
 
     @abstractmethod
     def children(self, owner: Ref) -> builtins.list[Obj]:
         """The objects that exist and that this resource owns."""
+
+    def children_without_status(self, owner: Ref) -> builtins.list[Obj]:
+        """For an owner of many, which must not be planned again whenever one of them reports."""
+        return [child | {"status": {}} for child in self.children(owner)]
 
     @abstractmethod
     def api(self, api_kind: ApiKind) -> Api | None:

@@ -73,21 +73,38 @@ class LiveWorld(World):
         )
 
     def lookup(
-        self, api_kind: ApiKind, namespace: str | None, indexer: Indexer, key: str
+        self,
+        api_kind: ApiKind,
+        namespace: str | None,
+        indexer: Indexer,
+        key: str,
+        among: Selector = EVERYTHING,
     ) -> builtins.list[Obj]:
-        watch = self.watch(api_kind)
+        watch, lookup = self.watch(api_kind), Lookup(api_kind, indexer, (namespace, key))
         if watch.refusal or not watch.store.holds_all:
-            return super().lookup(api_kind, namespace, indexer, key)
-        self.record(lookup := Lookup(api_kind, indexer, (namespace, key)))
-        objects = [entry.obj() for entry in watch.store.look_up(lookup)]
-        return self._with_candidate(objects, api_kind, namespace, lambda obj: key in keys_of(obj, indexer))
+            self._answer(Query(api_kind, namespace, among))
+        self.record(lookup)
+        objects = [entry.obj() for entry in watch.store.look_up(lookup) if among.matches(entry.labels)]
+        return self._with_candidate(
+            objects,
+            api_kind,
+            namespace,
+            lambda obj: key in keys_of(obj, indexer) and among.matches(labels_of(obj)),
+        )
 
     def children(self, owner: Ref) -> builtins.list[Obj]:
+        return [obj for ref in self._child_refs(owner) if (obj := self.get(ref))]
+
+    def children_without_status(self, owner: Ref) -> builtins.list[Obj]:
+        held = {ref: self.watch(ref.api_kind).store.entries.get(ref) for ref in self._child_refs(owner)}
+        objects = (entry.obj() if entry and entry.body else self.get(ref) for ref, entry in held.items())
+        return [obj | {"status": {}} for obj in objects if obj]
+
+    def _child_refs(self, owner: Ref) -> builtins.list[Ref]:
         self.record(OwnedBy(owner_id(owner)))
         # Not recorded: the owner's own status write would count as news.
         stored = self.watch(owner.api_kind).store.entries.get(owner)
-        listed = Inventory.of(stored.obj()).children if stored else ()
-        return [obj for ref in self.owned_by(owner, listed) if (obj := self.get(ref))]
+        return self.owned_by(owner, Inventory.of(stored.obj()).children if stored else ())
 
     def owned_by(self, owner: Ref, listed: Collection[Ref]) -> builtins.list[Ref]:
         """What bears the owner's label, and is either `listed` or in a place where that label is trusted."""

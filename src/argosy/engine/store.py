@@ -63,6 +63,7 @@ class Store:
         for ref in answers & self.entries.keys():
             if not self._wants(ref, self.entries[ref].labels):
                 del self.entries[ref]
+                self._reindex(ref, None)
 
     def answer(self, read: Ref | Query) -> list[Entry] | None:
         """None if it has to be fetched first."""
@@ -75,9 +76,9 @@ class Store:
         return sorted(self._queries[query.namespace].get(query, ()))
 
     def look_up(self, lookup: Lookup) -> list[Entry]:
-        """Only for a kind that is held whole."""
+        """Among the objects that are held with their body."""
         if lookup.indexer not in self._indexes:
-            objects = ((ref, entry.obj()) for ref, entry in self.entries.items())
+            objects = ((ref, entry.obj()) for ref, entry in self.entries.items() if entry.body)
             self._indexes[lookup.indexer] = Index(lookup.indexer, objects)
         return [self.entries[ref] for ref in self._indexes[lookup.indexer].find(*lookup.scope)]
 
@@ -160,10 +161,10 @@ class Store:
         if entry:
             self.entries[ref] = entry
         if (old and old.fingerprint) == (entry and entry.fingerprint):
+            if old and old.body is None:
+                self._reindex(ref, entry)
             return
-        affected: list[Read] = [ref, *self._index_owner(ref, old, entry)]
-        for indexer, index in self._indexes.items():
-            affected += (Lookup(self.api_kind, indexer, at) for at in index.put(ref, entry and entry.obj()))
+        affected: list[Read] = [ref, *self._index_owner(ref, old, entry), *self._reindex(ref, entry)]
         for query, answers in self._queries_over(ref):
             if entry and query.selector.matches(entry.labels):
                 answers.add(ref)
@@ -174,6 +175,14 @@ class Store:
         self._changed(affected)
         if self.on_change:
             self.on_change(ref)
+
+    def _reindex(self, ref: Ref, entry: Entry | None) -> list[Lookup]:
+        obj = entry.obj() if self._indexes and entry and entry.body else None
+        return [
+            Lookup(self.api_kind, indexer, scope)
+            for indexer, index in self._indexes.items()
+            for scope in index.put(ref, obj)
+        ]
 
     def _index_owner(self, ref: Ref, old: Entry | None, new: Entry | None) -> Iterator[OwnedBy]:
         # A quota's status changes with every Pod. An owner that cares for a child's status reads the child.

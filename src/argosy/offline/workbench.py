@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from argosy.core.apikinds import CRD
 from argosy.core.effects import Effect, Outcome
-from argosy.core.index import Index, Indexer, Scope
+from argosy.core.index import Index, Indexer, Scope, label_anchors
 from argosy.core.model import Resource
 from argosy.core.objects import ApiKind, Obj, Ref, dig, labels_of, ref_of
-from argosy.core.selectors import EVERYTHING, Selector, anchors_of
+from argosy.core.selectors import EVERYTHING, Selector
 from argosy.core.world import Api, World
 
 R = TypeVar("R", bound=Resource)
@@ -54,7 +54,7 @@ class Workbench(World):
             # The index has not seen what lay in the base.
             for scope in {*index.put(ref, before), *index.put(ref, obj)}:
                 readers |= self._lookers.get((ref.api_kind, indexer, scope), set())
-                if indexer is _anchors:
+                if indexer is label_anchors:
                     readers |= self._drop_listings(ref.api_kind, scope, before, obj)
         return {reader for reader in readers if reader is not None}
 
@@ -79,7 +79,7 @@ class Workbench(World):
     ) -> builtins.list[Obj]:
         listings = self._listings[api_kind, (namespace, selector.anchor)]
         if selector not in listings:
-            laid = self._laid_under(api_kind, namespace, _anchors, selector.anchor)
+            laid = self._laid_under(api_kind, namespace, label_anchors, selector.anchor)
             above = [obj for obj in laid if selector.matches(labels_of(obj))]
             listings[selector] = _Listing(
                 self._over(self.base.list(api_kind, namespace, selector), above), set()
@@ -88,11 +88,17 @@ class Workbench(World):
         return [*listings[selector].objects]
 
     def lookup(
-        self, api_kind: ApiKind, namespace: str | None, indexer: Indexer, key: str
+        self,
+        api_kind: ApiKind,
+        namespace: str | None,
+        indexer: Indexer,
+        key: str,
+        among: Selector = EVERYTHING,
     ) -> builtins.list[Obj]:
         self._lookers[api_kind, indexer, (namespace, key)].add(self.reader)
-        above = self._laid_under(api_kind, namespace, indexer, key)
-        return self._over(self.base.lookup(api_kind, namespace, indexer, key), above)
+        laid = self._laid_under(api_kind, namespace, indexer, key)
+        above = [obj for obj in laid if among.matches(labels_of(obj))]
+        return self._over(self.base.lookup(api_kind, namespace, indexer, key, among), above)
 
     def children(self, owner: Ref) -> builtins.list[Obj]:
         return self.base.children(owner)
@@ -139,10 +145,6 @@ class Workbench(World):
         if api_kind not in self._laid:
             self._laid[api_kind] = {ref: make(ref) for ref, make in self._deferred[api_kind].items()}
         return self._laid[api_kind]
-
-
-def _anchors(obj: Obj) -> list[str]:
-    return anchors_of(labels_of(obj))
 
 
 def _apis_of(crd: Obj | None) -> dict[ApiKind, Api]:
