@@ -1,11 +1,16 @@
 import pytest
 
-from argosy.areas import KIND_NAMES, catalog_for
+from argosy.areas import catalog_for
+from argosy.core.apikinds import OWN_KINDS
 from argosy.kinds import CATALOG
 
 
-def test_every_kind_is_named():
-    assert {kind.api_kind.kind for kind in CATALOG.kinds} == KIND_NAMES
+def test_the_catalog_has_each_kind_of_the_table_once():
+    assert sorted(kind.api_kind.kind for kind in CATALOG.kinds) == sorted(OWN_KINDS)
+
+
+def test_only_the_areas_that_are_asked_for_are_loaded():
+    assert [kind.plural for kind in catalog_for(["XArgoApp", "Secret"]).kinds] == ["xnamespaces", "xargoapps"]
 
 
 @pytest.mark.parametrize("kind", CATALOG.kinds, ids=lambda kind: kind.plural)

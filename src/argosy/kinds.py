@@ -1,5 +1,6 @@
-"""All kinds, loaded. They are listed in `argosy.areas`."""
+"""All kinds, loaded."""
 
-from argosy.areas import KIND_NAMES, catalog_for
+from argosy.areas import catalog_for
+from argosy.core.apikinds import OWN_KINDS
 
-CATALOG = catalog_for(KIND_NAMES)
+CATALOG = catalog_for(OWN_KINDS)

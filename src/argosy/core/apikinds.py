@@ -1,6 +1,23 @@
-"""The kinds of other APIs that Argosy reads or writes."""
+"""Argosy's own kinds, and those of other APIs that it reads or writes."""
 
 from argosy.core.objects import ApiKind
+
+# The one table of Argosy's kinds, each with the package whose `kinds` module declares it.
+OWN_KINDS = {
+    "Platform": "platform",
+    "ArgoCDInstance": "instances",
+    "Repository": "settings",
+    "RepositoryCredentials": "settings",
+    "CustomHealthCheck": "settings",
+    "ArgoCDConfig": "settings",
+    "ConfigManagementPlugin": "settings",
+    "XNamespace": "tenancy",
+    "XArgoApp": "tenancy",
+    "TargetCluster": "fleet.clusters",
+    "ClusterDiscovery": "fleet.clusters",
+    "FleetComponent": "fleet.components",
+    "Blueprint": "blueprints",
+}
 
 CONFIG_MAP = ApiKind("v1", "ConfigMap")
 EVENT = ApiKind("v1", "Event")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from argosy.argocd.versions import Version
+from argosy.core.apikinds import OWN_KINDS
 from argosy.core.findings import Finding, error, warning
 from argosy.core.kind import Column, Kind
 from argosy.core.marks import API_VERSION
@@ -11,20 +12,7 @@ from argosy.core.plan import Plan, Progress
 from argosy.core.world import World
 from argosy.platform.model import PLATFORM_NAME, Platform, TenancyRules, matches
 
-GOVERNED = tuple(
-    ApiKind(API_VERSION, kind)
-    for kind in (
-        *("XArgoApp", "XNamespace", "ArgoCDInstance", "Blueprint"),
-        *("FleetComponent", "TargetCluster", "ClusterDiscovery"),
-        *(
-            "Repository",
-            "RepositoryCredentials",
-            "CustomHealthCheck",
-            "ArgoCDConfig",
-            "ConfigManagementPlugin",
-        ),
-    )
-)
+GOVERNED = tuple(ApiKind(API_VERSION, kind) for kind in reversed(OWN_KINDS) if kind != "Platform")
 
 
 def check_platform(platform: Platform, world: World) -> Iterator[Finding]:

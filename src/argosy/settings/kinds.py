@@ -81,6 +81,7 @@ PLUGIN = Kind(
     max_name_length=63,
 )
 
+# Released under this name. The catalog finds each kind without it.
 KINDS = (REPOSITORY, REPOSITORY_CREDENTIALS, CUSTOM_HEALTH_CHECK, ARGOCD_CONFIG, PLUGIN)
 FOLD = Fold(
     "settings",

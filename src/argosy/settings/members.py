@@ -15,7 +15,7 @@ from argosy.settings.argocd import ArgoCd
 from argosy.settings.claims import Contributor, Slot
 from argosy.settings.config import contributor as config
 from argosy.settings.ledger import STORES, Ledger
-from argosy.settings.own_health import OWN_KINDS, READY_CONDITION_CHECK
+from argosy.settings.own_health import CHECKED_KINDS, READY_CONDITION_CHECK
 from argosy.settings.settlement import Member, Settlement
 
 CONTRIBUTORS: tuple[Contributor[Any], ...] = (config.CONTRIBUTOR, health.CONTRIBUTOR)
@@ -92,7 +92,7 @@ def _defaults(argocd: ArgoCd, ledger: Ledger) -> dict[Slot, str] | None:
         defined = [Kinds(each.api_kind.group, each.api_kind.kind) for each in defined_kinds(argocd.world)]
     except Blocked:
         return None
-    for kinds in (*OWN_KINDS, *defined):
+    for kinds in (*CHECKED_KINDS, *defined):
         values[Slot(CM, str(kinds.own_key("health")))] = READY_CONDITION_CHECK
     for slot in ledger.held_by(_INSTANCE):
         # `argocd cert add-ssh` and Argo CD's page edit this list, which makes it theirs.

@@ -1,27 +1,11 @@
 """How Argo CD is to judge Argosy's own resources. Without a check, it would take every one for healthy."""
 
 from argosy.argocd.customizations import Kinds
+from argosy.core.apikinds import OWN_KINDS
 from argosy.core.marks import GROUP
 
 # Each by name: a wildcard would compete with users' own wildcards, and an exact check beats those.
-OWN_KINDS = tuple(
-    Kinds(GROUP, kind)
-    for kind in (
-        "ArgoCDConfig",
-        "ArgoCDInstance",
-        "Blueprint",
-        "ClusterDiscovery",
-        "ConfigManagementPlugin",
-        "CustomHealthCheck",
-        "FleetComponent",
-        "Platform",
-        "Repository",
-        "RepositoryCredentials",
-        "TargetCluster",
-        "XArgoApp",
-        "XNamespace",
-    )
-)
+CHECKED_KINDS = tuple(Kinds(GROUP, kind) for kind in OWN_KINDS)
 
 READY_CONDITION_CHECK = """\
 if obj.status == nil or obj.status.observedGeneration ~= obj.metadata.generation then

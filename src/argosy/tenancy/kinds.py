@@ -1,7 +1,8 @@
 """XNamespace and XArgoApp, as the engine and the commands know them."""
 
+from argosy.argocd import application_status
 from argosy.core.apikinds import APP_PROJECT, APPLICATION, NAMESPACE, ROLE_BINDING
-from argosy.core.kind import Column, Kind
+from argosy.core.kind import Column, Kind, View
 from argosy.platform.model import instance_namespace
 from argosy.tenancy import revocation, teardown
 from argosy.tenancy.app_checks import check_app
@@ -55,3 +56,6 @@ XARGOAPP = Kind(
     # Argo CD may track an app's objects by a label that holds its name.
     max_name_length=63,
 )
+
+NAMESPACES = View(NAMESPACE)
+APPLICATIONS = View(APPLICATION, application_status.trim)
