@@ -7383,7 +7383,7 @@ spec:
                 description: Accept any certificate.
               proxyURL:
                 type: string
-                description: An HTTP proxy on the way to the server. It needs Argo CD 2.14 or later.
+                description: An HTTP or SOCKS5 proxy on the way to the server. It needs Argo CD 2.14 or later.
               clusterResources:
                 description: 'With `namespaces` and `auth`: manage cluster-scoped objects too.'
                 type: boolean

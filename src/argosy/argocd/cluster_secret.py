@@ -1,5 +1,6 @@
 """The Secret by which Argo CD knows a cluster."""
 
+import base64
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -10,7 +11,7 @@ from argosy.core.objects import (
     Obj,
     annotations_of,
     canonical_json,
-    decode_data,
+    dig,
     encode_data,
     labels_of,
     without_none,
@@ -81,10 +82,12 @@ def cluster_secret(
 
 
 def cluster_of(secret: Obj) -> RegisteredCluster:
-    data = decode_data(secret)
+    def text(key: str) -> str:
+        return base64.b64decode(dig(secret, "data", key, default="")).decode(errors="replace")
+
     return RegisteredCluster(
-        name=data.get("name", b"").decode(errors="replace"),
-        server=data.get("server", b"").decode(errors="replace").rstrip("/"),
+        name=text("name"),
+        server=text("server").rstrip("/"),
         labels=labels_of(secret),
         annotations={key: value for key, value in annotations_of(secret).items() if key not in _BOOKKEEPING},
         secret_name=secret["metadata"]["name"],
@@ -97,10 +100,15 @@ def registered_clusters(world: World, namespace: str) -> list[RegisteredCluster]
     return sorted((c for c in clusters if c.server), key=lambda c: (c.name, c.secret_name))
 
 
+def is_in_cluster(server: str) -> bool:
+    """Whether it is the address of Argo CD's own cluster."""
+    return server_identity(server) == server_identity(IN_CLUSTER_SERVER)
+
+
 def server_identity(server: str) -> str:
     """Equal for all spellings of one address."""
     try:
-        url = urlsplit(server.strip())
+        url = urlsplit(server.strip() if "://" in server else f"//{server.strip()}")
         return f"{url.hostname}:{url.port or (80 if url.scheme == 'http' else 443)}{url.path.rstrip('/')}"
     except ValueError:
         return server

@@ -33,7 +33,7 @@ class Snapshot(World):
         self._apis = apis or {}
         self._outcomes = dict(outcomes or {})
         self._objects: dict[ApiKind, dict[Ref, Obj]] = defaultdict(dict)
-        self._indexes: dict[tuple[ApiKind, str | None, Indexer], Index] = {}
+        self._indexes: dict[tuple[ApiKind, str | None, Selector, Indexer], Index] = {}
         self._parsed: dict[tuple[type[Resource], int], tuple[Obj, Any]] = {}
         for ref, obj in sorted(((ref_of(obj), obj) for obj in objects), key=lambda pair: pair[0]):
             self._objects[ref.api_kind][ref] = obj
@@ -45,7 +45,8 @@ class Snapshot(World):
         self, api_kind: ApiKind, namespace: str | None = None, selector: Selector = EVERYTHING
     ) -> builtins.list[Obj]:
         if selector.anchor:
-            return self.lookup(api_kind, namespace, label_anchors, selector.anchor, selector)
+            anchored = self.lookup(api_kind, namespace, label_anchors, selector.anchor)
+            return [obj for obj in anchored if selector.matches(labels_of(obj))]
         return [
             obj
             for ref, obj in self._objects[api_kind].items()
@@ -60,11 +61,10 @@ class Snapshot(World):
         key: str,
         among: Selector = EVERYTHING,
     ) -> builtins.list[Obj]:
-        if (scope := (api_kind, namespace, indexer)) not in self._indexes:
-            listed = self.list(api_kind, namespace)
+        if (scope := (api_kind, namespace, among, indexer)) not in self._indexes:
+            listed = self.list(api_kind, namespace, among)
             self._indexes[scope] = Index(indexer, ((ref_of(obj), obj) for obj in listed))
-        found = map(self.get, self._indexes[scope].find(namespace, key))
-        return [obj for obj in found if obj and among.matches(labels_of(obj))]
+        return [obj for ref in self._indexes[scope].find(namespace, key) if (obj := self.get(ref))]
 
     def children(self, owner: Ref) -> builtins.list[Obj]:
         if self.offline:

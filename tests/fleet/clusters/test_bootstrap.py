@@ -144,7 +144,7 @@ REFUSED = [
     (kubeconfig("http://eu-1.example.com"), "server is not"),
     (kubeconfig("https://me:hunter2@eu-1.example.com"), "server is not"),
     (kubeconfig("https://allowed.example.com\\@other.example.org"), "server is not"),
-    (kubeconfig(cluster={"proxy-url": "socks5://me:hunter2@proxy"}), "proxy-url is not"),
+    (kubeconfig(cluster={"proxy-url": "socks4://me:hunter2@proxy"}), "proxy-url is not"),
     ("token: [hunter2", "not a valid kubeconfig"),
     ("#" * 200_000, "larger than 128 KiB"),
 ]

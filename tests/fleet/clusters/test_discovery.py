@@ -10,7 +10,7 @@ from argosy.fleet.clusters.model import DISCOVERED_BY, SOURCE_MISSING
 from tests.fleet.clusters.builders import CA, Fleet, applied, kubeconfig, reasons, secret, target
 
 NAME = "cluster.x-k8s.io/cluster-name"
-CLUSTER = ApiKind("cluster.x-k8s.io/v1beta1", "Cluster")
+CLUSTER = ApiKind("cluster.x-k8s.io/v1beta2", "Cluster")
 LABELS_FROM = {"labelsFrom": {"apiVersion": CLUSTER.api_version, "kind": CLUSTER.kind}}
 SERVED = {CLUSTER: Api("clusters", True)}
 SPEC = {
@@ -75,6 +75,34 @@ def test_cluster_apis_other_secrets_of_a_cluster_are_passed_over():
     )
     assert kubeconfig_refs(result) == [{"name": "eu-1-kubeconfig", "namespace": "clusters", "key": "value"}]
     assert result.findings == []
+
+
+@pytest.mark.parametrize(
+    ("main", "users", "expected"),
+    [
+        ([source()], kubeconfig(user={"exec": {"command": "aws-iam-authenticator"}}), ["eu-1"]),
+        ([source()], kubeconfig(), ["eu-1"]),
+        ([], kubeconfig(user={"exec": {"command": "aws-iam-authenticator"}}), []),
+        ([source()], kubeconfig("https://another.example.com"), ["eu-1", "eu-1-user"]),
+        ([], kubeconfig(), ["eu-1-user"]),
+    ],
+)
+def test_a_providers_kubeconfig_for_people_is_no_second_cluster(main, users, expected):
+    result = plan(*main, source("eu-1-user", value=users))
+    assert ([child.ref.name for child in result.objects], result.findings) == (expected, [])
+
+
+def test_the_secret_that_registers_a_cluster_is_not_taken_for_a_source():
+    own, spec = source(namespace="argocd"), {"namespaces": [], "nameFromLabel": None}
+    (cluster,) = applied(plan(own, **spec), discovery())
+    registered = applied(TARGET_CLUSTER.plan(cluster, Fleet(own)), cluster)
+    assert NAME in labels_of(registered[1])
+    assert plan(own, cluster, *registered, **spec).findings == []
+
+
+def test_a_cluster_with_the_hubs_name_is_passed_over():
+    result = plan(source("in-cluster"), source())
+    assert ([child.ref.name for child in result.objects], reasons(result)) == (["eu-1"], ["NameTaken"])
 
 
 def test_a_wrong_key_is_pointed_out():

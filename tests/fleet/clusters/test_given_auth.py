@@ -4,7 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from argosy.argocd.cluster_secret import cluster_of, cluster_secret
+from argosy.argocd.cluster_secret import IN_CLUSTER_SERVER, cluster_of, cluster_secret
+from argosy.core.findings import Severity
 from argosy.core.objects import decode_data, encode_data, ref_of
 from argosy.core.snapshot import Snapshot
 from argosy.fleet.clusters.account import membership_ref
@@ -137,7 +138,7 @@ def test_labels_and_annotations_pass_on_but_no_tools_tracking_marks():
         (GIVEN | {"server": "https://me:hunter2@host"}, "spec.server", "no user"),
         (GIVEN | {"server": "https://host:99999"}, "spec.server", "https://host"),
         (GIVEN | {"proxyURL": "http://me:hunter2@proxy"}, "spec.proxyURL", "holds a password"),
-        (GIVEN | {"proxyURL": "socks5://proxy"}, "spec.proxyURL", "HTTP proxy"),
+        (GIVEN | {"proxyURL": "socks4://proxy"}, "spec.proxyURL", "socks5://"),
         (
             {"bootstrap": BOOTSTRAP["bootstrap"] | {"tokenLifetime": "9m"}},
             "spec.bootstrap.tokenLifetime",
@@ -152,6 +153,25 @@ def test_a_mistake_is_named(spec, field, words):
     assert (finding.field, finding.fails_validation) == (field, True)
     assert words in str(finding)
     assert "hunter2" not in str(finding)
+
+
+@pytest.mark.parametrize(
+    ("cluster", "refused"),
+    [
+        (target(GIVEN, "in-cluster"), True),
+        (target(BOOTSTRAP, "in-cluster"), True),
+        (target(GIVEN | {"server": IN_CLUSTER_SERVER + ":443"}, "in-cluster"), False),
+    ],
+)
+def test_only_the_hub_may_be_named_in_cluster(cluster, refused):
+    result = plan(cluster, secret())
+    assert [(f.field, f.severity) for f in result.findings] == [("metadata.name", Severity.ERROR)] * refused
+    assert bool(result.objects) != refused
+
+
+def test_the_hubs_name_does_not_follow_a_kubeconfig_to_another_server():
+    result = plan(target(BOOTSTRAP, "in-cluster") | {"status": {"server": IN_CLUSTER_SERVER}}, secret())
+    assert (reasons(result), result.objects) == (["Conflict"], [])
 
 
 def test_an_unreachable_cluster_stays_registered_and_says_so():

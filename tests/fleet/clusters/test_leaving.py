@@ -1,14 +1,27 @@
 import pytest
 
 from argosy.argocd.application_status import RESOURCES_FINALIZER
-from argosy.argocd.cluster_secret import LEAVING_LABEL
+from argosy.argocd.cluster_secret import IN_CLUSTER_SERVER, LEAVING_LABEL, cluster_secret
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET, NAMESPACE
 from argosy.core.merging import deep_merge
 from argosy.core.objects import dig, ref_of
+from argosy.core.plan import Child
+from argosy.core.stamping import stamped_child
+from argosy.fleet.clusters.claims import server_label
 from argosy.fleet.clusters.effects import Revoke
 from argosy.fleet.clusters.leaving import teardown
 from argosy.fleet.clusters.model import DELETE_WORKLOADS, DISCOVERED_BY, FORCE_DELETE
-from tests.fleet.clusters.builders import GIVEN, SERVER, Fleet, joined, platform, reasons, secret, target
+from tests.fleet.clusters.builders import (
+    BOOTSTRAP,
+    GIVEN,
+    SERVER,
+    Fleet,
+    joined,
+    platform,
+    reasons,
+    secret,
+    target,
+)
 
 HOOK = "post-delete-finalizer.argocd.argoproj.io"
 DELETED = {"deletionTimestamp": "2030-01-01T00:00:00Z"}
@@ -114,6 +127,56 @@ def test_what_a_cut_off_join_left_is_revoked_if_that_can_be_done():
 def test_the_loser_of_a_server_leaves_the_winners_applications_alone():
     plan = teardown(target(GIVEN, "loser"), Fleet(*joined(target()), app()))
     assert (plan.edits, plan.delete, ends(plan)) == ([], [], True)
+
+
+class TestOnlyWhatItReallyHolds:
+    apps = (
+        app("by-name", {"name": "eu-1"}),
+        app("by-server", {"server": SERVER}),
+        app("hub-by-name", {"name": "in-cluster"}),
+        app("hub-by-server", {"server": IN_CLUSTER_SERVER}),
+        app("hub-generated", {"server": IN_CLUSTER_SERVER}, **BY_A_SET),
+        app("elsewhere", {"name": "eu-1", "server": "https://other"}),
+        APPLICATION_SET.new("set", "argocd", spec={"generators": [{"selector": LEAVING_LABEL}]}),
+    )
+
+    def deleted(self, name, server, *others):
+        cluster = target(GIVEN | {"server": server}, name)
+        labels = {LEAVING_LABEL: "true", **server_label(server)}
+        stored = Child(cluster_secret("own", "argocd", name=name, server=server, labels=labels))
+        world = Fleet(stamped_child(stored, ref_of(cluster)), *self.apps, *others)
+        return [ref.name for ref in teardown(cluster, world).delete]
+
+    @pytest.mark.parametrize(
+        ("name", "server", "expected"),
+        [
+            ("eu-1", SERVER, ["by-name", "by-server"]),
+            ("in-cluster", SERVER, ["by-server"]),
+            ("eu-1", IN_CLUSTER_SERVER, ["by-name", "hub-generated"]),
+            ("in-cluster", IN_CLUSTER_SERVER, ["hub-generated"]),
+            ("eu-2", "", []),
+        ],
+    )
+    def test_the_hubs_applications_stay(self, name, server, expected):
+        assert self.deleted(name, server) == expected
+
+    @pytest.mark.parametrize(
+        ("twin", "expected"),
+        [
+            ({"name": "eu-1", "server": "https://other"}, ["by-server"]),
+            ({"name": "twin", "server": SERVER}, ["by-name"]),
+            ({"name": "twin", "server": SERVER, "labels": server_label(SERVER)}, ["by-name"]),
+        ],
+    )
+    def test_applications_that_another_secret_serves_stay(self, twin, expected):
+        assert self.deleted("eu-1", SERVER, cluster_secret("twin", "argocd", **twin)) == expected
+
+    @pytest.mark.parametrize(("account", "revoked"), [("shared", False), ("its-own", True)])
+    def test_a_copy_leaves_the_originals_account(self, account, revoked):
+        original = target() | {"status": {"server": SERVER, "serviceAccount": "kube-system/shared"}}
+        copy = target({"bootstrap": BOOTSTRAP["bootstrap"] | {"serviceAccountName": account}}, "copy")
+        world = Fleet(original, copy, secret())
+        assert (ends(teardown(copy, world)), bool(world.asked)) == (True, revoked)
 
 
 def test_leaving_contacts_no_host_and_reads_no_secret_that_joining_could_not():

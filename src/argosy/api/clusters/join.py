@@ -20,7 +20,7 @@ from argosy.core.objects import (
     without_none,
 )
 from argosy.core.status import is_ready
-from argosy.fleet.clusters import remote
+from argosy.fleet.clusters import claims, remote
 from argosy.fleet.clusters.access import checked_addresses, route_of
 from argosy.fleet.clusters.account import Account, account_name, membership_ref
 from argosy.fleet.clusters.model import DEFAULT_KEY, TargetCluster
@@ -50,6 +50,8 @@ async def join_cluster(
     if joining.server:
         route = replace(route, server=joining.server, proxy_url=None)
     checked_addresses(route)
+    if claims.takes_reserved_name(joining.cluster.name, route.server):
+        raise Refused(f"{claims.RESERVED_NAME}; choose another name")
     existing = await _joinable(hub, joining.cluster, route.server)
     wanted = _target_cluster(hub, joining, route.server, existing)
     spec = (await _store(hub, wanted, existing, dry_run=True))["spec"]
@@ -61,7 +63,13 @@ async def join_cluster(
     report(f"Creating ServiceAccount {account} and its role on {admin.server}")
     async with Client(admin) as client:
         was_there = await client.get(account.ref) is not None
-        await remote.establish(client, account)
+        try:
+            await remote.establish(client, account)
+        except ApiError as refusal:
+            if not account.is_in_managed_namespace(str(refusal)):
+                raise
+            remedy = "name another in --service-account-namespace, which sets serviceAccountNamespace"
+            raise Refused(f"{refusal}; {remedy}") from None
         token, _, _ = await remote.request_token(client, account, _HANDOVER_SECONDS)
     handover = handover_ref(joining.cluster)
     data = encode_data({DEFAULT_KEY: canonical_json(_kubeconfig(route, token))})

@@ -41,6 +41,10 @@ class Account:
     def ref(self) -> Ref:
         return SERVICE_ACCOUNT.ref(self.name, self.namespace)
 
+    def is_in_managed_namespace(self, refusal: str) -> bool:
+        """Whether this refusal is GKE Autopilot's, which lets nobody write in kube-system."""
+        return f'the namespace "{self.namespace}" is managed' in refusal
+
     def owns(self, obj: Obj) -> bool:
         return labels_of(obj).get(ACCOUNT_LABEL) == self._id
 

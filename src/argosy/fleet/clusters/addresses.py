@@ -8,9 +8,10 @@ import re
 from urllib.parse import urlsplit
 
 _MAX_LENGTH = 2000
+_PORTS = {"http": 80, "https": 443, "socks5": 1080}
 _AUTHORITY = r"([A-Za-z0-9_]([-A-Za-z0-9_.]*)|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?"
 _SERVER = re.compile(rf"https://{_AUTHORITY}(/[-A-Za-z0-9._~:/]*)?")
-_PROXY = re.compile(rf"https?://([-A-Za-z0-9._~%!$&'()*+,;=:]+@)?{_AUTHORITY}/?")
+_PROXY = re.compile(rf"(https?|socks5)://([-A-Za-z0-9._~%!$&'()*+,;=:]+@)?{_AUTHORITY}/?")
 
 
 def check_server(url: str) -> str:
@@ -21,13 +22,15 @@ def check_server(url: str) -> str:
 
 def check_proxy(url: str) -> str:
     if not _is_plain(url, _PROXY):
-        raise ValueError("is not an HTTP proxy's URL; write http://host:port or https://host:port")
+        raise ValueError(
+            "is not a proxy's URL; write http://host:port, https://host:port or socks5://host:port"
+        )
     return url
 
 
 def host_and_port(url: str) -> tuple[str, int]:
     parts = urlsplit(url)
-    return parts.hostname or "", parts.port or (80 if parts.scheme == "http" else 443)
+    return parts.hostname or "", parts.port or _PORTS[parts.scheme]
 
 
 def _is_plain(url: str, form: re.Pattern[str]) -> bool:

@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from argosy.argocd.cluster_secret import IN_CLUSTER_NAME
 from argosy.core.apikinds import SECRET
 from argosy.core.fields import DNS_NAME
 from argosy.core.findings import Finding, error, warning
@@ -24,8 +25,10 @@ from argosy.core.objects import (
     without_none,
 )
 from argosy.core.plan import Child, Edit, Plan
+from argosy.core.selectors import Selector
 from argosy.core.text import counted, some
 from argosy.core.world import World
+from argosy.fleet.clusters import claims
 from argosy.fleet.clusters.access import fingerprint, read_kubeconfig
 from argosy.fleet.clusters.departures import departures
 from argosy.fleet.clusters.description import describing
@@ -37,6 +40,10 @@ from argosy.platform.model import platform_of
 
 # Cluster API gives a cluster's label to its authorities and its machines' start-up scripts too.
 _LOOKS_LIKE_A_KUBECONFIG = re.compile(rb'contexts"?\s*:')
+# Parsing each kubeconfig of a large fleet in every plan would take seconds.
+_SERVER = re.compile(rb'\bserver"?\s*:\s*"?([^\s",}]+)')
+_PLUGIN = re.compile(rb'\b(exec|auth-provider)"?\s*:')
+_USER_SUFFIX = "-user-kubeconfig"
 
 
 @dataclass(frozen=True)
@@ -74,7 +81,7 @@ def check(discovery: ClusterDiscovery, world: World) -> Iterator[Finding]:
 
 def plan(discovery: ClusterDiscovery, world: World) -> Plan:
     result = Plan()
-    made = {child["metadata"]["name"]: child for child in world.children(discovery.ref)}
+    made = {child["metadata"]["name"]: child for child in world.children_without_status(discovery.ref)}
     sources, left = _sources(discovery, world, result), departures(world, discovery.namespace)
     missing, passed_over = [], []
     for name in sorted(sources.keys() | made.keys()):
@@ -99,12 +106,16 @@ def _sources(discovery: ClusterDiscovery, world: World, result: Plan) -> dict[st
     spec = discovery.spec
     sources: dict[str, list[Source]] = defaultdict(list)
     empty: dict[str, Ref] = {}
+    # A cluster's labels pass from its source to the Secret that registers it.
+    selector = Selector((*spec.secrets.selector.requirements, claims.NOT_OF_A_TARGET_CLUSTER))
     for namespace in sorted(set(spec.namespaces)) or [discovery.namespace]:
-        for secret in world.list(SECRET, namespace, spec.secrets.selector):
-            kubeconfig = decode_data(secret).get(spec.key, b"")
-            given = (
-                labels_of(secret).get(spec.name_from_label) if spec.name_from_label else ref_of(secret).name
-            )
+        secrets = {ref_of(secret).name: secret for secret in world.list(SECRET, namespace, selector)}
+        kubeconfigs = {name: decode_data(secret).get(spec.key, b"") for name, secret in secrets.items()}
+        for name, secret in secrets.items():
+            if _is_for_people(name, kubeconfigs):
+                continue
+            kubeconfig = kubeconfigs[name]
+            given = labels_of(secret).get(spec.name_from_label) if spec.name_from_label else name
             if not given:
                 problem = f"{ref_of(secret)} lacks that label, and is passed over"
                 result.findings.append(warning("spec.nameFromLabel", problem, "add it", "NoName"))
@@ -116,6 +127,16 @@ def _sources(discovery: ClusterDiscovery, world: World, result: Plan) -> dict[st
         problem = f'no kubeconfig under "{spec.key}" in {some(without)}'
         result.findings.append(warning("spec.key", problem, "check the key and the selector", "NoKubeconfig"))
     return sources
+
+
+def _is_for_people(name: str, kubeconfigs: Mapping[str, bytes]) -> bool:
+    """Cluster API's managed providers write NAME-user-kubeconfig too, labelled as a cluster NAME-user."""
+    if not name.endswith(_USER_SUFFIX):
+        return False
+    main = kubeconfigs.get(f"{name.removesuffix(_USER_SUFFIX)}-kubeconfig")
+    if main is None:
+        return bool(_PLUGIN.search(kubeconfigs[name]))
+    return _SERVER.findall(main) == _SERVER.findall(kubeconfigs[name])
 
 
 def _legal_name(given: str) -> str:
@@ -154,6 +175,11 @@ def _register(
     discovery: ClusterDiscovery, name: str, source: Source, live: Obj | None, world: World, result: Plan
 ) -> None:
     ref = TargetCluster.api_kind().ref(name, discovery.namespace)
+    if name == IN_CLUSTER_NAME:
+        problem = f"{source.ref} is passed over, as {claims.RESERVED_NAME}"
+        result.findings.append(warning("spec.secrets", problem, "give its cluster another name", "NameTaken"))
+        result.keep += [ref] if live else []
+        return
     if live is None and (other := world.get(ref)) and not may_take(other, discovery.ref):
         problem = f"{source.ref} is passed over, as someone else made TargetCluster {name}"
         remedy = "to hand that over, annotate it argosy.dev/adopt=true"

@@ -1,5 +1,6 @@
 """The planners' contacts with target clusters. The client is imported late, to keep `validate` quick."""
 
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
@@ -10,7 +11,7 @@ from argosy.core.marks import FIELD_MANAGER
 from argosy.core.status import bounded
 from argosy.fleet.clusters.account import Account, Membership
 from argosy.kube.connection import Connection
-from argosy.kube.errors import ApiError, KubeError
+from argosy.kube.errors import ApiError, KubeError, NotServed
 
 if TYPE_CHECKING:
     from argosy.kube.client import Client
@@ -40,11 +41,24 @@ async def _contact(connection: Connection) -> AsyncIterator["Client"]:
     except KubeError as failed:
         message = str(failed).replace(connection.token, "***") if connection.token else str(failed)
         message = bounded(message, _MAX_ERROR_LENGTH)
-        if isinstance(failed, ApiError) and failed.code in (401, 403):
+        if not isinstance(failed, ApiError):
+            raise EffectError(message) from None
+        # A gateway that signs callers in has its own words for 401, which count against credentials only.
+        is_rejection = failed.code == 401 and bool(connection.token or connection.certificate_pem)
+        if is_rejection or (failed.is_status and failed.code in (401, 403)):
             raise _Denied(message, failed.code) from None
+        if not (failed.is_status or isinstance(failed, NotServed)):
+            message = f"{connection.server} answers {failed.code}, and not as a Kubernetes API server"
         raise EffectError(message) from None
     except (AttributeError, KeyError, TypeError, ValueError):
         raise EffectError(f"{connection.server} does not answer as a Kubernetes API server") from None
+
+
+async def _version_of(client: "Client") -> str:
+    version: str = (await client.request("GET", "/version"))["gitVersion"].strip()[:64]
+    if not re.match(r"v[0-9]+\.[0-9]+", version):
+        raise ValueError(version)
+    return version
 
 
 @dataclass(frozen=True)
@@ -56,6 +70,8 @@ class Health:
 
 @dataclass(frozen=True)
 class Probe(Effect[Health]):
+    """Fails unless Kubernetes answers: with its version, or with a refusal in its own form."""
+
     connection: Connection
 
     lifetime = 60
@@ -63,7 +79,7 @@ class Probe(Effect[Health]):
     async def run(self) -> Health:
         try:
             async with _contact(self.connection) as client:
-                return Health(version=(await client.request("GET", "/version"))["gitVersion"].strip()[:64])
+                return Health(version=await _version_of(client))
         except _Denied as denied:
             return Health(rejected=denied.code == 401)
 
@@ -117,6 +133,7 @@ class Revoke(Effect[bool]):
         from argosy.fleet.clusters import remote
 
         for caller in self.callers:
+            await Probe(caller).run()  # The 403 or 404 of some other server must not pass for "gone".
             try:
                 async with _contact(caller) as client:
                     await remote.revoke(client, self.account)

@@ -86,6 +86,8 @@ class Enrolment:
         if outcome.error and self.held is None:
             problem = f"cannot set up Argo CD's account: {outcome.error}"
             remedy = "check that the cluster is up, and that the kubeconfig is an administrator's"
+            if account.is_in_managed_namespace(outcome.error):
+                remedy = "name another namespace of that cluster in bootstrap.serviceAccountNamespace"
             raise Blocked(conflict(KUBECONFIG_FIELD, problem, remedy, "BootstrapFailed"))
         if outcome.error:
             problem = f"cannot update Argo CD's account or renew its token: {outcome.error}"

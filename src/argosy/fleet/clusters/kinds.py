@@ -33,6 +33,7 @@ CLUSTER_DISCOVERY = Kind(
     check=discovery.check,
     makes=(TargetCluster.api_kind(),),
     status=ClusterDiscoveryStatus,
+    reads_status=False,
     columns=(
         Column("Clusters", ".status.clusters", "integer"),
         Column("Missing", ".status.missing", "integer"),

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from argosy.argocd.application_status import RESOURCES_FINALIZER
-from argosy.argocd.cluster_secret import LEAVING_LABEL, RegisteredCluster, cluster_of
+from argosy.argocd.cluster_secret import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, LEAVING_LABEL, cluster_of
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET, NAMESPACE
 from argosy.core.findings import Blocked, Finding, waiting
 from argosy.core.marks import OWNED_BY, OWNER_LABEL
@@ -41,7 +41,7 @@ def teardown(obj: Obj, world: World) -> Plan:
         plan.progress = Progress("Leaving", "Taking the cluster out of the ApplicationSets")
     elif secret:
         with_workloads = asked.get(DELETE_WORKLOADS) == "true" and not force
-        _remove_applications(plan, ref, cluster_of(secret), with_workloads, force, world)
+        _remove_applications(plan, ref, secret, with_workloads, force, world)
     if not (plan.progress or plan.blocked):
         problem = _revoke(ref, held, admin, account, world)
         # With no token in hand the cluster never joined, and what a cut-off attempt left is tried once.
@@ -76,7 +76,11 @@ def _revoke(
 ) -> str | None:
     """Why the account is still there, if it is."""
     if held is None:
-        return world.outcome(Revoke((admin,), account)).error if admin and account else None
+        if not (admin and account) or _is_shared(ref, account, admin.server, world):
+            return None
+        return world.outcome(Revoke((admin,), account)).error
+    if _is_shared(ref, held.account, held.connection.server, world):
+        return None
     if host := forbidden_host(held.connection, ref.namespace, world):
         return f"cannot revoke ServiceAccount {held.account}: the Platform forbids contacting {host}"
     # An expired token can revoke nothing, but the kubeconfig may still be there.
@@ -85,12 +89,19 @@ def _revoke(
     return error and f"cannot revoke ServiceAccount {held.account}: {error}"
 
 
+def _is_shared(ref: Ref, account: Account, server: str, world: World) -> bool:
+    """A copy of a TargetCluster has its `serviceAccountName`, and must not revoke the original's account."""
+    others = claims.other_claimants(ref, server, world)
+    return any(
+        dig(other, "status", "serviceAccount") == str(account) and not is_deleting(other) for other in others
+    )
+
+
 def _remove_applications(
-    plan: Plan, ref: Ref, cluster: RegisteredCluster, with_workloads: bool, force: bool, world: World
+    plan: Plan, ref: Ref, secret: Obj, with_workloads: bool, force: bool, world: World
 ) -> None:
     removing = []
-    apps = world.list(APPLICATION, ref.namespace) if world.serves(APPLICATION) else []
-    for app in (app for app in apps if _deploys_to(app, cluster)):
+    for app in _applications_of(secret, world) if world.serves(APPLICATION) else ():
         maker = None if is_deleting(app) else _would_bring_back(app, world)
         if maker is None and _remove(plan, app, with_workloads, force):
             removing.append(app["metadata"]["name"])
@@ -118,22 +129,44 @@ def _remove(plan: Plan, app: Obj, with_workloads: bool, force: bool) -> bool:
     return not force or not is_deleting(app)
 
 
-def _deploys_to(app: Obj, cluster: RegisteredCluster) -> bool:
-    server: str = dig(app, "spec", "destination", "server", default="")
-    return server.rstrip("/") == cluster.server or dig(app, "spec", "destination", "name") == cluster.name
+def _applications_of(secret: Obj, world: World) -> list[Obj]:
+    """Those that reach their cluster through this Secret, and through no other."""
+    cluster, namespace = cluster_of(secret), ref_of(secret).namespace
+    others = [cluster_of(other) for other in claims.other_secrets(secret, world)]
+    apps = []
+    if cluster.name not in (IN_CLUSTER_NAME, *(other.name for other in others)):
+        apps += world.lookup(APPLICATION, namespace, _destination_of, f"name={cluster.name}")
+    if cluster.server not in (other.server for other in others):
+        by_server = world.lookup(APPLICATION, namespace, _destination_of, f"server={cluster.server}")
+        # Argo CD reaches its own cluster without a Secret, so only what was generated from this one goes.
+        is_hub = cluster.server == IN_CLUSTER_SERVER
+        apps += (app for app in by_server if not is_hub or any(_sets_heeding_the_mark(app, world).values()))
+    return sorted(apps, key=ref_of)
+
+
+def _destination_of(app: Obj) -> list[str]:
+    destination = app["spec"]["destination"]
+    if server := destination.get("server"):
+        return [f"server={server.rstrip('/')}"]
+    return [f"name={destination['name']}"] if destination["name"] else []
 
 
 def _would_bring_back(app: Obj, world: World) -> str | None:
     """What keeps this Application as it is. Deleting it would be a fight, and could cost its workloads."""
     if OWNER_LABEL in labels_of(app):
         return annotations_of(app).get(OWNED_BY, "its owner")
+    return next((str(ref) for ref, heeds in _sets_heeding_the_mark(app, world).items() if not heeds), None)
+
+
+def _sets_heeding_the_mark(app: Obj, world: World) -> dict[Ref, bool]:
+    """For each ApplicationSet that generates this Application: whether it drops a cluster that is leaving."""
+    sets = {}
     for owner in dig(app, "metadata", "ownerReferences", default=[]):
         if owner["kind"] == APPLICATION_SET.kind:
             ref = APPLICATION_SET.ref(owner["name"], app["metadata"]["namespace"])
-            generators = dig(world.get(ref), "spec", "generators")
-            if generators and LEAVING_LABEL not in canonical_json(generators):
-                return str(ref)
-    return None
+            if generators := dig(world.get(ref), "spec", "generators"):
+                sets[ref] = LEAVING_LABEL in canonical_json(generators)
+    return sets
 
 
 def _comes_back(app: Obj, maker: str, cluster: Ref) -> Finding:

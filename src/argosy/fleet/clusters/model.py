@@ -209,7 +209,7 @@ class TargetClusterSpec(Registration):
     insecure: bool | None = None
     """Accept any certificate."""
     proxy_url: ProxyUrl | None = Field(default=None, alias="proxyURL")
-    """An HTTP proxy on the way to the server. It needs Argo CD 2.14 or later."""
+    """An HTTP or SOCKS5 proxy on the way to the server. It needs Argo CD 2.14 or later."""
     cluster_resources: bool = False
     """With `namespaces` and `auth`: manage cluster-scoped objects too."""
     shard: int | None = Field(default=None, ge=0)

@@ -40,6 +40,8 @@ def check(cluster: TargetCluster, world: World) -> Iterator[Finding]:
         remedy = f"if the cluster is gone too, run `argosy cluster leave {cluster.name} --force`"
         yield warning("", problem, remedy, "SourceMissing")
     spec = cluster.spec
+    if claims.takes_reserved_name(cluster.name, spec.server or cluster.status.get("server")):
+        yield error("metadata.name", claims.RESERVED_NAME, "choose another name, or give that as spec.server")
     if spec.bootstrap is None:
         return
     elsewhere = kubeconfig_ref(cluster, spec.bootstrap).namespace != cluster.namespace
