@@ -9,7 +9,7 @@ import pytest
 from argosy.core.objects import dig, labels_of
 from argosy.fleet.components.actions import Refused
 from argosy.fleet.components.application_set import CLUSTER_LABEL
-from argosy.fleet.components.rollout import waves
+from argosy.fleet.components.rollout import gates, waves
 from tests.fleet.components.simulation import Hub, version_of
 from tests.support.fleet import labelled, registered
 
@@ -166,7 +166,8 @@ def test_no_wave_starts_early_max_parallel_holds_and_the_rollout_ends(seed):
             "maxParallel was passed",
         ),
         (waves, "_is_settled", lambda step, member: True, "started early: not done"),
-        (waves, "_has_soaked", lambda step, wave, witnesses: True, "started early: no soak"),
+        (gates, "BEFORE_WAVE", (), "started early: no approval"),
+        (gates, "AFTER_WAVE", (), "started early: no soak"),
     ],
 )
 def test_the_judge_catches_a_broken_planner(monkeypatch, module, function, broken, complaint):

@@ -1,6 +1,5 @@
 """What people tell a rollout. It is kept in annotations, which a sync from git leaves alone."""
 
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Annotated, Any, NamedTuple, TypeVar
 
@@ -10,10 +9,8 @@ from argosy.core.findings import Blocked, did_you_mean, error
 from argosy.core.objects import canonical_json, timestamp
 from argosy.core.text import some
 from argosy.fleet.components.model import FleetComponent
-from argosy.fleet.components.rollout import membership
 from argosy.fleet.components.rollout.state import Actions, State
 from argosy.fleet.components.selection import waves_of
-from argosy.fleet.components.status import phase_of
 
 ORDERS = "argosy.dev/orders"
 HOLDS = "argosy.dev/holds"
@@ -29,7 +26,7 @@ def actions_in(annotations: dict[str, str]) -> Actions:
 
 
 def holds_in(annotations: dict[str, str], now: datetime) -> Holds:
-    """Those that have not run out."""
+    """The holds that have not run out."""
     return {cluster: until for cluster, until in _read(annotations, HOLDS, Holds).items() if until > now}
 
 
@@ -37,14 +34,14 @@ def _read(annotations: dict[str, str], key: str, shape: type[T]) -> T:
     try:
         return msgspec.json.decode(annotations.get(key, "{}"), type=shape)
     except (msgspec.DecodeError, RecursionError) as invalid:
-        remedy = "remove it, and give the order with `argosy fleet`"
+        remedy = "remove it, and steer the rollout with `argosy fleet`"
         raise Blocked(
             error(("metadata", "annotations", key), f"cannot be read ({invalid})", remedy)
         ) from None
 
 
 class Refused(Exception):
-    """The order makes no sense now. The text says why."""
+    """The action makes no sense now. The text says why."""
 
 
 class Action(NamedTuple):
@@ -52,58 +49,54 @@ class Action(NamedTuple):
     confirmation: str
 
 
-@dataclass(frozen=True)
 class ActionBuilder:
-    """Takes orders for one component, in the state in which it was last seen."""
+    """Turns what someone asks of a rollout, as it was last seen, into the annotations that say it."""
 
-    component: FleetComponent
-    state: State
-    now: datetime
+    def __init__(self, component: FleetComponent, state: State, now: datetime) -> None:
+        self.component, self.state, self.now = component, state, now
 
     def approve(self, *, wave: str | None = None, removals: bool = False, skip_soak: bool = False) -> Action:
         """With nothing named, approves what waits, or else the next wave that will."""
         rollout = self.state.rollout
-        leavers = membership.awaiting_approval(self.state, self.component.spec.max_removals)
+        leavers = self.state.removals_over(self.component.spec.max_removals)
         if leavers and not (wave or removals or skip_soak) and rollout.awaits_approval:
             raise Refused("both a wave and removals wait; say which with --wave or --removals")
         if removals or (leavers and not (wave or skip_soak)):
             if not leavers:
                 raise Refused("no removal waits for approval")
-            token = membership.removals_token(self.state)
+            token = self.state.removals_token()
             return Action({APPROVED_REMOVALS: token}, f"Approved the removal from {some(leavers)}")
         return self._approve_wave(wave, skip_soak)
 
     def retry(self) -> Action:
-        rollout = self.state.rollout
-        if not (
-            rollout.halted or rollout.rolled_back or any(m.step == "Failed" for m in self.state.deployed())
-        ):
+        rollout, failed = self.state.rollout, any(member.step == "Failed" for member in self.state.deployed())
+        if not (rollout.halted or rollout.rolled_back or failed):
             raise Refused("nothing has failed or was rolled back")
         # After a rollback it starts again at the first wave, and every approval is asked for again.
         afresh = {"approve": (), "skip_soak": ()} if rollout.rolled_back else {}
         retries = rollout.orders.retries + 1
-        return self._order(f"Trying {rollout.revision} again", retries=retries, rollback=False, **afresh)
+        return self._action(f"Trying {rollout.revision} again", retries=retries, rollback=False, **afresh)
 
     def rollback(self) -> Action:
         previous = self.state.record.previous
         if not previous:
             raise Refused("no earlier revision has reached the whole fleet, so there is none to return to")
         version = self.state.revision(previous).version
-        return self._order(f"Rolling back to {previous}, version {version}", rollback=True)
+        return self._action(f"Rolling back to {previous}, version {version}", rollback=True)
 
     def skip(self, cluster: str, *, undo: bool = False) -> Action:
-        skipped = set(self._orders.skip)
+        skipped = set(self._given.skip)
         if not (undo and cluster in skipped):
             self._require_member(cluster)
         skipped = skipped - {cluster} if undo else skipped | {cluster}
         verb = "waits for" if undo else "goes on without"
-        return self._order(
-            f"Revision {self.state.rollout.revision} {verb} {cluster}", skip=tuple(sorted(skipped))
-        )
+        revision = self.state.rollout.revision
+        return self._action(f"Revision {revision} {verb} {cluster}", skip=tuple(sorted(skipped)))
 
     def hold(self, cluster: str, seconds: int) -> Action:
         """No time at all releases it."""
-        holds = {name: timestamp(until) for name, until in holds_in(self._annotations, self.now).items()}
+        held = holds_in(self.component.metadata.annotations, self.now)
+        holds = {name: timestamp(until) for name, until in held.items()}
         if holds.pop(cluster, None) is None:
             self._require_member(cluster)
         if seconds:
@@ -112,10 +105,10 @@ class ActionBuilder:
         return Action({HOLDS: canonical_json(holds) if holds else None}, confirmation)
 
     def _approve_wave(self, name: str | None, skip_soak: bool) -> Action:
-        rollout, orders = self.state.rollout, self._orders
+        rollout, given = self.state.rollout, self._given
         ahead = [wave for wave in waves_of(self.component.spec) if wave.name not in rollout.passed]
         if rollout.halted or not (rollout.running and ahead):
-            raise Refused(f"nothing waits for approval: the rollout is {phase_of(self.state)}")
+            raise Refused(f"nothing waits for approval: the rollout is {self.state.phase}")
         manual = [wave.name for wave in ahead if wave.approval == "Manual" and wave.name != rollout.open_wave]
         if name and name not in manual:
             raise Refused(f'wave "{name}" needs no approval; {did_you_mean(name, manual, "see its status")}')
@@ -124,28 +117,21 @@ class ActionBuilder:
         if not (approved or unsoaked):
             raise Refused(f"no wave ahead needs approval{', and this one has no soak' if skip_soak else ''}")
         deeds = [*(f"wave {n} is approved" for n in approved), *(f"wave {n} does not soak" for n in unsoaked)]
-        return self._order(
+        return self._action(
             f"For revision {rollout.revision}, {' and '.join(deeds)}",
-            approve=tuple(sorted({*orders.approve, *approved})),
-            skip_soak=tuple(sorted({*orders.skip_soak, *unsoaked})),
+            approve=tuple(sorted({*given.approve, *approved})),
+            skip_soak=tuple(sorted({*given.skip_soak, *unsoaked})),
         )
 
     def _require_member(self, cluster: str) -> None:
         if cluster not in self.state.members:
-            remedy = did_you_mean(
-                cluster, self.state.members, f"see `argosy fleet status {self.component.name}`"
-            )
+            see = f"see `argosy fleet status {self.component.name}`"
+            remedy = did_you_mean(cluster, self.state.members, see)
             raise Refused(f'"{cluster}" is not one of its clusters; {remedy}')
 
-    def _order(self, confirmation: str, **changes: Any) -> Action:
-        return Action(
-            {ORDERS: canonical_json(msgspec.structs.replace(self._orders, **changes))}, confirmation
-        )
+    def _action(self, confirmation: str, **changes: Any) -> Action:
+        return Action({ORDERS: canonical_json(msgspec.structs.replace(self._given, **changes))}, confirmation)
 
     @property
-    def _annotations(self) -> dict[str, str]:
-        return self.component.metadata.annotations
-
-    @property
-    def _orders(self) -> Actions:
-        return actions_in(self._annotations).for_revision(self.state.rollout.revision)
+    def _given(self) -> Actions:
+        return actions_in(self.component.metadata.annotations).for_revision(self.state.rollout.revision)

@@ -4,7 +4,7 @@ They have the set as their owner and, as a rule, the resources finalizer. So gar
 workloads when the set goes, and so may Argo CD as soon as the set no longer generates them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from argosy.argocd.cluster_secret import RegisteredCluster
 from argosy.core.apikinds import APPLICATION
@@ -55,7 +55,7 @@ class ForeignApplications:
         if self._stored and dig(self._stored, "spec", "template", "metadata", "finalizers"):
             yield Edit(ref_of(self._stored), {"spec": {"template": {"metadata": {"finalizers": None}}}})
 
-    def servers(self, clusters: list[RegisteredCluster]) -> set[str]:
+    def servers(self, clusters: Iterable[RegisteredCluster]) -> set[str]:
         """Where they deploy. The component's Application there may hold the very same objects."""
         by_name = {cluster.name: cluster.server for cluster in clusters}
         destinations = (dig(app, "spec", "destination", default={}) for app in self._apps)

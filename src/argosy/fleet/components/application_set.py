@@ -4,8 +4,11 @@ Its list names every cluster with the variant and the facts that it has, so noth
 cluster's Secret changes or deletes an Application before the rollout has decided so.
 """
 
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.argocd.cluster_secret import LEAVING_LABEL
@@ -16,7 +19,6 @@ from argosy.core.objects import Obj, annotations_of, canonical_json, dig, is_del
 from argosy.fleet.components import placeholders
 from argosy.fleet.components.revisions import Variant
 from argosy.fleet.components.rollout.state import ClusterState, State
-from argosy.fleet.components.template import template_of
 
 # On each Application.
 COMPONENT_LABEL = "argosy.dev/component"
@@ -29,6 +31,10 @@ DEPLOYED = {"key": "variant", "operator": "Exists"}
 
 MAX_RELEASE_NAME = 53
 """Helm's limit. A release is named after its component or its Application."""
+
+_ESCAPE = ' | toRawJson | trimPrefix "\\"" | trimSuffix "\\""'
+# A brace before another would open an action, and so would one before an action of ours.
+_OPENING_BRACE = re.compile(r"\{(?=\{|\$\{cluster\.)")
 
 
 class _Shape(NamedTuple):
@@ -76,7 +82,7 @@ def assignment_of(state: State, member: ClusterState) -> str:
     return f"{_shape(state, member).name}@{member.since}"
 
 
-def render(state: State, namespace: str, project: str, elements: list[Obj]) -> Obj:
+def render(state: State, namespace: str, elements: list[Obj]) -> Obj:
     """`elements` has the parameters of each cluster: the fields of its state, and its `parameters`."""
     leaving = {"selector": {"matchExpressions": [{"key": LEAVING_LABEL, "operator": "Exists"}]}}
     # Only the cluster generator gives this parameter. So a cluster can leave while its component is paused.
@@ -89,7 +95,7 @@ def render(state: State, namespace: str, project: str, elements: list[Obj]) -> O
         spec={
             "goTemplate": True,
             "generators": [{"merge": merge, "selector": {"matchExpressions": [DEPLOYED, staying]}}],
-            "template": _template(state.component, project),
+            "template": _template(state.component, state.project),
             "templatePatch": _template_patch(frozenset(_shape(state, m) for m in state.deployed())),
             # Argosy deletes Applications itself, once it knows what is to become of their workloads.
             "syncPolicy": {"applicationsSync": "create-update", "preserveResourcesOnDeletion": True},
@@ -138,7 +144,7 @@ def _shape(state: State, member: ClusterState) -> _Shape:
 
 @lru_cache(maxsize=64)
 def _template_patch(shapes: frozenset[_Shape]) -> str:
-    return template_of({shape.name: shape.document() for shape in shapes}) if shapes else "{}"
+    return _go_template({shape.name: shape.document() for shape in shapes}) if shapes else "{}"
 
 
 def list_generator(elements: list[Obj]) -> Obj:
@@ -157,3 +163,59 @@ def _template(component: str, project: str) -> Obj:
         },
         "spec": {"project": project, "destination": {"server": "{{.server}}"}},
     }
+
+
+def _go_template(documents: Mapping[str, Any]) -> str:
+    """One template that gives the document whose key is the parameter `variant`, with `facts` filled in.
+
+    What the documents share is written once, so that it grows with the overrides and not with the clusters.
+    """
+    values = list(documents.values())
+    if all(value is values[0] for value in values):
+        return _literal(canonical_json(values[0]))
+    if all(isinstance(value, dict) for value in values) and set.intersection(*map(set, values)):
+        return _map(documents)
+    if all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
+        items = ({name: value[i] for name, value in documents.items()} for i in range(len(values[0])))
+        return f"[{','.join(map(_go_template, items))}]"
+    return _branches(documents)
+
+
+def _map(documents: Mapping[str, Any]) -> str:
+    by_key: dict[str, dict[str, Any]] = defaultdict(dict)
+    for name, document in documents.items():
+        for key, value in document.items():
+            by_key[key][name] = value
+    shared, optional = [], []
+    for key, values in sorted(by_key.items()):
+        entry = f"{_literal(canonical_json(key))}:{_go_template(values)}"
+        if len(values) == len(documents):
+            shared.append(entry)
+        else:
+            optional.append(f"{_action('if', values)},{entry}{{{{end}}}}")
+    return f"{{{','.join(shared)}{''.join(optional)}}}"
+
+
+def _branches(documents: Mapping[str, Any]) -> str:
+    by_text: dict[str, list[str]] = defaultdict(list)
+    for name, document in documents.items():
+        by_text[canonical_json(document)].append(name)
+    *rare, (commonest, _) = sorted(by_text.items(), key=lambda pair: (len(pair[1]), pair[0]))
+    if not rare:
+        return _literal(commonest)
+    branches = (
+        _action("else if" if i else "if", names) + _literal(text) for i, (text, names) in enumerate(rare)
+    )
+    return f"{''.join(branches)}{{{{else}}}}{_literal(commonest)}{{{{end}}}}"
+
+
+def _action(keyword: str, variants: Iterable[str]) -> str:
+    return f"{{{{{keyword} eq .variant {' '.join(map(canonical_json, sorted(variants)))}}}}}"
+
+
+def _literal(json_text: str) -> str:
+    pieces = placeholders.pieces_of(_OPENING_BRACE.sub('{{"{"}}', json_text))
+    return "".join(
+        piece if isinstance(piece, str) else f'{{{{index .facts "{piece.fact}"{_ESCAPE * piece.escapes}}}}}'
+        for piece in pieces
+    )

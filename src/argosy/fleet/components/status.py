@@ -6,16 +6,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, get_args
 
-from argosy.core.fields import seconds_of
 from argosy.core.findings import Finding, failure, warning
-from argosy.core.objects import Obj, timestamp
+from argosy.core.objects import Obj
 from argosy.core.plan import Gauge, Progress
 from argosy.core.status import bounded
 from argosy.core.text import counted, some
-from argosy.fleet.components.model import FleetComponent, FleetComponentStatus, Phase, Wave
+from argosy.fleet.components.model import FleetComponentStatus, Phase
 from argosy.fleet.components.rollout.app_health import AppHealth
-from argosy.fleet.components.rollout.membership import awaiting_approval
-from argosy.fleet.components.rollout.state import ClusterState, State, after
+from argosy.fleet.components.rollout.state import ClusterState, State
+from argosy.fleet.components.rollout.step import Fail, Step
 from argosy.fleet.components.selection import waves_of
 
 Condition = Literal[
@@ -24,6 +23,7 @@ Condition = Literal[
 CONDITIONS: tuple[Condition, ...] = get_args(Condition)
 """The most urgent first."""
 PROBLEMS = ("Failed", "Unhealthy", "Stalled")
+MAX_PROBLEMS = 10
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def _in_play(state: State, member: ClusterState, health: AppHealth, done: bool) 
         outcome = "was rolled back" if member.revision != rollout.revision else "has recovered"
         return "Failed", f"{outcome} after: {rollout.failures[member.cluster] or 'a failure'}"
     if member.waits_for:
-        return "Waiting", f"{member.waits_for} is not healthy here yet"
+        return "Waiting", member.waits_for
     if member.revision != rollout.revision or member.step == "Retry":
         return "Waiting", _why_behind(state, member)
     return ("Healthy", "") if done else ("Updating", health.cause)
@@ -92,40 +92,19 @@ def _why_behind(state: State, member: ClusterState) -> str:
     return f"wave {member.wave} has not started"
 
 
-def phase_of(state: State) -> Phase:
-    rollout = state.rollout
-    if rollout.rolled_back:
-        members = (m for m in state.deployed() if not (m.held or m.stalled or m.leaving_since))
-        returning = any(state.must_return(m) or m.step == "Updating" for m in members)
-        return "RollingBack" if returning else "RolledBack"
-    if rollout.complete:
-        return "Complete"
-    if rollout.halted:
-        return "Halted"
-    if rollout.awaits_approval:
-        return "AwaitingApproval"
-    return "Soaking" if rollout.soaking_since else "Progressing"
-
-
-MAX_PROBLEMS = 10
-
-
 class Report:
-    def __init__(self, component: FleetComponent, state: State, statuses: list[ClusterStatus]) -> None:
-        self.phase = phase_of(state)
-        self.version = state.revision(state.rollout.revision).version
-        self.removals = awaiting_approval(state, component.spec.max_removals)
-        self._component = component
-        self._state = state
-        self._course = state.rollout
-        self._statuses = statuses
-        self._selected = [status for status in statuses if status.condition != "Leaving"]
-        self._healthy = sum(status.up_to_date for status in statuses)
+    """What the component says after a step."""
 
-    @property
-    def wave(self) -> Wave | None:
-        waves = waves_of(self._component.spec) if self._course.running else ()
-        return next((wave for wave in waves if wave.name not in self._course.passed), None)
+    def __init__(self, step: Step) -> None:
+        self._step, self._state, self._rollout = step, step.state, step.rollout
+        self._phase, self._version = step.state.phase, step.state.revision(step.rollout.revision).version
+        self._removals = step.state.removals_over(step.spec.max_removals)
+        self._statuses = cluster_statuses(step.state, step.health)
+        self._selected = [status for status in self._statuses if status.condition != "Leaving"]
+        self._waves = {wave.name: self._wave_status(wave.name) for wave in waves_of(step.spec)}
+        self._healthy = sum(status.up_to_date for status in self._statuses)
+        ahead = (name for name, wave in self._waves.items() if not wave["passed"])
+        self._wave = next(ahead, None) if step.rollout.running else None
 
     def status(self) -> Obj:
         problems = [
@@ -133,112 +112,93 @@ class Report:
             for s in self._those(*PROBLEMS)[:MAX_PROBLEMS]
         ]
         return FleetComponentStatus.of(
-            revision=self._course.revision,
+            revision=self._rollout.revision,
             previous_revision=self._state.record.previous or None,
-            version=bounded(self.version, 200),
-            phase=self.phase,
-            wave=self.wave and self.wave.name,
+            version=bounded(self._version, 200),
+            phase=self._phase,
+            wave=self._wave,
             clusters=len(self._selected),
             healthy=self._healthy,
-            pending_removals=len(self.removals) or None,
-            waves=self.waves(),
+            pending_removals=len(self._removals) or None,
+            waves=list(self._waves.values()),
             problems=problems or None,
         ).dump()
 
-    def waves(self) -> list[Obj]:
-        sizes = Counter(status.member.wave for status in self._selected)
-        healthy = Counter(status.member.wave for status in self._selected if status.up_to_date)
-        passed = self._course.passed
-        names = (wave.name for wave in waves_of(self._component.spec))
-        return [
-            {
-                "name": n,
-                "clusters": sizes[n],
-                "healthy": healthy[n],
-                "passed": self._course.complete or n in passed,
-            }
-            for n in names
-        ]
-
     def findings(self) -> Iterator[Finding]:
-        rollout = self._course
+        rollout, spec = self._rollout, self._step.spec
         if rollout.rolled_back or rollout.halted:
             yield self._stopped()
-        if self.removals:
-            yield removals_need_approval(
-                self._component.name, self.removals, self._component.spec.max_removals
-            )
+        if isinstance(self._step.wave_gate, Fail):
+            yield failure("", self._step.wave_gate.reason, "", "GateFailed")
+        if self._removals:
+            yield removals_need_approval(self._state.component, self._removals, spec.max_removals)
         if stalled := self._those("Stalled"):
             yield failure("", _described(stalled), "fix the cluster or the component", "ClusterStalled")
-        broken = [
-            s for s in self._those("Failed", "Unhealthy") if s.condition == "Failed" or s.health.problem
-        ]
+        broken = self._those("Failed") + [s for s in self._those("Unhealthy") if s.health.problem]
         if broken and not rollout.halted:
             # Within maxFailures the rollout goes on, and the component is not stalled yet.
-            severity = warning if rollout.running and self._component.spec.rollout else failure
+            severity = warning if rollout.running and spec.rollout else failure
             yield severity("", _described(broken), f"see {self._command('status')}", "ClusterUnhealthy")
 
     def progress(self) -> Progress | None:
-        wave, count = self.wave, self.summary()
-        if wave and self.phase == "AwaitingApproval":
-            return Progress(self.phase, f"Wave {wave.name} waits for {self._command('approve')}; {count}")
-        if wave and wave.soak and self.phase == "Soaking":
-            end = timestamp(after(self._course.soaking_since, seconds_of(wave.soak)))
-            return Progress(self.phase, f"Wave {wave.name} soaks until {end}; {count}")
+        count = self.summary()
+        if self._step.wave_gate:
+            return Progress(self._phase, f"{self._step.wave_gate.reason}; {count}")
         awaited = self._those("Unhealthy", "Updating", "Waiting", "Leaving")
-        if wave and self._selected:
-            awaited = [
-                s for s in self._statuses if s.member.wave == wave.name and not s.up_to_date
-            ] or awaited
-            return Progress("Progressing", f"Wave {wave.name}: {count}{_awaiting(awaited)}")
+        if self._wave and self._selected:
+            behind = [s for s in self._statuses if s.member.wave == self._wave and not s.up_to_date]
+            return Progress("Progressing", f"Wave {self._wave}: {count}{_awaiting(behind or awaited)}")
         return Progress("Progressing", f"{count}{_awaiting(awaited)}") if awaited else None
 
     def summary(self) -> str:
-        text = f"{self._healthy} of {len(self._selected)} clusters are healthy at {self.version}"
+        text = f"{self._healthy} of {len(self._selected)} clusters are healthy at {self._version}"
         for condition in ("Held", "Skipped"):
             if names := [status.member.cluster for status in self._those(condition)]:
                 text += f"; {condition.lower()}: {some(names)}"
         return text
 
     def gauges(self) -> Iterator[Gauge]:
-        # Prometheus would rename a label called `namespace`.
-        own = {"component": self._component.name, "component_namespace": self._component.namespace}
+        def gauge(name: str, meaning: str, value: float, **labels: str) -> Gauge:
+            # Prometheus would rename a label called `namespace`.
+            own = {"component": self._state.component, "component_namespace": self._step.inputs.namespace}
+            return Gauge(name, meaning, own | labels, value)
+
         counts = Counter(status.condition for status in self._statuses)
-        for condition in CONDITIONS:
-            labels = own | {"state": condition}
-            yield Gauge(
-                "argosy_fleet_clusters", "A component's clusters, by state.", labels, counts[condition]
+        for each in CONDITIONS:
+            yield gauge(
+                "argosy_fleet_clusters", "A component's clusters, by state.", counts[each], state=each
             )
         for phase in get_args(Phase):
-            labels = own | {"phase": phase}
-            yield Gauge(
-                "argosy_fleet_rollout_phase", "1 for the rollout's phase.", labels, phase == self.phase
-            )
+            now = phase == self._phase
+            yield gauge("argosy_fleet_rollout_phase", "1 for the rollout's phase.", now, phase=phase)
         moved = datetime.fromisoformat(self._state.record.progress_at).timestamp()
-        yield Gauge("argosy_fleet_rollout_progress_timestamp_seconds", "When it last moved on.", own, moved)
-        yield Gauge(
-            "argosy_fleet_pending_removals", "Removals that wait for approval.", own, len(self.removals)
-        )
+        yield gauge("argosy_fleet_rollout_progress_timestamp_seconds", "When it last moved on.", moved)
+        yield gauge("argosy_fleet_pending_removals", "Removals that wait for approval.", len(self._removals))
+
+    def _wave_status(self, name: str) -> Obj:
+        healthy = [status.up_to_date for status in self._selected if status.member.wave == name]
+        passed = self._rollout.complete or name in self._rollout.passed
+        return {"name": name, "clusters": len(healthy), "healthy": sum(healthy), "passed": passed}
 
     def _stopped(self) -> Finding:
-        rollout = self._course
+        rollout, previous = self._rollout, self._state.record.previous
         counted = {name: why for name, why in rollout.failures.items() if name not in rollout.orders.skip}
         cause = next((why for why in counted.values() if why), "")
         failed = f" failed on {some(sorted(counted))} ({cause})" if rollout.halted else ""
         remedy = f"change the component, or run {self._command('retry')}"
         if rollout.rolled_back:
-            verb = "is being" if self.phase == "RollingBack" else "was"
-            outcome = f"{' and' if failed else ''} {verb} rolled back to {self._state.record.previous}"
-            return failure("", f"revision {rollout.revision}{failed}{outcome}", remedy, self.phase)
-        remedy += f", {self._command('rollback')}" if self._state.record.previous else ""
-        remedy += f" or `argosy fleet skip {self._component.name} CLUSTER`"
-        return failure("", f"revision {rollout.revision}{failed}", remedy, self.phase)
+            verb = "is being" if self._phase == "RollingBack" else "was"
+            failed += f"{' and' if failed else ''} {verb} rolled back to {previous}"
+        else:
+            remedy += f", {self._command('rollback')}" if previous else ""
+            remedy += f" or `argosy fleet skip {self._state.component} CLUSTER`"
+        return failure("", f"revision {rollout.revision}{failed}", remedy, self._phase)
 
     def _those(self, *conditions: str) -> list[ClusterStatus]:
         return [status for status in self._statuses if status.condition in conditions]
 
     def _command(self, verb: str) -> str:
-        return f"`argosy fleet {verb} {self._component.name}`"
+        return f"`argosy fleet {verb} {self._state.component}`"
 
 
 def removals_need_approval(component: str, clusters: list[str], limit: int) -> Finding:

@@ -5,60 +5,72 @@ the record in an annotation, each cluster's state in its element of the list, an
 outgrow an annotation, in a second generator that generates nothing.
 """
 
-from typing import TypeVar
-
 import msgspec
 
 from argosy.core.findings import Blocked, conflict
 from argosy.core.objects import Obj, annotations_of, canonical_json, dig, ref_of
+from argosy.core.plan import Child
 from argosy.fleet.components import application_set
 from argosy.fleet.components.revisions import RenderError
 from argosy.fleet.components.rollout.state import FORMAT, ClusterState, RolloutRecord, State
 
 STATE = "argosy.dev/rollout"
+MAX_SIZE = 1_000_000
+"""Bytes of the ApplicationSet. Argo CD adds its status, and etcd takes 1.5 MiB."""
 
-T = TypeVar("T")
+# Of this, the commonest reason to wait, only the name before it is stored.
+_NOT_HEALTHY = " is not healthy here yet"
 
 
-def encode(state: State, namespace: str, project: str, stored: Obj | None) -> Obj:
-    """The write is a compare-and-swap on `stored`, from which the state was read."""
+def write(state: State, namespace: str) -> Child:
     members = (member for _, member in sorted(state.members.items()))
-    elements = [msgspec.to_builtins(member) | application_set.parameters(state, member) for member in members]
-    obj = application_set.render(state, namespace, project, elements)
+    obj = application_set.render(state, namespace, [_element(state, member) for member in members])
     archive = [{"revision": name, "content": content} for name, content in sorted(state.contents.items())]
     never = {"selector": {"matchExpressions": [application_set.DEPLOYED]}}
     obj["spec"]["generators"].append(application_set.list_generator(archive) | never)
     obj["metadata"]["annotations"] = {STATE: canonical_json(state.record)}
-    if version := dig(stored, "metadata", "resourceVersion"):
-        obj["metadata"]["resourceVersion"] = version
-    return obj
+    if state.version:
+        obj["metadata"]["resourceVersion"] = state.version
+    return Child(obj)
 
 
-def project_of(stored: Obj) -> str:
-    return str(dig(stored, "spec", "template", "spec", "project", default="default"))
+def write_within_limit(state: State, namespace: str) -> Child:
+    child = write(state, namespace)
+    if (size := len(canonical_json(child.obj))) > MAX_SIZE:
+        problem = f"its ApplicationSet would take {size} bytes, and the limit is {MAX_SIZE}"
+        remedy = "move values into valueFiles, or share the clusters between two components"
+        raise Blocked(conflict("spec", problem, remedy, "TooLarge"))
+    return child
+
+
+def _element(state: State, member: ClusterState) -> Obj:
+    element: Obj = msgspec.to_builtins(member) | application_set.parameters(state, member)
+    if member.waits_for:
+        element["waitsFor"] = member.waits_for.removesuffix(_NOT_HEALTHY)
+    return element
 
 
 def state_in(stored: Obj | None, component: str) -> State:
     """A new state where there is none. One that cannot be read blocks: guessing could skip waves."""
+    state = State(component, version=dig(stored, "metadata", "resourceVersion", default=""))
     if stored is None or STATE not in annotations_of(stored):
-        return State(component)
+        return state
     try:
-        record = msgspec.json.decode(annotations_of(stored)[STATE], type=RolloutRecord)
-        if record.format != FORMAT:
-            raise ValueError(f"it has format {record.format}, and this Argosy knows {FORMAT}")
-        clusters, archive = stored["spec"]["generators"]
-        members = _elements_of(clusters["merge"]["generators"][0], list[ClusterState])
-        contents = {
-            element["revision"]: element["content"] for element in _elements_of(archive, list[dict[str, str]])
-        }
-        state = State(component, record, {member.cluster: member for member in members}, contents)
+        state.record = msgspec.json.decode(annotations_of(stored)[STATE], type=RolloutRecord)
+        if state.record.format != FORMAT:
+            raise ValueError(f"it has format {state.record.format}, and this Argosy knows {FORMAT}")
+        state.project = dig(stored, "spec", "template", "spec", "project", default="default")
+        merged, archive = stored["spec"]["generators"]
+        clusters = merged["merge"]["generators"][0]
+        for member in msgspec.json.decode(clusters["list"]["elementsYaml"], type=list[ClusterState]):
+            state.members[member.cluster] = member
+            if member.waits_for and " " not in member.waits_for:
+                member.waits_for += _NOT_HEALTHY
+        for element in msgspec.json.decode(archive["list"]["elementsYaml"], type=list[dict[str, str]]):
+            state.contents[element["revision"]] = element["content"]
         state.verify()
     except (ValueError, LookupError, TypeError, RecursionError, Blocked, RenderError) as damage:
         problem = f"the rollout's state on {ref_of(stored)} cannot be read ({damage})"
         remedy = "restore it, or delete it, which keeps the workloads and starts again at the first wave"
         raise Blocked(conflict("", problem, remedy, "StateUnreadable")) from None
     return state
-
-
-def _elements_of(generator: Obj, shape: type[T]) -> T:
-    return msgspec.json.decode(generator["list"]["elementsYaml"], type=shape)

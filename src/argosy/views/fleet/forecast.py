@@ -17,7 +17,7 @@ from argosy.fleet.components.origins import leaves, origins_of, particular_origi
 from argosy.fleet.components.revisions import Layers, Revision
 from argosy.fleet.components.rollout.state import ClusterState, State
 from argosy.fleet.components.selection import parallel_limit, waves_of
-from argosy.fleet.components.store import project_of, state_in
+from argosy.fleet.components.store import state_in
 from argosy.offline.evaluation import Evaluation
 from argosy.views.fleet.matrix import Setting, setting_of
 
@@ -165,7 +165,7 @@ def _compared(forecast: Forecast, component: FleetComponent, stored: Obj | None)
         member = deployed.pop(cluster.cluster, None)
         if member and stored and cluster.spec:
             member.held = False
-            before = application_spec(live, member, project_of(stored)).encode()
+            before = application_spec(live, member, live.project).encode()
             cluster.differences = list(_differences(before, bytes(cluster.spec)))
         if cluster.spec and not member:
             cluster.action = "add"

@@ -22,7 +22,7 @@ from argosy.fleet.components.origins import Origin, origins_of
 from argosy.fleet.components.revisions import Revision, content_of, version_in
 from argosy.fleet.components.rollout.app_health import health_of
 from argosy.fleet.components.rollout.state import State
-from argosy.fleet.components.status import CONDITIONS, ClusterStatus, Condition, cluster_statuses, phase_of
+from argosy.fleet.components.status import CONDITIONS, ClusterStatus, Condition, cluster_statuses
 from argosy.fleet.components.store import state_in
 
 
@@ -114,7 +114,7 @@ def component_of(obj: Obj, application_set: Obj | None, apps: Mapping[str, Obj])
         namespace=obj["metadata"]["namespace"],
         ready=is_ready(obj),
         observed=bool(revision) and state.contents[revision] == _content_of(obj),
-        phase="Paused" if is_paused(obj) else phase_of(state) if revision else "Pending",
+        phase="Paused" if is_paused(obj) else state.phase if revision else "Pending",
         wave=dig(obj, "status", "wave", default=""),
         version=state.revision(revision).version if revision else "",
         revision=revision,

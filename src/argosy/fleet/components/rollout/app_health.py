@@ -1,4 +1,4 @@
-"""What an Application proves about its cluster, and the nudges that make Argo CD say so soon."""
+"""What an Application proves about its cluster, and the refreshes that make Argo CD say so soon."""
 
 import re
 from dataclasses import dataclass

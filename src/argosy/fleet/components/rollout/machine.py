@@ -1,24 +1,29 @@
 """The rollout, as a state machine: a function of the stored state, the world and the clock."""
 
-from collections.abc import Collection
-
 import msgspec
 
+from argosy.core.status import bounded
 from argosy.core.text import some
 from argosy.fleet.components.revisions import content_of, revision_name, serial_of
-from argosy.fleet.components.rollout import failures, membership
-from argosy.fleet.components.rollout.state import Actions, RolloutState, State
+from argosy.fleet.components.rollout import membership
+from argosy.fleet.components.rollout.state import Actions, ClusterState, RolloutState, State, after
 from argosy.fleet.components.rollout.step import Step
 from argosy.fleet.components.rollout.waves import advance_waves, move_members
 
+GRACE = 5
+"""Seconds for which a problem must last. Health lags a little behind a sync."""
 
-def take_step(step: Step, unregistering: Collection[str], approved_removals: str) -> None:
+_CAUSES_KEPT = 10
+_OF_THE_CHANGE = ("Degraded", "SyncFailed")
+
+
+def take_step(step: Step) -> None:
     _take_revision(step)
-    membership.update_members(step, unregistering)
-    membership.remove_leavers(step, approved_removals)
+    membership.update_members(step)
+    membership.remove_leavers(step)
     step.state.record.paused = False
     _take_actions(step)
-    failures.detect_failures(step)
+    _detect_failures(step)
     advance_waves(step)
     move_members(step)
     step.state.forget_unused_revisions()
@@ -60,7 +65,7 @@ def _take_actions(step: Step) -> None:
     if given.retries > known.retries:
         _retry(step)
     if given.rollback:
-        failures.roll_back(step, ordered=True)
+        _roll_back(step, ordered=True)
     # A retry stays done if its annotation is lost, and is not repeated if that comes back.
     step.rollout.orders = msgspec.structs.replace(given, retries=max(given.retries, known.retries))
 
@@ -76,3 +81,70 @@ def _retry(step: Step) -> None:
         state.record.rollout = RolloutState(rollout.revision)
     else:
         rollout.failures, rollout.halted = {}, False
+
+
+def _detect_failures(step: Step) -> None:
+    rollout = step.rollout
+    for member in step.state.deployed():
+        if not (member.held or member.leaving_since):
+            _update_step(step, member)
+    if not rollout.halted:
+        # Once it has halted, neither recovery nor removal of a cluster lets it go on unasked.
+        members = step.state.members
+        failed = {name for name, member in members.items() if member.step == "Failed"}
+        rollout.failures = {name: cause for name, cause in rollout.failures.items() if name in failed}
+    if rollout.running:
+        _halt_or_go_on(step)
+
+
+def _update_step(step: Step, member: ClusterState) -> None:
+    watched = member.on_trial and step.rollout.running
+    if member.step == "Done" and not watched:
+        member.troubled_since = ""
+    elif step.health(member).done():
+        member.step, member.troubled_since = "Done", ""
+    elif member.step in ("Updating", "Done"):
+        step.refresh(member)
+        if cause := _failure(step, member):
+            member.step, member.troubled_since = "Failed", ""
+            step.event("ClusterFailed", f"{member.cluster}: {cause}", warning=True)
+            if watched:
+                kept = len(step.rollout.failures) < _CAUSES_KEPT
+                step.rollout.failures[member.cluster] = bounded(cause, 1000) if kept else ""
+
+
+def _failure(step: Step, member: ClusterState) -> str | None:
+    health = step.health(member)
+    problem, was_done = health.problem, member.step == "Done"
+    member.troubled_since = (member.troubled_since or step.time) if problem or was_done else ""
+    # A cluster that has proved the change is not failed at once by an outage of git or of the network.
+    decisive = problem and (not was_done or problem.reason in _OF_THE_CHANGE)
+    if decisive and step.has_come(after(member.troubled_since, GRACE)):
+        return health.cause
+    start = member.troubled_since if was_done else member.since
+    if step.has_come(after(start, step.timeout)):
+        return f"not done within {step.rules.timeout}: {health.cause}"
+    return None
+
+
+def _halt_or_go_on(step: Step) -> None:
+    rollout = step.rollout
+    counted = sorted(rollout.failures.keys() - set(step.actions.skip))
+    halted = step.spec.rollout is not None and len(counted) > step.rules.max_failures
+    if halted and not rollout.halted:
+        step.event("RolloutHalted", f"Revision {rollout.revision} failed on {some(counted)}", warning=True)
+    rollout.halted = halted
+    if halted and step.rules.on_failure == "Rollback":
+        _roll_back(step, ordered=False)
+
+
+def _roll_back(step: Step, *, ordered: bool) -> None:
+    record, rollout = step.state.record, step.rollout
+    if not record.previous or (rollout.ordered_back if ordered else rollout.rolled_back):
+        return
+    rollout.rolled_back, rollout.ordered_back = True, ordered
+    record.settled = {
+        wave: name for wave, name in record.settled.items() if not ordered and name != rollout.revision
+    }
+    why = "as ordered" if ordered else "after the failure"
+    step.event("RollingBack", f"Returning from {rollout.revision} to {record.previous}, {why}", warning=True)

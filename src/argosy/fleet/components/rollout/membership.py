@@ -1,25 +1,24 @@
 """Clusters that join, leave, or are held."""
 
-from collections.abc import Collection, Mapping
-
 from argosy.argocd.application_status import RESOURCES_FINALIZER
-from argosy.core.objects import Obj, dig, digest, timestamp
+from argosy.core.objects import dig, timestamp
 from argosy.core.text import counted, some
+from argosy.fleet.components.actions import APPROVED_REMOVALS
 from argosy.fleet.components.application_set import application_name
-from argosy.fleet.components.rollout.state import ClusterState, State, after
+from argosy.fleet.components.inputs import Inputs
+from argosy.fleet.components.rollout.state import ClusterState, after
 from argosy.fleet.components.rollout.step import Step
 
 REMOVAL_DELAY = 10
 """Seconds. A wrong edit reaches clusters one after another, and they must count as leaving at once."""
 
 
-def update_members(step: Step, unregistering: Collection[str]) -> None:
-    """`unregistering` are the clusters whose own removal takes care of their Applications."""
+def update_members(step: Step) -> None:
     members = step.state.members
     by_server = {cluster.server: name for name, (cluster, _) in step.selected.items()}
     for member in [member for name, member in members.items() if name not in step.selected]:
         new_name = by_server.get(member.server)
-        if member.cluster in unregistering or new_name:
+        if member.cluster in step.inputs.unregistering or new_name:
             del members[member.cluster]
         # A cluster that is registered under a new name has not left, and keeps its Application.
         if new_name and new_name not in members:
@@ -39,7 +38,7 @@ def _free_name(step: Step, cluster: str) -> str:
     name = application_name(step.state.component, cluster)
     server = step.selected[cluster].cluster.server
     # A cluster that had this name before may have kept the Application.
-    taken = dig(step.apps.get(name), "spec", "destination", "server", default=server) != server
+    taken = dig(step.inputs.apps.get(name), "spec", "destination", "server", default=server) != server
     taken = taken or any(member.application == name for member in step.state.members.values())
     return application_name(step.state.component, f"{cluster} {server}") if taken else name
 
@@ -49,7 +48,7 @@ def _update_server(step: Step, member: ClusterState, server: str) -> None:
 
     The Application would deploy to that one, and Argo CD generates nothing from a list with a server twice.
     """
-    if member.server == server or (member.revision and member.server not in step.servers):
+    if member.server == server or (member.revision and member.server not in step.inputs.clusters):
         return
     member.server = server
     if "server" in member.facts:
@@ -73,47 +72,34 @@ def _update_hold(step: Step, member: ClusterState) -> None:
     member.held = until is not None
 
 
-def leaving(state: State) -> list[ClusterState]:
-    return [member for member in state.members.values() if member.leaving_since and not member.purge]
-
-
-def awaiting_approval(state: State, max_removals: int) -> list[str]:
-    names = sorted(member.cluster for member in leaving(state) if member.revision)
-    return names if len(names) > max_removals else []
-
-
-def removals_token(state: State) -> str:
-    """Approves just these clusters, and just this time."""
-    return digest(sorted((member.cluster, member.leaving_since) for member in leaving(state)))
-
-
-def remove_leavers(step: Step, approved_token: str) -> None:
-    leavers = leaving(step.state)
-    if leavers and _may_go(step, leavers, approved_token):
+def remove_leavers(step: Step) -> None:
+    leavers = step.state.leaving()
+    if leavers and _may_go(step, leavers):
+        shared = step.inputs.foreign.servers(step.inputs.clusters.values())
         for member in leavers:
-            member.purge = step.spec.deletion_policy == "Delete" and member.server not in step.shared
+            member.purge = step.spec.deletion_policy == "Delete" and member.server not in shared
             if not member.purge:
                 del step.state.members[member.cluster]
         for purge, fate in ((True, "deleting its workloads"), (False, "keeping its workloads")):
             if names := sorted(m.cluster for m in leavers if m.revision and m.purge == purge):
                 step.event("ClustersRemoved", f"Removing the component from {some(names)}, {fate}")
-    drop_purgeable(step.state, step.apps, step.servers)
+    drop_purgeable(step.inputs)
 
 
-def _may_go(step: Step, leavers: list[ClusterState], approved_token: str) -> bool:
-    if not awaiting_approval(step.state, step.spec.max_removals):
+def _may_go(step: Step, leavers: list[ClusterState]) -> bool:
+    if not step.state.removals_over(step.spec.max_removals):
         return step.has_come(after(max(member.leaving_since for member in leavers), REMOVAL_DELAY))
-    if approved_token != removals_token(step.state):
+    if step.annotations.get(APPROVED_REMOVALS) != step.state.removals_token():
         return False
     step.event("RemovalsApproved", f"The removal from {counted(len(leavers), 'cluster')} was approved")
     return True
 
 
-def drop_purgeable(state: State, apps: Mapping[str, Obj], servers: Collection[str]) -> None:
+def drop_purgeable(inputs: Inputs) -> None:
     """An Application is deleted once it is no longer listed. By then it must have the finalizer."""
-    for member in [member for member in state.members.values() if member.purge]:
-        app = apps.get(member.application)
+    for member in [member for member in inputs.state.members.values() if member.purge]:
+        app = inputs.apps.get(member.application)
         ready = RESOURCES_FINALIZER in dig(app, "metadata", "finalizers", default=())
         # Without the cluster's Secret, Argo CD can neither update the Application nor delete anything.
-        if ready or app is None or member.server not in servers:
-            del state.members[member.cluster]
+        if ready or app is None or member.server not in inputs.clusters:
+            del inputs.state.members[member.cluster]

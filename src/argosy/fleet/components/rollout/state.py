@@ -1,4 +1,4 @@
-"""All that a rollout remembers. It is stored on the ApplicationSet, so these are stored formats.
+"""All that a rollout remembers. These are stored formats; all but `Actions` ignore unknown fields.
 
 Times are RFC 3339 in whole seconds, as Argo CD's are, and so compare as text.
 """
@@ -9,13 +9,15 @@ from typing import Literal
 
 import msgspec
 
+from argosy.core.objects import digest
+from argosy.fleet.components.model import Phase
 from argosy.fleet.components.revisions import Layers, Revision, Variant, revision_of, serial_of
 
 FORMAT = 1
 
 
 class Actions(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True, forbid_unknown_fields=True):
-    """They hold for one revision, so that none can act on a change that its author has not seen."""
+    """Actions hold for one revision, so that none can act on a change that its author has not seen."""
 
     revision: str = ""
     approve: tuple[str, ...] = ()
@@ -54,7 +56,7 @@ class ClusterState(msgspec.Struct, rename="camel", omit_defaults=True):
     stalled: str = ""
     """Why it cannot get what it should."""
     waits_for: str = ""
-    """The component that is not healthy on it yet."""
+    """The reason of the gate that keeps it from changing."""
     leaving_since: str = ""
     purge: bool = False
     """Its removal is decided, and its workloads are to go too."""
@@ -76,7 +78,7 @@ class RolloutState(msgspec.Struct, rename="camel", omit_defaults=True):
     ordered_back: bool = False
     """A person asked for the rollback, so it also undoes earlier rollouts that were cut short."""
     orders: Actions = Actions()
-    """Those that have been acted on."""
+    """The actions that have been carried out."""
 
     @property
     def running(self) -> bool:
@@ -84,6 +86,8 @@ class RolloutState(msgspec.Struct, rename="camel", omit_defaults=True):
 
 
 class RolloutRecord(msgspec.Struct, rename="camel", omit_defaults=True):
+    """The present rollout, and what outlasts it."""
+
     format: int
     rollout: RolloutState = msgspec.field(default_factory=RolloutState, name="course")
     previous: str = ""
@@ -101,10 +105,28 @@ class State:
     members: dict[str, ClusterState] = field(default_factory=dict)
     contents: dict[str, str] = field(default_factory=dict)
     """By revision."""
+    project: str = "default"
+    version: str = ""
+    """The stored version that it was read from."""
 
     @property
     def rollout(self) -> RolloutState:
         return self.record.rollout
+
+    @property
+    def phase(self) -> Phase:
+        rollout = self.rollout
+        if rollout.rolled_back:
+            members = (m for m in self.deployed() if not (m.held or m.stalled or m.leaving_since))
+            returning = any(self.must_return(m) or m.step == "Updating" for m in members)
+            return "RollingBack" if returning else "RolledBack"
+        if rollout.complete:
+            return "Complete"
+        if rollout.halted:
+            return "Halted"
+        if rollout.awaits_approval:
+            return "AwaitingApproval"
+        return "Soaking" if rollout.soaking_since else "Progressing"
 
     def revision(self, name: str) -> Revision:
         return revision_of(self.component, self.contents[name])
@@ -120,6 +142,18 @@ class State:
 
     def deployed(self) -> list[ClusterState]:
         return [member for member in self.members.values() if member.revision]
+
+    def leaving(self) -> list[ClusterState]:
+        return [member for member in self.members.values() if member.leaving_since and not member.purge]
+
+    def removals_over(self, limit: int) -> list[str]:
+        """The clusters whose removal needs approval, as there are too many."""
+        names = sorted(member.cluster for member in self.leaving() if member.revision)
+        return names if len(names) > limit else []
+
+    def removals_token(self) -> str:
+        """Approves just these clusters, and just this time."""
+        return digest(sorted((member.cluster, member.leaving_since) for member in self.leaving()))
 
     def forget_unused_revisions(self) -> None:
         used = self._used_revisions()

@@ -1,52 +1,60 @@
 """One step of a rollout: what it is given, and what it gathers on its way."""
 
-from collections.abc import Callable, Collection, Hashable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import NamedTuple, TypeVarTuple
 
 from argosy.core.fields import seconds_of
-from argosy.core.objects import Obj, timestamp
+from argosy.core.objects import timestamp
 from argosy.core.plan import Edit, Event
-from argosy.fleet.components.model import FleetComponentSpec, Rollout
+from argosy.fleet.components.actions import actions_in, holds_in
+from argosy.fleet.components.inputs import Inputs
+from argosy.fleet.components.model import FleetComponent, Rollout
 from argosy.fleet.components.rollout.app_health import REFRESH_PERIOD, AppHealth, health_of
-from argosy.fleet.components.rollout.state import Actions, ClusterState, RolloutState, State
-from argosy.fleet.components.selection import Selected
+from argosy.fleet.components.rollout.state import ClusterState, RolloutState
+from argosy.fleet.components.selection import select
+
+Ts = TypeVarTuple("Ts")
 
 
-class Unmet(NamedTuple):
-    """A dependency that is not healthy on a cluster."""
-
-    component: str
-    selects_cluster: bool
+class Pass(NamedTuple):
+    """The gate has no objection."""
 
 
-@dataclass
+class Wait(NamedTuple):
+    """Not yet. A gate's reason is the one text that status, the commands and the page show."""
+
+    reason: str
+    until: datetime | None = None
+    """When to ask again. A change to anything that the gate has read also does that."""
+
+
+class Fail(NamedTuple):
+    """Not until someone acts."""
+
+    reason: str
+
+
+Answer = Pass | Wait | Fail
+
+
 class Step:
-    """Changes `state` in place, which is read anew from the ApplicationSet for every step."""
+    """Changes `state` in place, which is read anew for every step."""
 
-    state: State
-    spec: FleetComponentSpec
-    now: datetime
-    selected: Mapping[str, Selected]
-    servers: Collection[str]
-    """Of all registered clusters, selected or not."""
-    apps: Mapping[str, Obj]
-    actions: Actions
-    holds: Mapping[str, datetime]
-    unmet: Callable[[Selected], Unmet | None]
-    shared: Collection[str] = ()
-    """The servers on which the workloads may also be another Application's, and so are never deleted."""
-
-    events: list[Event] = field(default_factory=list)
-    edits: list[Edit] = field(default_factory=list)
-    wake_at: datetime | None = None
-    _health: dict[Hashable, AppHealth] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self.time = timestamp(self.now)
+    def __init__(self, component: FleetComponent, inputs: Inputs) -> None:
+        self.inputs, self.state, self.spec = inputs, inputs.state, component.spec
+        self.now, self.time = inputs.world.now, timestamp(inputs.world.now)
+        self.selected = select(self.spec, inputs.clusters.values())
+        self.annotations = component.metadata.annotations
+        self.actions, self.holds = actions_in(self.annotations), holds_in(self.annotations, self.now)
         self.rules = self.spec.rollout or Rollout()
         self.timeout = seconds_of(self.rules.timeout)
+        self.events: list[Event] = []
+        self.edits: list[Edit] = []
+        self.wake_at: datetime | None = None
+        self.wave_gate: Wait | Fail | None = None
+        """The answer that keeps the present wave from starting or passing."""
+        self._health: dict[Hashable, AppHealth] = {}
 
     @property
     def rollout(self) -> RolloutState:
@@ -55,8 +63,17 @@ class Step:
     def health(self, member: ClusterState) -> AppHealth:
         key = (member.application, member.revision, member.overrides, member.since, member.held, member.purge)
         if key not in self._health:
-            self._health[key] = health_of(self.state, member, self.apps.get(member.application))
+            self._health[key] = health_of(self.state, member, self.inputs.apps.get(member.application))
         return self._health[key]
+
+    def ask(self, gates: Iterable[Callable[["Step", *Ts], Answer]], *subject: *Ts) -> Wait | Fail | None:
+        """The first answer that is not Pass."""
+        for gate in gates:
+            if not isinstance(answer := gate(self, *subject), Pass):
+                if isinstance(answer, Wait) and answer.until:
+                    self.has_come(answer.until)
+                return answer
+        return None
 
     def has_come(self, moment: datetime) -> bool:
         """If not, there is another step when it does."""

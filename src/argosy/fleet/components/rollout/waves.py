@@ -1,14 +1,12 @@
 """When a wave opens and passes, and which revision each of its clusters gets now."""
 
 from collections import Counter
-from datetime import timedelta
 
-from argosy.core.fields import seconds_of
-from argosy.core.objects import timestamp
 from argosy.fleet.components.model import Wave
 from argosy.fleet.components.revisions import Placement, RenderError
+from argosy.fleet.components.rollout import gates
 from argosy.fleet.components.rollout.state import ClusterState, after
-from argosy.fleet.components.rollout.step import Step
+from argosy.fleet.components.rollout.step import Fail, Step
 from argosy.fleet.components.selection import parallel_limit, waves_of
 
 
@@ -41,9 +39,9 @@ def _opens(step: Step, wave: Wave, own: list[ClusterState], earlier: list[Cluste
     rollout.open_wave = rollout.soaking_since = ""
     if not all(_is_settled(step, member) for member in earlier):
         return False
-    if affected := sum(member.on_trial or is_affected(step, member) for member in own):
-        if wave.approval == "Manual" and wave.name not in step.actions.approve:
-            rollout.awaits_approval = True
+    if affected := sum(member.on_trial or _is_affected(step, member) for member in own):
+        step.wave_gate = step.ask(gates.BEFORE_WAVE, wave)
+        if step.wave_gate:
             return False
         step.event("WaveStarted", f"Wave {wave.name} gets {rollout.revision} on {affected} of its clusters")
         rollout.open_wave = wave.name
@@ -54,16 +52,17 @@ def _passes(step: Step, wave: Wave, own: list[ClusterState], earlier: list[Clust
     members = step.state.members.values()
     # A list of clusters that is wrongly short or empty must not let a change through untried.
     listed = bool(members) and not any(member.leaving_since and not member.purge for member in members)
-    witnesses = [member for member in own if member.on_trial and not member.held]
+    changed = [member for member in own if member.on_trial and not member.held]
     if not (listed and all(_is_settled(step, member) for member in (*own, *earlier))):
         step.rollout.soaking_since = ""
         return False
-    if not witnesses:
+    if not changed:
         step.rollout.soaking_since = ""
-        untried = any(member.on_trial or is_affected(step, member) for member in own)
+        untried = any(member.on_trial or _is_affected(step, member) for member in own)
         later = any(member.wave not in (wave.name, *step.rollout.passed) for member in members)
         return not (untried and later)
-    return wave.name in step.actions.skip_soak or _has_soaked(step, wave, witnesses)
+    step.wave_gate = step.ask(gates.AFTER_WAVE, wave, changed)
+    return not step.wave_gate
 
 
 def _is_settled(step: Step, member: ClusterState) -> bool:
@@ -71,23 +70,10 @@ def _is_settled(step: Step, member: ClusterState) -> bool:
         return True
     if member.on_trial and (member.step == "Updating" or member.troubled_since):
         return False
-    return not is_affected(step, member) or is_passed_over(step, member)
-
-
-def _has_soaked(step: Step, wave: Wave, witnesses: list[ClusterState]) -> bool:
-    if not wave.soak:
+    # A cluster that cannot get the revision until someone acts stalls no other.
+    if not _is_affected(step, member) or isinstance(_placement(step, member, step.rollout.revision), Fail):
         return True
-    rollout = step.rollout
-    # Rounded up, so that no soak is short.
-    rollout.soaking_since = rollout.soaking_since or timestamp(step.now + timedelta(microseconds=999_999))
-    end = after(rollout.soaking_since, seconds_of(wave.soak))
-    if not step.has_come(end):
-        return False
-    # A controller that has stopped leaves the last status in place for ever.
-    stale = [m for m in witnesses if m.step == "Done" and not step.health(m).done(timestamp(end))]
-    for member in stale:
-        step.refresh(member, timestamp(end))
-    return not stale
+    return isinstance(step.ask(gates.BEFORE_CLUSTER, member), Fail)
 
 
 def move_members(step: Step) -> None:
@@ -96,7 +82,7 @@ def move_members(step: Step) -> None:
     free = {wave.name: parallel_limit(wave, sizes[wave.name]) for wave in waves_of(step.spec)}
     for member in members:
         free[member.wave] -= _takes_a_place(step, member)
-    reached = reached_waves(step)
+    reached = _reached_waves(step)
     # What has failed has most to gain from a fix or a rollback.
     for member in sorted(members, key=lambda member: (member.step != "Failed", member.cluster)):
         member.stalled = member.waits_for = ""
@@ -107,7 +93,7 @@ def move_members(step: Step) -> None:
             free[member.wave] -= _takes_a_place(step, member) - before
 
 
-def reached_waves(step: Step) -> list[str]:
+def _reached_waves(step: Step) -> list[str]:
     """Those whose clusters may have the revision. A wave that is put in front of others closes them."""
     rollout, reached = step.rollout, []
     for wave in waves_of(step.spec):
@@ -118,23 +104,10 @@ def reached_waves(step: Step) -> list[str]:
     return reached
 
 
-def is_affected(step: Step, member: ClusterState) -> bool:
+def _is_affected(step: Step, member: ClusterState) -> bool:
     """Whether the revision has yet to be given to this cluster, or to be proved on it."""
-    try:
-        placement = _placement(step, member, step.rollout.revision)
-    except RenderError:
-        return True
-    return _changes(step, member, step.rollout.revision, placement)
-
-
-def is_passed_over(step: Step, member: ClusterState) -> bool:
-    """Whether the cluster cannot get the revision until someone acts. That stalls no other."""
-    try:
-        _placement(step, member, step.rollout.revision)
-    except RenderError:
-        return True
-    unmet = step.unmet(step.selected[member.cluster])
-    return unmet is not None and not unmet.selects_cluster
+    placement = _placement(step, member, step.rollout.revision)
+    return isinstance(placement, Fail) or _changes(step, member, step.rollout.revision, placement)
 
 
 def _takes_a_place(step: Step, member: ClusterState) -> bool:
@@ -151,18 +124,23 @@ def _due_revision(step: Step, member: ClusterState, reached: bool) -> str:
     return member.revision or (record.previous if settled == rollout.revision else settled)
 
 
-def _placement(step: Step, member: ClusterState, revision: str) -> Placement:
-    return step.state.revision(revision).place(step.selected[member.cluster].cluster)
+def _placement(step: Step, member: ClusterState, revision: str) -> Placement | Fail:
+    try:
+        return step.state.revision(revision).place(step.selected[member.cluster].cluster)
+    except RenderError as error:
+        return Fail(str(error))
 
 
 def _move(step: Step, member: ClusterState, revision: str, *, may_start: bool) -> None:
-    try:
-        placement = _placement(step, member, revision)
-    except RenderError as error:
-        member.stalled = str(error)
+    if isinstance(placement := _placement(step, member, revision), Fail):
+        member.stalled = placement.reason
         return
     if _changes(step, member, revision, placement):
-        if _lacks_dependency(step, member) or not may_start:
+        if isinstance(answer := step.ask(gates.BEFORE_CLUSTER, member), Fail):
+            member.stalled = answer.reason
+        elif answer:
+            member.waits_for = answer.reason
+        if answer or not may_start:
             return
         member.server, member.facts = step.selected[member.cluster].cluster.server, placement.facts
         member.step, member.since, member.troubled_since = "Updating", step.time, ""
@@ -183,19 +161,5 @@ def _changes(step: Step, member: ClusterState, revision: str, placement: Placeme
 
 def _is_proved(step: Step, member: ClusterState, placement: Placement) -> bool:
     """What a cluster kept from a rollout that was cut short has not passed its wave."""
-    previous = step.state.record.previous
-    try:
-        return bool(previous) and _placement(step, member, previous).variant.id == placement.variant.id
-    except RenderError:
-        return False
-
-
-def _lacks_dependency(step: Step, member: ClusterState) -> bool:
-    # The way back must be open even if the change has broken what it depends on.
-    returning = step.rollout.rolled_back and member.revision
-    unmet = None if returning else step.unmet(step.selected[member.cluster])
-    if unmet and unmet.selects_cluster:
-        member.waits_for = unmet.component
-    elif unmet:
-        member.stalled = f"it depends on {unmet.component}, which does not select this cluster"
-    return unmet is not None
+    previous = step.state.record.previous and _placement(step, member, step.state.record.previous)
+    return isinstance(previous, Placement) and previous.variant.id == placement.variant.id

@@ -1,0 +1,35 @@
+"""A cluster changes only while the components in `dependsOn` are healthy on it."""
+
+from contextlib import suppress
+
+from argosy.argocd.application_status import state_of
+from argosy.core.findings import Blocked
+from argosy.core.objects import Obj, is_deleting
+from argosy.fleet.components.inputs import Inputs, server_of
+from argosy.fleet.components.model import FleetComponent
+from argosy.fleet.components.rollout.state import ClusterState
+from argosy.fleet.components.rollout.step import Answer, Fail, Pass, Step, Wait
+from argosy.fleet.components.selection import Matcher
+
+
+def gate(step: Step, member: ClusterState) -> Answer:
+    # The way back must be open even if the change has broken what it depends on.
+    if step.rollout.rolled_back and member.revision:
+        return Pass()
+    cluster = step.selected[member.cluster].cluster
+    for name in step.spec.depends_on:
+        selects, apps = step.inputs.once(_dependency, name)
+        if selects and not selects(cluster):
+            return Fail(f"it depends on {name}, which does not select this cluster")
+        if not state_of(apps.get(cluster.server)).done():
+            return Wait(f"{name} is not healthy here yet")
+    return Pass()
+
+
+def _dependency(inputs: Inputs, name: str) -> tuple[Matcher | None, dict[str, Obj]]:
+    """The component's selector, if it has a valid one, and its Applications by server."""
+    apps = {server_of(app): app for app in inputs.applications_of(name).values() if not is_deleting(app)}
+    with suppress(Blocked):
+        if component := inputs.world.resource(FleetComponent, name, inputs.namespace):
+            return Matcher(component.spec.clusters), apps
+    return None, apps
