@@ -69,7 +69,7 @@ def test_every_combination_is_accepted_and_leaves_nothing_of_the_one_before(clus
 
 def test_every_option_is_accepted_and_kubernetes_finds_its_pods_restricted(sandbox, cluster):
     expose = {"type": "LoadBalancer", "allowFrom": [{"cidr": "10.0.0.0/8"}, {"podSelector": {}}]}
-    entrances = {
+    ingresses = {
         "ingress": {"host": "cd.localhost"},
         "httpRoute": {"host": "cd.localhost", "parentRefs": [{"name": "web"}]},
         "route": {},
@@ -78,7 +78,7 @@ def test_every_option_is_accepted_and_kubernetes_finds_its_pods_restricted(sandb
     obj = instance(
         "all",
         profile="ha",
-        server={**entrances, "resources": {"requests": {"cpu": 0.5, "memory": "1024Mi"}}},
+        server={**ingresses, "resources": {"requests": {"cpu": 0.5, "memory": "1024Mi"}}},
         repoServer={"expose": expose, "initContainers": [{"name": "fetch", "command": ["true"]}]},
         redis={"enabled": True, "expose": expose},
         controller={"shards": 2},

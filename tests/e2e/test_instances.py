@@ -160,7 +160,7 @@ def test_apps_of_one_name_share_a_labelled_namespace_and_neither_claims_the_othe
     assert cluster.get("ConfigMap", "argocd", "shared")
 
 
-def test_a_core_instance_syncs_once_a_mistake_that_crashed_its_controller_is_mended(cluster, repository):
+def test_a_core_instance_syncs_once_a_mistake_that_crashed_its_controller_is_fixed(cluster, repository):
     core = {"profile": "core", "applicationSet": {"enabled": False}}
     cluster.create_namespace("edge", RESTRICTED)
     cluster.apply(instance("edge", **core, controller={"args": ["--no-such-flag"]}))

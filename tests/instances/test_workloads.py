@@ -90,7 +90,7 @@ def test_a_mount_needs_a_volume_which_a_patch_may_give():
     assert warned(offline(instance(repoServer=mounting, patches=[patch]))) == ""
 
 
-def test_an_entrance_to_a_server_that_is_off_draws_a_warning():
+def test_an_ingress_to_a_server_that_is_off_draws_a_warning():
     plan = offline(instance(profile="core", server={"ingress": {"host": "cd.example.com"}}))
 
     assert warned(plan) == "spec.server.ingress: has no effect, as server is switched off; remove it"
@@ -163,7 +163,7 @@ def test_policies_close_redis_and_the_repo_server_and_let_users_and_scrapers_in(
     assert not objects_of(offline(instance(networkPolicies={"enabled": False})), "NetworkPolicy")
 
 
-ENTRANCES = {
+INGRESSES = {
     "ingress": {"host": "cd.example.com", "className": "nginx", "tlsSecretName": "cd-tls"},
     "httpRoute": {"host": "cd.example.com", "parentRefs": [{"name": "web", "namespace": "gateways"}]},
     "route": {},
@@ -174,11 +174,11 @@ ENTRANCES = {
     ("insecure", "port", "number", "termination"),
     [(None, "http", 80, "edge"), ("false", "https", 443, "passthrough")],
 )
-def test_entrances_speak_what_the_server_does(insecure, port, number, termination):
+def test_ingresses_and_routes_speak_what_the_server_does(insecure, port, number, termination):
     params = CONFIG_MAP.new(
         "argocd-cmd-params-cm", "shop", data={"server.insecure": insecure} if insecure else {}
     )
-    plan = offline(instance(server=ENTRANCES), params)
+    plan = offline(instance(server=INGRESSES), params)
     ingress = find(plan, "Ingress", SERVER.name)["spec"]
     assert ingress["rules"][0]["http"]["paths"][0]["backend"]["service"]["port"] == {"name": port}
     assert ingress["tls"] == [{"hosts": ["cd.example.com"], "secretName": "cd-tls"}]
@@ -187,8 +187,8 @@ def test_entrances_speak_what_the_server_does(insecure, port, number, terminatio
     assert plan.status["url"] == "https://cd.example.com"
 
 
-def test_an_entrance_that_the_cluster_lacks_is_reported_and_the_rest_goes_on():
-    obj = instance(server=ENTRANCES)
+def test_a_route_that_the_cluster_lacks_is_reported_and_the_rest_goes_on():
+    obj = instance(server=INGRESSES)
     plan = live(obj, *installed(obj))
     assert "spec.server.httpRoute: this cluster has no HTTPRoute" in said(plan, Severity.FAILURE)
     assert objects_of(plan, "Ingress") and not objects_of(plan, "Route")

@@ -39,18 +39,18 @@ def _findings(instance: ArgoCDInstance) -> Iterator[Finding]:
         yield from _bypasses(spec, workload)
         yield from _exposure_findings(spec, workload)
     yield from _redis_findings(spec)
-    yield from _idle_entrances(spec)
+    yield from _unused_exposure(spec)
 
 
-def _idle_entrances(spec: InstanceSpec) -> Iterator[Finding]:
-    entrances = {
+def _unused_exposure(spec: InstanceSpec) -> Iterator[Finding]:
+    exposure = {
         (REPO_SERVER, "expose"): spec.repo_server.expose,
         (REDIS, "expose"): spec.redis.expose,
         (SERVER, "ingress"): spec.server.ingress,
         (SERVER, "httpRoute"): spec.server.http_route,
         (SERVER, "route"): spec.server.route,
     }
-    for (workload, field), given in entrances.items():
+    for (workload, field), given in exposure.items():
         if given and not spec.runs(workload):
             problem = f"has no effect, as {workload.key} is switched off"
             yield warning(("spec", workload.key, field), problem, "remove it")

@@ -14,8 +14,8 @@ from argosy.core.world import Mode, World
 from argosy.instances import access, compatibility
 from argosy.instances.context import Context
 from argosy.instances.credentials import Credentials, missing_secrets, named_secrets
-from argosy.instances.entrances import entrance_findings, entrances
 from argosy.instances.first_password import INITIAL_PASSWORD_SECRET, first_password
+from argosy.instances.ingress import ingress_findings, ingress_objects
 from argosy.instances.model import ArgoCDInstance, holder_in, version_of
 from argosy.instances.monitoring import monitoring, monitoring_findings
 from argosy.instances.network import network_policies, services
@@ -51,7 +51,7 @@ def _findings(context: Context) -> Iterator[Finding]:
     yield from compatibility.login_findings(context)
     yield from missing_secrets(context)
     yield from access.access_findings(context)
-    yield from entrance_findings(context)
+    yield from ingress_findings(context)
     yield from monitoring_findings(context)
 
 
@@ -82,7 +82,7 @@ def _patched_children(context: Context) -> tuple[list[Child], list[Finding]]:
 def _children(context: Context, credentials: Credentials, workloads: list[Obj]) -> list[Child]:
     """Policies come before the Pods that they shield. No Pod needs the extras, so each may fail alone."""
     network = [*network_policies(context), *services(context)]
-    extras = [*disruption_budgets(context), *entrances(context), *monitoring(context)]
+    extras = [*disruption_budgets(context), *ingress_objects(context), *monitoring(context)]
     return [
         *storage(context, credentials),
         *map(Child, access.service_accounts(context)),

@@ -113,7 +113,7 @@ def _namespace(team: XNamespace, rules: TenancyRules, world: World, *, adopted: 
 
 
 def _dropped_guardrails(team: XNamespace, planned: list[Obj], world: World) -> list[Obj]:
-    """They outlive the XNamespace, so pruning would only let go of one that the file no longer names."""
+    """They outlive the XNamespace, so pruning would only orphan one that the file no longer names."""
     dropped = set(GUARDRAIL_KINDS) - set(map(api_kind_of, planned))
     refs = {kind.ref(GUARDRAIL_NAME, team.name) for kind in dropped}
     return [child for child in world.children(team.ref) if ref_of(child) in refs] if refs else []

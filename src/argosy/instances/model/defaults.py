@@ -57,11 +57,11 @@ def default_settings(instance: ArgoCDInstance, version: Version) -> dict[str, di
         # Without it, an Application's status does not say which of its resources is unhealthy.
         params["controller.resource.health.persist"] = "true"
     server = instance.spec.server
-    entrances = [entrance for entrance in (server.ingress, server.http_route, server.route) if entrance]
-    if entrances and instance.spec.runs(SERVER):
+    ingresses = [given for given in (server.ingress, server.http_route, server.route) if given]
+    if ingresses and instance.spec.runs(SERVER):
         params["server.insecure"] = "true"
-        if entrances[0].host:
-            config["url"] = f"https://{entrances[0].host}"
+        if ingresses[0].host:
+            config["url"] = f"https://{ingresses[0].host}"
     return {CM: config, PARAMS_CM: params, KNOWN_HOSTS_CM: {"ssh_known_hosts": _public_host_keys()}}
 
 

@@ -58,7 +58,9 @@ class Expose(ServiceOptions):
     """A Secret with the `tls.crt` and `tls.key` to serve."""
 
 
-class Entrance(Model):
+class IngressOptions(Model):
+    """What an Ingress, an HTTPRoute and a Route have in common."""
+
     host: DnsName
     """The name under which users reach the server. `https://` and this is the default of Argo CD's `url`."""
     labels: Labels = {}
@@ -67,7 +69,7 @@ class Entrance(Model):
     """Annotations for the object."""
 
 
-class Ingress(Entrance):
+class Ingress(IngressOptions):
     """An Ingress. TLS ends there, so the server's `server.insecure` defaults to true."""
 
     class_name: DnsName | None = None
@@ -87,14 +89,14 @@ class GatewayRef(Model):
     """One of its listeners."""
 
 
-class HttpRoute(Entrance):
+class HttpRoute(IngressOptions):
     """A Gateway API HTTPRoute. TLS ends at the Gateway, so `server.insecure` defaults to true."""
 
     parent_refs: list[GatewayRef] = Field(min_length=1, max_length=32)
     """The Gateways that serve it."""
 
 
-class Route(Entrance):
+class Route(IngressOptions):
     """An OpenShift Route. TLS ends at the router, so `server.insecure` defaults to true; where you set
     that to false, TLS passes through to the server."""
 

@@ -1,4 +1,4 @@
-"""The ways in to the server: an Ingress, an HTTPRoute or an OpenShift Route."""
+"""Ingress to the server: an Ingress, an HTTPRoute or an OpenShift Route."""
 
 from collections.abc import Iterator
 
@@ -7,10 +7,10 @@ from argosy.core.apikinds import HTTP_ROUTE, INGRESS, OPENSHIFT_ROUTE
 from argosy.core.findings import Finding, failure
 from argosy.core.objects import ApiKind, Obj, without_none
 from argosy.instances.context import Context
-from argosy.instances.model.exposure import Entrance, HttpRoute, Ingress, Route
+from argosy.instances.model.exposure import HttpRoute, Ingress, IngressOptions, Route
 
 
-def entrances(context: Context) -> list[Obj]:
+def ingress_objects(context: Context) -> list[Obj]:
     if not context.spec.runs(SERVER):
         return []
     server, plain = context.spec.server, context.params.get("server.insecure") == "true"
@@ -24,22 +24,22 @@ def entrances(context: Context) -> list[Obj]:
     return made
 
 
-def entrance_findings(context: Context) -> Iterator[Finding]:
+def ingress_findings(context: Context) -> Iterator[Finding]:
     server = context.spec.server
     asked = (("httpRoute", server.http_route, HTTP_ROUTE), ("route", server.route, OPENSHIFT_ROUTE))
-    for field, entrance, api_kind in asked:
-        if entrance and context.spec.runs(SERVER) and not context.world.serves(api_kind):
+    for field, options, api_kind in asked:
+        if options and context.spec.runs(SERVER) and not context.world.serves(api_kind):
             problem = f"this cluster has no {api_kind.kind} ({api_kind.api_version})"
             remedy = "install that API, or use spec.server.ingress"
             yield failure(("spec", "server", field), problem, remedy, "KindNotServed")
 
 
-def _new(context: Context, api_kind: ApiKind, entrance: Entrance, spec: Obj) -> Obj:
+def _new(context: Context, api_kind: ApiKind, options: IngressOptions, spec: Obj) -> Obj:
     return api_kind.new(
         SERVER.name,
         context.namespace,
-        labels=entrance.labels | SERVER.labels,
-        annotations=entrance.annotations,
+        labels=options.labels | SERVER.labels,
+        annotations=options.annotations,
         spec=without_none(spec),
     )
 
