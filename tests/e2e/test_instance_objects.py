@@ -4,14 +4,16 @@ import json
 
 import pytest
 
+from argosy.argocd.pod_security import violations
 from argosy.argocd.workloads import MANAGED_BY_LABEL, WORKLOADS
 from argosy.core import apikinds
 from argosy.core.crd import definition
-from argosy.core.objects import ref_of
+from argosy.core.objects import annotations_of, ref_of
 from argosy.kube.errors import ApiError
 from tests.support.eventually import eventually
 from tests.support.instance_plans import COMBINATIONS, offline, platform, switched
 from tests.support.instances import application, instance
+from tests.support.pod_security import pods
 from tests.support.teams import children_of
 
 pytestmark = pytest.mark.sandbox(pods=False)
@@ -94,6 +96,22 @@ def test_every_option_is_accepted_and_kubernetes_finds_its_pods_restricted(sandb
             {p["metadata"]["labels"]["app.kubernetes.io/name"] for p in cluster.list("Pod", "all")} == names
         )
     )
+
+
+def test_argosy_and_pod_security_admission_refuse_the_same_pods(cluster):
+    def is_refused(pod):
+        try:
+            cluster.apply(pod, dry_run=True)
+        except ApiError as refusal:
+            assert "violates PodSecurity" in str(refusal)
+            return True
+        return False
+
+    cluster.create_namespace("restricted", RESTRICTED)
+    cluster.wait_for("ServiceAccount", "default", "restricted")
+    verdicts = [(pod, is_refused(pod), list(violations(pod["spec"], annotations_of(pod)))) for pod in pods()]
+    assert [(pod, faults) for pod, refused, faults in verdicts if refused != bool(faults)] == []
+    assert {refused for _, refused, _ in verdicts} == {True, False}
 
 
 def test_a_restart_writes_nothing_and_a_restore_changes_no_child(sandbox, cluster):

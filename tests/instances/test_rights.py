@@ -141,6 +141,7 @@ def test_a_patch_that_matches_nothing_says_so():
 
 
 PRIVILEGED = {"name": "argocd-server", "securityContext": {"privileged": True}}
+UNCONFINED = {"container.apparmor.security.beta.kubernetes.io/argocd-server": "unconfined"}
 HOST_PATH = {"name": "root", "hostPath": {"path": "/"}}
 
 
@@ -176,6 +177,8 @@ HOST_PATH = {"name": "root", "hostPath": {"path": "/"}}
         (pod_patch(securityContext="none"), "has no seccomp profile"),
         (pod_patch(containers=[{"name": "server"}]), "or name one of argocd-server"),
         ({"server": {"volumes": [HOST_PATH]}}, "spec.server: argocd-server has a hostPath volume"),
+        ({"server": {"podAnnotations": UNCONFINED}}, "spec.server: argocd-server has no AppArmor profile"),
+        (patch("Deployment", {"spec": {"template": {"metadata": {"annotations": UNCONFINED}}}}), "AppArmor"),
         ({"redis": {"initContainers": [PRIVILEGED]}}, "is privileged"),
         ({"dex": {"initContainers": [{"name": "x", "ports": [{"hostPort": 22}]}]}}, "port of the host"),
     ],

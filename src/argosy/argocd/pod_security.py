@@ -1,14 +1,15 @@
-"""The `restricted` Pod Security Standard, applied to what users add to Argo CD's Pods.
+"""The `restricted` Pod Security Standard of Kubernetes 1.34, applied to what users add to Argo CD's Pods.
 
 The cluster's own admission has the last word on every Pod. This refuses early, and also where a policy
 would have let the operator through but not the person who wrote the resource.
 """
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from argosy.core.findings import Field, Finding, error, warning
-from argosy.core.objects import Obj, dig
+from argosy.core.objects import Obj, dig, without_none
 
 RESTRICTED_POD: Obj = {"runAsNonRoot": True, "seccompProfile": {"type": "RuntimeDefault"}}
 RESTRICTED_CONTAINER: Obj = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
@@ -27,6 +28,29 @@ _VOLUME_FIELDS = {
 }
 _PROFILES = ("RuntimeDefault", "Localhost")
 _SELINUX_TYPES = (None, "", "container_t", "container_init_t", "container_kvm_t", "container_engine_t")
+_APPARMOR_ANNOTATION = "container.apparmor.security.beta.kubernetes.io/"
+_CONFINING_ANNOTATION = re.compile("|runtime/default|localhost/.*")
+_SAFE_SYSCTLS = (
+    "kernel.shm_rmid_forced",
+    "net.ipv4.ip_local_port_range",
+    "net.ipv4.ip_local_reserved_ports",
+    "net.ipv4.ip_unprivileged_port_start",
+    "net.ipv4.ping_group_range",
+    "net.ipv4.tcp_fin_timeout",
+    "net.ipv4.tcp_keepalive_intvl",
+    "net.ipv4.tcp_keepalive_probes",
+    "net.ipv4.tcp_keepalive_time",
+    "net.ipv4.tcp_rmem",
+    "net.ipv4.tcp_syncookies",
+    "net.ipv4.tcp_wmem",
+)
+_HANDLERS = (
+    ("livenessProbe",),
+    ("readinessProbe",),
+    ("startupProbe",),
+    ("lifecycle", "postStart"),
+    ("lifecycle", "preStop"),
+)
 
 
 def shortfall(field: Field, fault: str, *, trusted: bool) -> Finding:
@@ -36,15 +60,23 @@ def shortfall(field: Field, fault: str, *, trusted: bool) -> Finding:
     return error(field, problem, "remove that; only the platform's own instances may", "PodSecurity")
 
 
-def violations(pod: Any) -> Iterator[str]:
-    """What in a Pod's spec the standard forbids. The spec may have any shape: users wrote parts of it."""
+def violations(pod: Any, annotations: Any = None) -> Iterator[str]:
+    """What the standard forbids in a Pod's spec and annotations. Users wrote parts, so any shape may come."""
     for field in ("hostNetwork", "hostPID", "hostIPC"):
         if dig(pod, field):
             yield f"uses {field}"
     for volume in entries(dig(pod, "volumes")):
-        for source in sorted(volume.keys() - _VOLUME_FIELDS):
+        for source in sorted(without_none(volume).keys() - _VOLUME_FIELDS):
             yield f"has a {source} volume, {volume.get('name')}"
+    for key, profile in annotations.items() if isinstance(annotations, dict) else ():
+        if key.startswith(_APPARMOR_ANNOTATION) and not _CONFINING_ANNOTATION.fullmatch(str(profile)):
+            yield f"has no AppArmor profile, by its annotation {key}"
     shared = dig(pod, "securityContext")
+    for sysctl in entries(dig(shared, "sysctls")):
+        if sysctl.get("name") not in _SAFE_SYSCTLS:
+            yield f"sets the unsafe sysctl {sysctl.get('name')}"
+    # What the Pod asks for counts even if every container asks for something else.
+    yield from _found(_context_faults(shared))
     for container in containers_of(pod):
         for fault in _container_faults(container, shared):
             yield f"has a container, {container.get('name')}, that {fault}"
@@ -58,23 +90,41 @@ def entries(value: Any) -> list[Obj]:
     return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
 
 
-def _container_faults(container: Obj, shared: Any) -> Iterator[str]:
-    def setting(*path: str) -> Any:
-        return dig(container, "securityContext", *path, default=dig(shared, *path))
-
-    dropped = setting("capabilities", "drop")
-    faults = {
-        "is privileged": setting("privileged") or setting("windowsOptions", "hostProcess"),
-        "may escalate its privileges": setting("allowPrivilegeEscalation") is not False,
-        "may run as root": setting("runAsNonRoot") is not True or setting("runAsUser") == 0,
-        "keeps capabilities": not (isinstance(dropped, list) and "ALL" in dropped),
-        "adds capabilities": setting("capabilities", "add") not in (None, [], ["NET_BIND_SERVICE"]),
-        "has no seccomp profile": setting("seccompProfile", "type") not in _PROFILES,
-        "has no AppArmor profile": setting("appArmorProfile", "type") not in (None, *_PROFILES),
-        "leaves its SELinux confinement": setting("seLinuxOptions", "type") not in _SELINUX_TYPES
-        or setting("seLinuxOptions", "user")
-        or setting("seLinuxOptions", "role"),
-        "unmasks /proc": setting("procMount") not in (None, "Default"),
-        "uses a port of the host": any(port.get("hostPort") for port in entries(container.get("ports"))),
+def _context_faults(context: Any) -> dict[str, Any]:
+    """Of the settings that a Pod's security context and a container's both have."""
+    return {
+        "is privileged": dig(context, "privileged") or dig(context, "windowsOptions", "hostProcess"),
+        "may run as root": dig(context, "runAsNonRoot") not in (None, True) or dig(context, "runAsUser") == 0,
+        "has no seccomp profile": dig(context, "seccompProfile", "type") not in (None, *_PROFILES),
+        "has no AppArmor profile": dig(context, "appArmorProfile", "type") not in (None, *_PROFILES),
+        "leaves its SELinux confinement": dig(context, "seLinuxOptions", "type") not in _SELINUX_TYPES
+        or dig(context, "seLinuxOptions", "user")
+        or dig(context, "seLinuxOptions", "role"),
     }
-    return (fault for fault, found in faults.items() if found)
+
+
+def _container_faults(container: Obj, shared: Any) -> list[str]:
+    own = container.get("securityContext")
+
+    def unset(*path: str) -> bool:
+        return dig(own, *path) is None and dig(shared, *path) is None
+
+    added, dropped = (dig(own, "capabilities", change, default=[]) for change in ("add", "drop"))
+    handlers = [dig(container, *path) for path in _HANDLERS]
+    faults = {
+        "may escalate its privileges": dig(own, "allowPrivilegeEscalation") is not False,
+        "may run as root": unset("runAsNonRoot"),
+        "has no seccomp profile": unset("seccompProfile", "type"),
+        "keeps capabilities": not (isinstance(dropped, list) and "ALL" in dropped),
+        "adds capabilities": not isinstance(added, list) or any(name != "NET_BIND_SERVICE" for name in added),
+        "unmasks /proc": dig(own, "procMount") not in (None, "Default"),
+        "uses a port of the host": any(port.get("hostPort") for port in entries(container.get("ports"))),
+        "names a host in a probe or hook": any(
+            dig(handler, action, "host") for handler in handlers for action in ("httpGet", "tcpSocket")
+        ),
+    }
+    return list(dict.fromkeys([*_found(_context_faults(own)), *_found(faults)]))
+
+
+def _found(faults: dict[str, Any]) -> list[str]:
+    return [fault for fault, found in faults.items() if found]

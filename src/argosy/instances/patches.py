@@ -55,8 +55,8 @@ def apply_patches(context: Context, objects: list[Obj]) -> tuple[list[Obj], list
 
 def pod_findings(context: Context, path: FieldPath, obj: Obj, before: Obj | None = None) -> Iterator[Finding]:
     """How a workload falls short of `restricted`, in ways that it did not before."""
-    known = set(violations(dig(before, *_POD)))
-    for fault in violations(dig(obj, *_POD)):
+    known = set(_violations(before))
+    for fault in _violations(obj):
         if fault not in known:
             yield shortfall(path, f"{obj['metadata']['name']} {fault}", trusted=context.trusted)
 
@@ -70,6 +70,10 @@ def unknown_volumes(path: FieldPath, obj: Obj) -> Iterator[Finding]:
             if name not in volumes:
                 problem = f'container {container.get("name")} mounts "{name}", which is not among its volumes'
                 yield warning(path, problem, did_you_mean(name, volumes, "add it"), "UnknownVolume")
+
+
+def _violations(workload: Obj | None) -> Iterator[str]:
+    return violations(dig(workload, *_POD), dig(workload, "spec", "template", "metadata", "annotations"))
 
 
 def _patched(obj: Obj, patch: Obj) -> Obj:
