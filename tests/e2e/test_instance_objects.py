@@ -256,7 +256,7 @@ def test_rights_that_were_dropped_while_the_operator_was_down_go(sandbox, cluste
 def test_a_new_default_version_moves_only_new_instances(cluster):
     cluster.apply(platform(defaultVersion="v3.1.9"))
     eventually(lambda: settle(cluster, instance("late"))["status"]["version"] == "v3.1.9")
-    assert settle(cluster, instance("narrowed", dex={"enabled": False}))["status"]["version"] == "v3.4.3"
+    assert settle(cluster, instance("narrowed", dex={"enabled": False}))["status"]["version"] == "v3.4.7"
 
 
 def test_a_namespace_goes_although_its_apps_hold_finalizers(cluster):

@@ -166,6 +166,16 @@ def test_dialling_a_missing_service_draws_an_event(cluster, namespace):
     assert "elsewhere/typo:6379" in event["message"]
 
 
+def test_the_nearest_build_stands_in_for_a_version_and_an_event_says_so(sandbox, cluster, namespace):
+    image, command = "quay.io/argoproj/argocd:v3.4.7", ["argocd", "version", "--client", "--short"]
+    cluster.apply(pod(namespace, {"restartPolicy": "Never"}, image=image, args=command))
+
+    cluster.wait_for(POD, "trial", namespace, until=lambda obj: dig(obj, "status", "phase") == "Succeeded")
+    assert "argocd: v3.4.3" in sandbox.pod_log(namespace, "trial")
+    [event] = cluster.list("Event", namespace)
+    assert f"runs Argo CD 3.4.3 for {image}" in event["message"]
+
+
 @pytest.mark.parametrize(
     ("container", "reason", "cause"),
     [

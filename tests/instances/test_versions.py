@@ -1,8 +1,8 @@
 import pytest
 
 from argosy.argocd.versions import Version
-from argosy.argocd.workloads import CONTROLLER, REDIS
-from argosy.core.apikinds import CRD
+from argosy.argocd.workloads import APPLICATION_SET_CONTROLLER, CONTROLLER, REDIS, REPO_SERVER, SERVER
+from argosy.core.apikinds import CONFIG_MAP, CRD
 from argosy.core.findings import Severity
 from argosy.install.argocd_crds import argocd_crds
 from tests.support.instance_plans import (
@@ -14,6 +14,8 @@ from tests.support.instance_plans import (
     offline,
     platform,
     said,
+    secret,
+    templates_of,
     warned,
     without,
 )
@@ -82,6 +84,51 @@ def test_a_new_default_does_not_move_an_instance(survivor):
     kept = {"pin": [find(world, "ConfigMap", "argocd-cm")], "status": []}
     world = kept.get(survivor, without(world, "ConfigMap", "argocd-cm"))
     assert live(obj, *world, platform(defaultVersion="3.4.3")).status["version"] == "v3.1.9"
+
+
+def test_an_instance_from_before_the_present_default_keeps_its_version_and_its_pods():
+    world = without(installed(instance(), platform(defaultVersion="v3.4.3")), "Platform", "default")
+    assert templates_of(live(instance(), *world)) == templates_of(world)
+    assert live(instance(), *world).status["version"] == "v3.4.3"
+    assert live(instance()).status["version"] == "v3.4.7"
+
+
+def test_learning_a_minor_restarts_no_one_who_runs_it():
+    old, new = (offline(instance(version=version)) for version in ("3.4.7", "3.5.1"))
+    assert not new.findings
+    assert str(templates_of(new)) == str(templates_of(old)).replace("v3.4.7", "v3.5.1")
+
+
+@pytest.mark.parametrize(
+    ("key", "workload", "variable"),
+    [
+        ("controller.hydration.processors", CONTROLLER, "ARGOCD_APPLICATION_CONTROLLER_HYDRATION_PROCESSORS"),
+        ("otlp.headers", REPO_SERVER, "ARGOCD_REPO_SERVER_OTLP_HEADERS"),
+    ],
+)
+def test_a_parameter_that_is_set_reaches_the_variable_of_3_5(key, workload, variable):
+    params = CONFIG_MAP.new("argocd-cmd-params-cm", "shop", data={key: "1"})
+    old, new = (env_of(offline(instance(version=v), params), workload) for v in ("3.4.7", "3.5.1"))
+    assert variable not in old
+    assert new[variable]["configMapKeyRef"]["key"] == key
+
+
+def test_from_3_5_the_secret_for_mutual_tls_reaches_both_ends_and_the_key_only_the_callers():
+    def files(version):
+        plan = offline(instance(version=version), secret("argocd-repo-server-mtls", {"client.key": "a"}))
+        return {
+            name: [item["key"] for item in volume["secret"]["items"]]
+            for name, template in templates_of(plan).items()
+            for volume in template["spec"].get("volumes", ())
+            if volume["name"] == "argocd-repo-server-mtls"
+        }
+
+    callers = (CONTROLLER.name, SERVER.name, APPLICATION_SET_CONTROLLER.name)
+    assert files("3.4.7") == {}
+    assert files("3.5.1") == {
+        REPO_SERVER.name: ["client-ca.crt"],
+        **{name: ["client.crt", "client.key", "server-ca.crt"] for name in callers},
+    }
 
 
 def test_dropping_the_version_from_the_spec_keeps_it():

@@ -129,7 +129,7 @@ def test_a_closed_network_gets_every_image_from_its_mirror():
     plan = offline(instance(images={"registry": "mirror:5000/hub", "pullSecrets": ["pull"]}))
     pods = [template["spec"] for template in templates_of(plan).values()]
     assert {container["image"] for pod in pods for container in containers_of(pod)} == {
-        "mirror:5000/hub/argoproj/argocd:v3.4.3",
+        "mirror:5000/hub/argoproj/argocd:v3.4.7",
         "mirror:5000/hub/library/redis:8.2.3-alpine",
         "mirror:5000/hub/dexidp/dex:v2.45.0",
     }

@@ -108,7 +108,7 @@ EVERYTHING = {
     },
     "tracking": {"method": "annotation", "instanceLabelKey": "example.com/app", "installationID": "one"},
     "reconciliation": {"timeout": "1m30s", "jitter": "0s", "hardTimeout": "1h"},
-    "sync": {"impersonation": False, "requireOverrideForRevision": True},
+    "sync": {"impersonation": False, "impersonationEnforced": True, "requireOverrideForRevision": True},
     "inClusterEnabled": True,
     "globalProjects": [{"projectName": "base", "labelSelector": {"matchLabels": {"tier": "web"}}}],
     "kustomize": {
@@ -120,6 +120,7 @@ EVERYTHING = {
     "jsonnet": {"enabled": False},
     "hydrator": {
         "commitMessageTemplate": "{{.metadata.drySha}}",
+        "readmeTemplate": "{{.DrySHA}}",
         "authorName": "CD",
         "authorEmail": "cd@localhost",
     },
@@ -147,7 +148,12 @@ EVERYTHING = {
     "sshKnownHosts": f"  localhost {HOST_KEY}\r\n",
     "tlsCertificates": {"localhost": CERTIFICATE.pem},
     "gpgKeys": {SIGNING_KEY_ID: SIGNING_KEY},
-    "webhooks": {"githubSecretRef": ref("hook", "sso"), "maxPayloadSizeMB": 10},
+    "webhooks": {
+        "githubSecretRef": ref("hook", "sso"),
+        "maxPayloadSizeMB": 10,
+        "refreshJitter": "1m",
+        "refreshJitterThreshold": 0,
+    },
     "parameters": {
         "controller": {
             **_LOGGING,

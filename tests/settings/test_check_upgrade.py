@@ -69,6 +69,17 @@ def test_resources_are_judged_for_the_new_version_whether_up_or_down():
     assert (check(objects, "--to", "2.14.9").stdout, upward.exit_code, downward.exit_code) == ("", 1, 1)
 
 
+def test_3_5_is_known_with_its_helm_its_settings_and_its_wider_impersonation():
+    objects = [config(sync={"impersonation": True}, webhooks={"refreshJitter": "1m"})]
+    upward = check(objects, "--from", "3.4", "--to", "3.5")
+    downward = check(objects, "--from", "3.5", "--to", "3.4")
+
+    assert upward.exit_code == 0 and "knows of no change" not in upward.stderr
+    assert "Helm 4" in upward.stdout and "use the project's ServiceAccount too" in upward.stdout
+    assert "signatureKeys" not in upward.stdout
+    assert "error: spec.webhooks.refreshJitter: needs Argo CD 3.5" in downward.stdout
+
+
 def test_an_unknown_present_version_is_said_to_be_assumed():
     assert "2.12 is assumed" in check([config()], "--to", "3.4").stderr
 

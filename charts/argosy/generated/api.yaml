@@ -71,7 +71,7 @@ spec:
                     maxLength: 40
                     pattern: ^(v?(0|[1-9][0-9]{0,3})\.(0|[1-9][0-9]{0,3})\.(0|[1-9][0-9]{0,3})(-[0-9A-Za-z.]+)?)$
                     type: string
-                    default: v3.4.3
+                    default: v3.4.7
                   minVersion:
                     description: The oldest version that an instance may run.
                     maxLength: 40
@@ -4658,6 +4658,9 @@ spec:
                   impersonation:
                     type: boolean
                     description: Sync as the ServiceAccount that the project names. Needs Argo CD 2.13.
+                  impersonationEnforced:
+                    type: boolean
+                    description: If false, an app whose project names no ServiceAccount syncs as the controller. Needs Argo CD 3.5.
                   requireOverrideForRevision:
                     type: boolean
                     description: Syncing to another revision than the application's needs the action override. Needs Argo CD 3.3.
@@ -4783,6 +4786,9 @@ spec:
                   commitMessageTemplate:
                     type: string
                     description: Their message, as a Go template. Needs Argo CD 3.2.
+                  readmeTemplate:
+                    type: string
+                    description: The README.md in them, as a Go template. Needs Argo CD 3.5.
                   authorName:
                     maxLength: 1024
                     pattern: ^([^\x00-\x1f\x7f]+)$
@@ -5172,6 +5178,15 @@ spec:
                     minimum: 1
                     type: integer
                     description: The largest report that is read.
+                  refreshJitter:
+                    maxLength: 24
+                    pattern: ^((([0-9]{1,9})([dhms]))+)$
+                    type: string
+                    description: The longest random delay of the refreshes that one report causes. Needs Argo CD 3.5.
+                  refreshJitterThreshold:
+                    minimum: 0
+                    type: integer
+                    description: Up to this many refreshes are not delayed. Needs Argo CD 3.5.
                 nullable: true
               parameters:
                 description: The common start-up parameters.

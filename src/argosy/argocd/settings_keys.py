@@ -38,6 +38,11 @@ class EarlierDefault(msgspec.Struct, frozen=True):
     value: str
 
 
+class RenamedEnv(msgspec.Struct, frozen=True):
+    since: str
+    env: Mapping[str, str]
+
+
 class Setting(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
     type: ValueType
     key: str = ""
@@ -53,6 +58,7 @@ class Setting(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields
     separator: str = ","
     env: Mapping[str, str] = {}
     """The variable in which each workload expects it. They never read the ConfigMap themselves."""
+    renamed_env: RenamedEnv | None = None
     mounted_by: tuple[str, ...] = ()
     """Workloads that read it from the file /home/argocd/params/profiler.enabled, and notice a change."""
     captured_by: tuple[str, ...] = ()
@@ -75,6 +81,11 @@ class Setting(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields
         minor = max(near[:2], _numbers(self.since))
         patches = (patch for patch in self.first_patches if _numbers(patch)[:2] == minor)
         return next(patches, self.since)
+
+    def env_in(self, version: Release) -> Mapping[str, str]:
+        if self.renamed_env and version >= _numbers(self.renamed_env.since):
+            return {**self.env, **self.renamed_env.env}
+        return self.env
 
     def default_in(self, version: Release) -> str | None:
         if self.earlier_default and version[:2] <= _numbers(self.earlier_default.through):
@@ -114,7 +125,7 @@ def find_setting(config_map: str, key: str) -> Setting | None:
 def variables_of(workload: str, version: Release) -> list[tuple[str, str, str]]:
     """The variable, ConfigMap and key of each setting that a workload's Pod must be given."""
     return sorted(
-        (setting.env[workload], config_map, key)
+        (setting.env_in(version)[workload], config_map, key)
         for config_map in (CM, PARAMS_CM)
         for key, setting in settings_of(config_map).items()
         if workload in setting.env and setting.exists_in(version)

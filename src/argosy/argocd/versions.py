@@ -53,11 +53,16 @@ class Version:
         return f"v{self.short}.{self.patch}{self.suffix}"
 
 
-MINORS = (*(Version(2, minor) for minor in (12, 13, 14)), *(Version(3, minor) for minor in range(5)))
+MINORS = (*(Version(2, minor) for minor in (12, 13, 14)), *(Version(3, minor) for minor in range(6)))
 OLDEST, NEWEST = MINORS[0], MINORS[-1]
-DEFAULT_VERSION = Version(3, 4, 3)
+DEFAULT_VERSION = Version(3, 4, 7)
 
 
 def nearest_known(version: Version) -> Version:
     """The minor whose facts apply. One that is newer than Argosy is treated as the newest known."""
     return max((minor for minor in MINORS if minor <= version), default=OLDEST)
+
+
+def image_name(image: str) -> str:
+    """Without its registry, path, tag and digest: `argocd` for upstream's image and its mirrors."""
+    return image.partition("@")[0].rpartition("/")[2].partition(":")[0]

@@ -13,6 +13,7 @@ REDIS_SECRET = "argocd-redis"
 REDIS_PASSWORD_KEY = "auth"
 NOTIFICATIONS_SECRET = "argocd-notifications-secret"
 REPO_SERVER_TLS_SECRET = "argocd-repo-server-tls"
+REPO_SERVER_MTLS_SECRET = "argocd-repo-server-mtls"
 DEX_TLS_SECRET = "argocd-dex-server-tls"
 
 NAME_LABEL = "app.kubernetes.io/name"

@@ -25,6 +25,8 @@ _NEW_FIELDS = (
     (Version(3, 2), APPLICATION, "spec.syncPolicy.retry.refresh"),
     (Version(3, 3), APPLICATION, "spec.sourceHydrator.drySource.helm"),
     (Version(3, 3), APP_PROJECT, "spec.clusterResourceWhitelist.name"),
+    (Version(3, 5), APP_PROJECT, "spec.sourceIntegrity"),
+    (Version(3, 5), APP_PROJECT, "spec.syncWindows.syncOverrun"),
 )
 
 

@@ -10,6 +10,7 @@ from argosy.argocd.settings_keys import (
     settings_of,
     variables_of,
 )
+from argosy.argocd.versions import Version
 from argosy.argocd.workloads import (
     APPLICATION_SET_CONTROLLER,
     CONTROLLER,
@@ -20,10 +21,12 @@ from argosy.argocd.workloads import (
     REDIS_PASSWORD_KEY,
     REDIS_SECRET,
     REPO_SERVER,
+    REPO_SERVER_MTLS_SECRET,
     REPO_SERVER_TLS_SECRET,
     SERVER,
     Workload,
 )
+from argosy.core.apikinds import SECRET
 from argosy.core.objects import Obj
 from argosy.instances.context import Context
 from argosy.instances.model import RESERVED_KEYS
@@ -41,6 +44,10 @@ COPIES_OF_ARGOCD = {
 """The volume, folder and name under which other images are given Argo CD's program."""
 
 _KEY_PAIR = same_names("tls.crt", "tls.key")
+# A later key gets its variable only once it is set, which restarts the Pod anyway. So Argosy can learn a new
+# minor without restarting those who already run it.
+_LAST_MAPPED_IN_FULL = (3, 4, 9999)
+_FIRST_WITH_MUTUAL_TLS = Version(3, 5)
 
 
 def program_of(context: Context, workload: Workload) -> tuple[Parts, Obj]:
@@ -50,12 +57,17 @@ def program_of(context: Context, workload: Workload) -> tuple[Parts, Obj]:
     fields = _PROGRAMS[workload](context, parts)
     for endpoint in context.endpoints(workload):
         wire(parts, workload, endpoint)
+    _mount_mutual_tls(context, workload, parts)
     return parts, fields
 
 
 def _map_settings(context: Context, workload: Workload, parts: Parts) -> None:
     release = context.version.release
+    variables = set(variables_of(workload.key, min(release, _LAST_MAPPED_IN_FULL)))
     for variable, config_map, key in variables_of(workload.key, release):
+        if key in context.live_settings[config_map]:
+            variables.add((variable, config_map, key))
+    for variable, config_map, key in sorted(variables):
         if key not in RESERVED_KEYS[config_map]:
             parts.set_from(variable, configMapKeyRef={"name": config_map, "key": key, "optional": True})
     for key, setting in settings_of(PARAMS_CM).items():
@@ -66,6 +78,18 @@ def _map_settings(context: Context, workload: Workload, parts: Parts) -> None:
                 "items": [{"key": key, "path": "profiler.enabled"}],
             }
             parts.mount("/home/argocd/params", PARAMS_CM, configMap=source)
+
+
+def _mount_mutual_tls(context: Context, workload: Workload, parts: Parts) -> None:
+    """The repo server and its callers authenticate each other if they find these files when they start."""
+    if workload in (REDIS, DEX) or context.version < _FIRST_WITH_MUTUAL_TLS:
+        return
+    if context.live(SECRET, REPO_SERVER_MTLS_SECRET) is not None:
+        files = (
+            ("client-ca.crt",) if workload is REPO_SERVER else ("client.crt", "client.key", "server-ca.crt")
+        )
+        name = REPO_SERVER_MTLS_SECRET
+        parts.mount_secret("/app/config/reposerver/mtls", name, name, same_names(*files), optional=True)
 
 
 def _controller(context: Context, parts: Parts) -> Obj:

@@ -7,6 +7,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from argosy.argocd.versions import MINORS, Version, nearest_known
 from argosy.sandbox import SandboxError
 
 BASE_PACKAGES = (
@@ -29,6 +30,17 @@ def program(name: str) -> Path:
 def argocd(version: str = NEWEST_ARGOCD) -> Path:
     """The path of the one program that is Argo CD's command and all of its workloads."""
     return install(argocd_package(version)) / "argocd"
+
+
+def nearest_argocd(version: Version) -> str:
+    """The build that stands in for a version: of the nearest minor, the nearest patch."""
+
+    def distance(build: str) -> tuple[int, int]:
+        other = Version.parse(build)
+        minors = MINORS.index(nearest_known(version)) - MINORS.index(other.series)
+        return abs(minors), abs(version.patch - other.patch)
+
+    return min(ARGOCD_VERSIONS, key=distance)
 
 
 def argocd_package(version: str) -> str:

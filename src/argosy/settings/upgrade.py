@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from argosy.argocd.settings_keys import CM, PARAMS_CM, RBAC_CM, find_setting, settings_of
+from argosy.argocd.settings_keys import CM, GPG_KEYS_CM, PARAMS_CM, RBAC_CM, find_setting, settings_of
 from argosy.argocd.versions import Version
 from argosy.core.findings import Blocked, Finding, Severity, error, warning
 from argosy.core.objects import Ref, ref_of
@@ -103,6 +103,35 @@ _BEHAVIOUR: tuple[tuple[Version, Callable[[Settings], object], Finding], ...] = 
             "an application is Missing only if all its objects are",
             "let alerts look at the sync status too",
         ),
+    ),
+    (
+        Version(3, 5),
+        lambda _: True,
+        warning(
+            "",
+            "Helm 4 renders all charts, treats null values differently, and expects TLS of every registry",
+            "compare the manifests, and give each plain-HTTP registry, a dependency's too, "
+            "a Repository with plainHTTP and without insecure",
+        ),
+    ),
+    (
+        Version(3, 5),
+        lambda _: True,
+        warning("", "UI extensions that were built for React 16 may not load", "rebuild any that you use"),
+    ),
+    (
+        Version(3, 5),
+        lambda settings: _cm(settings, "application.sync.impersonation.enabled") == "true",
+        warning(
+            "application.sync.impersonation.enabled",
+            "logs, events, actions and deletions use the project's ServiceAccount too",
+            "give it those rights",
+        ),
+    ),
+    (
+        Version(3, 5),
+        lambda settings: any(slot.store == GPG_KEYS_CM for slot in settings),
+        warning(GPG_KEYS_CM, "a project's signatureKeys are deprecated", "move them to its sourceIntegrity"),
     ),
 )
 

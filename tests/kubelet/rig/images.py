@@ -33,7 +33,7 @@ _DEX_SCRIPT = b"#!/bin/sh\nexec sleep infinity\n"  # conda-forge has no Dex
 
 
 def all_images(tini):
-    planned = offline(instance(version=programs.NEWEST_ARGOCD))
+    planned = offline(instance())
 
     def named_by(workload):
         return find(planned, "Deployment", workload)["spec"]["template"]["spec"]["containers"][0]["image"]

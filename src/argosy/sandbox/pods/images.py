@@ -4,6 +4,7 @@ import asyncio
 import shlex
 from pathlib import Path
 
+from argosy.argocd.versions import OLDEST, Version, image_name
 from argosy.core.objects import Obj
 from argosy.sandbox import SandboxError, programs
 from argosy.sandbox.pods import CannotStart
@@ -31,10 +32,9 @@ _DEX = "#!/bin/sh\nexec sleep infinity\n"  # conda-forge has no Dex
 
 def identify(container: Obj) -> tuple[str, str]:
     """The stand-in for a container's image, and its version where that matters."""
-    name, _, tag = container["image"].partition("@")[0].rpartition("/")[2].partition(":")
-    version = tag.removeprefix("v")
-    if name == "argocd" and version in programs.ARGOCD_VERSIONS:
-        return name, version
+    name, version = image_name(container["image"]), Version.of_image(container["image"])
+    if name == "argocd" and version and version >= OLDEST:
+        return name, programs.nearest_argocd(version)
     if name in ("redis", "dex"):
         return name, ""
     program = (container.get("command") or container.get("args") or [""])[0]
@@ -46,6 +46,14 @@ def identify(container: Obj) -> tuple[str, str]:
         f"the sandbox cannot run {container['image']}: it has only redis, dex "
         f"and argocd {', '.join(programs.ARGOCD_VERSIONS)}",
     )
+
+
+def substitution(container: Obj) -> str | None:
+    """What to tell the user if another version of Argo CD runs than the container names."""
+    name, build = identify(container)
+    if name != "argocd" or Version.of_image(container["image"]) == Version.parse(build):
+        return None
+    return f"the sandbox runs Argo CD {build} for {container['image']}: conda-forge has no nearer build"
 
 
 def command_line(container: Obj) -> list[str]:

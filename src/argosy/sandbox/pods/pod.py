@@ -118,6 +118,8 @@ class Pod:
 
     async def _prepare(self, container: Obj) -> Launch:
         image = await self._node.images.pull(container)
+        if notice := images.substitution(container):
+            await self._warn("image", "OtherVersion", notice)
         async with self._reading:
             await self._fill_volumes()
             return await self._site.prepare(container, image)
@@ -151,9 +153,14 @@ class Pod:
 
     async def _warn_of(self, target: ServicePort) -> None:
         """The program's own error names only a loopback port."""
+        message = f"a connection to {target} failed: there is no such Service, or it lacks that port"
+        await self._warn(f"{target.name}.{target.port}", "ServiceNotFound", message)
+
+    async def _warn(self, subject: str, reason: str, message: str) -> None:
+        """One Event for each subject."""
         uid = self.obj["metadata"]["uid"]
         event = EVENT.new(
-            f"{uid}.{target.name}.{target.port}",
+            f"{uid}.{subject}",
             self._ref.namespace,
             involvedObject={
                 "kind": "Pod",
@@ -162,8 +169,8 @@ class Pod:
                 "uid": uid,
             },
             type="Warning",
-            reason="ServiceNotFound",
-            message=f"a connection to {target} failed: there is no such Service, or it lacks that port",
+            reason=reason,
+            message=message,
             lastTimestamp=timestamp(datetime.now(UTC)),
         )
         with contextlib.suppress(KubeError):

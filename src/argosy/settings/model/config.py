@@ -66,6 +66,8 @@ class Sync(Model):
 
     impersonation: bool | None = None
     """Sync as the ServiceAccount that the project names. Needs Argo CD 2.13."""
+    impersonation_enforced: bool | None = None
+    """If false, an app whose project names no ServiceAccount syncs as the controller. Needs Argo CD 3.5."""
     require_override_for_revision: bool | None = None
     """Syncing to another revision than the application's needs the action override. Needs Argo CD 3.3."""
 
@@ -75,6 +77,8 @@ class Hydrator(Model):
 
     commit_message_template: str | None = None
     """Their message, as a Go template. Needs Argo CD 3.2."""
+    readme_template: str | None = None
+    """The README.md in them, as a Go template. Needs Argo CD 3.5."""
     author_name: Line | None = None
     """Their author. Needs Argo CD 3.4."""
     author_email: Email | None = None
@@ -100,6 +104,10 @@ class Webhooks(Model):
     """Where its password is."""
     max_payload_size_mb: PositiveCount | None = Field(default=None, alias="maxPayloadSizeMB")
     """The largest report that is read."""
+    refresh_jitter: Duration | None = None
+    """The longest random delay of the refreshes that one report causes. Needs Argo CD 3.5."""
+    refresh_jitter_threshold: int | None = Field(default=None, ge=0)
+    """Up to this many refreshes are not delayed. Needs Argo CD 3.5."""
 
 
 class Extra(Model):
