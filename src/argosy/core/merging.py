@@ -2,10 +2,13 @@
 
 from typing import Any
 
-_APPLIED_BY_NAME = {"containers", "env", "initContainers", "volumes"}
+_APPLY_KEYS = {
+    **dict.fromkeys(("containers", "env", "initContainers", "volumes"), "name"),
+    "volumeMounts": "mountPath",
+}
 _MERGE_KEYS = {
-    **dict.fromkeys((*_APPLIED_BY_NAME, "imagePullSecrets"), ("name",)),
-    "volumeMounts": ("mountPath",),
+    **{field: (key,) for field, key in _APPLY_KEYS.items()},
+    "imagePullSecrets": ("name",),
     "ports": ("containerPort", "port", "name"),
 }
 
@@ -39,9 +42,9 @@ def apply_merge(base: Any, overlay: Any, field: str = "") -> Any:
     """Server-side apply, as nearly as it can be told without the API server."""
     if isinstance(base, dict) and isinstance(overlay, dict):
         return base | {key: apply_merge(base.get(key), value, key) for key, value in overlay.items()}
-    if field in _APPLIED_BY_NAME and _is_named_list(base) and _is_named_list(overlay):
-        entries = {entry["name"]: entry for entry in base}
-        return list(apply_merge(entries, {entry["name"]: entry for entry in overlay}).values())
+    if (by := _APPLY_KEYS.get(field)) and _is_keyed_list(base, by) and _is_keyed_list(overlay, by):
+        entries = {entry[by]: entry for entry in base}
+        return list(apply_merge(entries, {entry[by]: entry for entry in overlay}).values())
     return overlay
 
 
@@ -74,8 +77,8 @@ def _sources(entry: Any) -> set[str]:
     return {key for key, value in fields.items() if key != "name" and value is not None}
 
 
-def _is_named_list(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(_as_map(entry).get("name"), str) for entry in value)
+def _is_keyed_list(value: Any, key: str) -> bool:
+    return isinstance(value, list) and all(isinstance(_as_map(entry).get(key), str) for entry in value)
 
 
 def _as_map(value: Any) -> dict[str, Any]:
