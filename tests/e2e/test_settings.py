@@ -236,6 +236,32 @@ def test_a_plugin_renders_an_app_and_is_rolled_when_it_changes(sandbox, cluster,
     assert settle(cluster, namespace) == before
 
 
+def test_a_plugin_clones_with_the_credentials_of_its_repository(sandbox, cluster, private):
+    private.password, url = "lent-password", f"{private.url}/lent"
+    sandbox.repository("lent", greeting("cloned", "lent") | {"again.txt": ""})
+    clone = f"git clone -q {url} copy >&2 && cat copy/lent.yaml"
+    lent = {"provideGitCreds": True, "discover": {"fileName": "again.txt"}}
+    plugins = [plugin(name, generate={"command": ["sh", "-c", clone]}, **lent) for name in ("one", "two")]
+    before = settle(cluster, OURS)
+    cluster.apply(
+        secret("lent", password=private.password), repository(url, "lent", auth=basic("lent")), *plugins
+    )
+    for name in ("one", "two"):
+        cluster.wait_ready("ConfigManagementPlugin", name, OURS)
+    cluster.apply(application(OURS, url, name="lent"))
+    until_refreshed(cluster, "lent", OURS, lambda status: dig(status, "sync", "status") == "Synced")
+    assert cluster.get("Application", "lent", OURS)["status"]["sourceType"] == "Plugin"
+    assert cluster.get(CONFIG_MAP, "lent", OURS)["data"] == {"text": "cloned"}
+
+    cluster.delete("Application", "lent", OURS)
+    cluster.delete("Repository", "lent", OURS)
+    cluster.delete("ConfigManagementPlugin", "one", OURS)
+    main, _ = cluster.get("Deployment", REPO_SERVER.name, OURS)["spec"]["template"]["spec"]["containers"]
+    assert "ARGOCD_ASK_PASS_SOCK" in [variable["name"] for variable in main["env"]]
+    cluster.delete("ConfigManagementPlugin", "two", OURS)
+    assert settle(cluster, OURS) == before
+
+
 @both
 def test_a_local_account_can_do_just_what_its_rbac_says(cluster, namespace):
     hashed = run_program(programs.argocd(), "account", "bcrypt", "--password=releaser-password").stdout

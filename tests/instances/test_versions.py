@@ -65,6 +65,36 @@ def test_the_platform_sets_a_floor():
     )
 
 
+def image_patch(image):
+    pod = {"containers": [{"name": SERVER.container, "image": image}]}
+    return [
+        {
+            "target": {"kind": "Deployment", "name": SERVER.name},
+            "merge": {"spec": {"template": {"spec": pod}}},
+        }
+    ]
+
+
+@pytest.mark.parametrize(
+    ("spec", "field"),
+    [
+        ({"images": {"argocd": "mirror/argocd:v2.9.0"}}, "spec.images.argocd"),
+        ({"repoServer": {"image": "tools:v3.4.1-sops"}}, "spec.repoServer.image"),
+        (
+            {"dex": {"initContainers": [{"name": "copyutil", "image": "argocd:v3.0.0"}]}},
+            "spec.dex.initContainers",
+        ),
+        ({"patches": image_patch("argocd:v3.4.1")}, "spec.patches"),
+        ({"repoServer": {"image": "tools:v1.2.0"}}, None),
+        ({"server": {"image": "argocd:v3.4.5"}, "dex": {"image": "dex:v2.14.0"}}, None),
+    ],
+)
+def test_the_floor_holds_for_an_image_of_argocd_wherever_it_is_named(spec, field):
+    plan = offline(instance(**spec), platform(minVersion="3.4.5"))
+    refused = [(finding.field, finding.reason) for finding in plan.findings if finding.blocks]
+    assert refused == ([(field, "VersionTooOld")] if field else [])
+
+
 def test_a_newer_minor_runs_with_a_warning():
     plan = offline(instance(version="3.9.1"))
     assert "3.9 is newer than this Argosy" in warned(plan)

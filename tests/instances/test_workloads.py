@@ -3,7 +3,7 @@ import pytest
 from argosy.argocd.pod_security import containers_of, violations
 from argosy.argocd.versions import MINORS
 from argosy.argocd.workloads import APPLICATION_SET_CONTROLLER, CONTROLLER, DEX, REDIS, REPO_SERVER, SERVER
-from argosy.core.apikinds import AUTOSCALER, CONFIG_MAP, NAMESPACE
+from argosy.core.apikinds import AUTOSCALER, CONFIG_MAP, NAMESPACE, SERVICE
 from argosy.core.findings import Severity
 from argosy.instances.model import ArgoCDInstance, default_settings
 from tests.support.instance_plans import (
@@ -16,12 +16,14 @@ from tests.support.instance_plans import (
     objects_of,
     offline,
     pod_of,
+    rendered,
     said,
     switched,
     templates_of,
     warned,
 )
 from tests.support.instances import instance
+from tests.support.settings import config
 
 HA = {"profile": "ha", "locations": {"redis": {"address": "cache"}}}
 
@@ -187,6 +189,40 @@ def test_ingresses_and_routes_speak_what_the_server_does(insecure, port, number,
     assert plan.status["url"] == "https://cd.example.com"
 
 
+def test_the_tls_block_can_be_left_out():
+    def plan(**fields):
+        return offline(instance(server={"ingress": {"host": "cd.example.com", **fields}}))
+
+    assert find(plan(), "Ingress", SERVER.name)["spec"]["tls"] == [{"hosts": ["cd.example.com"]}]
+    assert "tls" not in find(plan(tls=False), "Ingress", SERVER.name)["spec"]
+    assert "has tlsSecretName, but tls is false" in said(plan(tls=False, tlsSecretName="cd-tls"))
+
+
+def rendered_url(**server):
+    obj = instance("argocd", server={"ingress": {"host": "tools.example.com"}})
+    return find(rendered(obj, config(parameters={"server": server})), "ConfigMap", "argocd-cm")["data"]["url"]
+
+
+@pytest.mark.parametrize(("root_path", "path"), [("/cd", "/cd"), ("a/b/", "/a/b"), ("/", "")])
+def test_the_default_url_ends_in_the_root_path(root_path, path):
+    assert rendered_url(rootPath=root_path) == f"https://tools.example.com{path}"
+
+
+def test_a_mesh_is_told_that_dex_speaks_no_plain_http():
+    ports = find(offline(instance()), "Service", DEX.name)["spec"]["ports"]
+    assert {port["port"]: port.get("appProtocol") for port in ports} == {5556: "TCP", 5557: None, 5558: None}
+
+
+def test_the_hydrator_draws_a_warning_until_it_has_a_commit_server():
+    def warnings(more, *others):
+        params = CONFIG_MAP.new("argocd-cmd-params-cm", "shop", data={"hydrator.enabled": "true", **more})
+        return warned(offline(instance(), params, *others))
+
+    assert "runs no commit server" in warnings({})
+    assert warnings({"commit.server": "commits.hub:8086"}) == ""
+    assert warnings({}, SERVICE.new("argocd-commit-server", "shop")) == ""
+
+
 def test_a_route_that_the_cluster_lacks_is_reported_and_the_rest_goes_on():
     obj = instance(server=INGRESSES)
     plan = live(obj, *installed(obj))
@@ -196,7 +232,9 @@ def test_a_route_that_the_cluster_lacks_is_reported_and_the_rest_goes_on():
 
 def test_defaults_follow_scope_and_version():
     def keys(version, **spec):
-        return default_settings(ArgoCDInstance.model_validate(instance(**spec)), version)["argocd-cm"].keys()
+        return default_settings(ArgoCDInstance.model_validate(instance(**spec)), version, {})[
+            "argocd-cm"
+        ].keys()
 
     assert keys(MINORS[0]) == {"resource.respectRBAC"}
     assert "resource.exclusions" in keys(MINORS[-1], scope="Cluster")

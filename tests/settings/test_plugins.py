@@ -1,13 +1,16 @@
+import pytest
 import yaml
 
-from argosy.core.apikinds import POD
+from argosy.core.apikinds import NAMESPACE, POD
+from tests.support.instance_plans import find, rendered
+from tests.support.instances import instance
 from tests.support.settings import Install, plugin
 
 REPO_SERVER = "main-argocd-repo-server"
 
 
-def additions(obj):
-    (patch,) = Install(obj).plan(obj).patches
+def additions(obj, *others):
+    (patch,) = Install(obj, *others).plan(obj).patches
     assert patch.ref.name == REPO_SERVER
     return patch.obj["spec"]["template"]["spec"]
 
@@ -49,6 +52,46 @@ def test_it_is_not_ready_while_the_pods_of_its_last_spec_run():
 
     assert install.plan(before).progress is None
     assert install.put(after).plan(after).progress.reason == "RollingOut"
+
+
+def test_openshift_chooses_the_user_of_a_plugin_with_its_own_image():
+    def user(*others):
+        return additions(plugin(image="tools:1"), *others)["containers"][0]["securityContext"].get(
+            "runAsUser"
+        )
+
+    assert user() == 999
+    assert user(NAMESPACE.new("argocd", annotations={"openshift.io/sa.scc.uid-range": "1000/10"})) is None
+
+
+def mounts_of(container):
+    return {mount["mountPath"]: mount["name"] for mount in container["volumeMounts"]}
+
+
+OWN_SOCKET = {
+    "env": [{"name": "ARGOCD_ASK_PASS_SOCK", "value": "/mine/ask.sock"}],
+    "volumes": [{"name": "mine", "emptyDir": {}}],
+    "volumeMounts": [{"name": "mine", "mountPath": "/mine"}],
+}
+
+
+@pytest.mark.parametrize(("repo_server", "folder"), [({}, "/var/run/askpass"), (OWN_SOCKET, "/mine")])
+def test_the_socket_for_git_credentials_is_shared_with_just_the_plugins_that_ask(repo_server, folder):
+    plugins = [plugin("a", provideGitCreds=True, image="tools:1"), plugin("b")]
+    objects = rendered(instance("argocd", repoServer=repo_server), *plugins)
+    pod = find(objects, "Deployment", "argocd-repo-server")["spec"]["template"]["spec"]
+    main, asking, other = pod["containers"]
+    (socket,) = (variable["value"] for variable in main["env"] if variable["name"] == "ARGOCD_ASK_PASS_SOCK")
+
+    assert socket.rpartition("/")[0] == folder
+    assert mounts_of(main)[folder] == mounts_of(asking)[folder] and folder not in mounts_of(other)
+    assert mounts_of(main)["/tmp"] not in mounts_of(asking).values()
+    assert set(mounts_of(asking).values()) <= {volume["name"] for volume in pod["volumes"]}
+    assert "/usr/bin/argocd" in mounts_of(asking)
+    assert (
+        "exec /var/run/argocd/argocd-cmp-server"
+        in find(objects, "ConfigMap", asking["name"])["data"]["argocd"]
+    )
 
 
 def test_two_plugins_share_no_name():

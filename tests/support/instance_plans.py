@@ -13,6 +13,8 @@ from argosy.core.snapshot import Snapshot
 from argosy.core.stamping import stamped_child
 from argosy.core.world import Api, Mode
 from argosy.instances.kinds import INSTANCE
+from argosy.offline import rendering
+from argosy.offline.evaluation import evaluate_objects
 from argosy.platform.model import Platform
 from argosy.settings.model import SETTINGS_MARK
 
@@ -32,6 +34,11 @@ def switched(on):
 
 def offline(obj, *others):
     return INSTANCE.plan(obj, Snapshot([obj, *others]))
+
+
+def rendered(*objects):
+    """What `argosy render` prints, with the settings and the plugins."""
+    return rendering.objects_of(evaluate_objects(list(objects)).settling)
 
 
 def live_world(objects, apis=ARGOCD_APIS, **options):

@@ -1021,7 +1021,7 @@ spec:
                     type: object
                     properties:
                       host:
-                        description: The name under which users reach the server. `https://` and this is the default of Argo CD's `url`.
+                        description: The name under which users reach the server. Argo CD's `url` defaults to it.
                         maxLength: 253
                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
                         type: string
@@ -1049,6 +1049,9 @@ spec:
                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
                         type: string
                         description: The Secret with its certificate. Without it, the ingress controller's default.
+                      tls:
+                        type: boolean
+                        description: False leaves the `tls` block out, for a load balancer that has the certificate itself, as on GKE.
                     nullable: true
                   httpRoute:
                     description: A Gateway API HTTPRoute for it.
@@ -1058,7 +1061,7 @@ spec:
                     type: object
                     properties:
                       host:
-                        description: The name under which users reach the server. `https://` and this is the default of Argo CD's `url`.
+                        description: The name under which users reach the server. Argo CD's `url` defaults to it.
                         maxLength: 253
                         pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
                         type: string

@@ -8,12 +8,15 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from argosy.core.apikinds import NAMESPACE
 from argosy.core.findings import Field, Finding, error, warning
-from argosy.core.objects import Obj, dig, without_none
+from argosy.core.objects import ApiKind, Obj, annotations_of, dig, without_none
+from argosy.core.world import World
 
 RESTRICTED_POD: Obj = {"runAsNonRoot": True, "seccompProfile": {"type": "RuntimeDefault"}}
 RESTRICTED_CONTAINER: Obj = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
 
+_SECURITY_CONTEXT_CONSTRAINTS = ApiKind("security.openshift.io/v1", "SecurityContextConstraints")
 _VOLUME_FIELDS = {
     "name",
     "configMap",
@@ -51,6 +54,12 @@ _HANDLERS = (
     ("lifecycle", "postStart"),
     ("lifecycle", "preStop"),
 )
+
+
+def on_openshift(world: World, namespace: str, *, assumed: bool) -> bool:
+    """Whether the cluster gives each Pod a user id, and refuses any other. Offline, what is `assumed`."""
+    has_range = "openshift.io/sa.scc.uid-range" in annotations_of(world.get(NAMESPACE.ref(namespace)))
+    return has_range or world.serves(_SECURITY_CONTEXT_CONSTRAINTS, assumed=assumed)
 
 
 def shortfall(field: Field, fault: str, *, trusted: bool) -> Finding:

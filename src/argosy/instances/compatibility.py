@@ -1,18 +1,20 @@
-"""Whether an instance's version and scope suit the Platform, Argosy and the cluster's CRDs."""
+"""Whether an instance's version, scope and settings suit the Platform, Argosy and the cluster's CRDs."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from argosy.argocd.versions import MINORS, NEWEST, OLDEST, Version, nearest_known
-from argosy.argocd.workloads import DEX, REDIS, SERVER
-from argosy.core.apikinds import APP_PROJECT, APPLICATION, APPLICATION_SET, CRD
-from argosy.core.findings import Finding, error, waiting, warning
+from argosy.argocd.pod_security import containers_of
+from argosy.argocd.versions import MINORS, NEWEST, OLDEST, Version, image_name, nearest_known
+from argosy.argocd.workloads import CONTROLLER, DEX, REDIS, SERVER, Workload
+from argosy.core.apikinds import APP_PROJECT, APPLICATION, APPLICATION_SET, CRD, SERVICE
+from argosy.core.findings import Field, Finding, error, waiting, warning
 from argosy.core.objects import ApiKind, Obj, dig
 from argosy.core.openapi import OPEN
 from argosy.instances.context import Context
-from argosy.instances.images import image_of
 from argosy.instances.model.lookup import present_version
-from argosy.platform.model import PlatformSpec
+from argosy.platform.model import PlatformSpec, platform_of
+
+_COMMIT_SERVER = "argocd-commit-server"
 
 # A field that each minor added. An older CRD makes the API server drop it without a word.
 _NEW_FIELDS = (
@@ -31,11 +33,7 @@ _NEW_FIELDS = (
 
 
 def platform_findings(context: Context, platform: PlatformSpec) -> Iterator[Finding]:
-    version, least = context.version, Version.parse(platform.instances.min_version)
-    if version < max(least, OLDEST):
-        who = "the Platform allows" if least > OLDEST else "Argosy can run"
-        problem = f"{version} is older than {who}"
-        yield error("spec.version", problem, f"set {max(least, OLDEST)} or later", "VersionTooOld")
+    yield from _too_old("spec.version", context.version, platform)
     if context.spec.scope == "Cluster" and not context.trusted:
         problem = f"the Platform does not allow scope Cluster in {context.namespace}"
         remedy = "use Namespaces, or ask for it to be added to spec.instances.clusterScopedNamespaces"
@@ -54,22 +52,53 @@ def version_findings(context: Context) -> Iterator[Finding]:
     if present and present.major != version.major:
         problem = f"{present} and {version} differ in defaults and settings"
         yield warning("spec.version", problem, f"see `argosy check-upgrade --to {version}`", "MajorChange")
-    for workload in context.spec.running:
-        tagged = None if workload in (REDIS, DEX) else Version.of_image(image_of(context, workload))
-        if tagged and nearest_known(tagged) != nearest_known(version):
-            given = context.spec.workload(workload).image
-            path = ("spec", workload.key, "image") if given else ("spec", "images", "argocd")
-            yield warning(
-                path, f"is tagged {tagged}, but is set up as {version}", "set spec.version to match"
-            )
 
 
-def login_findings(context: Context) -> Iterator[Finding]:
+def image_findings(context: Context, workload: Workload, patched: Obj) -> Iterator[Finding]:
+    """Judges the image from which a workload takes Argo CD's program, whichever field has set it."""
+    name = "copyutil" if workload is DEX else workload.container
+    containers = containers_of(dig(patched, "spec", "template", "spec"))
+    image = next((str(each.get("image")) for each in containers if each.get("name") == name), "")
+    tagged = Version.of_image(image)
+    if workload is REDIS or tagged is None or tagged == context.version:
+        return
+    path = _image_field(context, workload, image)
+    # A team's own build may bear a version of its own.
+    if image_name(image) == "argocd" or tagged.series in MINORS:
+        yield from _too_old(path, tagged, platform_of(context.world))
+    if nearest_known(tagged) != nearest_known(context.version):
+        problem = f"is tagged {tagged}, but is set up as {context.version}"
+        yield warning(path, problem, "set spec.version to match")
+
+
+def _image_field(context: Context, workload: Workload, image: str) -> Field:
+    given = context.spec.workload(workload)
+    if image == given.image:
+        return ("spec", workload.key, "image")
+    if image in (container.get("image") for container in given.init_containers):
+        return ("spec", workload.key, "initContainers")
+    return "spec.images.argocd" if image == context.spec.images.argocd else "spec.patches"
+
+
+def _too_old(field: Field, version: Version, platform: PlatformSpec) -> Iterator[Finding]:
+    least = max(Version.parse(platform.instances.min_version), OLDEST)
+    if version < least:
+        who = "the Platform allows" if least > OLDEST else "Argosy can run"
+        yield error(field, f"{version} is older than {who}", f"set {least} or later", "VersionTooOld")
+
+
+def settings_findings(context: Context) -> Iterator[Finding]:
+    """Of settings that need a workload which does not run."""
     has_dex = any(endpoint.dependency is DEX for endpoint in context.endpoints(SERVER))
     needs_dex = context.config.get("dex.config") and not context.config.get("oidc.config")
     if context.spec.runs(SERVER) and needs_dex and not has_dex:
         problem = "argocd-cm has a dex.config, but there is no dex to log anyone in"
         yield warning("spec.dex.enabled", problem, "switch it on, or give spec.locations.dex", "DexMissing")
+    hydrates = context.params.get("hydrator.enabled") == "true" and context.spec.runs(CONTROLLER)
+    if hydrates and not (context.params.get("commit.server") or context.live(SERVICE, _COMMIT_SERVER)):
+        problem = "hydrator.enabled is true, but an instance runs no commit server, so nothing is hydrated"
+        remedy = f"run one as the Service {_COMMIT_SERVER}, or name one in the parameter commit.server"
+        yield warning("", problem, remedy, "CommitServerMissing")
 
 
 def crd_findings(context: Context) -> Iterator[Finding]:

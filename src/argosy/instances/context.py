@@ -3,17 +3,15 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from argosy.argocd.pod_security import on_openshift
 from argosy.argocd.settings_keys import CM, PARAMS_CM
 from argosy.argocd.startup import live_settings
 from argosy.argocd.versions import Version
 from argosy.argocd.workloads import Workload
-from argosy.core.apikinds import NAMESPACE
-from argosy.core.objects import ApiKind, Obj, annotations_of
+from argosy.core.objects import ApiKind, Obj
 from argosy.core.world import World
 from argosy.instances.model import ArgoCDInstance, InstanceSpec, default_settings
 from argosy.instances.resolver import Endpoint, endpoints_of
-
-_SECURITY_CONTEXT_CONSTRAINTS = ApiKind("security.openshift.io/v1", "SecurityContextConstraints")
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ class Context:
 
     @cached_property
     def _defaults(self) -> dict[str, dict[str, str]]:
-        return default_settings(self.instance, self.version)
+        return default_settings(self.instance, self.version, self.live_settings[PARAMS_CM])
 
     @cached_property
     def config(self) -> dict[str, str]:
@@ -58,7 +56,4 @@ class Context:
 
     @cached_property
     def on_openshift(self) -> bool:
-        namespace = self.world.get(NAMESPACE.ref(self.namespace))
-        return "openshift.io/sa.scc.uid-range" in annotations_of(namespace) or self.world.serves(
-            _SECURITY_CONTEXT_CONSTRAINTS, assumed=self.spec.server.route is not None
-        )
+        return on_openshift(self.world, self.namespace, assumed=self.spec.server.route is not None)

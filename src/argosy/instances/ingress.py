@@ -47,10 +47,11 @@ def _new(context: Context, api_kind: ApiKind, options: IngressOptions, spec: Obj
 def _ingress(ingress: Ingress, plain: bool) -> Obj:
     backend = {"service": {"name": SERVER.name, "port": {"name": "http" if plain else "https"}}}
     paths = [{"path": "/", "pathType": "Prefix", "backend": backend}]
+    tls = [without_none({"hosts": [ingress.host], "secretName": ingress.tls_secret_name})]
     return {
         "ingressClassName": ingress.class_name,
         "rules": [{"host": ingress.host, "http": {"paths": paths}}],
-        "tls": [without_none({"hosts": [ingress.host], "secretName": ingress.tls_secret_name})],
+        "tls": None if ingress.tls is False else tls,
     }
 
 

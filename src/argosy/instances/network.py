@@ -26,16 +26,22 @@ class Port(NamedTuple):
     name: str
     number: int
     target: int | None = None
+    app_protocol: str | None = None
 
     @property
     def on_pod(self) -> int:
         return self.target or self.number
 
+    def dump(self) -> Obj:
+        fields = {"name": self.name, "port": self.number, "targetPort": self.on_pod, "protocol": "TCP"}
+        return without_none({**fields, "appProtocol": self.app_protocol})
+
 
 SERVICES: dict[Workload, dict[str, tuple[Port, ...]]] = {
     REDIS: {REDIS.name: (Port("tcp-redis", 6379),)},
     REPO_SERVER: {REPO_SERVER.name: (Port("server", 8081), Port("metrics", 8084))},
-    DEX: {DEX.name: (Port("http", 5556), Port("grpc", 5557), Port("metrics", 5558))},
+    # Dex speaks TLS there, and Istio would take a port called `http` for plain text.
+    DEX: {DEX.name: (Port("http", 5556, app_protocol="TCP"), Port("grpc", 5557), Port("metrics", 5558))},
     CONTROLLER: {"argocd-metrics": (Port("metrics", 8082),)},
     SERVER: {
         SERVER.name: (Port("http", 80, 8080), Port("https", 443, 8080)),
@@ -88,13 +94,12 @@ def network_policies(context: Context) -> list[Obj]:
 def _service(
     context: Context, workload: Workload, name: str, ports: tuple[Port, ...], options: ServiceOptions
 ) -> Obj:
-    listed = [{"name": p.name, "port": p.number, "targetPort": p.on_pod, "protocol": "TCP"} for p in ports]
     return SERVICE.new(
         name,
         context.namespace,
         labels=workload.labels | {NAME_LABEL: name},
         annotations=options.annotations,
-        spec={"type": options.type, "selector": workload.selector, "ports": listed},
+        spec={"type": options.type, "selector": workload.selector, "ports": [port.dump() for port in ports]},
     )
 
 

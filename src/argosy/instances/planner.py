@@ -48,7 +48,7 @@ def _findings(context: Context) -> Iterator[Finding]:
     yield from _claim(context)
     yield from compatibility.version_findings(context)
     yield from compatibility.crd_findings(context)
-    yield from compatibility.login_findings(context)
+    yield from compatibility.settings_findings(context)
     yield from missing_secrets(context)
     yield from access.access_findings(context)
     yield from ingress_findings(context)
@@ -75,6 +75,7 @@ def _patched_children(context: Context) -> tuple[list[Child], list[Finding]]:
     patched = {child.ref: replace(child, obj=obj) for child, obj in zip(children, objects, strict=True)}
     for workload, obj in workloads.items():
         findings += pod_findings(context, ("spec", workload.key), obj)
+        findings += compatibility.image_findings(context, workload, patched[ref_of(obj)].obj)
         findings += unknown_volumes(("spec", workload.key), patched[ref_of(obj)].obj)
     return list(patched.values()), findings
 

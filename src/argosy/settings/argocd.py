@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from argosy.argocd.settings_keys import CM
+from argosy.argocd.settings_keys import CM, PARAMS_CM
 from argosy.argocd.versions import Version
 from argosy.argocd.workloads import COMPONENT_LABEL, DEX, PART_OF, REDIS, WORKLOADS, Workload
 from argosy.core.apikinds import CONFIG_MAP, DEPLOYMENT, STATEFUL_SET
 from argosy.core.findings import Blocked, Finding, waiting
-from argosy.core.objects import Obj, labels_of
+from argosy.core.objects import Obj, dig, labels_of
 from argosy.core.selectors import Selector
 from argosy.core.world import World
 from argosy.instances.model import default_settings, holder_in, instance_in, version_of
@@ -53,7 +53,10 @@ class ArgoCd:
     def defaults(self) -> dict[str, dict[str, str]]:
         """By ConfigMap, what the instance sets unless a resource does. Blocks if the instance is invalid."""
         instance = instance_in(self.world, self.namespace) if self.instance else None
-        return default_settings(instance, version_of(instance, self.world)) if instance else {}
+        if instance is None:
+            return {}
+        params = dig(self.world.get(CONFIG_MAP.ref(PARAMS_CM, self.namespace)), "data", default={})
+        return default_settings(instance, version_of(instance, self.world), params)
 
     def absence(self) -> list[Finding]:
         if self.world.offline or self.world.get(CONFIG_MAP.ref(CM, self.namespace)):

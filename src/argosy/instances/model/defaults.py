@@ -1,6 +1,7 @@
 """Which of Argo CD's settings an instance suggests, and which it alone decides."""
 
 import json
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 
@@ -43,7 +44,9 @@ _NOISY_KINDS = {
 }
 
 
-def default_settings(instance: ArgoCDInstance, version: Version) -> dict[str, dict[str, str]]:
+def default_settings(
+    instance: ArgoCDInstance, version: Version, live_params: Mapping[str, str]
+) -> dict[str, dict[str, str]]:
     """By ConfigMap, the values that hold unless the user sets others."""
     config: dict[str, str] = {}
     params: dict[str, str] = {}
@@ -61,7 +64,8 @@ def default_settings(instance: ArgoCDInstance, version: Version) -> dict[str, di
     if ingresses and instance.spec.runs(SERVER):
         params["server.insecure"] = "true"
         if ingresses[0].host:
-            config["url"] = f"https://{ingresses[0].host}"
+            root_path = live_params.get("server.rootpath", "").strip("/")
+            config["url"] = f"https://{ingresses[0].host}/{root_path}".rstrip("/")
     return {CM: config, PARAMS_CM: params, KNOWN_HOSTS_CM: {"ssh_known_hosts": _public_host_keys()}}
 
 

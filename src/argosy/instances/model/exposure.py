@@ -62,7 +62,7 @@ class IngressOptions(Model):
     """What an Ingress, an HTTPRoute and a Route have in common."""
 
     host: DnsName
-    """The name under which users reach the server. `https://` and this is the default of Argo CD's `url`."""
+    """The name under which users reach the server. Argo CD's `url` defaults to it."""
     labels: Labels = {}
     """Labels for the object."""
     annotations: Annotations = {}
@@ -76,6 +76,14 @@ class Ingress(IngressOptions):
     """The IngressClass."""
     tls_secret_name: DnsName | None = None
     """The Secret with its certificate. Without it, the ingress controller's default."""
+    tls: bool | None = None
+    """False leaves the `tls` block out, for a load balancer that has the certificate itself, as on GKE."""
+
+    @model_validator(mode="after")
+    def _certificate_has_a_use(self) -> Self:
+        if self.tls is False and self.tls_secret_name:
+            raise ValueError("has tlsSecretName, but tls is false; drop one of the two")
+        return self
 
 
 class GatewayRef(Model):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from argosy.argocd.pod_security import on_openshift
 from argosy.argocd.versions import DEFAULT_VERSION
 from argosy.argocd.workloads import REPO_SERVER
 from argosy.core.apikinds import CONFIG_MAP, DEPLOYMENT, POD
@@ -18,7 +19,7 @@ from argosy.settings.plugins.sidecar import (
     BINARY_DIR,
     SOCKET_DIR,
     part_name,
-    plugin_file,
+    plugin_files,
     pod_additions,
     socket_name,
     volume_at,
@@ -38,8 +39,11 @@ def plan_plugin(plugin: ConfigManagementPlugin, world: World) -> Plan:
     plan.conditions.append(compatible_condition(plan.findings, argocd.version))
     if plan.blocked or repo_server is None:
         return plan
-    name, additions = part_name(plugin), pod_additions(plugin, repo_server)
-    data = {"plugin.yaml": plugin_file(plugin)}
+    has_route = dig(argocd.instance, "spec", "server", "route") is not None
+    additions = pod_additions(
+        plugin, repo_server, on_openshift=on_openshift(world, plugin.namespace, assumed=has_route)
+    )
+    name, data = part_name(plugin), plugin_files(plugin)
     plan.objects.append(Child(CONFIG_MAP.new(name, plugin.namespace, data=data)))
     patch = DEPLOYMENT.new(
         repo_server["metadata"]["name"], plugin.namespace, spec={"template": {"spec": additions}}
@@ -47,9 +51,9 @@ def plan_plugin(plugin: ConfigManagementPlugin, world: World) -> Plan:
     plan.patches.append(Patch(patch, force=True))
     plan.status = settings_status(argocd.version, [f"{name}/plugin.yaml"])
     plan.summary = f"Runs as {socket_name(plugin)}; applications that it rendered before need a hard refresh"
-    if not world.offline and not _is_running(additions["containers"][0], repo_server):
+    if not world.offline and not _is_running(additions["containers"][-1], repo_server):
         plan.progress = Progress("RollingOut", "Waiting for the repo server's new Pods")
-        plan.findings += _start_failures(additions["containers"][0], repo_server, world)
+        plan.findings += _start_failures(additions["containers"][-1], repo_server, world)
     return plan
 
 
