@@ -13,7 +13,7 @@ from argosy.core.objects import Ref
 from argosy.core.status import condition_of
 from argosy.kube.client import Client
 from argosy.kube.errors import KubeError
-from argosy.views.served import kind_called, served_kinds
+from argosy.api.discovery import kind_called, served_kinds
 
 _POLL_SECONDS = 0.2
 

@@ -16,9 +16,9 @@ from argosy.tenancy.model import XArgoApp, XNamespace
 from argosy.ui.fleets import Column, ColumnKey, columns_of, fleets_of
 from argosy.ui.links import Links
 from argosy.ui.notes import notes_of
-from argosy.views.instances import instance_of
-from argosy.views.statuses import STATES, ResourceStatus, summarize
-from argosy.views.teams import application_of, teams_of
+from argosy.api.instances import instance_of
+from argosy.api.status import STATES, ResourceStatus, summarize
+from argosy.api.teams import application_of, teams_of
 
 
 class Limit(msgspec.Struct, frozen=True):

@@ -11,8 +11,8 @@ from argosy.fleet.components.application_set import COMPONENT_LABEL
 from argosy.fleet.components.rollout.state import State
 from argosy.ui.links import Links
 from argosy.ui.notes import notes_of
-from argosy.views.fleet.matrix import Cell, Component, component_of, rollout_state, settings_of
-from argosy.views.statuses import STATES, summarize
+from argosy.api.fleet.matrix import Cell, Component, component_of, rollout_state, settings_of
+from argosy.api.status import STATES, summarize
 
 ColumnKey = tuple[str, str]
 

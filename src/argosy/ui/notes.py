@@ -1,6 +1,6 @@
 """A status message as the page shows it: each cause apart from what to do about it."""
 
-from argosy.views.statuses import ResourceStatus
+from argosy.api.status import ResourceStatus
 
 Note = tuple[str, str]
 

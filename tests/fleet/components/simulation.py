@@ -22,7 +22,7 @@ from argosy.fleet.components import store
 from argosy.fleet.components.actions import ActionBuilder
 from argosy.fleet.components.kinds import FLEET_COMPONENT
 from argosy.fleet.components.model import FleetComponent
-from argosy.views.fleet.matrix import matrix_of
+from argosy.api.fleet.matrix import matrix_of
 from tests.support.fleet import CHART, NAMESPACE, compared, component, generated, labelled, registered
 
 START = datetime(2030, 1, 1, tzinfo=UTC)

@@ -3,7 +3,7 @@
 import pytest
 
 from argosy.cli.fleet.matrix_text import hubs_text
-from argosy.views.fleet.promotion import verdict_on
+from argosy.api.fleet.promotion import verdict_on
 from tests.fleet.components.simulation import Hub, three_clusters, waves
 from tests.support.fleet import registered
 

@@ -11,8 +11,8 @@ from argosy.cli.cluster import cluster_options, with_cluster
 from argosy.cli.options import echo_json, output_option
 from argosy.core.text import counted, printable
 from argosy.files.documents import Problem
-from argosy.offline.reports import as_json, as_text, tally
-from argosy.views.upgrade import UpgradeReport, read_installs, report_on, report_on_files
+from argosy.cli.problems import as_json, as_text, tally
+from argosy.api.upgrade import UpgradeReport, read_installs, report_on, report_on_files
 
 
 def _version(context: click.Context, parameter: click.Parameter, text: Any) -> Version | None:

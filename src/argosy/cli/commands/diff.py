@@ -9,10 +9,10 @@ from argosy.cli.cluster import cluster_options, with_cluster
 from argosy.cli.options import echo_json, output_option, paths_argument
 from argosy.cli.worlds import only_world
 from argosy.kube.client import Client
-from argosy.offline import reports as problem_reports
+from argosy.cli import problems as problem_reports
 from argosy.preview.comparison import Comparison, compare
 from argosy.preview.reports import as_json
-from argosy.views.served import served_kinds
+from argosy.api.discovery import served_kinds
 
 
 @click.command("diff")

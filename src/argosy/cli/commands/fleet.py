@@ -5,7 +5,7 @@ import importlib
 import click
 
 _MODULES = {"plan": "plan", "status": "status"} | dict.fromkeys(
-    ("approve", "hold", "retry", "rollback", "skip"), "orders"
+    ("approve", "hold", "retry", "rollback", "skip"), "actions"
 )
 
 

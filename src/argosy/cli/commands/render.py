@@ -5,7 +5,7 @@ import click
 from argosy.cli.options import echo_json, file_namespace_option, output_option, paths_argument
 from argosy.offline.evaluation import evaluate, in_order
 from argosy.offline.rendering import as_yaml, objects_of
-from argosy.offline.reports import as_text
+from argosy.cli.problems import as_text
 from argosy.offline.worlds import worlds_of
 
 

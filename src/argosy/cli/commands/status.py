@@ -12,8 +12,8 @@ from argosy.core.objects import ApiKind
 from argosy.core.text import printable
 from argosy.kube.client import Client
 from argosy.kube.errors import KubeError
-from argosy.views.served import kind_called, served_kinds
-from argosy.views.statuses import ResourceStatus, overview
+from argosy.api.discovery import kind_called, served_kinds
+from argosy.api.status import ResourceStatus, overview
 
 
 @click.command("status")

@@ -16,7 +16,7 @@ from argosy.kube.client import Client
 from argosy.kube.connection import Connection
 from argosy.kube.errors import KubeError
 from argosy.kube.kubeconfig import load_connection
-from argosy.ui.hub import Hub
+from argosy.api.overview import Hub
 from argosy.ui.page import exported_page
 from argosy.ui.server import serving
 

@@ -20,7 +20,7 @@ def command(paths: tuple[str, ...], namespace: str, output: str) -> None:
     warnings alone exit 0. Other tools' kinds are passed over.
     """
     from argosy.offline.evaluation import evaluate, in_order
-    from argosy.offline.reports import as_annotation, as_json, as_text, tally
+    from argosy.cli.problems import as_annotation, as_json, as_text, tally
     from argosy.offline.worlds import worlds_of
 
     found = []

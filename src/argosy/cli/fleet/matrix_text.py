@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from argosy.cli.tables import table
 from argosy.core.text import printable, some
 from argosy.fleet.components.status import PROBLEMS
-from argosy.views.fleet.matrix import Cell, Component, Matrix
+from argosy.api.fleet.matrix import Cell, Component, Matrix
 
 _FEW = 5
 """Up to so many clusters that stand alike are listed one by one."""

@@ -21,8 +21,8 @@ from argosy.core.findings import Blocked
 from argosy.core.objects import Obj, canonical_json
 from argosy.core.text import counted, printable
 from argosy.offline.evaluation import Evaluation, evaluate
-from argosy.offline.reports import as_text
-from argosy.views.fleet.forecast import (
+from argosy.cli.problems import as_text
+from argosy.api.fleet.plan import (
     ClusterForecast,
     Forecast,
     WaveForecast,

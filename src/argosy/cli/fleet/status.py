@@ -19,9 +19,9 @@ from argosy.core.text import printable
 from argosy.kube.client import Client
 from argosy.kube.errors import KubeError
 from argosy.kube.kubeconfig import load_connection
-from argosy.views.fleet.matrix import Matrix
-from argosy.views.fleet.promotion import Verdict, verdict_on
-from argosy.views.fleet.reading import FleetReader, follow_all, readable_scope
+from argosy.api.fleet.matrix import Matrix
+from argosy.api.fleet.promotion import Verdict, verdict_on
+from argosy.api.fleet.reader import FleetReader, follow_all, readable_scope
 
 Show = Callable[[Sequence[Matrix], Sequence[Verdict]], None]
 

@@ -13,7 +13,7 @@ from argosy.cli.options import F
 from argosy.core.text import printable
 from argosy.fleet.components.actions import Action, ActionBuilder, Refused
 from argosy.kube.client import Client
-from argosy.views.fleet.ordering import find_component, give_order
+from argosy.api.fleet.actions import find_component, give_order
 
 
 def _component_options(command: F) -> F:

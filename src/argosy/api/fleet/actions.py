@@ -13,8 +13,8 @@ from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.revisions import content_of
 from argosy.kube.client import Client
 from argosy.kube.errors import ApiError
-from argosy.views.fleet.matrix import rollout_state
-from argosy.views.fleet.reading import COMPONENT, readable_scope
+from argosy.api.fleet.matrix import rollout_state
+from argosy.api.fleet.reader import COMPONENT, readable_scope
 
 _TRIES = 10
 

@@ -4,7 +4,7 @@ import msgspec
 
 from argosy.argocd.workloads import WORKLOADS
 from argosy.core.objects import Obj, dig
-from argosy.views.statuses import State, summarize
+from argosy.api.status import State, summarize
 
 
 class Location(msgspec.Struct, frozen=True):

@@ -11,8 +11,8 @@ from argosy.fleet.components.application_set import COMPONENT_LABEL
 from argosy.fleet.components.model import FleetComponent
 from argosy.kube.client import Client
 from argosy.kube.errors import ApiError, KubeError, NotServed
-from argosy.views.feed import Feed
-from argosy.views.fleet.matrix import Matrix, matrix_of
+from argosy.api.feed import Feed
+from argosy.api.fleet.matrix import Matrix, matrix_of
 
 COMPONENT = FleetComponent.api_kind()
 

@@ -3,8 +3,8 @@ import pytest
 from argosy.core.marks import API_VERSION, PAUSED
 from argosy.core.objects import ApiKind
 from argosy.kube.errors import KubeError
-from argosy.views.served import ServedKind, kind_called
-from argosy.views.statuses import summarize
+from argosy.api.discovery import ServedKind, kind_called
+from argosy.api.status import summarize
 
 TEAM = ApiKind(API_VERSION, "XNamespace")
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from argosy.views.fleet.matrix import Cell, Component
+from argosy.api.fleet.matrix import Cell, Component
 
 _SHORTEST_COMMIT = 7
 

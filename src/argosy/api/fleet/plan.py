@@ -19,7 +19,7 @@ from argosy.fleet.components.rollout.state import ClusterState, State
 from argosy.fleet.components.selection import parallel_limit, waves_of
 from argosy.fleet.components.store import state_in
 from argosy.offline.evaluation import Evaluation
-from argosy.views.fleet.matrix import Setting, setting_of
+from argosy.api.fleet.matrix import Setting, setting_of
 
 Action = Literal["add", "change", "remove", "keep"]
 

@@ -10,7 +10,7 @@ from argosy.core.objects import Obj, Ref, annotations_of, dig, is_deleting, ref_
 from argosy.core.status import condition_of, is_ready
 from argosy.kube.client import Client
 from argosy.kube.errors import ApiError
-from argosy.views.served import ServedKind
+from argosy.api.discovery import ServedKind
 
 State = Literal["Stalled", "Deleting", "Reconciling", "Paused", "Ready"]
 STATES: tuple[State, ...] = get_args(State)

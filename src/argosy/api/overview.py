@@ -11,8 +11,8 @@ from argosy.fleet.components.application_set import COMPONENT_LABEL
 from argosy.kube.client import Client
 from argosy.kube.errors import KubeError
 from argosy.ui.content import Content, Limit, Reading
-from argosy.views.feed import Feed
-from argosy.views.served import served_kinds
+from argosy.api.feed import Feed
+from argosy.api.discovery import served_kinds
 
 _DISCOVERY_SECONDS = 15
 _OTHERS_KINDS = {
