@@ -79,8 +79,10 @@ class Snapshot(World):
     def outcome(self, effect: Effect[T], *, wait: bool = True) -> Outcome[T]:
         if effect not in self._outcomes and not effect.remote:
             import asyncio  # Only here: `validate` starts noticeably faster without it.
+            from concurrent.futures import ThreadPoolExecutor
 
-            self._outcomes[effect] = asyncio.run(outcome_of(effect))
+            with ThreadPoolExecutor(1) as thread:  # The caller's own thread may be running an event loop.
+                self._outcomes[effect] = thread.submit(asyncio.run, outcome_of(effect)).result()
         return self._outcomes.get(effect, Outcome())
 
     def random_bytes(self, count: int) -> bytes:
