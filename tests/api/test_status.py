@@ -1,10 +1,10 @@
 import pytest
 
+from argosy.api.discovery import ServedKind, kind_called
+from argosy.api.status import summarize
 from argosy.core.marks import API_VERSION, PAUSED
 from argosy.core.objects import ApiKind
 from argosy.kube.errors import KubeError
-from argosy.api.discovery import ServedKind, kind_called
-from argosy.api.status import summarize
 
 TEAM = ApiKind(API_VERSION, "XNamespace")
 
@@ -14,6 +14,13 @@ def resource(*holding, ready="False", reason="Because", observed=2, name="a", **
     conditions.append({"type": "Ready", "status": ready, "reason": reason, "message": "why"})
     obj = TEAM.new(name, status={"observedGeneration": observed, "conditions": conditions})
     obj["metadata"] |= {"generation": 2, **metadata}
+    return obj
+
+
+def failed_pause(**metadata):
+    obj = resource("Stalled", **metadata)
+    failure = {"type": "Paused", "status": "False", "reason": "PauseFailed", "message": "the edit is refused"}
+    obj["status"]["conditions"].append(failure)
     return obj
 
 
@@ -30,6 +37,8 @@ def resource(*holding, ready="False", reason="Because", observed=2, name="a", **
         (resource("Paused", reason="Paused", annotations={PAUSED: "true"}), "Paused", "Paused"),
         (resource(ready="True", annotations={PAUSED: "true"}), "Paused", "Pausing"),
         (resource("Paused", reason="Paused"), "Reconciling", "NotObserved"),
+        (failed_pause(annotations={PAUSED: "true"}), "Stalled", "PauseFailed"),
+        (failed_pause(), "Reconciling", "NotObserved"),
     ],
 )
 def test_a_state_is_never_greener_than_what_the_operator_has_seen(obj, state, reason):

@@ -3,15 +3,24 @@
 import json
 
 import pytest
+import yaml
 from click.testing import CliRunner
 
 from argosy.cli.main import main
-from argosy.core.apikinds import CLUSTER_ROLE, CLUSTER_ROLE_BINDING, SECRET, SERVICE_ACCOUNT
+from argosy.core.apikinds import (
+    CLUSTER_ROLE,
+    CLUSTER_ROLE_BINDING,
+    ROLE,
+    ROLE_BINDING,
+    SECRET,
+    SERVICE_ACCOUNT,
+)
 from argosy.core.marks import AGGREGATE_TO_OPERATOR, API_VERSION
-from argosy.core.objects import ApiKind, encode_data, ref_of
+from argosy.core.objects import ApiKind, encode_data, ref_of, with_metadata
 from argosy.core.status import is_ready
 from argosy.files.writer import to_yaml_stream
 from tests.support.eventually import eventually
+from tests.support.fleet import component
 from tests.support.instances import instance
 from tests.support.teams import settle, xnamespace
 
@@ -91,6 +100,55 @@ def test_pause_holds_until_resume(cluster, argosy, changes):
     eventually(lambda: cluster.list("ResourceQuota", "shop"))
     cluster.wait_ready("XNamespace", "shop")
     assert argosy("pause", "XNamespace", "absent").exit_code == 2
+
+
+def test_every_command_finds_a_namespaced_resource_the_same_way(cluster, argosy, tmp_path):
+    def add_mesh(namespace):
+        cluster.create_namespace(namespace)
+        cluster.apply(with_metadata(component(), namespace=namespace))
+
+    def context_in(namespace, token=None):
+        config = yaml.safe_load(cluster.kubeconfig_text(token))
+        config["contexts"][0]["context"]["namespace"] = namespace
+        (tmp_path / "config").write_text(yaml.safe_dump(config))
+        return {"kubeconfig": tmp_path / "config"}
+
+    add_mesh("east")
+    assert argosy("pause", "FleetComponent", "mesh").output == "FleetComponent east/mesh is paused.\n"
+    assert argosy("resume", "FleetComponent", "mesh").output == "FleetComponent east/mesh is resumed.\n"
+    eventually(lambda: "nothing has failed" in argosy("fleet", "retry", "mesh").stderr)
+
+    add_mesh("west")
+    for command, code in (("pause FleetComponent", 2), ("fleet retry", 1), ("fleet status --wait", 2)):
+        several = argosy(*command.split(), "mesh")
+        assert (several.exit_code, several.stderr) == (
+            code,
+            "Error: mesh is in east, west; choose one with -n\n",
+        )
+    for command, code in (("pause FleetComponent", 2), ("fleet retry", 1)):
+        misspelt = argosy(*command.split(), "mseh")
+        assert (misspelt.exit_code, 'did you mean "mesh"?' in misspelt.stderr) == (code, True)
+    assert "west/mesh is not" in argosy("resume", "FleetComponent", "mesh", **context_in("west")).output
+    assert "east/mesh is not" in argosy("resume", "FleetComponent", "mesh", "-n", "east").output
+
+    rule = {"apiGroups": ["argosy.dev"], "resources": ["fleetcomponents"], "verbs": ["get", "list", "patch"]}
+    role = {"apiGroup": ROLE.group, "kind": ROLE.kind, "name": "on-call"}
+    subject = {"kind": SERVICE_ACCOUNT.kind, "name": "on-call"}
+    cluster.apply(
+        SERVICE_ACCOUNT.new("on-call", "east"),
+        ROLE.new("on-call", "east", rules=[rule]),
+        ROLE_BINDING.new("on-call", "east", roleRef=role, subjects=[subject]),
+    )
+    confined = context_in("east", cluster.token("on-call", "east"))
+    eventually(lambda: "east/mesh is paused" in argosy("pause", "FleetComponent", "mesh", **confined).output)
+    status = argosy("status", "FleetComponent", "mesh", **confined)
+    assert status.stdout.startswith("FleetComponent east/mesh: Paused")
+    assert status.stderr.startswith("Shown only for east")
+    assert argosy("status", "FleetComponent", "-A", **confined).exit_code == 2
+
+    argosy("resume", "FleetComponent", "mesh", "-n", "east")
+    for namespace in ("east", "west"):
+        cluster.delete("FleetComponent", "mesh", namespace)
 
 
 def test_diff_foretells_the_operators_writes_with_deletions_first(cluster, changes):

@@ -5,6 +5,7 @@ import contextlib
 import itertools
 import threading
 
+from argosy.api.overview import Reading
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET, RESOURCE_QUOTA
 from argosy.core.findings import failure, warning
 from argosy.core.marks import API_VERSION
@@ -12,7 +13,7 @@ from argosy.core.objects import ApiKind, ref_of
 from argosy.core.plan import Child, Plan, Progress
 from argosy.core.stamping import stamped_child
 from argosy.core.status import status_of
-from argosy.ui.content import Content, Reading
+from argosy.ui.content import Content
 from argosy.ui.server import serving
 from tests.fleet.components.simulation import COMPONENT, START, Hub
 from tests.support.fleet import CHART, labelled, registered

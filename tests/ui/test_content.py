@@ -2,12 +2,14 @@ from dataclasses import replace
 
 import pytest
 
+from argosy.api.overview import Reading
+from argosy.api.status import Limit
 from argosy.core.apikinds import APPLICATION, CONFIG_MAP
 from argosy.core.findings import failure, waiting, warning
 from argosy.core.merging import deep_merge
 from argosy.core.objects import labels_of
 from argosy.core.plan import Plan, Progress
-from argosy.ui.content import Content, Limit, Reading
+from argosy.ui.content import Content
 from tests.ui.scene import platform, resource
 
 READING = platform(clusters=5, components=2, teams=3)

@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from argosy.ui.content import Reading
+from argosy.api.overview import Reading
 from tests.ui.scene import Fixed, served
 
 HUB = Fixed(Reading("hub", []))

@@ -1,13 +1,15 @@
-"""The kinds that a cluster serves for Argosy: its own, and those that Blueprints define."""
+"""From what a user types to a kind that the cluster serves for Argosy, and to one resource of it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from argosy.api.errors import Ambiguous, NotFound
 from argosy.core.crd import CATEGORY
 from argosy.core.findings import did_you_mean
-from argosy.core.objects import ApiKind, Ref
+from argosy.core.objects import ApiKind, Obj, ref_of
+from argosy.core.text import some
 from argosy.kube.client import Client
-from argosy.kube.errors import KubeError
+from argosy.kube.errors import ApiError, KubeError
 
 _DISCOVERY = ",".join(
     f"application/json;g=apidiscovery.k8s.io;v={version};as=APIGroupDiscoveryList"
@@ -21,9 +23,6 @@ class ServedKind(NamedTuple):
     namespaced: bool
     short_names: tuple[str, ...] = ()
 
-    def ref(self, name: str, namespace: str) -> Ref:
-        return self.api_kind.ref(name, namespace if self.namespaced else None)
-
     def is_called(self, word: str) -> bool:
         """By any name that kubectl takes."""
         name, _, group = word.lower().partition(".")
@@ -32,7 +31,7 @@ class ServedKind(NamedTuple):
 
 
 async def served_kinds(client: Client) -> list[ServedKind]:
-    """From discovery, which every user may read."""
+    """Argosy's own kinds and those that Blueprints define, from discovery, which every user may read."""
     kinds = [
         ServedKind(
             ApiKind(f"{group['metadata']['name']}/{version['version']}", resource["responseKind"]["kind"]),
@@ -60,3 +59,44 @@ def kind_called(word: str, kinds: Sequence[ServedKind]) -> ServedKind:
         remedy = did_you_mean(word, names, f"use one of {', '.join(names)}")
         raise KubeError(f'"{word}" is not a kind of Argosy; {remedy}')
     return found[0]
+
+
+async def find(client: Client, api_kind: ApiKind, name: str, namespace: str | None) -> Obj:
+    """The resource that a command means. Without a namespace, `choose` picks among all of that name."""
+    api = await client.api(api_kind)
+    scope = await readable_scope(client, api_kind, namespace) if api and api.namespaced else ""
+    # Someone may have rights on this one resource alone.
+    if api and scope is not None and (obj := await client.get(api_kind.ref(name, scope))):
+        return obj
+    try:
+        others = await client.list(api_kind, scope or None)
+    except ApiError as refusal:
+        if refusal.code != 403:
+            raise
+        others = []
+    if namesakes := {ref_of(obj).namespace: obj for obj in others if ref_of(obj).name == name}:
+        return namesakes[choose(name, list(namesakes), client.connection.namespace)]
+    listing = f"`argosy status {api_kind.kind}` lists those that exist"
+    remedy = did_you_mean(name, (ref_of(obj).name for obj in others), listing)
+    raise NotFound(f'there is no {api_kind.kind} "{name}"{f" in {scope}" if scope else ""}; {remedy}')
+
+
+def choose(name: str, namespaces: Sequence[str], own: str) -> str:
+    """Of the namespaces that have a resource of this name: the context's own, or else the only one."""
+    if own in namespaces:
+        return own
+    if len(namespaces) > 1:
+        raise Ambiguous(f"{name} is in {some(sorted(namespaces))}; choose one with -n")
+    return namespaces[0]
+
+
+async def readable_scope(client: Client, api_kind: ApiKind, namespace: str | None) -> str | None:
+    """The namespace to look in. If none is given: all or, for someone who may not list all, the context's."""
+    if namespace is None:
+        try:
+            await client.request("GET", await client.path(api_kind), params={"limit": "1"})
+        except ApiError as refusal:
+            if refusal.code != 403:
+                raise
+            return client.connection.namespace
+    return namespace

@@ -2,9 +2,9 @@
 
 import msgspec
 
+from argosy.api.status import State, summarize
 from argosy.argocd.workloads import WORKLOADS
 from argosy.core.objects import Obj, dig
-from argosy.api.status import State, summarize
 
 
 class Location(msgspec.Struct, frozen=True):

@@ -1,18 +1,20 @@
-"""All that the page shows of one context, kept current with the user's own rights."""
+"""The whole platform of one context, kept current with the user's own rights."""
 
 import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+from argosy.api.discovery import served_kinds
+from argosy.api.feed import Feed
+from argosy.api.status import Limit, limits_of
 from argosy.argocd.workloads import PART_OF
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET, CONFIG_MAP, RESOURCE_QUOTA
 from argosy.core.marks import OWNER_LABEL
-from argosy.core.objects import ApiKind
+from argosy.core.objects import ApiKind, Obj
 from argosy.core.selectors import EVERYTHING, Selector
 from argosy.fleet.components.application_set import COMPONENT_LABEL
 from argosy.kube.client import Client
 from argosy.kube.errors import KubeError
-from argosy.ui.content import Content, Limit, Reading
-from argosy.api.feed import Feed
-from argosy.api.discovery import served_kinds
 
 _DISCOVERY_SECONDS = 15
 _OTHERS_KINDS = {
@@ -23,7 +25,17 @@ _OTHERS_KINDS = {
 }
 
 
-class Hub:
+@dataclass(frozen=True)
+class Reading:
+    context: str
+    resources: Sequence[Obj]
+    """Of Argosy's kinds, and of those that Blueprints define."""
+    others: Sequence[Obj] = ()
+    limits: Sequence[Limit] = ()
+    failure: str = ""
+
+
+class Overview:
     def __init__(self, client: Client, namespace: str | None) -> None:
         self.context = client.connection.context or client.connection.server
         self.changes = 0
@@ -31,7 +43,6 @@ class Hub:
         self._namespace = namespace
         self._feeds: dict[ApiKind, Feed] = {}
         self._failure: KubeError | None = None
-        self._content: tuple[int, Content] | None = None
 
     @property
     def failure(self) -> KubeError | None:
@@ -68,25 +79,14 @@ class Hub:
                 await asyncio.sleep(_DISCOVERY_SECONDS)
                 await self.read()
 
-    def content(self) -> Content:
-        if self._content is None or self._content[0] != self.changes:
-            earlier = self._content[1] if self._content else None
-            self._content = (self.changes, Content(self._reading(), earlier))
-        return self._content[1]
-
-    def _reading(self) -> Reading:
+    def reading(self) -> Reading:
         feeds = self._feeds.values()
         return Reading(
             context=self.context,
             resources=[obj for f in feeds if f.api_kind not in _OTHERS_KINDS for obj in f.objects.values()],
             others=[obj for f in feeds if f.api_kind in _OTHERS_KINDS for obj in f.objects.values()],
-            limits=[
-                Limit(feed.api_kind.kind, feed.confined_to)
-                for feed in feeds
-                # ConfigMaps only give the links into an Argo CD that Argosy did not install.
-                if feed.api_kind != CONFIG_MAP
-                and (feed.confined_to or (feed.refusal and feed.refusal.code == 403))
-            ],
+            # ConfigMaps only give the links into an Argo CD that Argosy did not install.
+            limits=limits_of(feed for feed in feeds if feed.api_kind != CONFIG_MAP),
             failure=str(self.failure or ""),
         )
 

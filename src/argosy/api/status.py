@@ -1,21 +1,25 @@
 """What is ready, what is not, and why."""
 
 import asyncio
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal, get_args
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, get_args
 
+import msgspec
+
+from argosy.api.discovery import kind_called, served_kinds
+from argosy.api.feed import Feed
 from argosy.core.marks import PAUSED, is_paused
 from argosy.core.objects import Obj, Ref, annotations_of, dig, is_deleting, ref_of
 from argosy.core.status import condition_of, is_ready
 from argosy.kube.client import Client
-from argosy.kube.errors import ApiError
-from argosy.api.discovery import ServedKind
+from argosy.kube.errors import KubeError
 
 State = Literal["Stalled", "Deleting", "Reconciling", "Paused", "Ready"]
 STATES: tuple[State, ...] = get_args(State)
 """The most pressing first."""
 
+_PAUSE_FAILED = "PauseFailed"
 _UNSEEN = "The operator has not seen this version yet; if that lasts, check that it runs"
 
 
@@ -47,12 +51,43 @@ class ResourceStatus:
         }
 
 
-@dataclass
-class Overview:
-    statuses: list[ResourceStatus] = field(default_factory=list)
+class Limit(msgspec.Struct, frozen=True):
+    """A kind that the user may read only in this namespace or, with none, nowhere."""
+
+    kind: str
+    namespace: str | None
+
+
+class Statuses(NamedTuple):
+    resources: list[ResourceStatus]
     """Problems first."""
-    unreadable: list[ServedKind] = field(default_factory=list)
-    """The kinds that the user may not list."""
+    limits: list[Limit]
+
+
+async def read_status(
+    client: Client, kind: str | None, name: str | None, namespace: str | None, *, all_namespaces: bool = False
+) -> Statuses:
+    """Without a namespace it reads all or, for someone who may not list all, the context's."""
+    within = None if all_namespaces else namespace
+    kinds = await served_kinds(client)
+    kinds = [kind_called(kind, kinds)] if kind else [each for each in kinds if each.namespaced or not within]
+    feeds = [Feed(client, each.api_kind, lambda: None, within, or_own=not all_namespaces) for each in kinds]
+    await asyncio.gather(*(feed.read() for feed in feeds))
+    if all(feed.refusal for feed in feeds):
+        where = f"in {within}" if within else "in all namespaces; -n looks in one"
+        raise KubeError(f"you may not list {', '.join(each.api_kind.kind for each in kinds)} {where}")
+    named = (obj for feed in feeds for ref, obj in feed.objects.items() if name in (None, ref.name))
+    return Statuses(statuses_of(named), limits_of(feeds))
+
+
+def statuses_of(resources: Iterable[Obj]) -> list[ResourceStatus]:
+    """Problems first."""
+    return sorted(map(summarize, resources), key=lambda each: each.urgency)
+
+
+def limits_of(feeds: Iterable[Feed]) -> list[Limit]:
+    limited = (feed for feed in feeds if feed.confined_to or (feed.refusal and feed.refusal.code == 403))
+    return [Limit(feed.api_kind.kind, feed.confined_to) for feed in limited]
 
 
 def summarize(obj: Obj) -> ResourceStatus:
@@ -60,12 +95,14 @@ def summarize(obj: Obj) -> ResourceStatus:
     reason, message = ready.get("reason", ""), ready.get("message", "")
     is_current = dig(obj, "status", "observedGeneration") == dig(obj, "metadata", "generation")
     state: State = "Ready" if is_ready(obj) else "Reconciling"
-    if is_paused(obj):
+    if is_paused(obj) and (cause := pause_failure(obj)):
+        state, reason, message = "Stalled", _PAUSE_FAILED, cause
+    elif is_paused(obj):
         state = "Paused"
         if reason != "Paused":
             why = annotations_of(obj)[PAUSED]
             reason, message = "Pausing", f"{_UNSEEN} ({PAUSED}: {why})"
-    elif not is_current or reason == "Paused":
+    elif not is_current or condition_of(obj, "Paused"):
         state, reason, message = "Deleting" if is_deleting(obj) else "Reconciling", "NotObserved", _UNSEEN
     elif dig(condition_of(obj, "Stalled"), "status") == "True":
         state = "Stalled"
@@ -75,19 +112,7 @@ def summarize(obj: Obj) -> ResourceStatus:
     return ResourceStatus(ref_of(obj), state, reason, message, warning, obj)
 
 
-async def overview(client: Client, kinds: Sequence[ServedKind], namespace: str | None = None) -> Overview:
-    """With no namespace, of all."""
-    found = Overview()
-
-    async def gather(kind: ServedKind) -> None:
-        try:
-            found.statuses.extend(map(summarize, await client.list(kind.api_kind, namespace)))
-        except ApiError as refusal:
-            if refusal.code != 403:
-                raise
-            found.unreadable.append(kind)
-
-    await asyncio.gather(*map(gather, kinds))
-    found.statuses.sort(key=lambda status: status.urgency)
-    found.unreadable.sort()
-    return found
+def pause_failure(obj: Obj | None) -> str:
+    """Why the operator could not carry out a pause, or nothing."""
+    paused = condition_of(obj, "Paused") or {}
+    return str(paused.get("message") or _PAUSE_FAILED) if paused.get("reason") == _PAUSE_FAILED else ""

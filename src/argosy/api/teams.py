@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 import msgspec
 
+from argosy.api.status import STATES, State, summarize
 from argosy.core.fields import amount_of
 from argosy.core.marks import is_owned_by
 from argosy.core.objects import Obj, dig, ref_of
-from argosy.api.status import STATES, State, summarize
 
 _QUOTA_KEYS = {
     "cpu": "requests.cpu",

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from argosy.api.files import Checked
 from argosy.argocd.settings_keys import CM, PARAMS_CM, RBAC_CM
 from argosy.argocd.versions import OLDEST, Version
 from argosy.argocd.workloads import PART_OF
@@ -24,12 +25,12 @@ _KINDS = (ArgoCDInstance.api_kind(), *(kind.api_kind for kind in KINDS))
 _CONFIG_MAPS = (CM, PARAMS_CM, RBAC_CM)
 
 
-@dataclass
-class UpgradeReport:
+@dataclass(frozen=True)
+class UpgradeReport(Checked):
+    """A problem that has no place in a file has the line 0."""
+
     installs: list[tuple[str, Version | None]] = field(default_factory=list)
     """Each namespace, with its present version if that is known."""
-    problems: list[Problem] = field(default_factory=list)
-    """One that has no place in a file has the line 0."""
 
 
 def report_on_files(
@@ -75,7 +76,7 @@ def _namespaces(refs: Iterable[Ref]) -> list[str]:
 def report_on(
     objects: list[Obj], documents: Mapping[Ref, Document], present: Version | None, target: Version
 ) -> UpgradeReport:
-    world, report = Snapshot(objects), UpgradeReport()
+    world, report = Snapshot(objects), UpgradeReport([])
     for namespace in _namespaces(map(ref_of, objects)):
         version = present or ArgoCd(world, namespace).version
         report.installs.append((namespace, version))

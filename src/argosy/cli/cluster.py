@@ -1,7 +1,8 @@
-"""What all commands that talk to a cluster share: their options, the client, and the exit code 2."""
+"""What all commands that talk to a cluster share: their options, the clients, and the exit code 2."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -33,11 +34,19 @@ class ClusterFailure(click.ClickException):
 
 
 def with_cluster(kubeconfig: Path | None, context: str | None, work: Callable[["Client"], Awaitable[T]]) -> T:
+    return with_clusters(kubeconfig, [context], lambda clients: work(clients[0]))
+
+
+def with_clusters(
+    kubeconfig: Path | None, contexts: Sequence[str | None], work: Callable[[list["Client"]], Awaitable[T]]
+) -> T:
+    """With no context, the current one."""
     from argosy.kube.client import Client  # Only here: some commands need no cluster unless asked.
 
     async def run() -> T:
-        async with Client(load_connection(kubeconfig, context)) as client:
-            return await work(client)
+        connections = [load_connection(kubeconfig, context) for context in contexts or [None]]
+        async with AsyncExitStack() as stack:
+            return await work([await stack.enter_async_context(Client(each)) for each in connections])
 
     try:
         return asyncio.run(run())

@@ -1,10 +1,12 @@
 """Problems, for people, for programs and for GitHub Actions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
+import click
+
+from argosy.api import Problem
 from argosy.core.objects import Obj
 from argosy.core.text import printable
-from argosy.files.documents import Problem
 
 # GitHub reads a workflow command up to the end of its line, and a property up to the next , or :
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -14,6 +16,11 @@ _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 def as_text(problem: Problem) -> str:
     """One line, whatever a key or a file's name holds."""
     return printable(str(problem))
+
+
+def echo_problems(problems: Iterable[Problem]) -> None:
+    for problem in problems:
+        click.echo(as_text(problem), err=True)
 
 
 def as_annotation(problem: Problem) -> str:
@@ -33,9 +40,3 @@ def as_json(problem: Problem) -> Obj:
         "problem": problem.finding.problem,
         "remedy": problem.finding.remedy,
     }
-
-
-def tally(problems: Sequence[Problem]) -> tuple[int, int]:
-    """Errors and warnings."""
-    errors = sum(problem.finding.fails_validation for problem in problems)
-    return errors, len(problems) - errors

@@ -1,5 +1,6 @@
 """What a file holds, and where."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -30,6 +31,12 @@ class Problem(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.file}{f':{self.line}' if self.line else ''}: {self.severity}: {self.finding}"
+
+
+def in_order(problems: Iterable[Problem]) -> list[Problem]:
+    """By file and line, and each once, however many checks found it."""
+    unique = {(problem.file, problem.line, str(problem.finding)): problem for problem in problems}
+    return sorted(unique.values(), key=lambda problem: (problem.file, problem.line))
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from argosy.core.kind import Catalog
 from argosy.core.objects import Obj, Ref, dig, with_metadata
 from argosy.core.snapshot import Snapshot
 from argosy.core.world import Api, World
-from argosy.files.documents import Document, Loaded, Place, Problem
+from argosy.files.documents import Document, Loaded, Place, Problem, in_order
 from argosy.offline.intake import Intake, api_kind_in
 from argosy.offline.settling import Settling
 from argosy.offline.workbench import Workbench
@@ -85,12 +85,6 @@ def conclude(intake: Intake, settling: Settling) -> Evaluation:
         if settling.is_fold(ref):
             _report_fold(ref, plan.findings, intake)
     return Evaluation(intake, settling, in_order(intake.problems))
-
-
-def in_order(problems: Iterable[Problem]) -> list[Problem]:
-    """By file and line, and each once, however many checks found it."""
-    unique = {(problem.file, problem.line, str(problem.finding)): problem for problem in problems}
-    return sorted(unique.values(), key=lambda problem: (problem.file, problem.line))
 
 
 def _report(finding: Finding, lineage: list[Ref], intake: Intake) -> None:

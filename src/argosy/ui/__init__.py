@@ -1,1 +1,1 @@
-"""The read-only web page: `hub` reads a cluster, `content` shapes it, `page` and `server` deliver it."""
+"""The read-only web page: `content` shapes what `argosy.api` reads, and `server` delivers it."""

@@ -1,41 +1,37 @@
 """From the objects of one context to the JSON that the page's script draws."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import cached_property
 
 import msgspec
 
+from argosy.api.fleet.matrix import components_of
+from argosy.api.instances import instance_of
+from argosy.api.overview import Overview, Reading
+from argosy.api.status import STATES, ResourceStatus, statuses_of
+from argosy.api.teams import application_of, teams_of
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET, CONFIG_MAP, RESOURCE_QUOTA
 from argosy.core.objects import ApiKind, Obj, api_kind_of
 from argosy.fleet.clusters.model import TargetCluster
 from argosy.fleet.components.model import FleetComponent
 from argosy.instances.model import ArgoCDInstance
 from argosy.tenancy.model import XArgoApp, XNamespace
-from argosy.ui.fleets import Column, ColumnKey, columns_of, fleets_of
+from argosy.ui.fleets import Column, fleets_of
 from argosy.ui.links import Links
 from argosy.ui.notes import notes_of
-from argosy.api.instances import instance_of
-from argosy.api.status import STATES, ResourceStatus, summarize
-from argosy.api.teams import application_of, teams_of
 
 
-class Limit(msgspec.Struct, frozen=True):
-    """A kind that the user may read only in this namespace or, with none, nowhere."""
+class Hub(Overview):
+    """One context, whose content is worked out again only after a change."""
 
-    kind: str
-    namespace: str | None
+    _content: "tuple[int, Content] | None" = None
 
-
-@dataclass(frozen=True)
-class Reading:
-    context: str
-    resources: Sequence[Obj]
-    """Of Argosy's kinds, and of those that Blueprints define."""
-    others: Sequence[Obj] = ()
-    limits: Sequence[Limit] = ()
-    failure: str = ""
+    def content(self) -> "Content":
+        if self._content is None or self._content[0] != self.changes:
+            earlier = self._content[1] if self._content else None
+            self._content = (self.changes, Content(self.reading(), earlier))
+        return self._content[1]
 
 
 class Content:
@@ -45,18 +41,17 @@ class Content:
         for obj in (*reading.resources, *reading.others):
             self._objects[api_kind_of(obj)].append(obj)
         self._links = Links(self._objects[ArgoCDInstance.api_kind()], self._objects[CONFIG_MAP])
-        self._columns: dict[ColumnKey, Column] = columns_of(
-            self._objects[FleetComponent.api_kind()],
-            self._objects[APPLICATION_SET],
-            self._objects[APPLICATION],
-            earlier._columns if earlier else {},
-            self._may_read_apps_in,
-        )
+        fleet = (self._objects[kind] for kind in (FleetComponent.api_kind(), APPLICATION_SET, APPLICATION))
+        self._columns: dict[tuple[str, str], Column] = {}
+        for key, component in components_of(*fleet).items():
+            column = Column(component, self._may_read_apps_in(key[0]))
+            before = earlier._columns.get(key) if earlier else None
+            self._columns[key] = before if before and before == column else column
 
     @cached_property
     def document(self) -> Obj:
         reading = self._reading
-        statuses = sorted(map(summarize, reading.resources), key=lambda status: status.urgency)
+        statuses = statuses_of(reading.resources)
         counts: dict[str, list[int]] = defaultdict(lambda: [0, 0])
         for status in statuses:
             counts[status.ref.api_kind.kind][0] += status.state == "Ready"

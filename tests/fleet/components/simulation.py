@@ -7,6 +7,7 @@ import json
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 
+from argosy.api.fleet.matrix import matrix_of
 from argosy.argocd.application_status import REFRESH, RESOURCES_FINALIZER
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET, SECRET
 from argosy.core.marks import is_paused
@@ -22,7 +23,6 @@ from argosy.fleet.components import store
 from argosy.fleet.components.actions import ActionBuilder
 from argosy.fleet.components.kinds import FLEET_COMPONENT
 from argosy.fleet.components.model import FleetComponent
-from argosy.api.fleet.matrix import matrix_of
 from tests.support.fleet import CHART, NAMESPACE, compared, component, generated, labelled, registered
 
 START = datetime(2030, 1, 1, tzinfo=UTC)

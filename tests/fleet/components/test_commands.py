@@ -9,11 +9,11 @@ import pytest
 import yaml
 from click.testing import CliRunner
 
+from argosy.api.fleet.plan import forecasts_against
 from argosy.cli.fleet.plan import _lines
 from argosy.cli.main import main
 from argosy.offline.evaluation import evaluate_objects
 from argosy.sandbox import programs
-from argosy.api.fleet.plan import forecasts_against
 from tests.fleet.components.simulation import chart, three_clusters
 from tests.support.fleet import component, registered
 

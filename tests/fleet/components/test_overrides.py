@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from argosy.api.fleet.matrix import Setting, settings_of
 from argosy.core.status import condition_of
 from argosy.fleet.components.store import state_in
-from argosy.api.fleet.matrix import Setting, settings_of
 from tests.fleet.components.simulation import Hub, chart
 from tests.support.fleet import labelled, registered
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from argosy.cli.fleet.matrix_text import hubs_text
 from argosy.api.fleet.promotion import verdict_on
+from argosy.cli.fleet.matrix_text import hubs_text
 from tests.fleet.components.simulation import Hub, three_clusters, waves
 from tests.support.fleet import registered
 

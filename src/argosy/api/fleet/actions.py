@@ -1,67 +1,85 @@
-"""Giving an order to a rollout on a live hub."""
+"""Steering a rollout. An action returns its confirmation; the operator carries it out."""
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from argosy.api.discovery import find
+from argosy.api.errors import Refused
+from argosy.api.fleet.matrix import rollout_state
 from argosy.core.apikinds import APPLICATION_SET
-from argosy.core.findings import Blocked, did_you_mean
-from argosy.core.objects import Obj, Ref, is_deleting, ref_of
+from argosy.core.findings import Blocked
+from argosy.core.objects import Obj, is_deleting, ref_of
 from argosy.core.parsing import parse
-from argosy.fleet.components.actions import ORDERS, Action, ActionBuilder, Refused
+from argosy.fleet.components import actions
+from argosy.fleet.components.actions import ORDERS, Action, ActionBuilder
 from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.revisions import content_of
 from argosy.kube.client import Client
 from argosy.kube.errors import ApiError
-from argosy.api.fleet.matrix import rollout_state
-from argosy.api.fleet.reader import COMPONENT, readable_scope
 
 _TRIES = 10
+_Build = Callable[[ActionBuilder], Action]
 
 
-async def find_component(client: Client, namespace: str | None, name: str) -> Ref:
-    scope = await readable_scope(client, namespace)
-    refs = [ref_of(obj) for obj in await client.list(COMPONENT, scope)]
-    found = [ref for ref in refs if ref.name == name]
-    if len(found) > 1:
-        raise Refused(f"{name} is in {' and '.join(ref.namespace for ref in found)}; choose one with -n")
-    if not found:
-        remedy = did_you_mean(name, (ref.name for ref in refs), "see `argosy fleet status`")
-        raise Refused(f'there is no FleetComponent "{name}"{f" in {scope}" if scope else ""}; {remedy}')
-    return found[0]
+@dataclass(frozen=True)
+class Rollout:
+    """The rollout of one FleetComponent on a live hub."""
+
+    client: Client
+    component: str
+    namespace: str | None = None
+
+    async def approve(
+        self, *, wave: str | None = None, removals: bool = False, skip_soak: bool = False
+    ) -> str:
+        return await self._submit(lambda b: b.approve(wave=wave, removals=removals, skip_soak=skip_soak))
+
+    async def retry(self) -> str:
+        return await self._submit(ActionBuilder.retry)
+
+    async def rollback(self) -> str:
+        return await self._submit(ActionBuilder.rollback)
+
+    async def skip(self, cluster: str, *, undo: bool = False) -> str:
+        return await self._submit(lambda builder: builder.skip(cluster, undo=undo))
+
+    async def hold(self, cluster: str, seconds: int) -> str:
+        """0 seconds release the cluster."""
+        return await self._submit(lambda builder: builder.hold(cluster, seconds))
+
+    async def _submit(self, build: _Build) -> str:
+        namespace = self.namespace
+        for _ in range(_TRIES):
+            obj = await find(self.client, FleetComponent.api_kind(), self.component, namespace)
+            ref = ref_of(obj)
+            namespace = ref.namespace
+            action = _action_for(obj, await self.client.get(APPLICATION_SET.ref(ref.name, namespace)), build)
+            lock = {"resourceVersion": obj["metadata"]["resourceVersion"]}
+            try:
+                await self.client.patch(ref, {"metadata": {**lock, "annotations": action.annotations}})
+            except ApiError as refusal:
+                if refusal.code != 409:
+                    raise
+                await asyncio.sleep(0.1)
+            else:
+                return action.confirmation
+        raise Refused(f"{ref} keeps changing; try again")
 
 
-async def give_order(client: Client, ref: Ref, write: Callable[[ActionBuilder], Action]) -> str:
-    """Returns the confirmation. The operator carries the order out, and records it as an Event."""
-    for _ in range(_TRIES):
-        obj = await client.get(ref)
-        if obj is None:
-            raise Refused(f"{ref} is gone")
-        order = _order_for(obj, await client.get(APPLICATION_SET.ref(ref.name, ref.namespace)), write)
-        lock = {"resourceVersion": obj["metadata"]["resourceVersion"]}
-        try:
-            await client.patch(ref, {"metadata": {**lock, "annotations": order.annotations}})
-        except ApiError as refusal:
-            if refusal.code != 409:
-                raise
-            await asyncio.sleep(0.1)
-        else:
-            return order.confirmation
-    raise Refused(f"{ref} keeps changing; try again")
-
-
-def _order_for(obj: Obj, application_set: Obj | None, write: Callable[[ActionBuilder], Action]) -> Action:
+def _action_for(obj: Obj, application_set: Obj | None, build: _Build) -> Action:
     state = rollout_state(obj, application_set)
     if not state.rollout.revision:
         raise Refused("its rollout has not begun; see `argosy fleet status`")
     try:
         component = parse(FleetComponent, obj)
-        order = write(ActionBuilder(component, state, datetime.now(UTC)))
-    except Blocked as invalid:
-        raise Refused(str(invalid.findings[0])) from None
+        action = build(ActionBuilder(component, state, datetime.now(UTC)))
+    except (Blocked, actions.Refused) as refusal:
+        raise Refused(refusal.args[0]) from None
     behind = state.contents[state.rollout.revision] != content_of(component.spec)
-    if ORDERS in order.annotations and (behind or is_deleting(obj)):
+    if ORDERS in action.annotations and (behind or is_deleting(obj)):
         raise Refused(
             "its latest spec is not being rolled out yet; see `argosy fleet status`, then try again"
         )
-    return order
+    return action

@@ -5,11 +5,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 
 import msgspec
 
+from argosy.api.status import pause_failure
 from argosy.core.findings import Blocked
 from argosy.core.marks import is_owned_by, is_paused
 from argosy.core.objects import Obj, annotations_of, dig, ref_of, timestamp
@@ -17,12 +20,13 @@ from argosy.core.parsing import parse
 from argosy.core.status import condition_of, is_ready
 from argosy.fleet.components import placeholders
 from argosy.fleet.components.actions import Holds, holds_in
+from argosy.fleet.components.application_set import COMPONENT_LABEL
 from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.origins import Origin, origins_of
 from argosy.fleet.components.revisions import Revision, content_of, version_in
 from argosy.fleet.components.rollout.app_health import health_of
 from argosy.fleet.components.rollout.state import State
-from argosy.fleet.components.status import CONDITIONS, ClusterStatus, Condition, cluster_statuses
+from argosy.fleet.components.status import CONDITIONS, PROBLEMS, ClusterStatus, Condition, cluster_statuses
 from argosy.fleet.components.store import state_in
 
 
@@ -43,6 +47,10 @@ class Cell(msgspec.Struct, frozen=True, rename="camel"):
     pinned_by: str
     held_until: str
     application: str
+
+    @property
+    def is_problem(self) -> bool:
+        return self.state in PROBLEMS
 
 
 class Component(msgspec.Struct, frozen=True, rename="camel"):
@@ -84,37 +92,64 @@ class Setting(msgspec.Struct, frozen=True, rename="camel"):
         return Setting(self.field, placeholders.filled(self.value, facts), self.set_by, self.overridden)
 
 
+@dataclass
+class ComponentObjects:
+    """A FleetComponent with its ApplicationSet and Applications, and what they tell together."""
+
+    obj: Obj
+    application_set: Obj | None
+    apps: Mapping[str, Obj]
+
+    @cached_property
+    def row(self) -> Component:
+        return _row(self.obj, self._state, self.apps)
+
+    def settings(self, cluster: str) -> list[Setting]:
+        return settings_of(self._state, cluster)
+
+    @cached_property
+    def _state(self) -> State:
+        return rollout_state(self.obj, self.application_set)
+
+
+def components_of(
+    components: Iterable[Obj], application_sets: Iterable[Obj], applications: Iterable[Obj]
+) -> dict[tuple[str, str], ComponentObjects]:
+    """By namespace and name, in that order."""
+    sets = {ref_of(stored)[1:]: stored for stored in application_sets}
+    apps: dict[tuple[str, str], dict[str, Obj]] = defaultdict(dict)
+    for app in applications:
+        metadata = app["metadata"]
+        apps[metadata["namespace"], metadata["labels"][COMPONENT_LABEL]][metadata["name"]] = app
+    by_key = {ref_of(obj)[1:]: obj for obj in components}
+    return {key: ComponentObjects(by_key[key], sets.get(key), apps[key]) for key in sorted(by_key)}
+
+
 def matrix_of(
     components: Iterable[Obj], application_sets: Iterable[Obj], applications: Iterable[Obj], context: str = ""
 ) -> Matrix:
-    sets = {ref_of(stored)[1:]: stored for stored in application_sets}
-    apps: dict[str, dict[str, Obj]] = defaultdict(dict)
-    for app in applications:
-        apps[app["metadata"]["namespace"]][app["metadata"]["name"]] = app
-    rows = [component_of(obj, sets.get(ref_of(obj)[1:]), apps[ref_of(obj).namespace]) for obj in components]
-    rows.sort(
-        key=lambda row: (row.ready, [_urgency(cell) for cell in row.cells[:1]], row.namespace, row.name)
-    )
+    rows = [each.row for each in components_of(components, application_sets, applications).values()]
+    rows.sort(key=lambda row: (row.ready, [_urgency(cell) for cell in row.cells[:1]]))
     cells = sorted(
         (cell for row in rows for cell in row.cells), key=lambda cell: (_urgency(cell), cell.cluster)
     )
     return Matrix(context, list(dict.fromkeys(cell.cluster for cell in cells)), rows)
 
 
-def component_of(obj: Obj, application_set: Obj | None, apps: Mapping[str, Obj]) -> Component:
-    state = rollout_state(obj, application_set)
+def _row(obj: Obj, state: State, apps: Mapping[str, Obj]) -> Component:
     statuses = cluster_statuses(state, lambda member: health_of(state, member, apps.get(member.application)))
     try:
         holds = holds_in(annotations_of(obj), datetime.now(UTC))
     except Blocked:
         holds = {}
     revision = state.rollout.revision
+    paused = is_paused(obj) and not pause_failure(obj)
     return Component(
         name=state.component,
         namespace=obj["metadata"]["namespace"],
         ready=is_ready(obj),
         observed=bool(revision) and state.contents[revision] == _content_of(obj),
-        phase="Paused" if is_paused(obj) else state.phase if revision else "Pending",
+        phase="Paused" if paused else state.phase if revision else "Pending",
         wave=dig(obj, "status", "wave", default=""),
         version=state.revision(revision).version if revision else "",
         revision=revision,

@@ -1,11 +1,17 @@
 """What files would give each cluster once their rollouts are complete, and how that differs from now."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 
-from argosy.core.findings import Blocked, field_name
+from argosy.api.errors import Refused
+from argosy.api.files import Checked, Paths, only_world
+from argosy.api.fleet.matrix import Setting, setting_of
+from argosy.argocd.cluster_secret import CLUSTER_SECRETS
+from argosy.core.apikinds import APPLICATION_SET, SECRET
+from argosy.core.findings import field_name
 from argosy.core.objects import Obj, Ref, ref_of
 from argosy.core.plan import Plan
 from argosy.core.snapshot import Snapshot
@@ -18,8 +24,10 @@ from argosy.fleet.components.revisions import Layers, Revision
 from argosy.fleet.components.rollout.state import ClusterState, State
 from argosy.fleet.components.selection import parallel_limit, waves_of
 from argosy.fleet.components.store import state_in
-from argosy.offline.evaluation import Evaluation
-from argosy.api.fleet.matrix import Setting, setting_of
+from argosy.offline.evaluation import Evaluation, evaluate
+
+if TYPE_CHECKING:
+    from argosy.kube.client import Client
 
 Action = Literal["add", "change", "remove", "keep"]
 
@@ -67,16 +75,36 @@ class Forecast(msgspec.Struct, rename="camel"):
     removals_need_approval: bool = False
 
 
-def forecasts_of(evaluation: Evaluation, *, specs: bool = True) -> list[Forecast]:
-    plans, world = evaluation.settling.plans, evaluation.settling.world
-    return [
-        _forecast(world.parsed(FleetComponent, obj), plans[ref], specs=specs)
-        for ref, obj in components_in(evaluation).items()
-        if plans[ref].objects
-    ]
+@dataclass(frozen=True)
+class FleetPlan(Checked):
+    """The FleetComponents of some files. Files with errors have no forecast worth asking for."""
+
+    _evaluation: Evaluation
+
+    def forecasts(self, *, specs: bool = True) -> list[Forecast]:
+        """For the clusters that the files hold."""
+        plans, world = self._evaluation.settling.plans, self._evaluation.settling.world
+        return [
+            _forecast(world.parsed(FleetComponent, obj), plans[ref], specs=specs)
+            for ref, obj in _components_in(self._evaluation).items()
+            if plans[ref].objects
+        ]
+
+    async def against(self, hub: "Client") -> list[Forecast]:
+        """For the hub's clusters too, with what would change on each."""
+        live = []
+        for namespace in {ref.namespace for ref in _components_in(self._evaluation)}:
+            live += await hub.list(SECRET, namespace, CLUSTER_SECRETS)
+            live += await hub.list(APPLICATION_SET, namespace)
+        return forecasts_against(self._evaluation, live)
 
 
-def components_in(evaluation: Evaluation) -> dict[Ref, Obj]:
+def plan_fleet(paths: Paths, *, namespace: str = "default") -> FleetPlan:
+    evaluation = evaluate(only_world(paths), namespace=namespace, thorough=False)
+    return FleetPlan(evaluation.problems, evaluation)
+
+
+def _components_in(evaluation: Evaluation) -> dict[Ref, Obj]:
     resources = evaluation.intake.resources
     return {ref: resources[ref] for ref in sorted(resources) if ref.api_kind == FLEET_COMPONENT.api_kind}
 
@@ -87,10 +115,10 @@ def forecasts_against(evaluation: Evaluation, live: Iterable[Obj]) -> list[Forec
     objects = {ref_of(obj): obj for obj in live}
     world = Snapshot((objects | intake.others | intake.resources).values())
     forecasts = []
-    for obj in components_in(evaluation).values():
+    for obj in _components_in(evaluation).values():
         plan = FLEET_COMPONENT.plan(obj, world)
         if not plan.objects:
-            raise Blocked(*(finding for finding in plan.findings if finding.blocks))
+            raise Refused(next(str(finding) for finding in plan.findings if finding.blocks))
         component, stored = world.parsed(FleetComponent, obj), objects.get(plan.objects[0].ref)
         forecasts.append(_compared(_forecast(component, plan), component, stored))
     return forecasts

@@ -1,10 +1,15 @@
 """Whether a hub has finished with a version, so that a pipeline may take it to the next."""
 
-from typing import Literal
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import aclosing, suppress
+from typing import Literal, NamedTuple
 
 import msgspec
 
-from argosy.api.fleet.matrix import Cell, Component
+from argosy.api.discovery import choose
+from argosy.api.fleet.matrix import Cell, Component, Matrix
+from argosy.api.fleet.reader import FleetReader, follow_all
 
 _SHORTEST_COMMIT = 7
 
@@ -15,6 +20,46 @@ class Verdict(msgspec.Struct, frozen=True):
     message: str
     exceptions: dict[str, str] = {}
     """The clusters that are pinned, held or skipped, and which of these."""
+
+
+class Progress(NamedTuple):
+    hubs: list[Matrix]
+    verdicts: list[Verdict]
+    """One for each hub."""
+
+    @property
+    def is_pending(self) -> bool:
+        outcomes = {verdict.outcome for verdict in self.verdicts}
+        return "Pending" in outcomes and "Blocked" not in outcomes
+
+
+async def wait_for(
+    readers: Sequence[FleetReader], wanted: str | None, timeout: float, report: Callable[[Progress], None]
+) -> Progress:
+    """Until every hub has reached the version, one is blocked, or the time is up."""
+
+    def judged(hubs: list[Matrix]) -> Progress:
+        pairs = zip(hubs, readers, strict=True)
+        return Progress(hubs, [_verdict_of(hub, reader.own_namespace, wanted) for hub, reader in pairs])
+
+    reported: list[Verdict] = []
+    async with aclosing(follow_all(readers)) as changes:
+        progress = judged(await anext(changes))
+        with suppress(TimeoutError):
+            async with asyncio.timeout(timeout):
+                while progress.is_pending:
+                    if progress.verdicts != reported:
+                        reported = progress.verdicts
+                        report(progress)
+                    progress = judged(await anext(changes))
+    return progress
+
+
+def _verdict_of(hub: Matrix, own_namespace: str, wanted: str | None) -> Verdict:
+    if hub.failure or not hub.components:
+        return Verdict("Pending", hub.failure or "no such component")
+    namesakes = {component.namespace: component for component in hub.components}
+    return verdict_on(namesakes[choose(hub.components[0].name, list(namesakes), own_namespace)], wanted)
 
 
 def verdict_on(component: Component, wanted: str | None) -> Verdict:

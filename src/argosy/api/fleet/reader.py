@@ -1,33 +1,43 @@
-"""The matrix of a live hub, once or as it changes."""
+"""The matrices of live hubs, once or as they change."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Sequence
+from typing import Self
 
 import msgspec
 
+from argosy.api.discovery import readable_scope
+from argosy.api.feed import Feed
+from argosy.api.fleet.matrix import Matrix, matrix_of
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET
 from argosy.core.selectors import EVERYTHING, Selector
 from argosy.fleet.components.application_set import COMPONENT_LABEL
 from argosy.fleet.components.model import FleetComponent
 from argosy.kube.client import Client
-from argosy.kube.errors import ApiError, KubeError, NotServed
-from argosy.api.feed import Feed
-from argosy.api.fleet.matrix import Matrix, matrix_of
+from argosy.kube.errors import KubeError, NotServed
 
-COMPONENT = FleetComponent.api_kind()
-
-_PAUSE = 0.5
+_COMPONENT = FleetComponent.api_kind()
+_DEBOUNCE_SECONDS = 0.5
 
 
 class FleetReader:
-    """With no namespace it reads all, and with no name every component."""
+    """Reads one hub: with no namespace all of them, and with no name every component."""
 
-    def __init__(self, client: Client, namespace: str | None = None, name: str | None = None) -> None:
+    def __init__(self, client: Client, namespace: str | None, name: str | None) -> None:
+        self.own_namespace = client.connection.namespace
         self._context, self._name = client.connection.context, name
         self._changed: asyncio.Event | None = None
         generated = Selector.of({COMPONENT_LABEL: name}) if name else Selector.having(COMPONENT_LABEL)
-        selectors = {COMPONENT: EVERYTHING, APPLICATION_SET: generated, APPLICATION: generated}
+        selectors = {_COMPONENT: EVERYTHING, APPLICATION_SET: generated, APPLICATION: generated}
         self._feeds = [Feed(client, kind, self._notify, namespace, selectors[kind]) for kind in selectors]
+
+    @classmethod
+    async def open(
+        cls, client: Client, name: str | None, namespace: str | None, *, all_namespaces: bool = False
+    ) -> Self:
+        return cls(
+            client, None if all_namespaces else await readable_scope(client, _COMPONENT, namespace), name
+        )
 
     async def read(self) -> Matrix:
         for feed in self._feeds:
@@ -54,33 +64,25 @@ class FleetReader:
 
 def _failure_of(feed: Feed) -> KubeError | None:
     """A hub that has no Argo CD yet lacks its kinds, and the components say so themselves."""
-    is_harmless = isinstance(feed.refusal, NotServed) and feed.api_kind != COMPONENT
+    is_harmless = isinstance(feed.refusal, NotServed) and feed.api_kind != _COMPONENT
     return feed.failure or (None if is_harmless else feed.refusal)
+
+
+async def read_all(readers: Sequence[FleetReader]) -> list[Matrix]:
+    return await asyncio.gather(*(reader.read() for reader in readers))
 
 
 async def follow_all(readers: Sequence[FleetReader]) -> AsyncGenerator[list[Matrix], None]:
     """The hubs' matrices: at once, and then whenever one differs."""
-    yield (shown := list(await asyncio.gather(*(reader.read() for reader in readers))))
+    yield (shown := await read_all(readers))
     changed = asyncio.Event()
     watches = [asyncio.create_task(reader.keep_current(changed)) for reader in readers]
     try:
         while await changed.wait():
-            await asyncio.sleep(_PAUSE)
+            await asyncio.sleep(_DEBOUNCE_SECONDS)
             changed.clear()
             if (matrices := [reader.matrix() for reader in readers]) != shown:
                 yield (shown := matrices)
     finally:
         for watch in watches:
             watch.cancel()
-
-
-async def readable_scope(client: Client, namespace: str | None) -> str | None:
-    """With no namespace given: all of them or, for someone who may not list all, the context's."""
-    if namespace is None:
-        try:
-            await client.request("GET", await client.path(COMPONENT), params={"limit": "1"})
-        except ApiError as refusal:
-            if refusal.code != 403:
-                raise
-            return client.connection.namespace
-    return namespace

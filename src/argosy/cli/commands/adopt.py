@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from argosy.cli.changes import echo_changes, tally
+from argosy.cli.changes import as_json, echo_changes, tally
 from argosy.cli.cluster import cluster_options, with_cluster
 from argosy.cli.durations import timeout_option
 from argosy.cli.migrating import documents_in, echo_notes, notes_as_json, refusals_exit, selector_option
@@ -17,7 +17,6 @@ from argosy.migrate.adopting import install, teams
 from argosy.migrate.adopting import undo as undoing
 from argosy.migrate.adopting.record import INSTALL
 from argosy.migrate.adopting.steps import Proposal, Session
-from argosy.preview.reports import as_json
 
 
 @click.command("adopt")

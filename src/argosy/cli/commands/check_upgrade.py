@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
+from argosy.api import Problem
+from argosy.api.upgrade import UpgradeReport, read_installs, report_on, report_on_files
 from argosy.argocd.versions import MINORS, NEWEST, Version
 from argosy.cli.cluster import cluster_options, with_cluster
 from argosy.cli.options import echo_json, output_option
+from argosy.cli.problems import as_json, as_text
 from argosy.core.text import counted, printable
-from argosy.files.documents import Problem
-from argosy.cli.problems import as_json, as_text, tally
-from argosy.api.upgrade import UpgradeReport, read_installs, report_on, report_on_files
 
 
 def _version(context: click.Context, parameter: click.Parameter, text: Any) -> Version | None:
@@ -62,7 +62,7 @@ def command(
         within = None if all_namespaces else namespace
         objects = with_cluster(kubeconfig, context, lambda client: read_installs(client, within))
         report = report_on(objects, {}, present, target)
-    errors, warnings = tally(report.problems)
+    errors, warnings = len(report.errors), len(report.warnings)
     if output == "json":
         installs = [
             {"namespace": name, "version": version and str(version)} for name, version in report.installs

@@ -1,25 +1,19 @@
 """`argosy cluster join` and `argosy cluster leave`"""
 
-from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import click
 
 from argosy.api.clusters.join import Joining, join_cluster
 from argosy.api.clusters.leave import leave_cluster
-from argosy.api.errors import Refused
 from argosy.cli.cluster import cluster_options, with_cluster
 from argosy.cli.durations import timeout_option
-from argosy.cli.options import echo_json, output_option
-from argosy.core.objects import Obj
+from argosy.cli.options import echo_json, exit_on_refusal, output_option
 from argosy.core.text import printable
 from argosy.fleet.clusters.addresses import check_server
 from argosy.fleet.clusters.model import TargetCluster
-from argosy.kube.client import Client
 from argosy.kube.kubeconfig import load_connection
-
-T = TypeVar("T")
 
 _namespace_option = click.option(
     "-n", "--namespace", default="argocd", show_default=True, help="The namespace of the hub's Argo CD."
@@ -44,13 +38,6 @@ def _server(context: click.Context, parameter: click.Parameter, url: str | None)
         return url and check_server(url)
     except ValueError as unusable:
         raise click.BadParameter(f"it {unusable}") from None
-
-
-def _on_hub(kubeconfig: Path | None, context: str | None, work: Callable[[Client], Awaitable[T]]) -> T:
-    try:
-        return with_cluster(kubeconfig, context, work)
-    except Refused as refused:
-        raise click.ClickException(printable(str(refused))) from None
 
 
 @click.group("cluster")
@@ -87,6 +74,7 @@ def command() -> None:
 @_namespace_option
 @_timeout_option
 @cluster_options
+@exit_on_refusal()
 def join(
     name: str,
     from_context: str,
@@ -109,12 +97,11 @@ def join(
     """
     cluster = TargetCluster.api_kind().ref(name, namespace)
     joining = Joining(cluster, labels, annotations, namespaces, service_account_namespace, server)
-
-    async def work(hub: Client) -> Obj:
-        admin = load_connection(from_kubeconfig or kubeconfig, from_context)
-        return await join_cluster(hub, admin, joining, timeout, _report)
-
-    status = _on_hub(kubeconfig, context, work)["status"]
+    admin = partial(load_connection, from_kubeconfig or kubeconfig, from_context)
+    joined = with_cluster(
+        kubeconfig, context, lambda hub: join_cluster(hub, admin(), joining, timeout, _report)
+    )
+    status = joined["status"]
     facts = ("server", "kubernetesVersion", "serviceAccount", "tokenExpiresAt")
     if output == "json":
         result = {"name": name, "namespace": namespace, **{fact: status.get(fact) for fact in facts}}
@@ -130,6 +117,7 @@ def join(
 @_namespace_option
 @_timeout_option
 @cluster_options
+@exit_on_refusal()
 def leave(
     name: str,
     delete_workloads: bool,
@@ -145,7 +133,7 @@ def leave(
     """
     cluster = TargetCluster.api_kind().ref(name, namespace)
     options = {"delete_workloads": delete_workloads, "force": force}
-    _on_hub(
+    with_cluster(
         kubeconfig,
         context,
         lambda hub: leave_cluster(hub, cluster, **options, seconds=timeout, report=_report),

@@ -4,15 +4,12 @@ from pathlib import Path
 
 import click
 
-from argosy.cli.changes import echo_changes, tally
-from argosy.cli.cluster import cluster_options, with_cluster
-from argosy.cli.options import echo_json, output_option, paths_argument
-from argosy.cli.worlds import only_world
-from argosy.kube.client import Client
+from argosy.api.diff import diff
+from argosy.api.errors import Ambiguous
 from argosy.cli import problems as problem_reports
-from argosy.preview.comparison import Comparison, compare
-from argosy.preview.reports import as_json
-from argosy.api.discovery import served_kinds
+from argosy.cli.changes import as_json, echo_changes, tally
+from argosy.cli.cluster import cluster_options, with_cluster
+from argosy.cli.options import echo_json, exit_on_refusal, output_option, paths_argument
 
 
 @click.command("diff")
@@ -25,6 +22,7 @@ from argosy.api.discovery import served_kinds
 )
 @output_option("text", "json")
 @cluster_options
+@exit_on_refusal(Ambiguous)
 def command(
     paths: tuple[str, ...],
     namespace: str | None,
@@ -38,13 +36,7 @@ def command(
     It only reads, with your rights, and prints no value of a Secret. Resources that the files affect are
     included, such as all teams for a change of the Platform. Differences or errors exit 1.
     """
-    loaded = only_world(paths)
-
-    async def work(client: Client) -> Comparison:
-        await served_kinds(client)
-        return await compare(client, loaded, namespace or client.connection.namespace, prune=prune)
-
-    comparison = with_cluster(kubeconfig, context, work)
+    comparison = with_cluster(kubeconfig, context, lambda client: diff(client, paths, namespace, prune=prune))
     problems, failed = comparison.evaluation.problems, comparison.evaluation.failed
     changes = [] if failed else comparison.changes
     if output == "json":
@@ -52,7 +44,6 @@ def command(
         echo_json({"changes": [as_json(change) for change in changes], "findings": findings})
     else:
         echo_changes(changes)
-        for problem in problems:
-            click.echo(problem_reports.as_text(problem), err=True)
+        problem_reports.echo_problems(problems)
         click.echo("Nothing is compared until the errors are fixed." if failed else tally(changes), err=True)
     raise SystemExit(1 if failed or changes else 0)

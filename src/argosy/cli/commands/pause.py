@@ -1,11 +1,13 @@
 """`argosy pause`"""
 
+from functools import partial
 from pathlib import Path
 
 import click
 
+from argosy.api.pause import pause
 from argosy.cli.cluster import with_cluster
-from argosy.cli.pausing import resource_parameters, set_pause
+from argosy.cli.pausing import echo_outcome, resource_parameters
 
 
 @click.command("pause")
@@ -22,9 +24,10 @@ def command(
 ) -> None:
     """Stop all of Argosy's writes for a resource, for an incident.
 
-    Its objects stay as they are and may be edited by hand. An app stops syncing automatically.
+    Its objects stay as they are and may be edited by hand. An app stops syncing automatically. It
+    exits 1 if the operator cannot carry the pause out.
     """
     if reason == "false":
         raise click.BadParameter('"false" would mean that it is not paused', param_hint="--reason")
-    why = reason or "true"
-    with_cluster(kubeconfig, context, lambda client: set_pause(client, kind, name, namespace, why, timeout))
+    work = partial(pause, kind=kind, name=name, namespace=namespace, reason=reason, timeout=timeout)
+    echo_outcome(with_cluster(kubeconfig, context, work), "paused", timeout)

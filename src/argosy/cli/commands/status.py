@@ -5,15 +5,12 @@ from pathlib import Path
 
 import click
 
+from argosy.api.status import Limit, ResourceStatus, read_status
 from argosy.cli.cluster import cluster_options, with_cluster
 from argosy.cli.options import echo_json, output_option
 from argosy.cli.tables import table
 from argosy.core.objects import ApiKind
 from argosy.core.text import printable
-from argosy.kube.client import Client
-from argosy.kube.errors import KubeError
-from argosy.api.discovery import kind_called, served_kinds
-from argosy.api.status import ResourceStatus, overview
 
 
 @click.command("status")
@@ -38,8 +35,12 @@ def command(
     conditions and objects are shown too. The exit code is 1 if anything is not ready.
     """
     within = None if all_namespaces else namespace
-    statuses = with_cluster(kubeconfig, context, lambda client: _gather(client, kind, within))
-    statuses = [status for status in statuses if name in (None, status.ref.name)]
+    statuses, limits = with_cluster(
+        kubeconfig,
+        context,
+        lambda hub: read_status(hub, kind, name, namespace, all_namespaces=all_namespaces),
+    )
+    _echo_limits(limits, within)
     if output == "json":
         echo_json({"resources": [status.dump() for status in statuses]})
     elif statuses:
@@ -55,17 +56,12 @@ def command(
     raise SystemExit(0 if is_fine else 1)
 
 
-async def _gather(client: Client, word: str | None, namespace: str | None) -> list[ResourceStatus]:
-    kinds = await served_kinds(client)
-    kinds = [kind_called(word, kinds)] if word else [k for k in kinds if k.namespaced or not namespace]
-    found = await overview(client, kinds, namespace)
-    if found.unreadable:
-        names = ", ".join(kind.api_kind.kind for kind in found.unreadable)
-        where = f"in {namespace}" if namespace else "in all namespaces; -n looks in one"
-        if len(found.unreadable) == len(kinds):
-            raise KubeError(f"you may not list {names} {where}")
-        click.echo(f"Not shown, as you may not list {names} {where}.", err=True)
-    return found.statuses
+def _echo_limits(limits: list[Limit], within: str | None) -> None:
+    for own in dict.fromkeys(limit.namespace for limit in limits):
+        kinds = ", ".join(limit.kind for limit in limits if limit.namespace == own)
+        where = f"in {within}" if within else "in all namespaces; -n looks in one"
+        shown = f"Shown only for {own}" if own else "Not shown"
+        click.echo(f"{shown}, as you may not list {kinds} {where}.", err=True)
 
 
 def _listing(statuses: list[ResourceStatus]) -> str:

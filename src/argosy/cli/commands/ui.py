@@ -5,18 +5,13 @@ import contextlib
 import os
 import signal
 import webbrowser
-from collections.abc import AsyncIterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
 import click
 
-from argosy.cli.cluster import ClusterFailure, kubeconfig_option
-from argosy.kube.client import Client
-from argosy.kube.connection import Connection
-from argosy.kube.errors import KubeError
-from argosy.kube.kubeconfig import load_connection
-from argosy.api.overview import Hub
+from argosy.cli.cluster import ClusterFailure, kubeconfig_option, with_clusters
+from argosy.ui.content import Hub
 from argosy.ui.page import exported_page
 from argosy.ui.server import serving
 
@@ -50,33 +45,29 @@ def command(
 
     The page is read-only, is served on loopback, and shows what your own kubeconfig may read.
     """
-    try:
-        connections = [load_connection(kubeconfig, context) for context in dict.fromkeys(contexts or [None])]
-        if export:
-            asyncio.run(_export(connections, namespace, export))
-        else:
-            asyncio.run(_serve(connections, namespace, port, open_browser))
-    except KubeError as failed:
-        raise ClusterFailure(str(failed)) from None
+    with_clusters(
+        kubeconfig,
+        list(dict.fromkeys(contexts)),
+        lambda clients: _show([Hub(client, namespace) for client in clients], export, port, open_browser),
+    )
 
 
-@contextlib.asynccontextmanager
-async def _read(connections: Sequence[Connection], namespace: str | None) -> AsyncIterator[list[Hub]]:
+async def _show(hubs: list[Hub], export: Path | None, port: int, open_browser: bool) -> None:
     """A context that is away is shown as such, as long as one answers."""
-    async with contextlib.AsyncExitStack() as stack:
-        hubs = [Hub(await stack.enter_async_context(Client(each)), namespace) for each in connections]
-        await asyncio.gather(*(hub.read() for hub in hubs))
-        failures = [f"{hub.context}: {hub.failure}" for hub in hubs if hub.failure]
-        if len(failures) == len(hubs):
-            raise ClusterFailure("\n".join(failures))
-        for failure in failures:
-            click.echo(f"Warning: {failure}", err=True)
-        yield hubs
+    await asyncio.gather(*(hub.read() for hub in hubs))
+    failures = [f"{hub.context}: {hub.failure}" for hub in hubs if hub.failure]
+    if len(failures) == len(hubs):
+        raise ClusterFailure("\n".join(failures))
+    for failure in failures:
+        click.echo(f"Warning: {failure}", err=True)
+    if export:
+        _export(hubs, export)
+    else:
+        await _serve(hubs, port, open_browser)
 
 
-async def _export(connections: Sequence[Connection], namespace: str | None, file: Path) -> None:
-    async with _read(connections, namespace) as hubs:
-        page = exported_page([hub.content() for hub in hubs], datetime.now(UTC))
+def _export(hubs: list[Hub], file: Path) -> None:
+    page = exported_page([hub.content() for hub in hubs], datetime.now(UTC))
     try:
         file.write_text(page, encoding="utf-8")
     except OSError as unwritable:
@@ -84,10 +75,8 @@ async def _export(connections: Sequence[Connection], namespace: str | None, file
     click.echo(f"Wrote {file}", err=True)
 
 
-async def _serve(
-    connections: Sequence[Connection], namespace: str | None, port: int, open_browser: bool
-) -> None:
-    async with _read(connections, namespace) as hubs, contextlib.AsyncExitStack() as stack:
+async def _serve(hubs: list[Hub], port: int, open_browser: bool) -> None:
+    async with contextlib.AsyncExitStack() as stack:
         try:
             url = await stack.enter_async_context(serving(hubs, port))
         except OSError as taken:

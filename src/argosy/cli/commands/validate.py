@@ -2,7 +2,9 @@
 
 import click
 
+from argosy import api
 from argosy.cli.options import echo_json, file_namespace_option, output_option, paths_argument
+from argosy.cli.problems import as_annotation, as_json, as_text
 from argosy.cli.startup import short_lived
 from argosy.core.text import counted
 
@@ -19,25 +21,14 @@ def command(paths: tuple[str, ...], namespace: str, output: str) -> None:
     mistake is a line "file:line: severity: field: what is wrong; how to fix it". Errors exit 1;
     warnings alone exit 0. Other tools' kinds are passed over.
     """
-    from argosy.offline.evaluation import evaluate, in_order
-    from argosy.cli.problems import as_annotation, as_json, as_text, tally
-    from argosy.offline.worlds import worlds_of
-
-    found = []
-    resources = set()
-    for world in worlds_of(paths):
-        evaluation = evaluate(world, namespace=namespace, thorough=False)
-        found += evaluation.problems
-        resources |= {(document.location, ref) for ref, document in evaluation.intake.documents.items()}
-    problems = in_order(found)
-    errors, warnings = tally(problems)
-
+    result = api.validate(paths, namespace=namespace)
+    resources, errors, warnings = len(result.resources), len(result.errors), len(result.warnings)
     if output == "json":
-        findings = [as_json(problem) for problem in problems]
-        echo_json({"resources": len(resources), "errors": errors, "warnings": warnings, "findings": findings})
+        findings = [as_json(problem) for problem in result.problems]
+        echo_json({"resources": resources, "errors": errors, "warnings": warnings, "findings": findings})
     else:
-        for problem in problems:
+        for problem in result.problems:
             click.echo(as_annotation(problem) if output == "github" else as_text(problem))
         counts = counted(errors, "error"), counted(warnings, "warning")
-        click.echo(f"Checked {counted(len(resources), 'resource')}: {', '.join(counts)}.", err=True)
+        click.echo(f"Checked {counted(resources, 'resource')}: {', '.join(counts)}.", err=True)
     raise SystemExit(1 if errors else 0)

@@ -1,39 +1,33 @@
 """`argosy fleet approve`, `retry`, `rollback`, `skip` and `hold`"""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
+from argosy.api.fleet.actions import Rollout
 from argosy.cli.cluster import cluster_options, with_cluster
 from argosy.cli.durations import seconds
-from argosy.cli.fleet.options import namespace_option
-from argosy.cli.options import F
+from argosy.cli.options import F, exit_on_refusal, hub_namespace_option
 from argosy.core.text import printable
-from argosy.fleet.components.actions import Action, ActionBuilder, Refused
-from argosy.kube.client import Client
-from argosy.api.fleet.actions import find_component, give_order
 
 
 def _component_options(command: F) -> F:
-    return click.argument("component")(namespace_option(cluster_options(command)))
+    return click.argument("component")(hub_namespace_option(cluster_options(command)))
 
 
-def _give(
-    write: Callable[[ActionBuilder], Action],
+@exit_on_refusal()
+def _steer(
+    act: Callable[[Rollout], Awaitable[str]],
     component: str,
     namespace: str | None,
     kubeconfig: Path | None,
     context: str | None,
 ) -> None:
-    async def work(client: Client) -> str:
-        return await give_order(client, await find_component(client, namespace, component), write)
-
-    try:
-        click.echo(printable(with_cluster(kubeconfig, context, work)))
-    except Refused as refused:
-        raise click.ClickException(printable(str(refused))) from None
+    click.echo(
+        printable(with_cluster(kubeconfig, context, lambda hub: act(Rollout(hub, component, namespace))))
+    )
 
 
 @click.command()
@@ -48,14 +42,14 @@ def approve(skip_soak: bool, wave: str | None, removals: bool, **target: Any) ->
     """
     if removals and (wave or skip_soak):
         raise click.UsageError("--removals goes with neither --wave nor --skip-soak")
-    _give(lambda actions: actions.approve(wave=wave, removals=removals, skip_soak=skip_soak), **target)
+    _steer(lambda rollout: rollout.approve(wave=wave, removals=removals, skip_soak=skip_soak), **target)
 
 
 @click.command()
 @_component_options
 def retry(**target: Any) -> None:
     """Try the failed clusters again or, after a rollback, the whole rollout."""
-    _give(ActionBuilder.retry, **target)
+    _steer(Rollout.retry, **target)
 
 
 @click.command()
@@ -65,7 +59,7 @@ def rollback(**target: Any) -> None:
 
     The component's spec stays as it is. The rollback holds until that changes, or until `retry`.
     """
-    _give(ActionBuilder.rollback, **target)
+    _steer(Rollout.rollback, **target)
 
 
 @click.command()
@@ -74,7 +68,7 @@ def rollback(**target: Any) -> None:
 @click.option("--undo", is_flag=True, help="Take the cluster into the rollout again.")
 def skip(cluster: str, undo: bool, **target: Any) -> None:
     """Let the rollout go on without one cluster, which keeps what it has until the next revision."""
-    _give(lambda actions: actions.skip(cluster, undo=undo), **target)
+    _steer(lambda rollout: rollout.skip(cluster, undo=undo), **target)
 
 
 @click.command()
@@ -86,4 +80,4 @@ def hold(cluster: str, duration: int | None, release: bool, **target: Any) -> No
     """Stop syncing and changing one cluster for a while, to fix it by hand."""
     if release == (duration is not None):
         raise click.UsageError("give either --for DURATION or --release")
-    _give(lambda actions: actions.hold(cluster, duration or 0), **target)
+    _steer(lambda rollout: rollout.hold(cluster, duration or 0), **target)

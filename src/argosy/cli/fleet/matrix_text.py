@@ -4,10 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from argosy.api.fleet.matrix import Cell, Component, Matrix
 from argosy.cli.tables import table
 from argosy.core.text import printable, some
-from argosy.fleet.components.status import PROBLEMS
-from argosy.api.fleet.matrix import Cell, Component, Matrix
 
 _FEW = 5
 """Up to so many clusters that stand alike are listed one by one."""
@@ -44,7 +43,7 @@ def _overview(hub: Matrix, expand: bool) -> Iterator[str]:
     problems = [
         [_title(component, hub), *row]
         for component in hub.components
-        for row in _cell_rows((cell for cell in component.cells if cell.state in PROBLEMS), expand)
+        for row in _cell_rows((cell for cell in component.cells if cell.is_problem), expand)
     ]
     yield table([["COMPONENT", *_CELL_HEADER], *problems]) if problems else ""
     for start in range(0, len(hub.components), _COLUMNS):

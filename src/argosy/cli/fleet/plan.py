@@ -3,36 +3,20 @@
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 import msgspec
 
-from argosy.argocd.cluster_secret import CLUSTER_SECRETS
+from argosy.api.errors import Ambiguous
+from argosy.api.fleet.plan import ClusterForecast, Forecast, WaveForecast, plan_fleet
 from argosy.cli.cluster import cluster_options, with_cluster
-from argosy.cli.options import file_namespace_option, output_option, paths_argument
+from argosy.cli.options import exit_on_refusal, file_namespace_option, output_option, paths_argument
+from argosy.cli.problems import echo_problems
 from argosy.cli.startup import short_lived
 from argosy.cli.tables import table
-from argosy.cli.worlds import only_world
-from argosy.core.apikinds import APPLICATION_SET, SECRET
-from argosy.core.findings import Blocked
-from argosy.core.objects import Obj, canonical_json
+from argosy.core.objects import canonical_json
 from argosy.core.text import counted, printable
-from argosy.offline.evaluation import Evaluation, evaluate
-from argosy.cli.problems import as_text
-from argosy.api.fleet.plan import (
-    ClusterForecast,
-    Forecast,
-    WaveForecast,
-    components_in,
-    forecasts_against,
-    forecasts_of,
-)
-
-if TYPE_CHECKING:
-    from argosy.kube.client import Client
 
 
 @click.command()
@@ -43,6 +27,7 @@ if TYPE_CHECKING:
 @click.option("--cluster", "only", multiple=True, metavar="NAME", help="Show only this cluster. Repeatable.")
 @output_option("text", "json")
 @short_lived()
+@exit_on_refusal(Ambiguous)
 def plan(
     paths: tuple[str, ...],
     namespace: str,
@@ -57,16 +42,18 @@ def plan(
     PATH holds FleetComponents, and the clusters as TargetClusters or as Argo CD's cluster Secrets. It
     exits 1 if the files have errors or, with --live, if anything would change.
     """
-    evaluation = evaluate(only_world(paths), namespace=namespace, thorough=False)
-    for problem in evaluation.problems:
-        click.echo(as_text(problem), err=True)
-    if evaluation.failed:
+    planned = plan_fleet(paths, namespace=namespace)
+    echo_problems(planned.problems)
+    if planned.errors:
         raise SystemExit(1)
-    forecasts = (
-        _against_hub(evaluation, kubeconfig, context)
-        if live
-        else forecasts_of(evaluation, specs=output == "json")
-    )
+    if live:
+        forecasts = with_cluster(kubeconfig, context, planned.against)
+        told = {str(problem.finding) for problem in planned.problems}
+        for forecast in forecasts:
+            for warning in (warning for warning in forecast.warnings if warning not in told):
+                click.echo(printable(f"{forecast.namespace}/{forecast.name}: warning: {warning}"), err=True)
+    else:
+        forecasts = planned.forecasts(specs=output == "json")
     for forecast in forecasts if only else ():
         forecast.clusters = [cluster for cluster in forecast.clusters if cluster.cluster in only]
     if output == "json":
@@ -80,27 +67,6 @@ def plan(
         )
     actions = {cluster.action for forecast in forecasts for cluster in forecast.clusters}
     raise SystemExit(1 if actions & {"add", "change", "remove"} else 0)
-
-
-def _against_hub(evaluation: Evaluation, kubeconfig: Path | None, context: str | None) -> list[Forecast]:
-    live = with_cluster(kubeconfig, context, partial(_read_hub, evaluation))
-    try:
-        forecasts = forecasts_against(evaluation, live)
-    except Blocked as blocked:
-        raise click.ClickException(printable(str(blocked.findings[0]))) from None
-    told = {str(problem.finding) for problem in evaluation.problems}
-    for forecast in forecasts:
-        for warning in (warning for warning in forecast.warnings if warning not in told):
-            click.echo(printable(f"{forecast.namespace}/{forecast.name}: warning: {warning}"), err=True)
-    return forecasts
-
-
-async def _read_hub(evaluation: Evaluation, client: "Client") -> list[Obj]:
-    objects = []
-    for namespace in {ref.namespace for ref in components_in(evaluation)}:
-        objects += await client.list(SECRET, namespace, CLUSTER_SECRETS)
-        objects += await client.list(APPLICATION_SET, namespace)
-    return objects
 
 
 def _echo_json(forecasts: list[Forecast]) -> None:

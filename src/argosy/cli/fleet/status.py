@@ -1,34 +1,34 @@
 """`argosy fleet status`"""
 
-import asyncio
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import AsyncExitStack, aclosing, suppress
+from contextlib import aclosing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 import msgspec
 
-from argosy.cli.cluster import ClusterFailure, kubeconfig_option
+from argosy.api.errors import Ambiguous
+from argosy.api.fleet.matrix import Matrix
+from argosy.api.fleet.promotion import Progress, Verdict, wait_for
+from argosy.api.fleet.reader import FleetReader, follow_all, read_all
+from argosy.cli.cluster import kubeconfig_option, with_clusters
 from argosy.cli.durations import timeout_option
 from argosy.cli.fleet.matrix_text import hubs_text
-from argosy.cli.fleet.options import namespace_option
-from argosy.cli.options import echo_json, output_option
+from argosy.cli.options import echo_json, exit_on_refusal, hub_namespace_option, output_option
 from argosy.core.names import label_value
 from argosy.core.text import printable
-from argosy.kube.client import Client
-from argosy.kube.errors import KubeError
-from argosy.kube.kubeconfig import load_connection
-from argosy.api.fleet.matrix import Matrix
-from argosy.api.fleet.promotion import Verdict, verdict_on
-from argosy.api.fleet.reader import FleetReader, follow_all, readable_scope
+
+if TYPE_CHECKING:
+    from argosy.kube.client import Client
 
 Show = Callable[[Sequence[Matrix], Sequence[Verdict]], None]
 
 
 @click.command()
 @click.argument("component", required=False)
-@namespace_option
+@hub_namespace_option
 @click.option("-A", "--all-namespaces", is_flag=True, help="Look in all namespaces, as is the default.")
 @kubeconfig_option
 @click.option("--context", "contexts", multiple=True, help="A hub's context. Repeat it to see several.")
@@ -38,6 +38,7 @@ Show = Callable[[Sequence[Matrix], Sequence[Verdict]], None]
 @click.option("--revision", metavar="X", help="For --wait: a version, a commit, or a revision's name.")
 @timeout_option("1h", "How long --wait waits.")
 @output_option("text", "json")
+@exit_on_refusal(Ambiguous)
 def status(
     component: str | None,
     namespace: str | None,
@@ -71,25 +72,19 @@ def status(
         for hub in (hub for hub in hubs if hub.failure):
             click.echo(printable(f"Warning: {hub.context} may be out of date: {hub.failure}"), err=True)
 
-    async def run() -> bool:
-        async with AsyncExitStack() as stack:
-            readers = []
-            for context in contexts or [None]:
-                client = await stack.enter_async_context(Client(load_connection(kubeconfig, context)))
-                scope = None if all_namespaces else await readable_scope(client, namespace)
-                readers.append(FleetReader(client, scope, component))
-            if wait:
-                return await _wait(readers, revision, timeout, show)
-            return await (_watch(readers, show, output) if watch else _once(readers, show, component))
+    async def run(clients: Sequence["Client"]) -> bool:
+        readers = [
+            await FleetReader.open(c, component, namespace, all_namespaces=all_namespaces) for c in clients
+        ]
+        if wait:
+            return await _wait(readers, revision, timeout, show)
+        return await (_watch(readers, show, output) if watch else _once(readers, show, component))
 
-    try:
-        raise SystemExit(0 if asyncio.run(run()) else 1)
-    except KubeError as failed:
-        raise ClusterFailure(str(failed)) from None
+    raise SystemExit(0 if with_clusters(kubeconfig, contexts, run) else 1)
 
 
 async def _once(readers: list[FleetReader], show: Show, name: str | None) -> bool:
-    hubs = await asyncio.gather(*(reader.read() for reader in readers))
+    hubs = await read_all(readers)
     show(hubs, ())
     components = [component for hub in hubs for component in hub.components]
     return bool(components or not name) and all(component.ready for component in components)
@@ -105,39 +100,16 @@ async def _watch(readers: list[FleetReader], show: Show, output: str) -> bool:
 
 
 async def _wait(readers: list[FleetReader], revision: str | None, timeout: int, show: Show) -> bool:
-    told: list[Verdict] = []
-    async with aclosing(follow_all(readers)) as changes:
-        hubs = await anext(changes)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(timeout):
-                while _undecided(verdicts := [_verdict(hub, revision) for hub in hubs]):
-                    if verdicts != told:
-                        _tell(hubs, told := verdicts, exceptions=False)
-                    hubs = await anext(changes)
-    show(hubs, verdicts)
-    _tell(hubs, verdicts, exceptions=True)
-    if _undecided(verdicts):
+    progress = await wait_for(readers, revision, timeout, _echo_verdicts)
+    show(*progress)
+    _echo_verdicts(progress, exceptions=True)
+    if progress.is_pending:
         click.echo(f"Gave up after {timeout} s.", err=True)
-    return all(verdict.outcome == "Reached" for verdict in verdicts)
+    return all(verdict.outcome == "Reached" for verdict in progress.verdicts)
 
 
-def _verdict(hub: Matrix, revision: str | None) -> Verdict:
-    if hub.failure:
-        return Verdict("Pending", hub.failure)
-    if len(hub.components) > 1:
-        raise click.UsageError("several namespaces have a component of that name; choose one with -n")
-    return (
-        verdict_on(hub.components[0], revision) if hub.components else Verdict("Pending", "no such component")
-    )
-
-
-def _undecided(verdicts: Sequence[Verdict]) -> bool:
-    outcomes = {verdict.outcome for verdict in verdicts}
-    return "Pending" in outcomes and "Blocked" not in outcomes
-
-
-def _tell(hubs: Sequence[Matrix], verdicts: Sequence[Verdict], *, exceptions: bool) -> None:
-    for hub, verdict in zip(hubs, verdicts, strict=True):
+def _echo_verdicts(progress: Progress, *, exceptions: bool = False) -> None:
+    for hub, verdict in zip(progress.hubs, progress.verdicts, strict=True):
         click.echo(printable(f"{hub.context}: {verdict.outcome}: {verdict.message}"), err=True)
         for cluster, why in verdict.exceptions.items() if exceptions else ():
             click.echo(printable(f"  {cluster} is {why}"), err=True)
