@@ -2,7 +2,8 @@
 
 import pytest
 
-from argosy.core.apikinds import DEPLOYMENT, SECRET
+from argosy.argocd.workloads import SERVER
+from argosy.core.apikinds import DEPLOYMENT, INGRESS, SECRET
 from argosy.core.objects import dig
 from argosy.migrate.importing.importer import import_documents
 from argosy.migrate.importing.manifests import workload_of
@@ -137,3 +138,23 @@ def test_a_secret_in_an_argument_is_left_out():
 
     assert dig(imported.resources[0], "spec", "redis", "args") == ["--maxmemory", "1gb"]
     assert "hunter2" not in str(imported)
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"server": {"ingress": {"enabled": True, "hostname": "cd.example.com"}}, "configs": {}},
+        INGRESS.new("argocd-server", "argocd", spec={"rules": [{"host": "cd.example.com"}]}),
+    ],
+    ids=["values", "manifest"],
+)
+def test_an_ingress_without_a_tls_block_gains_none(document):
+    server = DEPLOYMENT.new(
+        SERVER.name,
+        "argocd",
+        labels=SERVER.labels,
+        spec={"template": {"spec": {"containers": [{"name": SERVER.container, "image": "argocd:v3.4.3"}]}}},
+    )
+    outcome = Outcome([document, server] if "kind" in document else [document])
+
+    assert "tls" not in outcome.get("Ingress", "argocd-server")["spec"]

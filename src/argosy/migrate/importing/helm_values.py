@@ -203,6 +203,7 @@ def _read_entrances(harvest: Harvest, values: Fields) -> None:
         secret = tls[0].get("secretName") if tls else ingress.take("tls", bool) and "argocd-server-tls"
         host = ingress.take("hostname", str) or _first_host(harvest, ingress, "hosts") or domain
         fields = {"host": host, "className": ingress.take("ingressClassName"), "tlsSecretName": secret}
+        fields |= {} if tls or secret else {"tls": False}
         workloads.expose(harvest, "ingress", fields | _marks(ingress), ingress.name())
     if route.take("enabled", bool):
         fields = {"host": route.take("hostname"), **_marks(route)}

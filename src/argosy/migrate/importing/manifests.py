@@ -171,6 +171,7 @@ def _read_entrance(harvest: Harvest, obj: Obj, source: str) -> None:
     elif obj["kind"] == "Ingress":
         secret = next(iter(spec.get("tls") or [{}])).get("secretName")
         fields = {"className": spec.get("ingressClassName"), "tlsSecretName": secret}
+        fields |= {} if spec.get("tls") else {"tls": False}
         workloads.expose(harvest, "ingress", {"host": host, **fields, **marks}, source)
     else:
         workloads.expose(

@@ -137,7 +137,8 @@ def expose(harvest: Harvest, field: str, entrance: Obj, source: str) -> None:
         entrance = entrance | {"annotations": {k: v for k, v in annotations.items() if k not in telling}}
         for key in telling:
             harvest.lose(f"{source} {key}", HOLDS_SECRET)
-    instance.put(f"spec.server.{field}", {key: value for key, value in entrance.items() if value}, source)
+    given = {key: value for key, value in entrance.items() if value or (key, value) == ("tls", False)}
+    instance.put(f"spec.server.{field}", given, source)
     # Behind an entrance, an instance's server drops TLS unless it is told otherwise.
     harvest.assume(PARAMS_CM, "server.insecure", "false", source)
 
