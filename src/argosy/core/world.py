@@ -4,9 +4,10 @@ import builtins
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum
-from typing import NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from argosy.core.apikinds import SECRET
 from argosy.core.effects import Effect, Outcome
@@ -36,6 +37,16 @@ class Api(NamedTuple):
 
     plural: str
     namespaced: bool
+
+
+@dataclass(frozen=True)
+class Poll(Generic[T]):
+    """A summary of objects that are too many, and change too often, to be watched: Pods and Events."""
+
+    listings: tuple[tuple[ApiKind, str], ...]
+    """Each kind, with a field selector that spares the API server. `summary` must not rely on it."""
+    summary: Callable[[list[Obj]], T]
+    """A module's function, so that equal polls share their requests."""
 
 
 class NotYetKnown(BaseException):
@@ -79,6 +90,15 @@ class World(ABC):
         Of a kind that the operator does not hold whole, it holds and follows all that `among` selects.
         """
         return [obj for obj in self.list(api_kind, namespace, among) if key in keys_of(obj, indexer)]
+
+    def poll(self, poll: Poll[T], namespace: str) -> T | None:
+        """None in any but the live world, and until it is known. It may be some seconds old.
+
+        The operator keeps only the summary, and only a change to that plans the reader again.
+        """
+        if self.mode is not Mode.LIVE:
+            return None
+        return poll.summary([obj for api_kind, _ in poll.listings for obj in self.list(api_kind, namespace)])
 
     @abstractmethod
     def children(self, owner: Ref) -> builtins.list[Obj]:

@@ -14,10 +14,11 @@ from argosy.core.kind import Kind
 from argosy.core.marks import GROUP, owner_id
 from argosy.core.objects import ApiKind, Obj, Ref, labels_of, ref_of
 from argosy.core.selectors import EVERYTHING, Selector
-from argosy.core.world import Api, Mode, NotYetKnown, World
+from argosy.core.world import Api, Mode, NotYetKnown, Poll, World
 from argosy.engine.cache import Cache
 from argosy.engine.entry import Entry
 from argosy.engine.inventory import Inventory, identity_of
+from argosy.engine.polling import Polling
 from argosy.engine.reads import Lookup, OwnedBy, Query, Read, Reader
 from argosy.engine.refusals import explain
 from argosy.engine.watch import Watch
@@ -91,6 +92,9 @@ class LiveWorld(World):
             namespace,
             lambda obj: key in keys_of(obj, indexer) and among.matches(labels_of(obj)),
         )
+
+    def poll(self, poll: Poll[T], namespace: str) -> T | None:
+        return self.outcome(Polling(self.cache.client, poll, namespace), wait=False).value
 
     def children(self, owner: Ref) -> builtins.list[Obj]:
         return [obj for ref in self._child_refs(owner) if (obj := self.get(ref))]
