@@ -80,6 +80,13 @@ def app_error(cluster, name, namespace):
     )
 
 
+def wait_until_told(cluster, namespace, *causes):
+    def tells(obj):
+        return all(cause in condition_of(obj, "Ready")["message"] for cause in causes)
+
+    cluster.wait_for("ArgoCDInstance", "argocd", namespace, until=tells)
+
+
 def lend_the_hub(cluster, namespace):
     password = cluster.secret("argocd-redis", "argocd")["auth"]
     cluster.create_namespace(namespace, RESTRICTED)
@@ -165,11 +172,33 @@ def test_a_core_instance_syncs_once_a_mistake_that_crashed_its_controller_is_fix
     cluster.create_namespace("edge", RESTRICTED)
     cluster.apply(instance("edge", **core, controller={"args": ["--no-such-flag"]}))
     eventually(lambda: "unknown flag" in cluster.sandbox.pod_log("edge", "argocd-application-controller"))
+    wait_until_told(cluster, "edge", "argocd-application-controller keeps exiting with code 1")
     start(cluster, instance("edge", **core))
     cluster.apply(application("edge", repository.url))
     assert_delivers(cluster, repository, "edge", "to the edge")
     assert len(cluster.list("Pod", "edge")) == 3
     stop(cluster, "edge")
+
+
+def test_an_instance_says_why_its_pods_do_not_run(cluster):
+    token = {"name": "TOKEN", "valueFrom": {"secretKeyRef": {"name": "missing", "key": "token"}}}
+    broken = {
+        "profile": "core",
+        "applicationSet": {"enabled": False},
+        "redis": {"image": "localhost/none:1"},
+        "repoServer": {"env": [token]},
+        "controller": {"priorityClassName": "unknown"},
+    }
+    cluster.create_namespace("broken")
+    cluster.apply(instance("broken", **broken))
+    wait_until_told(
+        cluster,
+        "broken",
+        "argocd-redis: container redis cannot start (ErrImagePull)",
+        'argocd-repo-server cannot start (CreateContainerConfigError): secret "missing" not found',
+        "argocd-application-controller: its Pods are refused: no PriorityClass with name unknown",
+    )
+    stop(cluster, "broken")
 
 
 def test_a_lone_controller_syncs_through_the_hub_and_trusts_only_its_certificate(cluster, repository):

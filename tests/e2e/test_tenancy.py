@@ -276,6 +276,22 @@ def test_an_app_cannot_leave_its_namespace_lift_its_quota_or_bind_a_role(cluster
     assert cluster.get("ResourceQuota", "argosy", "shop")["spec"]["hard"]["pods"] == "30"
 
 
+def test_an_app_whose_pods_the_quota_refuses_says_so(cluster, tenants, apps):
+    labels = {"app": "web"}
+    template = {"metadata": {"labels": labels}, "spec": {"containers": [{"name": "web", "image": "web"}]}}
+    spec = {"selector": {"matchLabels": labels}, "template": template}
+    apps.commit({"full/web.yaml": manifest("Deployment", "web", api_version="apps/v1", spec=spec)})
+    cluster.apply(
+        xnamespace("full", quota={"pods": 0}, deletionPolicy="Delete"),
+        xargoapp("full", source={"repoURL": apps.url, "path": "full"}),
+    )
+
+    cause = "Deployment web: its Pods are refused: exceeded quota: argosy"
+    cluster.wait_for("XArgoApp", "full", until=lambda app: cause in condition_of(app, "Ready")["message"])
+    cluster.delete("XArgoApp", "full")
+    cluster.delete("XNamespace", "full", wait=False)
+
+
 def test_the_root_app_shows_a_broken_team_as_broken(cluster, apps, push):
     push({f"{TEAMS}/blog.yaml": team_file("blog", apps.url, path="missing")})
 

@@ -106,6 +106,7 @@ rules:
   resources:
   - events
   verbs:
+  - list
   - create
   - patch
 - apiGroups:

@@ -73,6 +73,11 @@ def state_of(app: Obj | None, wanted: Obj | None = None) -> AppState:
     )
 
 
+def unready_resources(app: Obj | None) -> list[tuple[str, str]]:
+    """The kind and name of those that `AppState.unready` describes."""
+    return [(r.get("kind", ""), r.get("name", "")) for r in _unready(dig(app, "status", default={}))]
+
+
 def trim(app: Obj) -> Obj:
     """Keeps metadata and spec, and of the status only what `state_of` reads."""
     kept: Obj = {key: app[key] for key in ("apiVersion", "kind", "metadata", "spec") if key in app}

@@ -38,7 +38,9 @@ CLUSTER_RULES = (
     Rule("", ("secrets",), WRITE, "Argo CD keeps repositories and clusters in Secrets; users refer to some."),
     Rule("", ("serviceaccounts", "services"), WRITE, "The identities and addresses of Argo CD's workloads."),
     Rule("", ("pods",), READ, "Status says why a workload does not start."),
-    Rule("", ("events",), ("create", "patch"), "Events say what the operator did."),
+    Rule(
+        "", ("events",), ("list", "create", "patch"), "They say what the operator did, and why a Pod waits."
+    ),
     Rule("apps", ("deployments", "statefulsets"), WRITE, "Argo CD's workloads."),
     Rule("autoscaling", ("horizontalpodautoscalers",), READ, "Replicas are left to an autoscaler."),
     Rule("policy", ("poddisruptionbudgets",), WRITE, "Workloads with several replicas get a budget."),

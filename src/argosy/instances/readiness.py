@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from argosy.argocd.pod_failures import pod_failure
 from argosy.argocd.workloads import NAME_LABEL, REDIS, SERVER, Workload
 from argosy.core.findings import Finding, failure
 from argosy.core.marks import DIGEST
@@ -24,7 +25,8 @@ def progress_of(context: Context, planned: Mapping[Workload, Obj]) -> Progress |
     if not late:
         return None
     names = ", ".join(workload.name for workload in late)
-    return Progress("WorkloadsNotReady", f"Waiting for {names}")
+    causes = [f"{workload.name}: {cause}" for workload in late if (cause := _pod_failure(context, workload))]
+    return Progress("WorkloadsNotReady", "\n".join([f"Waiting for {names}", *causes]))
 
 
 def rollout_findings(context: Context, planned: Mapping[Workload, Obj]) -> Iterator[Finding]:
@@ -37,7 +39,8 @@ def rollout_findings(context: Context, planned: Mapping[Workload, Obj]) -> Itera
             problem = f"the Pods of {workload.name} are refused: {bounded(refused.get('message', ''), 400)}"
             yield failure(path, problem, "change the workload or the namespace to suit", "PodsRefused")
         elif dig(condition_of(live, "Progressing"), "reason") == "ProgressDeadlineExceeded":
-            problem = f"{workload.name} does not become ready"
+            cause = _pod_failure(context, workload)
+            problem = f"{workload.name} does not become ready" + (f": {cause}" if cause else "")
             remedy = f"see `kubectl describe pod -n {context.namespace} -l {NAME_LABEL}={workload.name}`"
             yield failure(path, problem, remedy, "WorkloadFailed")
 
@@ -51,6 +54,10 @@ def status_fields(context: Context) -> Obj:
         namespaces=namespaces and namespaces[:_MAX_NAMESPACES],
         tracking=tracking_of(context),
     ).dump()
+
+
+def _pod_failure(context: Context, workload: Workload) -> str | None:
+    return pod_failure(context.world, context.namespace, workload.api_kind.kind, workload.name)
 
 
 def _is_current(live: Obj | None, planned: Obj) -> bool:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
-from argosy.argocd.application_status import REFRESH, AppState, state_of
+from argosy.argocd.application_status import REFRESH, AppState, state_of, unready_resources
+from argosy.argocd.cluster_secret import IN_CLUSTER_NAME, IN_CLUSTER_SERVER
+from argosy.argocd.pod_failures import WORKLOAD_KINDS, pod_failure
 from argosy.core.apikinds import APP_PROJECT, APPLICATION, NAMESPACE
 from argosy.core.findings import Blocked, Finding, conflict, failure, waiting
 from argosy.core.marks import is_owned_by
-from argosy.core.objects import Obj, annotations_of, api_kind_of, digest, ref_of
+from argosy.core.objects import Obj, annotations_of, api_kind_of, dig, digest, ref_of
 from argosy.core.plan import Child, Edit, Plan, Progress
 from argosy.core.world import Mode, World
 from argosy.platform.model import TenancyRules, platform_of
@@ -125,7 +127,20 @@ def _follow_application(plan: Plan, app: XArgoApp, wanted: Obj, world: World) ->
             plan.edits.append(Edit(ref, {"spec": surplus}))
         if annotations_of(live).get(PROJECT_DIGEST) != annotations_of(wanted)[PROJECT_DIGEST]:
             plan.edits.append(Edit(ref, {"metadata": {"annotations": {REFRESH: "normal"}}}))
-    _report(plan, app, state_of(live, wanted["spec"]), wanted)
+    state = state_of(live, wanted["spec"])
+    _report(plan, app, state, wanted, _pod_failures(live, world) if state.current else [])
+
+
+def _pod_failures(application: Obj | None, world: World) -> list[str]:
+    """Of the app's own workloads that are not healthy, if they run in this cluster."""
+    destination = dig(application, "spec", "destination", default={})
+    if destination.get("server") != IN_CLUSTER_SERVER and destination.get("name") != IN_CLUSTER_NAME:
+        return []
+    return [
+        f"{kind} {name}: {cause}"
+        for kind, name in unready_resources(application)
+        if kind in WORKLOAD_KINDS and (cause := pod_failure(world, destination["namespace"], kind, name))
+    ]
 
 
 def _surplus(live: Obj, wanted: Obj, *, in_values: bool = False) -> Obj:
@@ -142,13 +157,14 @@ def _surplus(live: Obj, wanted: Obj, *, in_values: bool = False) -> Obj:
     return patch
 
 
-def _report(plan: Plan, app: XArgoApp, state: AppState, application: Obj) -> None:
+def _report(plan: Plan, app: XArgoApp, state: AppState, application: Obj, pod_failures: list[str]) -> None:
     ref = ref_of(application)
     plan.status = {"destination": application["spec"]["destination"]["namespace"], **mirrored(state)}
     plan.summary = f"Synced and {state.health}"
     if state.problem:
         remedy = f"see `argocd app get {app.name}`"
-        plan.findings.append(failure("", state.problem.message, remedy, state.problem.reason))
+        problem = "; ".join([state.problem.message, *pod_failures])
+        plan.findings.append(failure("", problem, remedy, state.problem.reason))
     elif not state.current:
         message = f"Waiting for the Argo CD in {ref.namespace} to compare the app with its source"
         plan.progress = Progress("Comparing", message)
@@ -157,7 +173,10 @@ def _report(plan: Plan, app: XArgoApp, state: AppState, application: Obj) -> Non
             "AwaitingSync", f"The app is synced by hand: run `argocd app sync {app.name}`"
         )
     elif not state.done(healthy=("Healthy", "Suspended")):
-        plan.progress = Progress("Syncing", "Waiting for the app to be synced and healthy")
+        causes = pod_failures or filter(None, [state.unready])
+        plan.progress = Progress(
+            "Syncing", "\n".join(["Waiting for the app to be synced and healthy", *causes])
+        )
 
 
 def mirrored(state: AppState) -> Obj:
