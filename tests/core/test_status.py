@@ -5,7 +5,7 @@ import pytest
 from argosy.core.findings import conflict, error, failure, waiting, warning
 from argosy.core.marks import PAUSED
 from argosy.core.plan import Condition, Plan, Progress
-from argosy.core.status import MAX_MESSAGE, is_ready, status_of
+from argosy.core.status import MAX_MESSAGE, condition_of, is_ready, state_of, status_of
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 RESOURCE = {"metadata": {"generation": 3}}
@@ -46,6 +46,22 @@ def test_conditions_follow_the_plan(plan, expected):
 def test_a_paused_resource_claims_nothing():
     paused = {"metadata": {"generation": 3, "annotations": {PAUSED: "true"}}}
     assert conditions(Plan(), paused) == {"Ready": ("Unknown", "Paused"), "Paused": ("True", "Paused")}
+
+
+@pytest.mark.parametrize(
+    "obstacle", [failure("", "cannot edit it", "c", "Refused"), waiting("", "cannot edit it", "c")]
+)
+def test_a_pause_that_could_not_be_carried_out_says_so(obstacle):
+    paused = {"metadata": {"generation": 3, "annotations": {PAUSED: "true"}}}
+    stored = {**paused, "status": status_of(paused, Plan(findings=[obstacle]), [], NOW)}
+
+    assert conditions(Plan(findings=[obstacle]), paused) == {
+        "Ready": ("False", "PauseFailed"),
+        "Stalled": ("True", "PauseFailed"),
+        "Paused": ("False", "PauseFailed"),
+    }
+    assert "cannot edit it" in condition_of(stored, "Paused")["message"]
+    assert state_of(stored) == "Stalled"
 
 
 def test_the_same_plan_gives_the_same_status_later():

@@ -162,6 +162,16 @@ def test_a_foreign_namespace_is_not_taken_until_it_is_handed_over(cluster):
     assert marks.ADOPT not in annotations_of(cluster.get("Namespace", "foreign"))
 
 
+def test_a_hand_over_that_git_puts_back_stays_until_the_object_is_released(cluster):
+    make_namespace(cluster, "from-git")
+    annotate(cluster, "Namespace", "from-git", {marks.ADOPT: "true"})
+    make_namespace(cluster, "from-git", roles={"testers": "view"})
+    assert marks.ADOPT in annotations_of(cluster.get("Namespace", "from-git"))
+
+    cluster.delete("XNamespace", "from-git")
+    assert marks.ADOPT not in annotations_of(cluster.get("Namespace", "from-git"))
+
+
 def test_a_foreign_child_is_neither_overwritten_nor_deleted(cluster):
     make_namespace(cluster, "squatted")
     cluster.apply(APPLICATION.new("squatted", "argocd", spec={"project": "theirs"}))

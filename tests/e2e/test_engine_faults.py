@@ -12,7 +12,7 @@ from aiohttp import web
 
 from argosy.core import marks
 from argosy.core.apikinds import NAMESPACE
-from argosy.engine.certificate import Certificate
+from argosy.engine.webhook.certificate import Certificate
 from argosy.kube.errors import Unreachable
 from tests.support.eventually import eventually
 from tests.support.proxy import is_write, refusal, running_proxy

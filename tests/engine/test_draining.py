@@ -4,7 +4,7 @@ from contextlib import AsyncExitStack, closing
 import pytest
 from aiohttp import web
 
-from argosy.engine.draining import serving
+from argosy.engine.webhook.draining import serving
 from argosy.sandbox.ports import LOOPBACK, Ports
 
 

@@ -8,7 +8,7 @@ from structlog.testing import capture_logs
 from argosy.argocd.application_status import trim
 from argosy.core.apikinds import APPLICATION, ROLE_BINDING
 from argosy.core.plan import Plan
-from argosy.engine.entry import Entry
+from argosy.engine.cache.entry import Entry
 from argosy.engine.guard import guarded
 
 WITHDRAWN = ROLE_BINDING.ref("argosy-admin", "shop")

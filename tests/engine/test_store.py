@@ -6,8 +6,8 @@ from argosy.core.apikinds import APPLICATION, ROLE, SECRET
 from argosy.core.kind import View
 from argosy.core.marks import OWNER_LABEL
 from argosy.core.selectors import Selector
-from argosy.engine.reads import Lookup, OwnedBy, Query
-from argosy.engine.store import Store
+from argosy.engine.cache.reads import Lookup, OwnedBy, Query
+from argosy.engine.cache.store import Store
 
 REF = ROLE.ref("a", "team")
 

@@ -12,7 +12,7 @@ from argosy.core.objects import ApiKind, api_kind_of, decode_data, encode_data, 
 from argosy.core.snapshot import Snapshot
 from argosy.core.status import status_of
 from argosy.core.world import Mode
-from argosy.engine.certificate import Certificate
+from argosy.engine.webhook.certificate import Certificate
 from argosy.settings.kinds import FOLD, KINDS
 
 HEALTHY = 'return {status = "Healthy"}'

@@ -75,7 +75,7 @@ class Overview:
             while True:
                 for feed in set(self._feeds.values()) - followed:
                     followed.add(feed)
-                    tasks.create_task(feed.keep_current())
+                    tasks.create_task(feed.run())
                 await asyncio.sleep(_DISCOVERY_SECONDS)
                 await self.read()
 

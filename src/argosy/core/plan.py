@@ -17,12 +17,12 @@ class Child:
 
     obj: Obj
     retain: bool = False
-    """Pruning and teardown only let go of it. The mark is stored on the object, so it holds whatever
+    """Pruning and teardown only release it. The mark is stored on the object, so it holds whatever
     happens to the spec; only `Plan.remove` deletes such a child."""
     if_absent: bool = False
     """Created when there is none, and then left to whoever changes it, or made it first."""
     independent: bool = False
-    """Children are applied in order, and the first that fails ends the pass. This one fails alone."""
+    """Children are applied in order, and the first that fails stops the rest. This one fails alone."""
     parting: bool = False
     """Teardown creates no child but one of these: with `retain`, a note that outlives the resource."""
     ref: Ref = field(init=False, repr=False, compare=False)
@@ -120,7 +120,7 @@ class Plan:
     """The kind's own status fields. None keeps those that are stored."""
     conditions: list[Condition] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
-    """Recorded if carrying out the plan wrote something, so once for the step that they describe."""
+    """Recorded with the plan's first write, which stores the step that they describe; so once."""
     gauges: list[Gauge] = field(default_factory=list)
     wake_at: datetime | None = None
     """Plan again then, although nothing that was read has changed."""

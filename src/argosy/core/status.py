@@ -11,6 +11,7 @@ from argosy.core.objects import Obj, annotations_of, dig, timestamp
 from argosy.core.plan import Condition, Plan
 
 MAX_MESSAGE = 2000
+PAUSE_FAILED = "PauseFailed"
 _STALLING = (Severity.ERROR, Severity.CONFLICT, Severity.FAILURE)
 _DERIVED = ("Ready", "Reconciling", "Stalled", "Paused", "Warning")
 
@@ -69,6 +70,12 @@ def is_ready(obj: Obj | None) -> bool:
     return bool(current and dig(condition_of(obj, "Ready"), "status") == "True")
 
 
+def state_of(obj: Obj) -> str:
+    """The one word for a stored status."""
+    held = (state for state in ("Stalled", "Paused", "Reconciling") if condition_of(obj, state))
+    return next(held, "Ready")
+
+
 def status_of(obj: Obj, plan: Plan, inventory: list[Obj], now: datetime) -> Obj:
     stored: Obj = obj.get("status") or {}
     conditions = [_stored(condition, obj, now) for condition in (*_derived(obj, plan), *plan.conditions)]
@@ -89,7 +96,13 @@ def _derived(obj: Obj, plan: Plan) -> list[Condition]:
             finding for severity in severities for finding in plan.findings if finding.severity is severity
         ]
 
-    if is_paused(obj):
+    if is_paused(obj) and (obstacles := those(*_STALLING, Severity.WAITING)):
+        message = f"The pause is not in force: {_joined(obstacles)}"
+        conditions = [
+            *_not_ready("Stalled", PAUSE_FAILED, message),
+            Condition("Paused", False, PAUSE_FAILED, message),
+        ]
+    elif is_paused(obj):
         why = annotations_of(obj)[PAUSED]
         message = f"Paused{'' if why in ('true', '') else f' ({why})'}; `argosy resume` lets Argosy act again"
         conditions = [

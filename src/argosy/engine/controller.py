@@ -1,4 +1,4 @@
-"""Takes resources and folds off the queue, gives each a pass, and decides when it gets its next."""
+"""Takes resources and folds off the queue, reconciles each, and decides when it is reconciled next."""
 
 import asyncio
 import time
@@ -10,20 +10,19 @@ import structlog
 
 from argosy.core.kind import Fold
 from argosy.core.objects import Ref
-from argosy.core.plan import Event, Plan
-from argosy.core.stamping import fold_manager
+from argosy.core.plan import Event
+from argosy.core.status import state_of
 from argosy.core.world import Mode, NotYetKnown
 from argosy.engine import metrics
-from argosy.engine.applier import Applier, Outdated
+from argosy.engine.apply import Applier, Outdated
 from argosy.engine.backoff import backoff
+from argosy.engine.cache.entry import version_of
 from argosy.engine.events import Recorder
-from argosy.engine.execution import Execution
-from argosy.engine.guard import guarded
-from argosy.engine.live_world import LiveWorld
 from argosy.engine.logs import log_bug
 from argosy.engine.queue import WorkQueue
-from argosy.engine.reconciliation import Reconciliation
+from argosy.engine.reconcile import Reconcile, Result, reconcile_fold
 from argosy.engine.registry import Registry
+from argosy.engine.world import LiveWorld
 from argosy.kube.errors import KubeError
 
 log = structlog.get_logger()
@@ -38,17 +37,16 @@ _FIGHT_MEMORY_SECONDS = 60
 
 @dataclass(eq=False, slots=True)
 class _Subject:
-    """A resource, or a fold in the namespace that `ref` names, with what is remembered between passes."""
+    """A resource, or a fold in the namespace that `ref` names, with what is remembered between reconciles."""
 
     ref: Ref
     fold: Fold | None
     queue: "WorkQueue[_Subject]"
     failures: int = 0
-    status_put_off: bool = False
+    owes_status: bool = False
     repairs: int = 0
     repaired_at: float = 0
     intact: Sequence[int] = ()
-    awaits_own_status: bool = False
 
     def wake(self, urgent: bool) -> None:
         self.queue.add(self, urgent)
@@ -69,13 +67,14 @@ class Controller:
             for _ in range(workers):
                 tasks.create_task(self._work())
 
-    def _resource_changed(self, ref: Ref, urgent: bool) -> None:
+    def _resource_changed(self, ref: Ref, edited: bool) -> None:
         subject = self._subject(ref, None)
-        if not subject.awaits_own_status:
-            subject.wake(urgent)
+        # An edit during its reconcile may be our own, which its version tells afterwards.
+        if not (edited and self._queue.is_active(subject)):
+            subject.wake(edited)
         for fold in self._registry.catalog.folds:
             if ref.api_kind in fold.members:
-                self._subject(fold.ref(ref.namespace), fold).wake(urgent)
+                self._subject(fold.ref(ref.namespace), fold).wake(edited)
 
     def _subject(self, ref: Ref, fold: Fold | None) -> _Subject:
         if ref not in self._subjects:
@@ -86,21 +85,21 @@ class Controller:
         while True:
             subject = await self._queue.take()
             kind = subject.ref.api_kind.kind
-            with metrics.PASS_SECONDS.labels(kind).time():
-                metrics.PASSES.labels(kind, await self._attempt(subject)).inc()
+            with metrics.RECONCILE_SECONDS.labels(kind).time():
+                metrics.RECONCILES.labels(kind, await self._attempt(subject)).inc()
             self._queue.done(subject)
-            # A pass that writes nothing never waits, and a thousand in a row would starve the watches.
+            # A reconcile that writes nothing never waits, and a thousand in a row would starve the watches.
             await asyncio.sleep(0)
 
     async def _attempt(self, subject: _Subject) -> str:
+        """Returns how it ended, for the metric."""
         if rest := self._rest_from_fight(subject):
             self._queue.add_after(subject, rest)
             return "postponed"
         world = self._registry.world(subject, Mode.LIVE)
-        applier = Applier(world, subject.intact)
-        execution = Execution(world, applier, patient=subject.failures < _PATIENT_FAILURES)
+        applier, result = Applier(world, subject.intact), Result()
         try:
-            plan = await (self._fold if subject.fold else self._reconcile)(subject, world, execution)
+            await (self._fold if subject.fold else self._resource)(subject, world, applier, result)
         except NotYetKnown:
             return "postponed"
         except Outdated:
@@ -111,70 +110,70 @@ class Controller:
         except Exception as bug:
             log_bug(bug, resource=str(subject.ref))
         else:
-            self._conclude(subject, plan, world, execution)
-            return "error" if execution.should_retry else "done"
+            subject.intact = tuple(applier.intact)
+            return self._conclude(subject, world, result)
         self._retry(subject)
         return "error"
 
-    async def _reconcile(self, subject: _Subject, world: LiveWorld, execution: Execution) -> Plan | None:
-        kind = self._registry.kinds.get(subject.ref.api_kind)
-        entry = self._cache.watch(subject.ref.api_kind).store.entries.get(subject.ref)
+    async def _resource(self, subject: _Subject, world: LiveWorld, applier: Applier, result: Result) -> None:
+        kind, entry = self._registry.kinds.get(subject.ref.api_kind), self._cache.entry(subject.ref)
         if kind is None or entry is None:
-            return None
-        reconciliation = Reconciliation(kind, entry.obj(), world, execution)
+            return
+        reconcile = Reconcile(
+            kind, entry.obj(), world, applier, result, patient=subject.failures < _PATIENT_FAILURES
+        )
         try:
-            plan = await reconciliation.run()
-            # The pass that our own writes call for may know better, and one status write is enough.
-            subject.status_put_off = execution.applier.wrote and not (
-                subject.status_put_off or execution.findings
-            )
-            if subject.status_put_off:
-                subject.wake(urgent=True)
-            elif plan:
-                subject.awaits_own_status = not kind.reads_status
-                metrics.RESOURCES.update(subject.ref, await reconciliation.write_status(plan), plan.gauges)
+            await reconcile.run(may_defer_status=not subject.owes_status)
         finally:
-            if subject.awaits_own_status and not reconciliation.is_current():
+            self._recorder.record(subject.ref, entry.uid, result.events)
+            seen = version_of(result.reported) if result.reported and not kind.reads_status else entry.version
+            if (now := self._cache.entry(subject.ref)) is None or now.version != seen:
                 subject.wake(urgent=True)
-            subject.awaits_own_status = False
-            self._recorder.record(subject.ref, entry.uid, execution.applier.events)
-        return plan
+        subject.owes_status = bool(result.plan and not result.reported)
+        if result.plan and result.reported:
+            metrics.RESOURCES.update(subject.ref, state_of(result.reported), result.plan.gauges)
+        elif result.plan and not result.failures:
+            subject.wake(urgent=True)
 
-    async def _fold(self, subject: _Subject, world: LiveWorld, execution: Execution) -> Plan | None:
+    async def _fold(self, subject: _Subject, world: LiveWorld, applier: Applier, result: Result) -> None:
         fold, namespace = subject.fold, subject.ref.namespace
         assert fold is not None
-        plan = guarded(lambda: fold.plan(namespace, world), f"{fold.name} in {namespace}")
-        await execution.patch_and_edit(plan, fold_manager(fold.name))
+        await reconcile_fold(fold, namespace, world, applier, result)
         members = [
             (ref, entry.uid)
             for member in fold.members
             for ref, entry in self._cache.watch(member).store.entries.items()
             if ref.namespace == namespace
         ]
-        troubles = [Event(finding.reason, str(finding), warning=True) for finding in execution.findings]
-        events = [*execution.applier.events, *(() if subject.failures > _PATIENT_FAILURES else troubles)]
-        for ref, uid in members[:_MEMBERS_TOLD] if events else ():
+        # Once for each run of retries, and for a transient failure only when patience is at its end.
+        told = (
+            each.finding for each in result.failures if subject.failures == _PATIENT_FAILURES * each.transient
+        )
+        events = [*result.events, *(Event(finding.reason, str(finding), warning=True) for finding in told)]
+        for ref, uid in members[:_MEMBERS_TOLD]:
             self._recorder.record(ref, uid, events)
-        return plan if members or execution.should_retry else None
+        if not (members or result.failures):
+            result.plan = None
 
-    def _conclude(self, subject: _Subject, plan: Plan | None, world: LiveWorld, execution: Execution) -> None:
-        if plan is None:
+    def _conclude(self, subject: _Subject, world: LiveWorld, result: Result) -> str:
+        if result.plan is None:
             metrics.RESOURCES.forget(subject.ref)
             self._cache.reads.keep_only(subject, frozenset())
             if not self._queue.is_outdated(subject):
                 del self._subjects[subject.ref]
-            return
+            return "done"
         world.finish()
-        subject.intact = tuple(execution.applier.intact)
-        if any(event.reason == "DriftRepaired" for event in execution.applier.events):
+        if any(event.reason == "DriftRepaired" for event in result.events):
             recent = time.monotonic() - subject.repaired_at < _FIGHT_MEMORY_SECONDS
             subject.repairs, subject.repaired_at = subject.repairs + 1 if recent else 1, time.monotonic()
-        if execution.should_retry:
+        if wake_at := result.plan.wake_at:
+            self._queue.add_after(subject, max((wake_at - datetime.now(UTC)).total_seconds(), 0.05))
+        if failed := [each.finding for each in result.failures if each.retry]:
+            log.warning("request failed", resource=str(subject.ref), error=failed[0].problem)
             self._retry(subject)
-        else:
-            subject.failures = 0
-        if plan.wake_at:
-            self._queue.add_after(subject, max((plan.wake_at - datetime.now(UTC)).total_seconds(), 0.05))
+            return "error"
+        subject.failures = 0
+        return "done"
 
     def _retry(self, subject: _Subject) -> None:
         self._queue.add_after(subject, backoff(subject.failures))

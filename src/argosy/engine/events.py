@@ -1,4 +1,4 @@
-"""Kubernetes Events, written apart from the passes so that they never hold one up."""
+"""Kubernetes Events, written apart from the reconciles so that they never hold one up."""
 
 import asyncio
 from collections.abc import Iterable

@@ -10,11 +10,10 @@ from types import FrameType
 from argosy.core.findings import error
 from argosy.core.kind import PLAN_SECONDS, planned
 from argosy.core.plan import Plan
-from argosy.engine.live_world import LiveWorld
 from argosy.engine.logs import log_bug
 
 # Cut off halfway, these would leave the cache or a module broken for everyone.
-_UNINTERRUPTED = (LiveWorld.__module__, "importlib.")
+_UNINTERRUPTED = ("argosy.engine.cache", "argosy.engine.effects", "importlib.")
 _TRY_AGAIN_SECONDS = 0.02
 
 

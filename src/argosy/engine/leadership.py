@@ -41,6 +41,9 @@ class Leadership:
         """While the API server is away nobody can take the Lease, so writes only wait for a renewal."""
         if time.monotonic() >= self._deadline:
             raise KubeError("the leader's Lease has not been renewed in time")
+
+    def before_write(self) -> None:
+        self.check()
         metrics.WRITES.inc()
 
     async def run(self) -> None:

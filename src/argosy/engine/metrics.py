@@ -11,9 +11,9 @@ from prometheus_client.registry import Collector
 from argosy.core import plan as plans
 from argosy.core.objects import Ref
 
-PASSES = Counter("argosy_reconciles", "Passes over a resource, by how they ended.", ["kind", "result"])
-PASS_SECONDS = Histogram("argosy_reconcile_seconds", "How long a pass over a resource took.", ["kind"])
-QUEUE_DEPTH = Gauge("argosy_queue_depth", "Resources that wait for a pass.")
+RECONCILES = Counter("argosy_reconciles", "Reconciles, by how they ended.", ["kind", "result"])
+RECONCILE_SECONDS = Histogram("argosy_reconcile_seconds", "How long a reconcile took.", ["kind"])
+QUEUE_DEPTH = Gauge("argosy_queue_depth", "Resources that wait to be reconciled.")
 WRITES = Counter("argosy_writes", "Writes that this replica sent as the leader, Events included.")
 WATCH_FAILURES = Counter("argosy_watch_failures", "Watches that broke, expired or went silent.", ["kind"])
 LEADER = Gauge("argosy_leader", "1 on the replica that leads.")

@@ -18,7 +18,7 @@ from argosy.engine.controller import Controller
 from argosy.engine.events import Recorder
 from argosy.engine.leadership import Leadership
 from argosy.engine.registry import Registry
-from argosy.engine.webhook import Webhook
+from argosy.engine.webhook.server import Webhook
 from argosy.kube.client import Client
 from argosy.kube.connection import Connection
 
@@ -47,7 +47,7 @@ async def run_operator(catalog: Catalog, connection: Connection, options: Option
         lease_client = await stack.enter_async_context(Client(connection, manager=FIELD_MANAGER))
         identity = f"{socket.gethostname()}:{options.metrics_port}"
         leadership = Leadership(lease_client, options.namespace, identity, options.lease_seconds)
-        client.before_write = leadership.check
+        client.before_write = leadership.before_write
         stack.push_async_callback(leadership.resign)
         replica = asyncio.create_task(_serve(catalog, client, leadership, options))
         stopped = asyncio.create_task(stopping.wait())
@@ -64,6 +64,7 @@ async def _serve(catalog: Catalog, client: Client, leadership: Leadership, optio
     # The servers close first, so that the admission requests under way still have a cache.
     async with asyncio.TaskGroup() as tasks, AsyncExitStack() as stack:
         registry = Registry(catalog, client, tasks, options.namespace)
+        registry.cache.effects.check_lease = leadership.check
         webhook = Webhook(registry, client, leadership, options.namespace, options.webhook_service_port)
         stack.push_async_callback((await _serve_probes(options, lambda: webhook.registered)).cleanup)
         await registry.synced()

@@ -1,4 +1,4 @@
-"""The work queue: one pass at a time per key, and any number of requests for it make one."""
+"""The work queue: one reconcile at a time per key, and any number of requests for it make one."""
 
 import asyncio
 from collections import OrderedDict
@@ -36,11 +36,14 @@ class WorkQueue(Generic[K]):
             self._waiting.release()
 
     def add_after(self, key: K, seconds: float) -> None:
-        """The earliest request counts. It lapses when the key is next taken, as that pass decides anew."""
+        """The earliest request counts. It lapses when the key is next taken, which decides anew."""
         loop = asyncio.get_running_loop()
         if key not in self._timers or loop.time() + seconds < self._timers[key].when():
             self._cancel_timer(key)
             self._timers[key] = loop.call_later(seconds, self.add, key)
+
+    def is_active(self, key: K) -> bool:
+        return key in self._active
 
     def is_outdated(self, key: K) -> bool:
         """Whether the key was added again since it was taken."""

@@ -11,7 +11,7 @@ from argosy.kube.errors import ApiError, KubeError, NotServed
 _AGAINST_THE_SCHEMA = "failed to create typed "
 
 
-def is_passing(failed: KubeError) -> bool:
+def is_transient(failed: KubeError) -> bool:
     """Whether the same request may well succeed in a moment."""
     if not isinstance(failed, ApiError):
         return True
@@ -30,7 +30,7 @@ def explain(failed: KubeError, verb: str, subject: Ref | ApiKind, api: Api | Non
         )
         remedy = f'add {rule} to a ClusterRole labelled {AGGREGATE_TO_OPERATOR}: "true"'
         return waiting("", f"{what}: the operator lacks the right", remedy, "Forbidden")
-    if is_passing(failed) or (isinstance(failed, ApiError) and failed.code == 404):
+    if is_transient(failed) or (isinstance(failed, ApiError) and failed.code == 404):
         return waiting("", f"{what}: {_told(failed, api_kind)}", "Argosy keeps trying", "RequestFailed")
     return failure(
         "", f"{what}: {_told(failed, api_kind)}", "fix the cause, and Argosy tries again", "Refused"

@@ -8,10 +8,10 @@ from argosy.core.findings import Blocked
 from argosy.core.kind import Catalog, Kind, View
 from argosy.core.objects import ApiKind, Ref
 from argosy.core.world import Mode
-from argosy.engine.cache import Cache
-from argosy.engine.live_world import LiveWorld, Waiter
+from argosy.engine.cache.cache import Cache
+from argosy.engine.cache.reads import Reader
 from argosy.engine.logs import log_bug
-from argosy.engine.reads import Reader
+from argosy.engine.world import LiveWorld, Waiter
 from argosy.kube.client import Client
 
 
@@ -39,7 +39,7 @@ class Registry:
             await watch.settled.wait()
 
     def follow(self, resource_changed: Callable[[Ref, bool], None]) -> None:
-        """Tells of every resource that there is, and from then on of each change, as urgent."""
+        """Tells of every resource that there is, and from then on of each change, as an edit."""
         self._resource_changed = resource_changed
         for api_kind in self.kinds:
             self._serve(api_kind)

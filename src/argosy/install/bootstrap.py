@@ -11,7 +11,7 @@ from argosy.core.marks import LAST_APPLIED
 from argosy.core.merging import deep_merge
 from argosy.core.objects import Obj, canonical_json, dig, encode_data, ref_of, without_none
 from argosy.core.status import condition_of, is_ready
-from argosy.engine.applier import EDIT_MANAGER
+from argosy.engine.apply import EDIT_MANAGER
 from argosy.install.installer import FIELD_MANAGER
 from argosy.install.waiting import Report, until_clear
 from argosy.kube.client import Client

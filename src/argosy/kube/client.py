@@ -1,6 +1,7 @@
 """The verbs of the Kubernetes API, for any kind. Use as `async with Client(connection) as client`."""
 
 from collections.abc import AsyncIterator, Callable, Mapping
+from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any, Self
 from urllib.parse import quote
@@ -23,6 +24,9 @@ _METADATA = "application/json;as=PartialObjectMetadata{};g=meta.k8s.io;v=v1"
 _PAGE_SIZE = 100
 _WATCH_GRACE_SECONDS = 5
 
+BEFORE_WRITE: ContextVar[Callable[[], None] | None] = ContextVar("before_write", default=None)
+"""What every client that this task makes calls before a write. So an effect's checks the Lease."""
+
 
 class Client:
     def __init__(
@@ -35,7 +39,7 @@ class Client:
     ) -> None:
         self.connection = connection
         self.manager = manager
-        self.before_write: Callable[[], None] | None = None
+        self.before_write = BEFORE_WRITE.get()
         self._seconds = seconds
         self._max_answer_bytes = max_answer_bytes
         self._transport = Transport(connection)

@@ -1,7 +1,7 @@
 """Breaks the engine of an operator that has this folder on its path, to show that the suite can fail."""
 
-from argosy.engine.holdings import Holdings
-from argosy.engine.live_world import LiveWorld
+from argosy.engine.reconcile import Reconcile
+from argosy.engine.world import LiveWorld
 
 _get = LiveWorld.get
 _first_seen = {}
@@ -21,5 +21,5 @@ def _blind_to_the_first_redis_password(self, ref):
     )
 
 
-Holdings.prune = _never_prune
+Reconcile._prune = _never_prune
 LiveWorld.get = _blind_to_the_first_redis_password

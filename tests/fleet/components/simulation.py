@@ -1,10 +1,11 @@
-"""A hub on simulated time: the real planner, and stand-ins for the engine and for Argo CD.
+"""A hub on simulated time: the real planner, the engine's own order of writes, and a stand-in for Argo CD.
 
 Nothing but the stored objects passes from one plan to the next, so every plan follows a restart.
 """
 
 import json
 from collections import Counter
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from argosy.api.fleet.matrix import matrix_of
@@ -18,11 +19,14 @@ from argosy.core.snapshot import Snapshot
 from argosy.core.stamping import stamped_child
 from argosy.core.status import condition_of, status_of
 from argosy.core.world import Mode
+from argosy.engine.apply import Change, Outdated
+from argosy.engine.reconcile import Result, carry_out
 from argosy.fleet.components import application_set as sets
 from argosy.fleet.components import store
 from argosy.fleet.components.actions import ActionBuilder
 from argosy.fleet.components.kinds import FLEET_COMPONENT
 from argosy.fleet.components.model import FleetComponent
+from tests.support.coroutines import run_now
 from tests.support.fleet import CHART, NAMESPACE, compared, component, generated, labelled, registered
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
@@ -45,6 +49,32 @@ def three_clusters(**spec):
     return hub
 
 
+class Writes:
+    """Where the engine's writes go."""
+
+    def __init__(self, hub):
+        self._hub = hub
+
+    async def child(self, child, owner, *, may_create):
+        written = json.loads(canonical_json(stamped_child(child, owner)))
+        if differs := self._hub.objects.get(child.ref) != written:
+            self._hub.put(written)
+            self._hub.writes += 1
+        return Change(differs)
+
+    async def edit(self, edit):
+        if self._hub.conflicts(edit):
+            raise Outdated
+        self._hub.put(merge_patch(self._hub.objects[edit.ref], edit.merge))
+        return Change(True)
+
+    async def delete(self, ref):
+        metadata = self._hub.objects.pop(ref)["metadata"]
+        if RESOURCES_FINALIZER in metadata["finalizers"]:
+            self._hub.deleted_workloads.append(metadata["labels"][sets.CLUSTER_LABEL])
+        return Change(True)
+
+
 class Hub:
     def __init__(self, *objects):
         self.now = START
@@ -56,6 +86,8 @@ class Hub:
         self.health = lambda cluster, version: "Healthy"
         """What becomes of a version on a cluster. None: Argo CD says nothing about that cluster."""
         self.on_assignment = lambda app: None
+        self.conflicts = lambda edit: False
+        """Whether an edit meets a newer version of its object."""
         self.put(*objects)
 
     def put(self, *objects):
@@ -154,19 +186,11 @@ class Hub:
             self._carry_out(plan, obj)
 
     def _carry_out(self, plan, obj):
-        for child in plan.objects:
-            written = json.loads(canonical_json(stamped_child(child, ref_of(obj))))
-            if self.objects.get(child.ref) != written:
-                self.put(written)
-                self.writes += 1
-                self.events += plan.events
-        for edit in plan.edits:
-            self.put(merge_patch(self.objects[edit.ref], edit.merge))
-        for ref in plan.delete:
-            metadata = self.objects.pop(ref)["metadata"]
-            if RESOURCES_FINALIZER in metadata["finalizers"]:
-                self.deleted_workloads.append(metadata["labels"][sets.CLUSTER_LABEL])
-        self.put(obj | {"status": status_of(obj, plan, [], self.now)})
+        result = Result()
+        with suppress(Outdated):
+            run_now(carry_out(plan, ref_of(obj), Writes(self), result))
+            self.put(obj | {"status": status_of(obj, plan, [], self.now)})
+        self.events += result.events
 
     def generate(self):
         for stored in self.all(APPLICATION_SET):

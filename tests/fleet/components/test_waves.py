@@ -122,6 +122,20 @@ def test_a_failure_halts_until_a_retry_even_if_the_cluster_recovers():
     assert hub.reasons()["RolloutRetried"] == 1
 
 
+def test_a_halt_is_told_although_an_edit_in_the_same_step_meets_a_conflict():
+    hub = three_clusters(rollout=waves(timeout="3m"))
+    hub.health, conflicts = lambda cluster, version: None, []
+    hub.conflicts = lambda edit: conflicts.append(hub.now) or True
+    hub.release(NEW)
+    hub.run()
+    hub.report("a", reconciledAt="2020-01-01T00:00:00Z")
+    hub.tick(180)
+    hub.reconcile()
+
+    assert conflicts[-1] == hub.now
+    assert (hub.reasons()["ClusterFailed"], hub.reasons()["RolloutHalted"]) == (1, 1)
+
+
 def test_a_cluster_that_never_gets_healthy_fails_at_the_timeout():
     hub = three_clusters(rollout=waves(timeout="3m"))
     hub.health = breaking("a", health="Progressing")

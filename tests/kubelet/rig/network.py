@@ -10,7 +10,7 @@ from functools import partial
 from argosy.core.apikinds import SERVICE
 from argosy.core.objects import ApiKind, dig, ref_of
 from argosy.core.selectors import Selector
-from argosy.sandbox.pods.follow import follow
+from argosy.sandbox.pods.follow import Follower
 from argosy.sandbox.ports import LOOPBACK
 from argosy.sandbox.relay import join
 from tests.kubelet.rig.namespaces import NODE_ADDRESS
@@ -43,7 +43,7 @@ class Network:
     def serve_services(self, client, api_port):
         self._client = client
         self._api_port = api_port
-        self._tasks.start(follow(client, SERVICE, self._service_changed))
+        self._tasks.start(Follower(client, SERVICE, self._service_changed).run())
         self._tasks.start(self._serve_names())
 
     def _service_changed(self, service, exists):

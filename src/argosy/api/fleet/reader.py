@@ -49,7 +49,7 @@ class FleetReader:
     async def keep_current(self, changed: asyncio.Event) -> None:
         """After `read`, and until it is cancelled. It outlasts a hub that is away for a while."""
         self._changed = changed
-        await asyncio.gather(*(feed.keep_current() for feed in self._feeds))
+        await asyncio.gather(*(feed.run() for feed in self._feeds))
 
     def matrix(self) -> Matrix:
         components, sets, apps = (feed.objects.values() for feed in self._feeds)

@@ -9,7 +9,7 @@ from argosy.core.objects import Obj, Ref, is_deleting, ref_of
 from argosy.kube.client import Client
 from argosy.sandbox.control_plane import ControlPlane
 from argosy.sandbox.machine import Machine
-from argosy.sandbox.pods.follow import follow
+from argosy.sandbox.pods.follow import Follower
 from argosy.sandbox.pods.images import Images
 from argosy.sandbox.pods.pod import Node, Pod
 from argosy.sandbox.pods.services import Services
@@ -28,10 +28,12 @@ class Runner:
         self._node = Node(machine, cluster, client, images, self.services, programs_off)
 
     def start(self) -> None:
-        self._tasks.start(follow(self._client, POD, self._pod_changed))
-        self._tasks.start(follow(self._client, SERVICE, self.services.changed))
+        self._tasks.start(Follower(self._client, POD, self._pod_changed).run())
+        self._tasks.start(Follower(self._client, SERVICE, self.services.changed).run())
         for api_kind in (CONFIG_MAP, SECRET):
-            self._tasks.start(follow(self._client, api_kind, self._source_changed, metadata_only=True))
+            self._tasks.start(
+                Follower(self._client, api_kind, self._source_changed, metadata_only=True).run()
+            )
 
     def _pod_changed(self, obj: Obj, exists: bool) -> None:
         ref = ref_of(obj)

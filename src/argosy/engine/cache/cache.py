@@ -1,20 +1,20 @@
 """Answers reads from watches, which start when a kind is first needed, and fetches what they lack."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Coroutine, Iterable
+from typing import Any
 
 from argosy.core.apikinds import CRD
 from argosy.core.effects import Effect
 from argosy.core.kind import View
 from argosy.core.objects import ApiKind, Obj, Ref, is_deleting, ref_of
 from argosy.core.world import NotYetKnown
-from argosy.engine import background
 from argosy.engine.backoff import backoff
-from argosy.engine.effect_runner import EffectRunner
-from argosy.engine.entry import Entry
-from argosy.engine.reads import Query, Read, Reads
-from argosy.engine.store import Store
-from argosy.engine.watch import Watch
+from argosy.engine.cache.entry import Entry
+from argosy.engine.cache.reads import Query, Read, Reader, Reads
+from argosy.engine.cache.store import Store
+from argosy.engine.cache.watch import Watch
+from argosy.engine.effects import EffectRunner
 from argosy.kube.client import Client
 from argosy.kube.errors import KubeError
 
@@ -25,7 +25,7 @@ class Cache:
     def __init__(self, client: Client, tasks: asyncio.TaskGroup, views: Iterable[View]) -> None:
         self.client = client
         self.reads = Reads(self._unread)
-        self.effects = EffectRunner(tasks, self.reads.changed)
+        self.effects = EffectRunner(self._spawn, self.reads.arrived)
         self._tasks = tasks
         self._views = {view.api_kind: view for view in views}
         self._watches: dict[ApiKind, tuple[Watch, asyncio.Task[None]]] = {}
@@ -46,16 +46,21 @@ class Cache:
             self._start(store)
         return self.watch(api_kind)
 
-    def answer(self, read: Ref | Query) -> list[Entry]:
-        """Raises `NotYetKnown`, and wakes the readers when it is known; or the error of a failing fetch."""
+    def entry(self, ref: Ref) -> Entry | None:
+        return self.watch(ref.api_kind).store.entries.get(ref)
+
+    def answer(self, read: Ref | Query, reader: Reader) -> list[Entry] | None:
+        """None for a miss, which is then fetched. Raises the error of a fetch that keeps failing."""
         store = self.watch(read.api_kind).store
         store.ask(read)
-        if (entries := store.answer(read)) is not None:
-            return entries
-        if read not in self._fetching:
-            self._fetching[read] = None
-            background.start(self._tasks, self._fetch_for_readers(read))
-        raise self._fetching[read] or NotYetKnown
+        if (entries := store.answer(read)) is None:
+            if read not in self._fetching:
+                self._fetching[read] = None
+                self._spawn(self._fetch_for_readers(read))
+            if failed := self._fetching[read]:
+                raise failed
+            self.reads.miss(reader, read)
+        return entries
 
     async def fetch(self, read: Ref | Query) -> None:
         store = self.watch(read.api_kind).store
@@ -81,14 +86,22 @@ class Cache:
                 failures += 1
                 if failures == _FETCH_TRIES_BEFORE_TELLING:
                     self._fetching[read] = failed
-                    self.reads.changed([read])
+                    self.reads.arrived(read)
                 await asyncio.sleep(backoff(failures, first=0.2, longest=10))
         del self._fetching[read]
-        self.reads.changed([read])
+        self.reads.arrived(read)
 
     def _start(self, store: Store) -> None:
         watch = Watch(self.client, store, lambda: self.reads.changed([store.api_kind]))
-        self._watches[store.api_kind] = (watch, background.start(self._tasks, watch.run()))
+        self._watches[store.api_kind] = (watch, self._spawn(watch.run()))
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """While the operator stops, nothing starts, and so the read stays unanswered."""
+        try:
+            return self._tasks.create_task(work)
+        except RuntimeError:
+            work.close()
+            raise NotYetKnown from None
 
     def _crd_changed(self, crd: Obj, deleted: bool) -> None:
         for api_kind, (watch, _) in self._watches.items():

@@ -9,8 +9,8 @@ from argosy.core.index import Index, Indexer
 from argosy.core.kind import View
 from argosy.core.marks import OWNER_LABEL
 from argosy.core.objects import ApiKind, Obj, Ref, labels_of, ref_of
-from argosy.engine.entry import Entry, version_of
-from argosy.engine.reads import Lookup, OwnedBy, Query, Read
+from argosy.engine.cache.entry import Entry, version_of
+from argosy.engine.cache.reads import Lookup, OwnedBy, Query, Read
 
 # Their bodies are secret or large: the watch only signals changes, and what is read is fetched.
 _WATCHED_BY_METADATA = (SECRET, CONFIG_MAP, CRD)

@@ -1,9 +1,9 @@
-"""The world of one plan, backed by the cache. It records what is read."""
+"""The world of one reconcile or admission, backed by the cache. It records what is read."""
 
 import asyncio
 import builtins
 import secrets
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
@@ -15,13 +15,13 @@ from argosy.core.marks import GROUP, owner_id
 from argosy.core.objects import ApiKind, Obj, Ref, labels_of, ref_of
 from argosy.core.selectors import EVERYTHING, Selector
 from argosy.core.world import Api, Mode, NotYetKnown, Poll, World
-from argosy.engine.cache import Cache
-from argosy.engine.entry import Entry
+from argosy.engine.cache.cache import Cache
+from argosy.engine.cache.entry import Entry
+from argosy.engine.cache.reads import Lookup, OwnedBy, Query, Read, Reader
+from argosy.engine.cache.watch import Watch
 from argosy.engine.inventory import Inventory, identity_of
 from argosy.engine.polling import Polling
-from argosy.engine.reads import Lookup, OwnedBy, Query, Read, Reader
 from argosy.engine.refusals import explain
-from argosy.engine.watch import Watch
 from argosy.kube.errors import KubeError
 
 T = TypeVar("T")
@@ -47,6 +47,22 @@ class LiveWorld(World):
         self._kinds = kinds
         self._reads: set[Read] = set()
         self._remembered: dict[object, Any] = {}
+        self._misses: int | None = None
+
+    def read(self, reading: Callable[["LiveWorld"], T]) -> T:
+        """Raises `NotYetKnown` if the cache lacked anything, and wakes the reader once all of it is there.
+
+        Until then a miss reads as absent, so that one run finds them all. What that run gives is dropped.
+        """
+        self.cache.reads.forget_misses(self._reader)
+        self._misses = 0
+        try:
+            result = reading(self)
+        finally:
+            missed, self._misses = self._misses, None
+            if missed:
+                raise NotYetKnown
+        return result
 
     def record(self, read: Read) -> None:
         if read not in self._reads:
@@ -105,20 +121,25 @@ class LiveWorld(World):
         return [obj | {"status": {}} for obj in objects if obj]
 
     def _child_refs(self, owner: Ref) -> builtins.list[Ref]:
-        self.record(OwnedBy(owner_id(owner)))
         # Not recorded: the owner's own status write would count as news.
         stored = self.watch(owner.api_kind).store.entries.get(owner)
-        return self.owned_by(owner, Inventory.of(stored.obj()).children if stored else ())
+        listed = Inventory.of(stored.obj()).children if stored else ()
+        return [ref for ref in self.owned_by(owner, listed) if self.cache.entry(ref)]
 
     def owned_by(self, owner: Ref, listed: Collection[Ref]) -> builtins.list[Ref]:
-        """What bears the owner's label, and is either `listed` or in a place where that label is trusted."""
+        """What bears the owner's label, and is either `listed` or in a place where that label is trusted.
+
+        Of a kind that may not be read, all that is listed.
+        """
+        self.record(OwnedBy(owner_id(owner)))
         kind, identity, known = (
             self._kinds.get(owner.api_kind),
             owner_id(owner),
             set(map(identity_of, listed)),
         )
         searched = dict.fromkeys((*(kind.makes if kind else ()), *(ref.api_kind for ref in listed)))
-        return [
+        unreadable = {each for each in searched if (no := self.watch(each).refusal) and no.code != 404}
+        return [ref for ref in listed if ref.api_kind in unreadable] + [
             ref
             for api_kind in searched
             for ref in self.watch(api_kind).store.owned_by(identity)
@@ -132,10 +153,13 @@ class LiveWorld(World):
     def outcome(self, effect: Effect[T], *, wait: bool = True) -> Outcome[T]:
         if effect.remote and self.mode is not Mode.LIVE:
             return Outcome()
+        if effect.remote and self._misses:
+            raise NotYetKnown  # It may rest on a wrong absence.
         self.record(effect)
         outcome = self.cache.effects.outcome(effect)
         if outcome is None and wait:
-            raise NotYetKnown
+            self.cache.reads.miss(self._reader, effect)
+            self._count_miss()
         return outcome or Outcome()
 
     def random_bytes(self, count: int) -> bytes:
@@ -183,10 +207,18 @@ class LiveWorld(World):
             raise Blocked(explain(watch.refusal, "read", read.api_kind, watch.api))
         self.record(read)
         try:
-            return self.cache.answer(read)
+            entries = self.cache.answer(read, self._reader)
         except KubeError as failed:
             subject = read if isinstance(read, Ref) else read.api_kind
             raise Blocked(explain(failed, "read", subject, watch.api)) from None
+        if entries is None:
+            self._count_miss()
+        return entries or []
+
+    def _count_miss(self) -> None:
+        if self._misses is None:
+            raise NotYetKnown
+        self._misses += 1
 
 
 Worlds = Callable[[Reader, Mode], LiveWorld]
@@ -203,11 +235,17 @@ class Waiter:
         self.changed.set()
 
     async def read(self, reading: Callable[[LiveWorld], T]) -> T:
+        async def attempt(world: LiveWorld) -> T:
+            return world.read(reading)
+
+        return await self.until_known(attempt)
+
+    async def until_known(self, attempt: Callable[[LiveWorld], Awaitable[T]]) -> T:
         while True:
             self.changed.clear()
             world = self._worlds(self, Mode.PREVIEW)
             try:
-                result = reading(world)
+                result = await attempt(world)
             except NotYetKnown:
                 await self.changed.wait()
             else:

@@ -15,12 +15,13 @@ from argosy.core.apikinds import SECRET, VALIDATING_WEBHOOKS
 from argosy.core.findings import Blocked
 from argosy.core.kind import Kind
 from argosy.core.objects import Obj, dig
-from argosy.engine import admission, draining, metrics
+from argosy.engine import metrics
 from argosy.engine.backoff import backoff, wait_at_most
-from argosy.engine.certificate import Certificate
 from argosy.engine.leadership import Leadership
-from argosy.engine.live_world import Waiter
 from argosy.engine.registry import Registry
+from argosy.engine.webhook import admission, draining
+from argosy.engine.webhook.certificate import Certificate
+from argosy.engine.world import Waiter
 from argosy.kube.client import Client
 from argosy.kube.errors import KubeError
 from argosy.kube.tls import load_key_pair

@@ -45,6 +45,8 @@ class Reads:
         self._unread = unread
         self._readers: dict[Read, set[Reader]] = defaultdict(set)
         self._reads: dict[Reader, set[Read]] = defaultdict(set)
+        self._missed: dict[Reader, set[Read]] = {}
+        self._pending: dict[Reader, set[Read]] = {}
 
     def add(self, reader: Reader, read: Read) -> None:
         self._readers[read].add(reader)
@@ -60,6 +62,7 @@ class Reads:
             if not self._readers[read]:
                 del self._readers[read]
                 self._unread(read)
+        self.forget_misses(reader)
         if not self._reads[reader]:
             del self._reads[reader]
 
@@ -67,4 +70,22 @@ class Reads:
         for read in reads:
             readers = self._readers.get(read, ())
             for reader in readers:
-                reader.wake(urgent=len(readers) <= _SWEEP)
+                if read not in self._missed.get(reader, ()):
+                    reader.wake(urgent=len(readers) <= _SWEEP)
+
+    def miss(self, reader: Reader, read: Read) -> None:
+        """The reader is woken once, when the last of its misses has arrived."""
+        self._missed.setdefault(reader, set()).add(read)
+        self._pending.setdefault(reader, set()).add(read)
+
+    def forget_misses(self, reader: Reader) -> None:
+        self._missed.pop(reader, None)
+        self._pending.pop(reader, None)
+
+    def arrived(self, read: Read) -> None:
+        for reader in self._readers.get(read, ()):
+            if pending := self._pending.get(reader):
+                pending.discard(read)
+                if not pending:
+                    self.forget_misses(reader)
+        self.changed([read])

@@ -1,15 +1,15 @@
 """Runs effects off the queue, and remembers each outcome for as long as someone reads it."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
 from typing import Any
 
 from argosy.core.effects import Effect, Outcome, outcome_of
-from argosy.engine import background
 from argosy.engine.backoff import backoff, wait_at_most
+from argosy.engine.cache.reads import Read
 from argosy.engine.logs import log_bug
-from argosy.engine.reads import Read
+from argosy.kube.client import BEFORE_WRITE
 
 
 @dataclass
@@ -19,16 +19,19 @@ class _Memo:
 
 
 class EffectRunner:
-    def __init__(self, tasks: asyncio.TaskGroup, changed: Callable[[Iterable[Read]], None]) -> None:
-        self._tasks = tasks
-        self._changed = changed
+    def __init__(
+        self, spawn: Callable[[Coroutine[Any, Any, None]], object], arrived: Callable[[Read], None]
+    ) -> None:
+        self.check_lease: Callable[[], None] | None = None
+        self._spawn = spawn
+        self._arrived = arrived
         self._memos: dict[Effect[Any], _Memo] = {}
 
     def outcome(self, effect: Effect[Any]) -> Outcome[Any] | None:
         """None while its first run is under way."""
         if effect not in self._memos:
             self._memos[effect] = _Memo()
-            background.start(self._tasks, self._keep_fresh(effect, self._memos[effect]))
+            self._spawn(self._keep_fresh(effect, self._memos[effect]))
         return self._memos[effect].outcome
 
     def forget(self, effect: Effect[Any]) -> None:
@@ -37,6 +40,7 @@ class EffectRunner:
             memo.unread.set()
 
     async def _keep_fresh(self, effect: Effect[Any], memo: _Memo) -> None:
+        BEFORE_WRITE.set(self.check_lease)
         failures = 0
         while not memo.unread.is_set():
             try:
@@ -46,7 +50,7 @@ class EffectRunner:
                 outcome = Outcome(error="an internal error, which the operator's log describes")
             if outcome != memo.outcome:
                 memo.outcome = outcome
-                self._changed([effect])
+                self._arrived(effect)
             failures = failures + 1 if outcome.error else 0
             rest = backoff(failures, first=1, longest=120) if failures else effect.lifetime
             if rest is None:

@@ -1,6 +1,7 @@
 """Answers admission requests with the findings of the same planner that would run afterwards."""
 
 import asyncio
+from functools import partial
 
 import msgspec
 from aiohttp import web
@@ -11,8 +12,8 @@ from argosy.core.plan import Plan
 from argosy.core.status import bounded
 from argosy.engine import metrics
 from argosy.engine.guard import guarded
-from argosy.engine.live_world import LiveWorld, Waiter
 from argosy.engine.registry import Registry
+from argosy.engine.world import LiveWorld, Waiter
 
 PATH = "/validate"
 TIMEOUT_SECONDS = 10
@@ -53,14 +54,16 @@ class Admission:
         if _is_deeper_than(MAX_NESTING, obj.get("spec")):
             return _denial(400, f"spec: is nested more than {MAX_NESTING} levels deep; flatten it")
 
-        def plan_in(world: LiveWorld) -> Plan:
+        async def plan_in(world: LiveWorld) -> Plan:
             world.candidate, world.previous = obj, previous
-            return guarded(lambda: kind.plan(obj, world), ref_of(obj), seconds=kind.plan_seconds)
+            return guarded(
+                lambda: world.read(partial(kind.plan, obj)), ref_of(obj), seconds=kind.plan_seconds
+            )
 
         waiter = Waiter(self._registry.world)
         try:
             async with asyncio.timeout(_ANSWER_SECONDS):
-                return _verdict((await waiter.read(plan_in)).findings)
+                return _verdict((await waiter.until_known(plan_in)).findings)
         except TimeoutError:
             return _denial(503, f"Argosy could not check this within {_ANSWER_SECONDS} s; try again")
         finally:
