@@ -13,6 +13,7 @@ import yaml
 
 from argosy.core.apikinds import SECRET
 from argosy.core.objects import encode_data
+from argosy.core.status import is_ready
 from argosy.files.writer import to_yaml_stream
 from argosy.fleet.clusters.discovery_model import ClusterDiscovery
 from argosy.fleet.clusters.model import TargetCluster
@@ -58,17 +59,13 @@ def _live(count):
         load.apply_groups(hub, [[_source(hub, proxy, f"cluster-{number}")] for number in range(count)])
         before = load.cpu_seconds(operator.pid)
         hub.apply(ClusterDiscovery.api_kind().new("all", NAMESPACE, spec={"secrets": labelled(fleet="all")}))
-        eventually(lambda: _reachable(operator) == count, timeout=60 + count)
         load.until_settled(operator, count + 1)
+        eventually(lambda: all(map(is_ready, hub.list("TargetCluster"))))
         return {
             ("The operator's CPU", "s"): load.cpu_seconds(operator.pid) - before,
             ("Reconciles", ""): load.totals(operator)["argosy_reconciles_total"],
             ("The operator's memory", "MiB"): load.resident_mib(operator.pid),
         }
-
-
-def _reachable(operator):
-    return load.totals(operator, ["argosy_cluster_reachable"]).get("argosy_cluster_reachable")
 
 
 def _source(hub, proxy, name):

@@ -55,9 +55,9 @@ def apply_groups(cluster, groups):
     concurrently(cluster, apply, groups)
 
 
-def totals(operator, names=_WATCHED):
+def totals(operator):
     """Only the few that are needed: rendering all would cost the operator more than some of its work."""
-    query = urllib.parse.urlencode([("name[]", name) for name in names])
+    query = urllib.parse.urlencode([("name[]", name) for name in _WATCHED])
     with urllib.request.urlopen(f"{operator.url}/metrics?{query}") as response:
         text = response.read().decode()
     sums = {}
