@@ -38,7 +38,7 @@ spec:
         - --namespace
         - argosy-system
         - --address
-        - 0.0.0.0
+        - '0.0.0.0,::'
         - --webhook-port
         - '9443'
         - --webhook-service-port

@@ -17,6 +17,7 @@ from argosy.core.marks import FIELD_MANAGER
 from argosy.engine.controller import Controller
 from argosy.engine.events import Recorder
 from argosy.engine.leadership import Leadership
+from argosy.engine.listening import listen
 from argosy.engine.registry import Registry
 from argosy.engine.webhook.server import Webhook
 from argosy.kube.client import Client
@@ -93,5 +94,5 @@ async def _serve_probes(options: Options, is_ready: Callable[[], bool]) -> web.A
     )
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
     await runner.setup()
-    await web.TCPSite(runner, options.address, options.metrics_port).start()
+    await listen(runner, options.address, options.metrics_port)
     return runner

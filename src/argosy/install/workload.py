@@ -55,7 +55,7 @@ def _container(namespace: str, image: str) -> Obj:
         "args": [
             "operator",
             *("--namespace", namespace),
-            *("--address", "0.0.0.0"),
+            *("--address", "0.0.0.0,::"),
             *("--webhook-port", str(WEBHOOK_PORT)),
             *("--webhook-service-port", str(WEBHOOK_SERVICE_PORT)),
             *("--metrics-port", str(METRICS_PORT)),

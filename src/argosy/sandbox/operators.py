@@ -62,7 +62,6 @@ class Operators:
             *(sys.executable, "-m", "argosy", "operator"),
             f"--kubeconfig={kubeconfig.write(folder.state / f'{name}.kubeconfig', context)}",
             f"--namespace={SYSTEM_NAMESPACE}",
-            f"--address={LOOPBACK}",
             f"--webhook-port={webhook_port}",
             f"--webhook-service-port={self._webhook.port}",
             f"--metrics-port={metrics_port}",

@@ -22,7 +22,11 @@ _PORT = click.IntRange(1, 65535)
 @click.command(context_settings={"show_default": True})
 @cluster_options
 @click.option("-n", "--namespace", default=SYSTEM_NAMESPACE, help="Where its Lease and certificate live.")
-@click.option("--address", default="127.0.0.1", help="The address on which it listens.")
+@click.option(
+    "--address",
+    default="127.0.0.1,::1",
+    help="Where it listens, with commas. One that the machine lacks is skipped.",
+)
 @click.option("--webhook-port", default=9443, type=_PORT, help="Serves admission.")
 @click.option("--webhook-service-port", default=443, type=_PORT, help="The port of the webhook's Service.")
 @click.option("--metrics-port", default=8080, type=_PORT, help="Serves /metrics, /healthz and /readyz.")

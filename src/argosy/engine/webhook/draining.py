@@ -12,6 +12,8 @@ from contextlib import asynccontextmanager
 
 from aiohttp import web
 
+from argosy.engine.listening import listen
+
 _LONGEST_DRAIN_SECONDS = 15
 _POLL_SECONDS = 0.02
 
@@ -34,12 +36,12 @@ async def serving(
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=3)
     await runner.setup()
     assert runner.server is not None
-    site = web.TCPSite(runner, address, port, ssl_context=tls)
     try:
-        await site.start()
+        await listen(runner, address, port, tls)
         yield
     finally:
-        await site.stop()
+        for site in runner.sites:
+            await site.stop()
         quiet_since = time.monotonic()
         deadline = quiet_since + _LONGEST_DRAIN_SECONDS
         while runner.server.connections:
