@@ -138,7 +138,7 @@ def test_apps_sync_by_an_ssh_key_and_by_a_token_from_hosts_that_a_config_trusts(
         repository_server(sandbox.folder.git, "the-token", tmp_path / "pem") as https,
     ):
         ways = {
-            "ssh": (f"{ssh.url}/ssh", {"privateKeySecretRef": ref("key", "ways")}),
+            "ssh": (f"{ssh.url}{sandbox.folder.git}/ssh", {"privateKeySecretRef": ref("key", "ways")}),
             "bearer": (f"{https.url}/bearer", {"tokenSecretRef": ref("token", "ways")}),
         }
         trust = config("trust", sshKnownHosts=ssh.known_host, tlsCertificates={"localhost": CERTIFICATE.pem})

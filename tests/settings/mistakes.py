@@ -74,11 +74,8 @@ _REPOSITORIES = {
         "spec.auth.bearer",
         "ignored",
     ),
-    "registry-with-scheme": (
-        repository("oci://example.com/a", type="helm", enableOCI=True),
-        "spec.url",
-        "no scheme",
-    ),
+    "registry-with-scheme": (repository(WEB, type="helm", enableOCI=True), "spec.url", "oci://host/path"),
+    "registry-without-type": (repository("oci://example.com/a"), "spec.url", "type: helm"),
     "oci-without-scheme": (repository("example.com/a", type="oci"), "spec.url", "oci://"),
     "helm-index": (repository("https://example.com/index.yaml", type="helm"), "spec.url", "folder"),
     "type-in-capitals": (repository(WEB, type="Helm"), "spec.type", '"helm"'),

@@ -3,11 +3,14 @@
 import asyncio
 import socket
 import subprocess
+import threading
+from socket import getaddrinfo as resolve
 
 import asyncssh
 import pytest
 
 from argosy.argocd.cluster_secret import TYPE_LABEL
+from argosy.argocd.repository_urls import address_of
 from argosy.argocd.settings_keys import KNOWN_HOSTS_CM, TLS_CERTS_CM
 from argosy.core.effects import Outcome, outcome_of
 from argosy.core.snapshot import Snapshot
@@ -15,8 +18,16 @@ from argosy.core.status import status_of
 from argosy.core.world import Mode
 from argosy.platform.model import Platform
 from argosy.settings.kinds import REPOSITORY
+from argosy.settings.repositories.probe import Probe
+from tests.support.certificates import chain_below_an_intermediate
+from tests.support.listeners import ConnectProxy, SilentServer, SocksProxy
+from tests.support.registry import PASSWORD, packaged_chart, running_registry
 from tests.support.repository_server import repository_server
-from tests.support.settings import CERTIFICATE, Install, basic, ref, repository, secret
+from tests.support.settings import CERTIFICATE, Install, basic, config, ref, repository, secret
+from tests.support.ssh_server import ssh_server
+
+PROXIED = "git.localhost"
+"""A name for loopback that, unlike localhost, is not always spared the proxy."""
 
 
 class Asking(Snapshot):
@@ -47,6 +58,8 @@ def reachable(plan):
 def root(tmp_path_factory):
     folder = tmp_path_factory.mktemp("git")
     subprocess.run(["git", "init", "--quiet", "--bare", folder / "shop.git"], check=True)
+    (folder / "charts").mkdir()
+    (folder / "charts" / "index.yaml").write_text("apiVersion: v1\nentries: {}\n")
     return folder
 
 
@@ -61,6 +74,7 @@ def server(root):
     [
         ("http://{}/shop.git", {}, "right", "Reachable"),
         ("http://{}/shop.git", {"auth": {"bearer": {"tokenSecretRef": ref()}}}, "right", "Reachable"),
+        ("http://git@{}/shop.git", {}, "right", "Reachable"),
         ("http://{}/shop.git", {}, "wrong", "WrongCredentials"),
         ("http://{}/shop.git", {"auth": None}, "right", "WrongCredentials"),
         ("http://{}/other.git", {}, "right", "NotFound"),
@@ -81,7 +95,7 @@ def test_status_tells_the_cases_apart(server, url, spec, password, expected):
     assert [f.reason for f in plan.findings if f.severity.value == "failure"] == [expected] * (
         expected != "Reachable"
     )
-    assert len(plan.objects) == 1
+    assert len(plan.objects) == (2 if spec.get("type") == "oci" else 1)
 
 
 def test_it_uses_the_credentials_that_argocd_would_lend(server):
@@ -133,49 +147,168 @@ def test_a_dead_proxy_is_a_warning_that_does_not_show_its_password(server):
     assert server.requests == []
 
 
-def test_it_trusts_the_certificates_that_argocd_trusts(root, tmp_path):
-    (tmp_path / "pem").write_text(CERTIFICATE.pem + CERTIFICATE.key_pem)
-    install = Install(secret(password="right"))
+def test_it_trusts_the_certificates_that_argocd_trusts(https):
+    install, url = Install(secret(password="right")), f"{https.url}/shop.git"
+    assert reason(repository(url, auth=basic()), install=install) == "UntrustedCertificate"
+    assert reason(repository(url, auth=basic(), insecure=True), install=install) == "Reachable"
+    install.edit(TLS_CERTS_CM, data={"localhost": CERTIFICATE.pem})
+    assert reason(repository(url, auth=basic()), install=install) == "Reachable"
+
+
+def test_it_trusts_an_intermediate_authority_in_a_bundle_with_comments(root, tmp_path):
+    authority, served = chain_below_an_intermediate()
+    (tmp_path / "pem").write_text(served)
+    bundle = f"# Autorité intermédiaire\n{authority}"
+    trust = config(tlsCertificates={"localhost": bundle})
+    install = Install(secret(password="right"), trust)
+    assert not install.plan(trust).blocked
+    install.edit(TLS_CERTS_CM, data={"localhost": bundle})
+
     with repository_server(root, "right", tmp_path / "pem") as server:
-        url = f"{server.url}/shop.git"
-        assert reason(repository(url, auth=basic()), install=install) == "UntrustedCertificate"
-        assert reason(repository(url, auth=basic(), insecure=True), install=install) == "Reachable"
-        install.edit(TLS_CERTS_CM, data={"localhost": CERTIFICATE.pem})
-        assert reason(repository(url, auth=basic()), install=install) == "Reachable"
+        assert reason(repository(f"{server.url}/shop.git", auth=basic()), install=install) == "Reachable"
 
 
-def test_ssh_tells_the_cases_apart(root):
-    host_key, right, wrong = (asyncssh.generate_private_key("ssh-ed25519") for _ in range(3))
+@pytest.fixture
+def https(root, tmp_path):
+    (tmp_path / "pem").write_text(CERTIFICATE.pem + CERTIFICATE.key_pem)
+    with repository_server(root, "right", tmp_path / "pem") as running:
+        yield running
 
-    def upload_pack(process):
-        folder = root / process.command.split()[1].strip("'/")
-        answer = subprocess.run(["git", "upload-pack", "--advertise-refs", folder], capture_output=True)
-        process.stdout.write(answer.stdout)
-        process.exit(answer.returncode)
 
-    async def reasons():
-        authorized = asyncssh.import_authorized_keys(right.export_public_key().decode())
-        options = {"authorized_client_keys": authorized, "process_factory": upload_pack, "encoding": None}
-        async with asyncssh.listen("127.0.0.1", 0, server_host_keys=[host_key], **options) as server:
-            port = server.sockets[0].getsockname()[1]
-            known = f"[127.0.0.1]:{port} {host_key.export_public_key().decode()}"
-            for name, key, hosts in (
-                ("shop", right, known),
-                ("other", right, known),
-                ("shop", wrong, known),
-                ("shop", right, ""),
-            ):
-                install = Install(secret(password=key.export_private_key()))
-                install.edit(KNOWN_HOSTS_CM, data={"ssh_known_hosts": hosts})
-                obj = repository(
-                    f"ssh://git@127.0.0.1:{port}/{name}.git", auth={"ssh": {"privateKeySecretRef": ref()}}
-                )
-                yield reachable(await probed(obj, install)).reason
+@pytest.mark.parametrize("own", [True, False])
+@pytest.mark.parametrize(("scheme", "proxy_type"), [("http", ConnectProxy), ("socks5", SocksProxy)])
+def test_it_takes_the_repositorys_proxy_or_else_the_operators(https, monkeypatch, scheme, proxy_type, own):
+    with proxy_type(https.url, "me:s3cret") as proxy:
+        url = f"{scheme}://me:s3cret@{proxy.address}"
+        monkeypatch.setenv("HTTPS_PROXY", "http://127.0.0.1:1" if own else url)
+        monkeypatch.setenv("NO_PROXY", "")
+        spec = {"proxySecretRef": ref("proxy")} if own else {}
+        obj = repository(f"https://{PROXIED}:1/shop.git", auth=basic(), insecure=True, **spec)
 
-    async def gather():
-        return [each async for each in reasons()]
+        assert reason(obj, secret(password="right", proxy=url)) == "Reachable"
+        assert proxy.asked == [f"{PROXIED}:1"]
 
-    assert asyncio.run(gather()) == ["Reachable", "NotFound", "WrongCredentials", "UnknownHostKey"]
+
+@pytest.mark.parametrize("own", [True, False])
+def test_it_takes_no_proxy_to_a_host_that_is_spared(https, monkeypatch, own):
+    with ConnectProxy(https.url) as proxy:
+        monkeypatch.setenv("HTTPS_PROXY", f"http://{proxy.address}")
+        monkeypatch.setenv("NO_PROXY", "" if own else ".localhost")
+        spec = {"proxy": f"http://{proxy.address}", "noProxy": [".localhost"]} if own else {}
+        monkeypatch.setattr(
+            socket, "getaddrinfo", lambda _, *rest, **options: resolve("127.0.0.1", *rest, **options)
+        )
+        obj = repository(
+            f"https://{PROXIED}:{https.server_port}/shop.git", auth=basic(), insecure=True, **spec
+        )
+
+        assert reason(obj, secret(password="right")) == "Reachable"
+        assert proxy.callers == []
+
+
+def test_a_registry_of_charts_that_asks_everyone_for_a_token_may_be_public(server):
+    obj = repository(server.url.replace("http", "oci"), type="helm", plainHTTP=True)
+
+    assert reason(obj) == "Reachable"
+    assert server.requests == ["/v2/"]
+
+
+@pytest.fixture(scope="module")
+def registry(tmp_path_factory):
+    with running_registry(tmp_path_factory.mktemp("registry")) as running:
+        running.push(packaged_chart(running.folder), "team/charts")
+        yield running
+
+
+@pytest.mark.parametrize(
+    ("kind", "path", "password", "expected"),
+    [
+        ("helm", "team/charts", PASSWORD, "Reachable"),
+        ("helm", "team/charts", "wrong", "WrongCredentials"),
+        ("helm", "team/charts", None, "WrongCredentials"),
+        ("oci", "team/charts/greeting", PASSWORD, "Reachable"),
+        ("oci", "team/charts", PASSWORD, "Reachable"),
+        ("oci", "team/chart", PASSWORD, "NotFound"),
+        ("oci", "team/charts", "wrong", "WrongCredentials"),
+    ],
+)
+def test_a_real_registry(registry, kind, path, password, expected):
+    install = Install(secret(password=password or ""))
+    install.edit(TLS_CERTS_CM, data={"localhost": registry.certificate})
+    obj = repository(f"oci://localhost:{registry.port}/{path}", type=kind, auth=password and basic())
+
+    assert reason(obj, install=install) == expected
+
+
+@pytest.fixture(scope="module")
+def ssh(root):
+    loop = asyncio.new_event_loop()
+    thread = threading.Thread(target=loop.run_forever, daemon=True)
+    thread.start()
+    with ssh_server(root, lambda work: asyncio.run_coroutine_threadsafe(work, loop).result()) as running:
+        yield running
+    loop.call_soon_threadsafe(loop.stop)
+    thread.join()
+    loop.close()
+
+
+def ssh_reason(url, key, known_hosts, **spec):
+    install = Install(secret(password=key))
+    install.edit(KNOWN_HOSTS_CM, data={"ssh_known_hosts": known_hosts})
+    return reason(repository(url, auth={"ssh": {"privateKeySecretRef": ref()}}, **spec), install=install)
+
+
+def test_ssh_tells_the_cases_apart(ssh, root):
+    url, key = f"{ssh.url}{root}/shop.git", ssh.private_key
+    wrong = asyncssh.generate_private_key("ssh-ed25519").export_private_key()
+
+    assert ssh_reason(url, key, ssh.known_host) == "Reachable"
+    assert ssh_reason(f"{ssh.url}{root}/other.git", key, ssh.known_host) == "NotFound"
+    assert ssh_reason(url, wrong, ssh.known_host) == "WrongCredentials"
+    assert ssh_reason(url, key, "") == "UnknownHostKey"
+
+
+@pytest.mark.parametrize(
+    ("url", "folder"),
+    [
+        ("git@127.0.0.1:shop.git", "shop.git"),
+        ("git@127.0.0.1:~/shop", "shop.git"),
+        ("git@127.0.0.1:{root}/shop.git", "shop.git"),
+        ("git@127.0.0.1:a%20b", "a%20b"),
+        ("git@127.0.0.1:it's;$(here)!", "it's;$(here)!"),
+        ("ssh://git@127.0.0.1{root}/a%20b", "a b"),
+    ],
+)
+def test_over_ssh_it_sends_what_git_sends(ssh, root, tmp_path, url, folder):
+    url = url.format(root=root)
+    subprocess.run(["git", "init", "--quiet", "--bare", root / folder], check=True)
+    (tmp_path / "hosts").write_text(ssh.known_host)
+    (tmp_path / "key").touch(0o600)
+    (tmp_path / "key").write_text(ssh.private_key)
+    client = f"ssh -F none -p {ssh.port} -i key -o IdentityAgent=none -o UserKnownHostsFile=hosts"
+    subprocess.run(["git", "-c", f"core.sshCommand={client}", "ls-remote", url], cwd=tmp_path, check=True)
+    address = address_of(url)._replace(port=ssh.port)
+
+    verdict = asyncio.run(Probe(address, (("sshPrivateKey", ssh.private_key),), ssh.known_host, None).run())
+
+    assert verdict.reason == "Reachable"
+    assert ssh.commands[-1] == ssh.commands[-2]
+
+
+def test_ssh_goes_through_a_socks_proxy_and_checks_the_key_of_the_host_behind_it(ssh, root):
+    url, key = f"ssh://git@{PROXIED}:1{root}/shop.git", ssh.private_key
+    known = f"[{PROXIED}]:1 {ssh.known_host.partition(' ')[2]}"
+    with SocksProxy(ssh.url) as proxy:
+        assert ssh_reason(url, key, known, proxy=f"socks5://{proxy.address}") == "Reachable"
+        assert ssh_reason(url, key, ssh.known_host, proxy=f"socks5://{proxy.address}") == "UnknownHostKey"
+        assert ssh_reason(url, key, known, proxy=f"http://{proxy.address}") == "NotProbed"
+        assert proxy.asked == [f"{PROXIED}:1"] * 2
+
+
+def test_an_escape_in_a_git_url_sends_no_line_of_its_own():
+    with SilentServer() as server:
+        assert reason(repository(f"git://{server.address}/a%0Ab")) == "NotFound"
+        assert server.callers == []
 
 
 def test_the_last_verdict_stands_while_a_restarted_operator_probes_again(server):

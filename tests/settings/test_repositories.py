@@ -73,9 +73,10 @@ APP = {
             {"type": "helm", "name": "shop", "enableOCI": "true"},
         ),
         (
-            repository("oci://example.com/shop", type="oci", plainHTTP=True),
-            {"type": "oci", "insecureOCIForceHttp": "true"},
+            repository("oci://example.com/charts", type="helm"),
+            {"url": "example.com/charts", "type": "helm", "name": "shop", "enableOCI": "true"},
         ),
+        (repository("https://acme@dev.azure.com/acme/shop/_git/deploy"), {}),
         (credentials("https://git.example.com/org/"), {"username": "deploy", "password": "s3cret"}),
     ],
 )
@@ -90,6 +91,55 @@ def test_fields_become_the_keys_of_argocds_secret(obj, fields):
         TYPE_LABEL: "repository" if "url" in obj["spec"] else "repo-creds"
     }
     assert "s3cret" not in repr((plan.status, plan.conditions, plan.summary))
+
+
+def secrets_of(plan):
+    return [fields_of(child.obj) for child in plan.objects]
+
+
+@pytest.mark.parametrize("make", [repository, credentials])
+def test_the_type_oci_serves_the_charts_at_its_url_too(make):
+    obj = make("oci://example.com/shop/", type="oci", plainHTTP=True, auth=basic())
+    shared = {"username": "deploy", "password": "s3cret", "insecureOCIForceHttp": "true"}
+
+    assert secrets_of(Install(obj, VALUES).plan(obj)) == [
+        {"url": "oci://example.com/shop/", "type": "oci", **shared},
+        {"url": "example.com/shop/", "type": "helm", "enableOCI": "true", **shared},
+    ]
+
+
+def test_the_type_oci_leaves_its_charts_to_a_secret_that_is_meant_for_them():
+    artifacts = repository("oci://example.com/shop", type="oci")
+    charts = repository("example.com/shop", "charts", type="helm", enableOCI=True)
+    install = Install(artifacts, charts)
+    install.put(*(stamped_child(child, ref_of(artifacts)) for child in install.plan(artifacts).objects))
+    (theirs,) = install.plan(charts).objects
+    by_hand = secret("by-hand", labels={TYPE_LABEL: "repository"}, url="example.com/shop")
+
+    for other in (stamped_child(theirs, ref_of(charts)), by_hand):
+        plan = Install(artifacts, other).plan(artifacts)
+        assert ([fields["type"] for fields in secrets_of(plan)], plan.findings) == (["oci"], [])
+
+
+def test_a_registry_of_charts_is_the_same_with_and_without_its_scheme():
+    older = repository("oci://example.com/charts", "older", type="helm")
+    newer = repository("example.com/charts", "newer", type="helm", enableOCI=True)
+    install = Install(older, newer)
+
+    assert install.findings(older) == []
+    assert "older is for the same URL" in install.findings(newer)[0]
+
+
+@pytest.mark.parametrize(
+    ("obj", "words"),
+    [
+        (credentials("oci://10.0.0.1:5000/", type="helm"), "covers no chart"),
+        (repository("oci://example.com/charts", type="helm", plainHTTP=True), "needs Argo CD 3.5"),
+    ],
+)
+def test_what_argocd_cannot_do_for_a_registry_of_charts_draws_a_warning(obj, words):
+    (finding,) = Install(obj, VALUES).findings(obj)
+    assert finding.startswith("warning") and words in finding
 
 
 def test_every_missing_value_is_named_and_nothing_is_written():

@@ -1,6 +1,7 @@
 """Certificates for the servers of tests."""
 
 import ipaddress
+import itertools
 from datetime import UTC, datetime, timedelta
 
 from cryptography import x509
@@ -30,3 +31,25 @@ def key_pair(name, alternative_names):
         "tls.crt": certificate.public_bytes(pem),
         "tls.key": key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()),
     }
+
+
+def chain_below_an_intermediate():
+    """An intermediate CA's certificate, and a certificate for localhost that it issued, with its key."""
+    names = ("root", "intermediate", "localhost")
+    keys = {name: ec.generate_private_key(ec.SECP256R1()) for name in names}
+    subjects = {name: x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)]) for name in names}
+    now, pem = datetime.now(UTC), serialization.Encoding.PEM
+    intermediate, leaf = (
+        x509.CertificateBuilder(subjects[issuer], subjects[name], keys[name].public_key(), 1)
+        .not_valid_before(now - timedelta(hours=1))
+        .not_valid_after(now + timedelta(days=1))
+        .add_extension(x509.SubjectAlternativeName([x509.DNSName(name)]), False)
+        .add_extension(x509.BasicConstraints(ca=name != "localhost", path_length=None), True)
+        .sign(keys[issuer], hashes.SHA256())
+        .public_bytes(pem)
+        for issuer, name in itertools.pairwise(names)
+    )
+    key = keys["localhost"].private_bytes(
+        pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+    return intermediate.decode(), (leaf + key).decode()

@@ -1,17 +1,18 @@
-"""Git repositories, a Helm repository and an OCI registry on loopback, all behind one password."""
+"""Git and Helm repositories, and a registry that uses tokens, on loopback and behind one password."""
 
 import base64
 import contextlib
-import gzip
+import os
 import ssl
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
 
 
 @contextlib.contextmanager
 def repository_server(root, password, certificate_file=None):
-    """Serves the Git repositories below `root` to the user `deploy`. Its `password` can be changed."""
+    """Serves the repositories below `root` to the user `deploy`. Its `password` can be changed."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
     server.root, server.password, server.requests = root, password, []
     server.url = server.token_url = f"http://127.0.0.1:{server.server_port}"
@@ -42,18 +43,18 @@ class _Handler(BaseHTTPRequestHandler):
             self._answer(401, headers={"WWW-Authenticate": 'Basic realm="git"'})
         elif path == "/token":
             self._answer(200, b'{"token": "granted"}')
-        elif path == "/charts/index.yaml":
-            self._answer(200, b"apiVersion: v1\nentries: {}\n")
+        elif path.endswith(("/index.yaml", ".tgz")):
+            file = self.server.root / path.lstrip("/")
+            self._answer(*(200, file.read_bytes()) if file.exists() else (404,))
         else:
-            self._git(path.removesuffix("/info/refs"), "advertisement", b"", "--advertise-refs")
+            self._git()
 
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         if not self._is_signed_in():
             self._answer(401, headers={"WWW-Authenticate": 'Basic realm="git"'})
         else:
-            body = gzip.decompress(body) if self.headers["Content-Encoding"] == "gzip" else body
-            self._git(self.path.removesuffix("/git-upload-pack"), "result", body)
+            self._git(body)
 
     def _is_signed_in(self):
         pair = base64.b64encode(f"deploy:{self.server.password}".encode()).decode()
@@ -66,16 +67,24 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self._answer(200 if path in ("/v2/", "/v2/shop/tags/list") else 404, b"{}")
 
-    def _git(self, name, content, request, *options):
-        folder = self.server.root / name.strip("/")
-        if not folder.is_dir():
-            return self._answer(404)
-        command = ["git", "upload-pack", "--stateless-rpc", *options, folder]
-        output = subprocess.run(command, input=request, capture_output=True, check=True).stdout
-        preamble = b"001e# service=git-upload-pack\n0000" if options else b""
-        return self._answer(
-            200, preamble + output, {"Content-Type": f"application/x-git-upload-pack-{content}"}
-        )
+    def _git(self, request=b""):
+        """Hands the request to `git http-backend`, as a web server does."""
+        path, _, query = self.path.partition("?")
+        variables = {
+            "PATH": os.environ["PATH"],
+            "GIT_PROJECT_ROOT": str(self.server.root),
+            "GIT_HTTP_EXPORT_ALL": "1",
+            "REQUEST_METHOD": self.command,
+            "PATH_INFO": unquote(path),
+            "QUERY_STRING": query,
+            "CONTENT_TYPE": self.headers.get("Content-Type", ""),
+            "HTTP_CONTENT_ENCODING": self.headers.get("Content-Encoding", ""),
+            "GIT_PROTOCOL": self.headers.get("Git-Protocol", ""),
+        }
+        output = subprocess.run(["git", "http-backend"], input=request, env=variables, capture_output=True)
+        head, _, body = output.stdout.partition(b"\r\n\r\n")
+        headers = dict(line.split(": ", 1) for line in head.decode().splitlines())
+        self._answer(int(headers.pop("Status", "200")[:3]), body, headers)
 
     def _answer(self, status, body=b"", headers=None):
         self.send_response(status)

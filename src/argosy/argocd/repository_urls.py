@@ -2,10 +2,13 @@
 
 import re
 from typing import NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 _SCP_FORM = re.compile(r"([^@/:]+@[^@/:]+):(.*)")
-_PORTS = {"http": 80, "https": 443, "oci": 443, "": 443, "ssh": 22, "git": 9418}
+_PORTS = {"http": 80, "https": 443, "oci": 443, "": 443, "ssh": 22, "git": 9418, "socks5": 1080}
+_WITH_USER = re.compile(r"(?P<scheme>https?://)(?P<user>[-\w.]+)@(?P<host>[^/@]+)(?P<path>/.*)?", re.ASCII)
+_FIXED_USERS = ("git", "oauth2", "x-access-token", "x-token-auth")
+_MAX_BITBUCKET_USER = 30
 
 
 class Address(NamedTuple):
@@ -15,6 +18,7 @@ class Address(NamedTuple):
     host: str
     port: int
     path: str
+    """As the server gets it: only HTTP keeps a URL's percent escapes."""
 
 
 def address_of(url: str) -> Address:
@@ -28,7 +32,7 @@ def address_of(url: str) -> Address:
         parts.username,
         parts.hostname or "",
         parts.port or _PORTS.get(parts.scheme, 0),
-        parts.path,
+        unquote(parts.path) if parts.scheme in ("ssh", "git") else parts.path,
     )
 
 
@@ -38,3 +42,31 @@ def normalized(url: str) -> str:
     if match := _SCP_FORM.fullmatch(url):
         url = f"{match[1]}/{match[2]}"
     return url.removesuffix(".git").removeprefix("ssh://")
+
+
+def without_user_name(url: str) -> str:
+    """An HTTP URL without a user name that is surely no token. Whatever may be one stays in it.
+
+    Azure DevOps prints the organisation there, which the path repeats. Bitbucket prints an account, and
+    takes no token in its place.
+    """
+    match = _WITH_USER.fullmatch(url)
+    if match is None:
+        return url
+    user, host, path = match["user"].lower(), match["host"].lower(), match["path"] or ""
+    is_bitbucket = host == "bitbucket.org" or path.startswith("/scm/")
+    is_public = user in (*_FIXED_USERS, host.partition(".")[0]) or path.lower().startswith(f"/{user}/")
+    if is_public or (is_bitbucket and len(user) <= _MAX_BITBUCKET_USER):
+        return f"{match['scheme']}{match['host']}{path}"
+    return url
+
+
+def chart_registry_url(url: str) -> str:
+    """Every version of Argo CD knows a registry of charts by its lack of a scheme."""
+    return url.removeprefix("oci://")
+
+
+def is_unparsable_registry(url: str) -> bool:
+    """Whether Go refuses this `host:port/path`. It reads the host as a scheme, which starts with a letter."""
+    host, colon, _ = url.partition("/")[0].rpartition(":")
+    return bool(colon) and not re.fullmatch(r"[A-Za-z][-+.A-Za-z0-9]*", host)

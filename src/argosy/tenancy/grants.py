@@ -1,5 +1,6 @@
 """Which namespaces can be a team's, and which apps may deploy there."""
 
+from argosy.argocd.repository_urls import without_user_name
 from argosy.core.apikinds import NAMESPACE
 from argosy.core.findings import Finding, conflict, waiting
 from argosy.core.marks import RELEASED_BY, is_owned_by
@@ -60,4 +61,4 @@ def allows_repository(url: str, team: str | None, rules: TenancyRules) -> bool:
 
 
 def repository_identity(url: str) -> str:
-    return url.lower().removeprefix("oci://").removesuffix("/").removesuffix(".git")
+    return without_user_name(url).lower().removeprefix("oci://").removesuffix("/").removesuffix(".git")

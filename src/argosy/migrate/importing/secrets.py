@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from argosy.argocd.repository_urls import without_user_name
+
 _ENDING = (
     r"(?i:(?<!by)(?<!ask)pass(word|wd|phrase)?|(?<!\.)pw|_pwd|_pat|_dsn|secret|token|credentials?|headers"
     r"|authorization|(api|access|account|age|encryption|license|private|secret|signing)[-_.]?key)"
@@ -22,7 +24,7 @@ _IN_TEXT = [
         rf"""(?=--){_NAME} +["']?{_VALUE}""",
         rf"""(?:^ *+(?:- )?|"){_NAME}(?:": *|: +)["']?(?![{{\[>]){_VALUE}(?=["']|,? *$)""",
         r"://[^/\s@:]*+:(?P<secret>[^/\s@]+)@",
-        r"https?://(?P<secret>[^/\s@:]+)@",
+        r"(?=(?P<url>https?://[^/\s@:]+@\S{0,300}))https?://(?P<secret>[^/\s@:]+)@",
         rf" (?:-u|--user)[ =][\"']?(?!\d+:)[-\w.@]++:(?!\d+\b){_VALUE}",
         rf"(?i:(authorization|-token|-api-key){_AFTER_HEADER}){_VALUE}",
         r"(?P<secret>-----BEGIN [A-Z ]*PRIVATE KEY[^-]*-----(?s:.*?)(?:-----END [A-Z ]+-----|\Z))",
@@ -60,7 +62,9 @@ def _is_named(name: str, text: str) -> bool:
 def _found_in(text: str) -> Iterator[Span]:
     for pattern in _IN_TEXT:
         for match in pattern.finditer(text):
-            if _is_named(match.groupdict().get("name", "secret"), match["secret"]):
+            url = match.groupdict().get("url", "")
+            is_user_name = without_user_name(url) != url
+            if _is_named(match.groupdict().get("name", "secret"), match["secret"]) and not is_user_name:
                 yield match.span("secret")
 
 

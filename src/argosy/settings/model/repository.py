@@ -102,13 +102,14 @@ class Auth(Model):
 
 class Access(Model):
     type: RepositoryType = "git"
-    """What is there: Git, a Helm chart repository, or OCI images that hold manifests (Argo CD 3.1)."""
+    """What is there: Git, Helm charts in a repository or an `oci://` registry, or OCI images that hold
+    manifests (Argo CD 3.1). The type oci also serves the charts at its URL."""
     auth: Auth | None = None
     """How to authenticate."""
     enable_oci: bool = Field(default=False, alias="enableOCI")
-    """With type helm: the charts are in an OCI registry, whose URL has no scheme."""
+    """With type helm: the charts are in an OCI registry. A URL that starts with `oci://` implies it."""
     plain_http: bool = Field(default=False, alias="plainHTTP")
-    """Talk to an OCI registry without TLS. Needs Argo CD 3.1."""
+    """Talk to an OCI registry without TLS. Needs Argo CD 3.1, and 3.5 for charts."""
     proxy: Annotated[str, AfterValidator(_checked_proxy)] | None = None
     """The HTTP or SOCKS5 proxy through which it is reached. For SSH, only SOCKS5 works."""
     proxy_secret_ref: SecretKeyRef | None = None

@@ -3,7 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from argosy.argocd.repository_urls import Address, address_of
+from argosy.argocd.repository_urls import (
+    Address,
+    address_of,
+    chart_registry_url,
+    is_unparsable_registry,
+    without_user_name,
+)
 from argosy.argocd.versions import Version
 from argosy.core.findings import Finding, error, warning
 from argosy.settings.compatibility import Need
@@ -13,8 +19,8 @@ Spec = RepositorySpec | RepositoryCredentialsSpec
 
 _FORMS = {
     "git": (("https", "http", "ssh", "git", "file"), "write https://host/path.git or git@host:path.git"),
-    "helm": (("https", "http"), "write https://host/path, or for a registry host/path with enableOCI: true"),
-    "registry": (("",), "write host/path, with no scheme, or use type: oci"),
+    "helm": (("https", "http"), "write https://host/path, or oci://host/path for a registry"),
+    "registry": (("oci", ""), "write oci://host/path"),
     "oci": (("oci",), "write oci://host/path"),
 }
 _WEB = ("https", "http")
@@ -27,6 +33,7 @@ _SCHEMES_OF_METHOD = {
     "googleCloud": _WEB,
 }
 _GIT_ONLY = ("ssh", "bearer", "githubApp", "googleCloud")
+_CREDENTIALS = re.compile(r"(?i)(https?|oci)://[^/]*@|([a-z]+://)?[^/]*:[^/]*@|[^?]*\?.*=")
 
 
 def url_of(spec: Spec) -> tuple[str, str]:
@@ -34,10 +41,14 @@ def url_of(spec: Spec) -> tuple[str, str]:
     return ("spec.url", spec.url) if isinstance(spec, RepositorySpec) else ("spec.urlPrefix", spec.url_prefix)
 
 
+def is_chart_registry(spec: Spec) -> bool:
+    return spec.type == "helm" and (spec.enable_oci or url_of(spec)[1].startswith("oci://"))
+
+
 def access_findings(spec: Spec) -> Iterator[Finding]:
     field, url = url_of(spec)
     try:
-        address = _checked_address(url, "registry" if spec.type == "helm" and spec.enable_oci else spec.type)
+        address = _checked_address(url, "registry" if is_chart_registry(spec) else spec.type)
     except ValueError as fault:
         problem, _, remedy = str(fault).partition("; ")
         yield error(field, problem, remedy)
@@ -53,7 +64,9 @@ def access_findings(spec: Spec) -> Iterator[Finding]:
 
 def _checked_address(url: str, form: str) -> Address:
     schemes, remedy = _FORMS[form]
-    if re.match(r"(?i)(https?|oci)://[^/]*@|([a-z]+://)?[^/]*:[^/]*@|[^?]*\?.*=", url[:4096]):
+    if form == "git" and url.startswith("oci://"):
+        remedy = "set type: helm for charts, or type: oci for other artifacts"
+    if _CREDENTIALS.match(without_user_name(url[:4096])):
         raise ValueError("holds credentials or a query; remove them, and refer to a Secret in auth")
     if len(url) > 2048 or re.search(r"[\x00-\x20\x7f?#*\\]", url):
         raise ValueError(f"holds a space, a wildcard or another character that does not belong; {remedy}")
@@ -92,10 +105,10 @@ def _auth_findings(spec: Access, auth: Auth, address: Address | None) -> Iterato
         )
 
 
-def _option_findings(spec: Access, address: Address | None) -> Iterator[Finding]:
+def _option_findings(spec: Spec, address: Address | None) -> Iterator[Finding]:
     if spec.enable_oci and spec.type != "helm":
         yield error("spec.enableOCI", "is only for the type helm", "set type: helm, or remove it")
-    if spec.plain_http and not (spec.type == "oci" or spec.enable_oci):
+    if spec.plain_http and not (spec.type == "oci" or is_chart_registry(spec)):
         yield error("spec.plainHTTP", "is only for a registry", "use an http:// URL instead")
     if spec.proxy and spec.proxy_secret_ref:
         yield error("spec.proxy", "is given twice", "keep it or proxySecretRef")
@@ -118,12 +131,16 @@ def _repository_findings(spec: RepositorySpec) -> Iterator[Finding]:
 
 
 def _prefix_findings(spec: RepositoryCredentialsSpec, address: Address) -> Iterator[Finding]:
+    is_registry = address.scheme in ("oci", "")
+    if is_registry and is_unparsable_registry(chart_registry_url(spec.url_prefix)):
+        problem = "covers no chart, as Argo CD cannot read a port after an IP address there"
+        yield warning("spec.urlPrefix", problem, "use a host name, or a Repository for each URL")
     if spec.url_prefix.endswith(("/", ":")):
         return
     if address.path:
         problem = "also covers every path that merely starts like it, such as one that ends in -other"
         yield warning("spec.urlPrefix", problem, "end it with /")
-    elif address.scheme:
+    elif address.scheme and not is_chart_registry(spec):
         problem = "would send the credentials to any host whose name starts like it"
         yield error("spec.urlPrefix", problem, "end it with /")
     else:
@@ -133,7 +150,7 @@ def _prefix_findings(spec: RepositoryCredentialsSpec, address: Address) -> Itera
 
 def needs_of(spec: Spec) -> Iterator[Need]:
     auth = spec.auth or Auth()
-    app, upgrade_only = auth.github_app, "use type: helm with enableOCI for charts"
+    app, upgrade_only = auth.github_app, "use type: helm for charts"
     if spec.type == "oci":
         yield Need("spec.type", Version(3, 1), upgrade_only)
     if app and app.installation_id is None:
@@ -142,7 +159,7 @@ def needs_of(spec: Spec) -> Iterator[Need]:
         ("spec.noProxy", spec.no_proxy, Version(2, 13)),
         ("spec.auth.bearer", auth.bearer, Version(3, 0)),
         ("spec.auth.azureWorkloadIdentity", auth.azure_workload_identity, Version(3, 0)),
-        ("spec.plainHTTP", spec.plain_http, Version(3, 1)),
+        ("spec.plainHTTP", spec.plain_http, Version(3, 1 if spec.type == "oci" else 5)),
         ("spec.depth", isinstance(spec, RepositorySpec) and spec.depth, Version(3, 3)),
     ):
         if given:

@@ -4,11 +4,12 @@ import base64
 import re
 from collections.abc import Iterator
 
+from argosy.argocd.repository_urls import chart_registry_url
 from argosy.core.fields import SecretKeyRef
 from argosy.core.findings import Blocked, Finding, waiting, warning
 from argosy.core.objects import dig
 from argosy.core.world import World
-from argosy.settings.repositories.checks import Spec, url_of
+from argosy.settings.repositories.checks import Spec, is_chart_registry, url_of
 
 PLAIN_FIELDS = {
     "type": "type",
@@ -50,7 +51,12 @@ def plain_fields(spec: Spec) -> dict[str, str]:
             fields[key] = (
                 "true" if value is True else ",".join(value) if isinstance(value, list) else str(value)
             )
-    return fields
+    return for_charts(fields) if is_chart_registry(spec) else fields
+
+
+def for_charts(fields: dict[str, str]) -> dict[str, str]:
+    """A registry's fields in the form that Argo CD matches with the source of a chart."""
+    return fields | {"type": "helm", "enableOCI": "true", "url": chart_registry_url(fields["url"])}
 
 
 def secret_fields(spec: Spec, namespace: str, world: World) -> dict[str, str]:

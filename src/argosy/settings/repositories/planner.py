@@ -1,10 +1,10 @@
-"""The plans of Repository and RepositoryCredentials: one Secret each."""
+"""The plans of Repository and RepositoryCredentials: the Secrets by which Argo CD knows them."""
 
 from collections.abc import Iterator
 
 from argosy.argocd.cluster_secret import TYPE_LABEL
 from argosy.argocd.repository_secret import SecretType, fields_of, identity_of, repository_secret
-from argosy.argocd.repository_urls import normalized
+from argosy.argocd.repository_urls import chart_registry_url, normalized
 from argosy.core.apikinds import SECRET
 from argosy.core.findings import Blocked, Finding, conflict
 from argosy.core.marks import ADOPT, OWNED_BY, OWNER_LABEL, is_owned_by
@@ -17,7 +17,7 @@ from argosy.settings.argocd import ArgoCd
 from argosy.settings.compatibility import compatible_condition, settings_status, unmet
 from argosy.settings.model.repository import Repository, RepositoryCredentials
 from argosy.settings.repositories.checks import access_findings, needs_of, url_of
-from argosy.settings.repositories.fields import key_advice, plain_fields, secret_fields
+from argosy.settings.repositories.fields import for_charts, key_advice, plain_fields, secret_fields
 from argosy.settings.repositories.reachability import add_reachability
 
 Resource = Repository | RepositoryCredentials
@@ -32,8 +32,7 @@ def plan_access(resource: Resource, world: World) -> Plan:
     secret_type: SecretType = "repository" if isinstance(resource, Repository) else "repo-creds"
     if secret_type == "repository" and resource.spec.type == "helm":
         fields.setdefault("name", resource.name)
-    # Named after what it is for, so that of two resources for one URL only one can hold it.
-    ref = SECRET.ref(unique_name(secret_type, *identity_of(fields)), resource.namespace)
+    ref = _secret_ref(secret_type, fields, resource.namespace)
     twins = _foreign_twins(secret_type, fields, resource.namespace, world)
     plan = Plan(
         findings=[*unmet(needs_of(resource.spec), argocd.version), *_rivals(resource, ref, twins, world)]
@@ -46,6 +45,8 @@ def plan_access(resource: Resource, world: World) -> Plan:
     if plan.blocked:
         return plan
     plan.objects.append(Child(repository_secret(ref.name, ref.namespace, secret_type, fields)))
+    if resource.spec.type == "oci":
+        plan.objects += _chart_secret(secret_type, for_charts(fields), resource.namespace, world)
     handed_over = {"metadata": {"labels": {TYPE_LABEL: None}, "annotations": {ADOPT: None}}}
     plan.edits += [Edit(ref_of(twin), handed_over) for twin in twins if _is_offered(twin)]
     plan.findings += [*argocd.absence(), *(() if world.offline else key_advice(fields))]
@@ -54,6 +55,22 @@ def plan_access(resource: Resource, world: World) -> Plan:
     if isinstance(resource, Repository) and not plan.blocked:
         add_reachability(plan, resource, fields, world)
     return plan
+
+
+def _secret_ref(secret_type: SecretType, fields: dict[str, str], namespace: str) -> Ref:
+    """Named after what it is for, so that of two resources for one URL only one can hold it."""
+    return SECRET.ref(unique_name(secret_type, *identity_of(fields)), namespace)
+
+
+def _chart_secret(
+    secret_type: SecretType, fields: dict[str, str], namespace: str, world: World
+) -> list[Child]:
+    """A second Secret, for the charts at an `oci://` URL. It gives way to one that is meant for them."""
+    meant = world.get(_secret_ref(secret_type, fields, namespace))
+    if meant or _foreign_twins(secret_type, fields, namespace, world):
+        return []
+    name = unique_name(f"{secret_type}-charts", *identity_of(fields))
+    return [Child(repository_secret(name, namespace, secret_type, fields))]
 
 
 def _foreign_twins(
@@ -90,11 +107,15 @@ def _elder(resource: Resource, world: World) -> str | None:
     """It reads the stored objects, since there may be a thousand, and an invalid one keeps its claim."""
     field = url_of(resource.spec)[0].removeprefix("spec.")
     url, project = identity_of(plain_fields(resource.spec))
+
+    def secret_url(other: Obj) -> str:
+        written = str(dig(other, "spec", field))
+        return chart_registry_url(written) if dig(other, "spec", "type") == "helm" else written
+
     twins = [
         other
         for other in world.list(resource.api_kind(), resource.namespace)
-        if normalized(str(dig(other, "spec", field))) == url
-        and dig(other, "spec", "project", default="") == project
+        if normalized(secret_url(other)) == url and dig(other, "spec", "project", default="") == project
     ]
     eldest = min(twins, key=seniority, default=None)
     return str(ref_of(eldest)) if eldest and ref_of(eldest) != resource.ref else None

@@ -1,9 +1,9 @@
 """The probe over HTTP: Git, Helm repositories and OCI registries. It follows no redirect."""
 
+import asyncio
 import base64
 import re
 import ssl
-import tempfile
 from typing import NamedTuple
 
 import aiohttp
@@ -11,16 +11,27 @@ import msgspec
 from yarl import URL
 
 from argosy.core.effects import EffectError
+from argosy.kube.proxies import ProxyConnector
+from argosy.kube.tls import client_context
 from argosy.platform.model import PlatformSpec
 from argosy.settings.repositories.probe import NOT_FOUND, REACHABLE, Probe, Verdict
 
 _MAX_BODY = 64 << 10
+_ANONYMOUS = Verdict("Reachable", "The registry answers, and there are no credentials to try")
 
 
 class _Answer(NamedTuple):
     status: int
     challenge: str
     body: bytes
+
+    @property
+    def asks_for_token(self) -> bool:
+        return self.status == 401 and self.challenge.lower().startswith("bearer ")
+
+
+class _TokenHostNotAllowed(Exception):
+    pass
 
 
 class _Token(msgspec.Struct):
@@ -31,14 +42,14 @@ class _Token(msgspec.Struct):
 async def probe_web(probe: Probe) -> Verdict:
     address = probe.address
     try:
-        context = _tls_context(probe)
+        context = await asyncio.to_thread(_tls_context, probe)
     except (ssl.SSLError, ValueError):
         return Verdict(
             "WrongCredentials", "the client certificate, its key or the host's certificate is not PEM"
         )
     try:
-        connector = aiohttp.TCPConnector(ssl=context)
-        async with aiohttp.ClientSession(connector=connector, proxy=probe.fields.get("proxy")) as session:
+        connector = ProxyConnector(probe.fields.get("proxy"), probe.fields.get("noProxy"), ssl=context)
+        async with aiohttp.ClientSession(connector=connector) as session:
             return await (_ask_registry if address.scheme in ("oci", "") else _ask_server)(session, probe)
     except aiohttp.ClientConnectorCertificateError:
         return Verdict("UntrustedCertificate", f"the TLS certificate of {address.host} is not trusted")
@@ -48,21 +59,9 @@ async def probe_web(probe: Probe) -> Verdict:
 
 
 def _tls_context(probe: Probe) -> ssl.SSLContext:
-    context, fields = ssl.create_default_context(cadata=probe.trusted or None), probe.fields
-    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
-    if probe.insecure:
-        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-    if "tlsClientCertData" in fields:
-        with tempfile.NamedTemporaryFile("w") as file:
-            print(
-                fields["tlsClientCertData"],
-                fields.get("tlsClientCertKey", ""),
-                sep="\n",
-                file=file,
-                flush=True,
-            )
-            context.load_cert_chain(file.name, password="")
-    return context
+    certificate, key = (probe.fields.get(name, "") for name in ("tlsClientCertData", "tlsClientCertKey"))
+    key_pair = (certificate, key) if certificate else None
+    return client_context(probe.trusted or None, insecure=probe.insecure, key_pair=key_pair)
 
 
 def _authorization(fields: dict[str, str]) -> str | None:
@@ -96,29 +95,54 @@ async def _ask_server(session: aiohttp.ClientSession, probe: Probe) -> Verdict:
 
 
 async def _ask_registry(session: aiohttp.ClientSession, probe: Probe) -> Verdict:
-    # The URL of a Helm registry leaves out the chart's name, so only the sign-in can be tried.
     name = probe.address.path.strip("/") if probe.address.scheme == "oci" else ""
-    scheme = "http" if probe.fields.get("insecureOCIForceHttp") == "true" else "https"
-    url, authorization = (
-        _url(probe, scheme, f"/v2/{name}/tags/list" if name else "/v2/"),
-        _authorization(probe.fields),
-    )
+    try:
+        if not name:
+            return await _sign_in(session, probe)
+        answer = await _registry_get(session, probe, f"/v2/{name}/tags/list")
+        if answer.status == 404 and await _has_images_below(session, probe, name):
+            return REACHABLE
+    except _TokenHostNotAllowed:
+        return Verdict("NotProbed", "The Platform does not allow the host that gives the registry's tokens")
+    return _verdict(answer.status, probe)
+
+
+async def _sign_in(session: aiohttp.ClientSession, probe: Probe) -> Verdict:
+    """All that can be tried where the URL names no image, as that of a registry of charts does not."""
+    if _authorization(probe.fields):
+        return _verdict((await _registry_get(session, probe, "/v2/")).status, probe)
+    answer = await _get(session, _registry_url(probe, "/v2/"), None)
+    # Public registries ask for a token too, and some give an anonymous one only for a named image.
+    return _ANONYMOUS if answer.asks_for_token else _verdict(answer.status, probe)
+
+
+async def _has_images_below(session: aiohttp.ClientSession, probe: Probe, name: str) -> bool:
+    """Whether the name is a folder, such as one of charts. Only a registry with a catalog tells."""
+    answer = await _registry_get(session, probe, f"/v2/_catalog?n=1&last={name}/")
+    return answer.status == 200 and f'"{name}/'.encode() in answer.body
+
+
+def _registry_url(probe: Probe, path: str) -> URL:
+    return _url(probe, "http" if probe.fields.get("insecureOCIForceHttp") == "true" else "https", path)
+
+
+async def _registry_get(session: aiohttp.ClientSession, probe: Probe, path: str) -> _Answer:
+    """The registry's answer after its challenge is met, or the refusal of the host that gives its tokens."""
+    url, authorization = _registry_url(probe, path), _authorization(probe.fields)
     answer = await _get(session, url, None)
     if answer.status != 401:
-        return _verdict(answer.status, probe)
-    if answer.challenge.lower().startswith("bearer "):
+        return answer
+    if answer.asks_for_token:
         challenge = dict(re.findall(r'(\w+)="([^"]*)"', answer.challenge))
         realm = URL(challenge.pop("realm", ""))
-        if realm.scheme not in ("https", scheme) or not _may_contact(probe, realm):
-            return Verdict(
-                "NotProbed", "The Platform does not allow the host that gives the registry's tokens"
-            )
+        if realm.scheme not in ("https", url.scheme) or not _may_contact(probe, realm):
+            raise _TokenHostNotAllowed
         answer = await _get(session, realm.update_query(challenge), authorization)
         if answer.status != 200:
-            return _verdict(answer.status, probe)
+            return answer
         grant = msgspec.json.decode(answer.body, type=_Token)
         authorization = f"Bearer {grant.token or grant.access_token}"
-    return _verdict((await _get(session, url, authorization)).status, probe)
+    return await _get(session, url, authorization)
 
 
 def _may_contact(probe: Probe, url: URL) -> bool:

@@ -40,7 +40,7 @@ def add_reachability(plan: Plan, repository: Repository, fields: dict[str, str],
         return
     unanswered = outcome.error and Verdict("Unreachable", f"the operator cannot reach it: {outcome.error}")
     if verdict := outcome.value or unanswered or _last_verdict(repository):
-        _show(plan, verdict)
+        _show(plan, verdict, repository)
     else:
         plan.progress = Progress("Probing", "Argo CD has it, and the operator is trying the URL")
         plan.conditions.append(Condition("Reachable", None, "Probing", "The operator is trying the URL"))
@@ -54,11 +54,13 @@ def _last_verdict(repository: Repository) -> Verdict | None:
     return None
 
 
-def _show(plan: Plan, verdict: Verdict) -> None:
+def _show(plan: Plan, verdict: Verdict, repository: Repository) -> None:
     status = None if verdict.reason == "NotProbed" else verdict.reason == "Reachable"
     plan.conditions.append(Condition("Reachable", status, verdict.reason, verdict.message))
     if verdict.reason in _REMEDIES:
         field, remedy = _REMEDIES[verdict.reason]
+        if repository.spec.type == "oci" and verdict.reason in ("NotFound", "WrongCredentials"):
+            remedy += ", or set type: helm if the URL is a folder of charts"
         # The repo server may well have a route that the operator lacks.
         finding = warning if verdict.reason == "Unreachable" else failure
         plan.findings.append(finding(field, verdict.message, remedy, verdict.reason))
@@ -84,8 +86,9 @@ def _probe(repository: Repository, fields: dict[str, str], world: World) -> Prob
         raise _NotProbed("Only Argo CD itself can try this way of authenticating")
     if proxy := _proxy_for(address, fields):
         require_allowed(proxy, "its proxy")
-    else:
-        fields = {key: value for key, value in fields.items() if key != "proxy"}
+    elif fields.get("proxy"):
+        # The Platform was not asked about the proxy, so no request takes it, not even one for a token.
+        fields = fields | {"noProxy": "*"}
     store, key = (
         (KNOWN_HOSTS_CM, "ssh_known_hosts") if address.scheme == "ssh" else (TLS_CERTS_CM, address.host)
     )
@@ -95,15 +98,19 @@ def _probe(repository: Repository, fields: dict[str, str], world: World) -> Prob
 
 
 def _proxy_for(address: Address, fields: dict[str, str]) -> Address | None:
-    domains = [entry.strip().lstrip("*.") for entry in fields.get("noProxy", "").split(",") if entry.strip()]
-    if not fields.get("proxy") or any(
-        not name or f".{address.host}".endswith(f".{name}") for name in domains
-    ):
+    """The repository's own proxy, if Argo CD takes it. For SSH, it ignores noProxy."""
+    if not fields.get("proxy") or address.scheme == "git":
         return None
+    from yarl import URL  # Like aiohttp, too slow to load for commands that probe nothing.
+
+    from argosy.kube.proxies import proxy_for
+
+    is_ssh = address.scheme == "ssh"
     try:
-        proxy = address_of(fields["proxy"])
+        target = URL.build(scheme="https", host=address.host, port=address.port)
+        proxy = proxy_for(target, fields["proxy"], None if is_ssh else fields.get("noProxy"))
     except ValueError:
         raise _NotProbed("Its proxy is not a URL") from None
-    if proxy.scheme not in ("http", "https") or address.scheme in ("ssh", "git"):
-        raise _NotProbed("The operator probes through a proxy only by HTTP")
-    return proxy
+    if proxy and is_ssh and proxy.scheme != "socks5":
+        raise _NotProbed("SSH goes only through a SOCKS5 proxy")
+    return address_of(str(proxy)) if proxy else None
