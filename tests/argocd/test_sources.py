@@ -26,6 +26,7 @@ ARTIFACT = {"repoURL": "oci://registry/app", "targetRevision": "1.0", "path": ".
         (CHART | {"values": {"a": {"b": None}}}, CHART | {"helm": {"values": '{"a":{"b":null}}'}}),
         (CHART | {"repoURL": "oci://registry/charts"}, CHART | {"repoURL": "registry/charts"}),
         (ARTIFACT, ARTIFACT),
+        (GIT | {"kustomize": {"labelIncludeTemplates": True}}, AT_ROOT),
     ],
 )
 def test_a_source_in_argocd_s_shape(written, expected):
@@ -54,6 +55,9 @@ def test_sources_come_in_name_order_and_lend_their_files_by_name():
         ({"sources": {"a": CHART | {"valueFiles": ["$confg/a"]}, "config": GIT}}, 'did you mean "config"'),
         ({"source": {"repoURL": "https://user:hunter2@host/a"}}, "holds credentials"),
         ({"source": {"repoURL": "https://hunter2@host/a"}}, "holds credentials"),
+        ({"source": CHART | {"values": {"a": 1}, "helm": {"valuesObject": {"b": 1}}}}, "helm.valuesObject"),
+        ({"source": CHART | {"values": {"a": 1}, "helm": {"values": "b: 1"}}}, "as text"),
+        ({"source": GIT | {"kustomize": {"replicas": [{"name": "a", "count": "two"}]}}}, "not a count"),
     ],
 )
 def test_refused(spec, words):

@@ -5,6 +5,7 @@ from argosy.core.merging import deep_merge
 from argosy.core.objects import ref_of
 from argosy.migrate.importing.tenants import import_teams, replaced_by
 from argosy.offline.evaluation import evaluate_objects
+from tests.support.sources import EVERY_FIELD
 
 GIT = {"repoURL": "https://git.example.com/shop.git", "path": "deploy", "targetRevision": "main"}
 SHOP = NAMESPACE.new(
@@ -93,6 +94,8 @@ CHART = {"repoURL": "https://charts.example.com", "chart": "redis", "targetRevis
         {"ignoreDifferences": [{"group": "apps", "kind": "Deployment", "jsonPointers": ["/spec/replicas"]}]},
         {"source": GIT | {"kustomize": {"images": ["app:1"]}}},
         {"source": GIT | {"plugin": {}}},
+        {"source": GIT | {"repoURL": "https://acme@dev.azure.com/acme/shop/_git/deploy"}},
+        *({"source": source} for name, source in EVERY_FIELD.items() if name != "helm-text"),
         {"source": CHART | {"helm": {"releaseName": "a", "valuesObject": {"b": 1}, "skipCrds": True}}},
         {
             "sources": [
@@ -109,6 +112,14 @@ def test_an_application_keeps_its_name_sources_and_sync_policy(spec):
 
     assert ref_of(after) == ref_of(before)
     assert after["spec"] == before["spec"] | {"project": "shop"}
+
+
+def test_a_chart_that_its_oci_url_names_is_not_looked_for_below_that_url():
+    native = CHART | {"repoURL": "oci://registry.example.com/charts/redis", "path": "."}
+
+    (after,) = (obj for obj in made(import_teams([SHOP, app(source=native)])) if obj["kind"] == "Application")
+
+    assert after["spec"]["source"] == {key: native[key] for key in ("repoURL", "targetRevision", "path")}
 
 
 def test_helm_values_in_text_become_a_map():
@@ -129,6 +140,7 @@ def test_helm_values_in_text_become_a_map():
         ),
         (app(source=GIT | {"helm": {"newOption": True}}), "newOption: is not a known field"),
         (app(source=CHART | {"helm": {"valuesObject": {"password": "hunter2"}}}), "hold a secret"),
+        (app(source=GIT | {"repoURL": "https://hunter2@dev.azure.com/acme/shop"}), "hold a secret"),
         (app(syncPolicy={"automated": {"allowEmpty": True}}), "allowEmpty"),
         (
             deep_merge(app(), {"metadata": {"ownerReferences": [{"kind": "ApplicationSet", "name": "a"}]}}),

@@ -2919,7 +2919,9 @@ spec:
             type: object
             properties:
               type:
-                description: 'What is there: Git, a Helm chart repository, or OCI images that hold manifests (Argo CD 3.1).'
+                description: |-
+                  What is there: Git, Helm charts in a repository or an `oci://` registry, or OCI images that hold
+                  manifests (Argo CD 3.1). The type oci also serves the charts at its URL.
                 enum:
                 - git
                 - helm
@@ -3139,11 +3141,11 @@ spec:
                     nullable: true
                 nullable: true
               enableOCI:
-                description: 'With type helm: the charts are in an OCI registry, whose URL has no scheme.'
+                description: 'With type helm: the charts are in an OCI registry. A URL that starts with `oci://` implies it.'
                 type: boolean
                 default: false
               plainHTTP:
-                description: Talk to an OCI registry without TLS. Needs Argo CD 3.1.
+                description: Talk to an OCI registry without TLS. Needs Argo CD 3.1, and 3.5 for charts.
                 type: boolean
                 default: false
               proxy:
@@ -3357,7 +3359,9 @@ spec:
             type: object
             properties:
               type:
-                description: 'What is there: Git, a Helm chart repository, or OCI images that hold manifests (Argo CD 3.1).'
+                description: |-
+                  What is there: Git, Helm charts in a repository or an `oci://` registry, or OCI images that hold
+                  manifests (Argo CD 3.1). The type oci also serves the charts at its URL.
                 enum:
                 - git
                 - helm
@@ -3576,11 +3580,11 @@ spec:
                             type: string
                     nullable: true
               enableOCI:
-                description: 'With type helm: the charts are in an OCI registry, whose URL has no scheme.'
+                description: 'With type helm: the charts are in an OCI registry. A URL that starts with `oci://` implies it.'
                 type: boolean
                 default: false
               plainHTTP:
-                description: Talk to an OCI registry without TLS. Needs Argo CD 3.1.
+                description: Talk to an OCI registry without TLS. Needs Argo CD 3.1, and 3.5 for charts.
                 type: boolean
                 default: false
               proxy:
@@ -6267,6 +6271,11 @@ spec:
                     pattern: ^([^\x00-\x1f\x7f]+)$
                     type: string
                     description: 'The branch, tag or commit (default: HEAD), or the chart''s version.'
+                  tagPrefix:
+                    maxLength: 1024
+                    pattern: ^([^\x00-\x1f\x7f]+)$
+                    type: string
+                    description: A range in targetRevision chooses among the git tags that start like this (Argo CD 3.5 and later).
                   values:
                     type: object
                     description: Helm values. They win over valueFiles.
@@ -6288,6 +6297,32 @@ spec:
                     description: Helm's other options.
                     type: object
                     properties:
+                      valuesObject:
+                        type: object
+                        description: The same as the source's values.
+                        x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
+                      valueFiles:
+                        type: array
+                        description: The same as the source's valueFiles.
+                        items:
+                          maxLength: 1024
+                          pattern: ^([^\x00-\x1f\x7f]+)$
+                          type: string
+                      releaseName:
+                        maxLength: 1024
+                        pattern: ^([^\x00-\x1f\x7f]+)$
+                        type: string
+                        description: The same as the source's releaseName.
+                      values:
+                        type: string
+                        description: Values as YAML text, instead of the source's values. No override merges into it.
+                      version:
+                        enum:
+                        - v3
+                        - v4
+                        type: string
+                        description: Changes nothing, as Argo CD has only one Helm. Before Argo CD 3.5, only v3 is accepted.
                       parameters:
                         type: array
                         description: Single values, which win over all others.
@@ -6404,9 +6439,10 @@ spec:
                               pattern: ^([^\x00-\x1f\x7f]+)$
                               type: string
                             count:
+                              x-kubernetes-int-or-string: true
                               description: Its replicas.
                               minimum: 0
-                              type: integer
+                              pattern: ^[0-9]{1,9}$
                       commonLabels:
                         type: object
                         description: Added to every object.
@@ -6421,9 +6457,15 @@ spec:
                         additionalProperties:
                           type: string
                         nullable: true
+                      commonAnnotationsEnvsubst:
+                        type: boolean
+                        description: Fill in Argo CD's build variables, such as `$ARGOCD_APP_REVISION`, in commonAnnotations.
                       labelWithoutSelector:
                         type: boolean
                         description: Keep commonLabels out of selectors.
+                      labelIncludeTemplates:
+                        type: boolean
+                        description: With labelWithoutSelector, still put commonLabels on Pod templates (Argo CD 3.0 and later).
                       forceCommonLabels:
                         type: boolean
                         description: Let commonLabels replace the kustomization's.
@@ -6437,6 +6479,9 @@ spec:
                           maxLength: 1024
                           pattern: ^([^\x00-\x1f\x7f]+)$
                           type: string
+                      ignoreMissingComponents:
+                        type: boolean
+                        description: Skip components that do not exist (Argo CD 3.0 and later).
                       patches:
                         type: array
                         description: Patches, as in a kustomization.
@@ -6448,6 +6493,18 @@ spec:
                         pattern: ^([^\x00-\x1f\x7f]+)$
                         type: string
                         description: One of the Kustomize versions that Argo CD is set up with.
+                      kubeVersion:
+                        maxLength: 1024
+                        pattern: ^([^\x00-\x1f\x7f]+)$
+                        type: string
+                        description: The Kubernetes version that the kustomization's charts see (Argo CD 2.13 and later).
+                      apiVersions:
+                        type: array
+                        description: The APIs that the kustomization's charts see (Argo CD 2.13 and later).
+                        items:
+                          maxLength: 1024
+                          pattern: ^([^\x00-\x1f\x7f]+)$
+                          type: string
                     nullable: true
                   directory:
                     description: Options for plain manifests.
@@ -6511,6 +6568,11 @@ spec:
                     pattern: ^([-_A-Za-z0-9]+)$
                     type: string
                     description: 'The name by which other sources'' valueFiles know this one. Default: its key in `sources`.'
+                  name:
+                    maxLength: 1024
+                    pattern: ^([^\x00-\x1f\x7f]+)$
+                    type: string
+                    description: What Argo CD's web page and command call it (Argo CD 2.14 and later).
                 nullable: true
               sources:
                 maxProperties: 20
@@ -6541,6 +6603,11 @@ spec:
                       pattern: ^([^\x00-\x1f\x7f]+)$
                       type: string
                       description: 'The branch, tag or commit (default: HEAD), or the chart''s version.'
+                    tagPrefix:
+                      maxLength: 1024
+                      pattern: ^([^\x00-\x1f\x7f]+)$
+                      type: string
+                      description: A range in targetRevision chooses among the git tags that start like this (Argo CD 3.5 and later).
                     values:
                       type: object
                       description: Helm values. They win over valueFiles.
@@ -6562,6 +6629,32 @@ spec:
                       description: Helm's other options.
                       type: object
                       properties:
+                        valuesObject:
+                          type: object
+                          description: The same as the source's values.
+                          x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                        valueFiles:
+                          type: array
+                          description: The same as the source's valueFiles.
+                          items:
+                            maxLength: 1024
+                            pattern: ^([^\x00-\x1f\x7f]+)$
+                            type: string
+                        releaseName:
+                          maxLength: 1024
+                          pattern: ^([^\x00-\x1f\x7f]+)$
+                          type: string
+                          description: The same as the source's releaseName.
+                        values:
+                          type: string
+                          description: Values as YAML text, instead of the source's values. No override merges into it.
+                        version:
+                          enum:
+                          - v3
+                          - v4
+                          type: string
+                          description: Changes nothing, as Argo CD has only one Helm. Before Argo CD 3.5, only v3 is accepted.
                         parameters:
                           type: array
                           description: Single values, which win over all others.
@@ -6678,9 +6771,10 @@ spec:
                                 pattern: ^([^\x00-\x1f\x7f]+)$
                                 type: string
                               count:
+                                x-kubernetes-int-or-string: true
                                 description: Its replicas.
                                 minimum: 0
-                                type: integer
+                                pattern: ^[0-9]{1,9}$
                         commonLabels:
                           type: object
                           description: Added to every object.
@@ -6695,9 +6789,15 @@ spec:
                           additionalProperties:
                             type: string
                           nullable: true
+                        commonAnnotationsEnvsubst:
+                          type: boolean
+                          description: Fill in Argo CD's build variables, such as `$ARGOCD_APP_REVISION`, in commonAnnotations.
                         labelWithoutSelector:
                           type: boolean
                           description: Keep commonLabels out of selectors.
+                        labelIncludeTemplates:
+                          type: boolean
+                          description: With labelWithoutSelector, still put commonLabels on Pod templates (Argo CD 3.0 and later).
                         forceCommonLabels:
                           type: boolean
                           description: Let commonLabels replace the kustomization's.
@@ -6711,6 +6811,9 @@ spec:
                             maxLength: 1024
                             pattern: ^([^\x00-\x1f\x7f]+)$
                             type: string
+                        ignoreMissingComponents:
+                          type: boolean
+                          description: Skip components that do not exist (Argo CD 3.0 and later).
                         patches:
                           type: array
                           description: Patches, as in a kustomization.
@@ -6722,6 +6825,18 @@ spec:
                           pattern: ^([^\x00-\x1f\x7f]+)$
                           type: string
                           description: One of the Kustomize versions that Argo CD is set up with.
+                        kubeVersion:
+                          maxLength: 1024
+                          pattern: ^([^\x00-\x1f\x7f]+)$
+                          type: string
+                          description: The Kubernetes version that the kustomization's charts see (Argo CD 2.13 and later).
+                        apiVersions:
+                          type: array
+                          description: The APIs that the kustomization's charts see (Argo CD 2.13 and later).
+                          items:
+                            maxLength: 1024
+                            pattern: ^([^\x00-\x1f\x7f]+)$
+                            type: string
                       nullable: true
                     directory:
                       description: Options for plain manifests.
@@ -6785,6 +6900,11 @@ spec:
                       pattern: ^([-_A-Za-z0-9]+)$
                       type: string
                       description: 'The name by which other sources'' valueFiles know this one. Default: its key in `sources`.'
+                    name:
+                      maxLength: 1024
+                      pattern: ^([^\x00-\x1f\x7f]+)$
+                      type: string
+                      description: What Argo CD's web page and command call it (Argo CD 2.14 and later).
                 nullable: true
               roles:
                 description: 'For each group, its role on this app in Argo CD: view, edit, admin or another of the Platform''s.'
@@ -7891,6 +8011,11 @@ spec:
                     pattern: ^([^\x00-\x1f\x7f]+)$
                     type: string
                     description: 'The branch, tag or commit (default: HEAD), or the chart''s version.'
+                  tagPrefix:
+                    maxLength: 1024
+                    pattern: ^([^\x00-\x1f\x7f]+)$
+                    type: string
+                    description: A range in targetRevision chooses among the git tags that start like this (Argo CD 3.5 and later).
                   values:
                     type: object
                     description: Helm values. They win over valueFiles.
@@ -7912,6 +8037,32 @@ spec:
                     description: Helm's other options.
                     type: object
                     properties:
+                      valuesObject:
+                        type: object
+                        description: The same as the source's values.
+                        x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
+                      valueFiles:
+                        type: array
+                        description: The same as the source's valueFiles.
+                        items:
+                          maxLength: 1024
+                          pattern: ^([^\x00-\x1f\x7f]+)$
+                          type: string
+                      releaseName:
+                        maxLength: 1024
+                        pattern: ^([^\x00-\x1f\x7f]+)$
+                        type: string
+                        description: The same as the source's releaseName.
+                      values:
+                        type: string
+                        description: Values as YAML text, instead of the source's values. No override merges into it.
+                      version:
+                        enum:
+                        - v3
+                        - v4
+                        type: string
+                        description: Changes nothing, as Argo CD has only one Helm. Before Argo CD 3.5, only v3 is accepted.
                       parameters:
                         type: array
                         description: Single values, which win over all others.
@@ -8028,9 +8179,10 @@ spec:
                               pattern: ^([^\x00-\x1f\x7f]+)$
                               type: string
                             count:
+                              x-kubernetes-int-or-string: true
                               description: Its replicas.
                               minimum: 0
-                              type: integer
+                              pattern: ^[0-9]{1,9}$
                       commonLabels:
                         type: object
                         description: Added to every object.
@@ -8043,9 +8195,15 @@ spec:
                         additionalProperties:
                           type: string
                         nullable: true
+                      commonAnnotationsEnvsubst:
+                        type: boolean
+                        description: Fill in Argo CD's build variables, such as `$ARGOCD_APP_REVISION`, in commonAnnotations.
                       labelWithoutSelector:
                         type: boolean
                         description: Keep commonLabels out of selectors.
+                      labelIncludeTemplates:
+                        type: boolean
+                        description: With labelWithoutSelector, still put commonLabels on Pod templates (Argo CD 3.0 and later).
                       forceCommonLabels:
                         type: boolean
                         description: Let commonLabels replace the kustomization's.
@@ -8059,6 +8217,9 @@ spec:
                           maxLength: 1024
                           pattern: ^([^\x00-\x1f\x7f]+)$
                           type: string
+                      ignoreMissingComponents:
+                        type: boolean
+                        description: Skip components that do not exist (Argo CD 3.0 and later).
                       patches:
                         type: array
                         description: Patches, as in a kustomization.
@@ -8070,6 +8231,18 @@ spec:
                         pattern: ^([^\x00-\x1f\x7f]+)$
                         type: string
                         description: One of the Kustomize versions that Argo CD is set up with.
+                      kubeVersion:
+                        maxLength: 1024
+                        pattern: ^([^\x00-\x1f\x7f]+)$
+                        type: string
+                        description: The Kubernetes version that the kustomization's charts see (Argo CD 2.13 and later).
+                      apiVersions:
+                        type: array
+                        description: The APIs that the kustomization's charts see (Argo CD 2.13 and later).
+                        items:
+                          maxLength: 1024
+                          pattern: ^([^\x00-\x1f\x7f]+)$
+                          type: string
                     nullable: true
                   directory:
                     description: Options for plain manifests.
@@ -8133,6 +8306,11 @@ spec:
                     pattern: ^([-_A-Za-z0-9]+)$
                     type: string
                     description: 'The name by which other sources'' valueFiles know this one. Default: its key in `sources`.'
+                  name:
+                    maxLength: 1024
+                    pattern: ^([^\x00-\x1f\x7f]+)$
+                    type: string
+                    description: What Argo CD's web page and command call it (Argo CD 2.14 and later).
                 nullable: true
               sources:
                 maxProperties: 20
@@ -8165,6 +8343,11 @@ spec:
                       pattern: ^([^\x00-\x1f\x7f]+)$
                       type: string
                       description: 'The branch, tag or commit (default: HEAD), or the chart''s version.'
+                    tagPrefix:
+                      maxLength: 1024
+                      pattern: ^([^\x00-\x1f\x7f]+)$
+                      type: string
+                      description: A range in targetRevision chooses among the git tags that start like this (Argo CD 3.5 and later).
                     values:
                       type: object
                       description: Helm values. They win over valueFiles.
@@ -8186,6 +8369,32 @@ spec:
                       description: Helm's other options.
                       type: object
                       properties:
+                        valuesObject:
+                          type: object
+                          description: The same as the source's values.
+                          x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                        valueFiles:
+                          type: array
+                          description: The same as the source's valueFiles.
+                          items:
+                            maxLength: 1024
+                            pattern: ^([^\x00-\x1f\x7f]+)$
+                            type: string
+                        releaseName:
+                          maxLength: 1024
+                          pattern: ^([^\x00-\x1f\x7f]+)$
+                          type: string
+                          description: The same as the source's releaseName.
+                        values:
+                          type: string
+                          description: Values as YAML text, instead of the source's values. No override merges into it.
+                        version:
+                          enum:
+                          - v3
+                          - v4
+                          type: string
+                          description: Changes nothing, as Argo CD has only one Helm. Before Argo CD 3.5, only v3 is accepted.
                         parameters:
                           type: array
                           description: Single values, which win over all others.
@@ -8302,9 +8511,10 @@ spec:
                                 pattern: ^([^\x00-\x1f\x7f]+)$
                                 type: string
                               count:
+                                x-kubernetes-int-or-string: true
                                 description: Its replicas.
                                 minimum: 0
-                                type: integer
+                                pattern: ^[0-9]{1,9}$
                         commonLabels:
                           type: object
                           description: Added to every object.
@@ -8317,9 +8527,15 @@ spec:
                           additionalProperties:
                             type: string
                           nullable: true
+                        commonAnnotationsEnvsubst:
+                          type: boolean
+                          description: Fill in Argo CD's build variables, such as `$ARGOCD_APP_REVISION`, in commonAnnotations.
                         labelWithoutSelector:
                           type: boolean
                           description: Keep commonLabels out of selectors.
+                        labelIncludeTemplates:
+                          type: boolean
+                          description: With labelWithoutSelector, still put commonLabels on Pod templates (Argo CD 3.0 and later).
                         forceCommonLabels:
                           type: boolean
                           description: Let commonLabels replace the kustomization's.
@@ -8333,6 +8549,9 @@ spec:
                             maxLength: 1024
                             pattern: ^([^\x00-\x1f\x7f]+)$
                             type: string
+                        ignoreMissingComponents:
+                          type: boolean
+                          description: Skip components that do not exist (Argo CD 3.0 and later).
                         patches:
                           type: array
                           description: Patches, as in a kustomization.
@@ -8344,6 +8563,18 @@ spec:
                           pattern: ^([^\x00-\x1f\x7f]+)$
                           type: string
                           description: One of the Kustomize versions that Argo CD is set up with.
+                        kubeVersion:
+                          maxLength: 1024
+                          pattern: ^([^\x00-\x1f\x7f]+)$
+                          type: string
+                          description: The Kubernetes version that the kustomization's charts see (Argo CD 2.13 and later).
+                        apiVersions:
+                          type: array
+                          description: The APIs that the kustomization's charts see (Argo CD 2.13 and later).
+                          items:
+                            maxLength: 1024
+                            pattern: ^([^\x00-\x1f\x7f]+)$
+                            type: string
                       nullable: true
                     directory:
                       description: Options for plain manifests.
@@ -8407,6 +8638,11 @@ spec:
                       pattern: ^([-_A-Za-z0-9]+)$
                       type: string
                       description: 'The name by which other sources'' valueFiles know this one. Default: its key in `sources`.'
+                    name:
+                      maxLength: 1024
+                      pattern: ^([^\x00-\x1f\x7f]+)$
+                      type: string
+                      description: What Argo CD's web page and command call it (Argo CD 2.14 and later).
                 nullable: true
               destination:
                 description: Where on each cluster the component goes.
@@ -8647,6 +8883,11 @@ spec:
                           pattern: ^([^\x00-\x1f\x7f]+)$
                           type: string
                           description: 'The branch, tag or commit (default: HEAD), or the chart''s version.'
+                        tagPrefix:
+                          maxLength: 1024
+                          pattern: ^([^\x00-\x1f\x7f]+)$
+                          type: string
+                          description: A range in targetRevision chooses among the git tags that start like this (Argo CD 3.5 and later).
                         values:
                           type: object
                           description: Helm values. They win over valueFiles.
@@ -8668,6 +8909,32 @@ spec:
                           description: Helm's other options.
                           type: object
                           properties:
+                            valuesObject:
+                              type: object
+                              description: The same as the source's values.
+                              x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
+                            valueFiles:
+                              type: array
+                              description: The same as the source's valueFiles.
+                              items:
+                                maxLength: 1024
+                                pattern: ^([^\x00-\x1f\x7f]+)$
+                                type: string
+                            releaseName:
+                              maxLength: 1024
+                              pattern: ^([^\x00-\x1f\x7f]+)$
+                              type: string
+                              description: The same as the source's releaseName.
+                            values:
+                              type: string
+                              description: Values as YAML text, instead of the source's values. No override merges into it.
+                            version:
+                              enum:
+                              - v3
+                              - v4
+                              type: string
+                              description: Changes nothing, as Argo CD has only one Helm. Before Argo CD 3.5, only v3 is accepted.
                             parameters:
                               type: array
                               description: Single values, which win over all others.
@@ -8784,9 +9051,10 @@ spec:
                                     pattern: ^([^\x00-\x1f\x7f]+)$
                                     type: string
                                   count:
+                                    x-kubernetes-int-or-string: true
                                     description: Its replicas.
                                     minimum: 0
-                                    type: integer
+                                    pattern: ^[0-9]{1,9}$
                             commonLabels:
                               type: object
                               description: Added to every object.
@@ -8799,9 +9067,15 @@ spec:
                               additionalProperties:
                                 type: string
                               nullable: true
+                            commonAnnotationsEnvsubst:
+                              type: boolean
+                              description: Fill in Argo CD's build variables, such as `$ARGOCD_APP_REVISION`, in commonAnnotations.
                             labelWithoutSelector:
                               type: boolean
                               description: Keep commonLabels out of selectors.
+                            labelIncludeTemplates:
+                              type: boolean
+                              description: With labelWithoutSelector, still put commonLabels on Pod templates (Argo CD 3.0 and later).
                             forceCommonLabels:
                               type: boolean
                               description: Let commonLabels replace the kustomization's.
@@ -8815,6 +9089,9 @@ spec:
                                 maxLength: 1024
                                 pattern: ^([^\x00-\x1f\x7f]+)$
                                 type: string
+                            ignoreMissingComponents:
+                              type: boolean
+                              description: Skip components that do not exist (Argo CD 3.0 and later).
                             patches:
                               type: array
                               description: Patches, as in a kustomization.
@@ -8826,6 +9103,18 @@ spec:
                               pattern: ^([^\x00-\x1f\x7f]+)$
                               type: string
                               description: One of the Kustomize versions that Argo CD is set up with.
+                            kubeVersion:
+                              maxLength: 1024
+                              pattern: ^([^\x00-\x1f\x7f]+)$
+                              type: string
+                              description: The Kubernetes version that the kustomization's charts see (Argo CD 2.13 and later).
+                            apiVersions:
+                              type: array
+                              description: The APIs that the kustomization's charts see (Argo CD 2.13 and later).
+                              items:
+                                maxLength: 1024
+                                pattern: ^([^\x00-\x1f\x7f]+)$
+                                type: string
                           nullable: true
                         directory:
                           description: Options for plain manifests.
@@ -8889,6 +9178,11 @@ spec:
                           pattern: ^([-_A-Za-z0-9]+)$
                           type: string
                           description: 'The name by which other sources'' valueFiles know this one. Default: its key in `sources`.'
+                        name:
+                          maxLength: 1024
+                          pattern: ^([^\x00-\x1f\x7f]+)$
+                          type: string
+                          description: What Argo CD's web page and command call it (Argo CD 2.14 and later).
                       nullable: true
                     sources:
                       maxProperties: 20
@@ -8916,6 +9210,11 @@ spec:
                             pattern: ^([^\x00-\x1f\x7f]+)$
                             type: string
                             description: 'The branch, tag or commit (default: HEAD), or the chart''s version.'
+                          tagPrefix:
+                            maxLength: 1024
+                            pattern: ^([^\x00-\x1f\x7f]+)$
+                            type: string
+                            description: A range in targetRevision chooses among the git tags that start like this (Argo CD 3.5 and later).
                           values:
                             type: object
                             description: Helm values. They win over valueFiles.
@@ -8937,6 +9236,32 @@ spec:
                             description: Helm's other options.
                             type: object
                             properties:
+                              valuesObject:
+                                type: object
+                                description: The same as the source's values.
+                                x-kubernetes-preserve-unknown-fields: true
+                                nullable: true
+                              valueFiles:
+                                type: array
+                                description: The same as the source's valueFiles.
+                                items:
+                                  maxLength: 1024
+                                  pattern: ^([^\x00-\x1f\x7f]+)$
+                                  type: string
+                              releaseName:
+                                maxLength: 1024
+                                pattern: ^([^\x00-\x1f\x7f]+)$
+                                type: string
+                                description: The same as the source's releaseName.
+                              values:
+                                type: string
+                                description: Values as YAML text, instead of the source's values. No override merges into it.
+                              version:
+                                enum:
+                                - v3
+                                - v4
+                                type: string
+                                description: Changes nothing, as Argo CD has only one Helm. Before Argo CD 3.5, only v3 is accepted.
                               parameters:
                                 type: array
                                 description: Single values, which win over all others.
@@ -9053,9 +9378,10 @@ spec:
                                       pattern: ^([^\x00-\x1f\x7f]+)$
                                       type: string
                                     count:
+                                      x-kubernetes-int-or-string: true
                                       description: Its replicas.
                                       minimum: 0
-                                      type: integer
+                                      pattern: ^[0-9]{1,9}$
                               commonLabels:
                                 type: object
                                 description: Added to every object.
@@ -9068,9 +9394,15 @@ spec:
                                 additionalProperties:
                                   type: string
                                 nullable: true
+                              commonAnnotationsEnvsubst:
+                                type: boolean
+                                description: Fill in Argo CD's build variables, such as `$ARGOCD_APP_REVISION`, in commonAnnotations.
                               labelWithoutSelector:
                                 type: boolean
                                 description: Keep commonLabels out of selectors.
+                              labelIncludeTemplates:
+                                type: boolean
+                                description: With labelWithoutSelector, still put commonLabels on Pod templates (Argo CD 3.0 and later).
                               forceCommonLabels:
                                 type: boolean
                                 description: Let commonLabels replace the kustomization's.
@@ -9084,6 +9416,9 @@ spec:
                                   maxLength: 1024
                                   pattern: ^([^\x00-\x1f\x7f]+)$
                                   type: string
+                              ignoreMissingComponents:
+                                type: boolean
+                                description: Skip components that do not exist (Argo CD 3.0 and later).
                               patches:
                                 type: array
                                 description: Patches, as in a kustomization.
@@ -9095,6 +9430,18 @@ spec:
                                 pattern: ^([^\x00-\x1f\x7f]+)$
                                 type: string
                                 description: One of the Kustomize versions that Argo CD is set up with.
+                              kubeVersion:
+                                maxLength: 1024
+                                pattern: ^([^\x00-\x1f\x7f]+)$
+                                type: string
+                                description: The Kubernetes version that the kustomization's charts see (Argo CD 2.13 and later).
+                              apiVersions:
+                                type: array
+                                description: The APIs that the kustomization's charts see (Argo CD 2.13 and later).
+                                items:
+                                  maxLength: 1024
+                                  pattern: ^([^\x00-\x1f\x7f]+)$
+                                  type: string
                             nullable: true
                           directory:
                             description: Options for plain manifests.
@@ -9158,6 +9505,11 @@ spec:
                             pattern: ^([-_A-Za-z0-9]+)$
                             type: string
                             description: 'The name by which other sources'' valueFiles know this one. Default: its key in `sources`.'
+                          name:
+                            maxLength: 1024
+                            pattern: ^([^\x00-\x1f\x7f]+)$
+                            type: string
+                            description: What Argo CD's web page and command call it (Argo CD 2.14 and later).
                       nullable: true
                     destination:
                       description: Another namespace.

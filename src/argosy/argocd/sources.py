@@ -2,23 +2,35 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, PlainValidator, WithJsonSchema, model_validator
+from pydantic.alias_generators import to_camel
 
+from argosy.argocd.repository_urls import chart_registry_url, without_user_name
 from argosy.core.fields import Annotations, Labels, Line, text_type
 from argosy.core.findings import did_you_mean
 from argosy.core.model import Model
 from argosy.core.objects import Obj, json_for_yaml
 
 MAX_SOURCES = 20
+_DIGITS = "[0-9]{1,9}"
+_SHORT_FORMS = {"values_object": "values", "value_files": "value_files", "release_name": "release_name"}
+"""Helm's fields that a source also has, with their names there."""
+_KUSTOMIZE_MODIFIERS = {
+    "commonAnnotationsEnvsubst",
+    "forceCommonAnnotations",
+    "forceCommonLabels",
+    "labelIncludeTemplates",
+    "labelWithoutSelector",
+}
 
 
 def checked_repo_url(url: str) -> str:
     if not url or len(url) > 2048 or re.search(r"[\x00-\x20\x7f]", url):
         raise ValueError("is not a URL; write it like https://git.example.com/team/app.git")
-    if re.match(r"https?://[^/]*@|[a-z]+://[^/]*:[^/]*@", url, re.IGNORECASE):
-        raise ValueError("holds credentials; remove them, and give them in a Repository")
+    if re.match(r"https?://[^/]*@|[a-z]+://[^/]*:[^/]*@", without_user_name(url), re.IGNORECASE):
+        raise ValueError("holds credentials; remove all up to the @, and give them in a Repository")
     return url
 
 
@@ -54,8 +66,18 @@ class HelmFileParameter(Model):
 
 
 class Helm(Model):
-    """Helm's less common options. Values, value files and the release name stand in the source itself."""
+    """Helm's options, as in an Application. The commonest three can also stand in the source itself."""
 
+    values_object: Obj | None = None
+    """The same as the source's values."""
+    value_files: list[Line] | None = None
+    """The same as the source's valueFiles."""
+    release_name: Line | None = None
+    """The same as the source's releaseName."""
+    values: str | None = None
+    """Values as YAML text, instead of the source's values. No override merges into it."""
+    version: Literal["v3", "v4"] | None = None
+    """Changes nothing, as Argo CD has only one Helm. Before Argo CD 3.5, only v3 is accepted."""
     parameters: list[HelmParameter] | None = None
     """Single values, which win over all others."""
     file_parameters: list[HelmFileParameter] | None = None
@@ -78,12 +100,27 @@ class Helm(Model):
     """The APIs that templates see (Argo CD 2.13 and later)."""
 
 
+def _replica_count(value: object) -> int | str:
+    if (type(value) is int and value >= 0) or (isinstance(value, str) and re.fullmatch(_DIGITS, value)):
+        return value
+    raise ValueError("is not a count; write it like 3")
+
+
+ReplicaCount = Annotated[
+    int | str,
+    PlainValidator(_replica_count),
+    WithJsonSchema(
+        {"anyOf": [{"type": "integer"}, {"type": "string"}], "minimum": 0, "pattern": f"^{_DIGITS}$"}
+    ),
+]
+
+
 class KustomizeReplicas(Model):
     """The number of replicas of one workload."""
 
     name: Line
     """The Deployment's or StatefulSet's name."""
-    count: int = Field(ge=0)
+    count: ReplicaCount
     """Its replicas."""
 
 
@@ -104,18 +141,28 @@ class Kustomize(Model):
     """Added to every object."""
     common_annotations: Annotations | None = None
     """Added to every object."""
+    common_annotations_envsubst: bool | None = None
+    """Fill in Argo CD's build variables, such as `$ARGOCD_APP_REVISION`, in commonAnnotations."""
     label_without_selector: bool | None = None
     """Keep commonLabels out of selectors."""
+    label_include_templates: bool | None = None
+    """With labelWithoutSelector, still put commonLabels on Pod templates (Argo CD 3.0 and later)."""
     force_common_labels: bool | None = None
     """Let commonLabels replace the kustomization's."""
     force_common_annotations: bool | None = None
     """Let commonAnnotations replace the kustomization's."""
     components: list[Line] | None = None
     """Components to add, as relative paths."""
+    ignore_missing_components: bool | None = None
+    """Skip components that do not exist (Argo CD 3.0 and later)."""
     patches: list[Obj] | None = None
     """Patches, as in a kustomization."""
     version: Line | None = None
     """One of the Kustomize versions that Argo CD is set up with."""
+    kube_version: Line | None = None
+    """The Kubernetes version that the kustomization's charts see (Argo CD 2.13 and later)."""
+    api_versions: list[Line] | None = None
+    """The APIs that the kustomization's charts see (Argo CD 2.13 and later)."""
 
 
 class Directory(Model):
@@ -153,6 +200,8 @@ class Source(Model):
     """The chart's name in a chart repository or registry, instead of path."""
     target_revision: Line | None = None
     """The branch, tag or commit (default: HEAD), or the chart's version."""
+    tag_prefix: Line | None = None
+    """A range in targetRevision chooses among the git tags that start like this (Argo CD 3.5 and later)."""
     values: Obj | None = None
     """Helm values. They win over valueFiles."""
     value_files: list[Line] | None = None
@@ -169,6 +218,22 @@ class Source(Model):
     """A config management plugin."""
     ref: SourceName | None = None
     """The name by which other sources' valueFiles know this one. Default: its key in `sources`."""
+    name: Line | None = None
+    """What Argo CD's web page and command call it (Argo CD 2.14 and later)."""
+
+    @model_validator(mode="after")
+    def _with_short_forms(self) -> Self:
+        """Moves Helm's commonest options up, so that overrides and checks find each in one place."""
+        if self.helm is None:
+            return self
+        moved = _set({short: getattr(self.helm, long) for long, short in _SHORT_FORMS.items()})
+        for long, short in _SHORT_FORMS.items():
+            if short in moved and getattr(self, short):
+                raise ValueError(f"has both {to_camel(short)} and helm.{to_camel(long)}; keep one of them")
+        if self.helm.values and (self.values or "values" in moved):
+            raise ValueError("has values both as a map and as text in helm.values; keep one of them")
+        rest = self.helm.model_copy(update=dict.fromkeys(_SHORT_FORMS))
+        return self.model_copy(update={**moved, "helm": rest})
 
     @model_validator(mode="after")
     def _is_one_thing(self) -> Self:
@@ -184,21 +249,23 @@ class Source(Model):
 
     @property
     def argocd_url(self) -> str:
-        """Every version of Argo CD knows a chart's registry by its lack of a scheme."""
-        return self.repo_url.removeprefix("oci://") if self.chart else self.repo_url
+        return chart_registry_url(self.repo_url) if self.chart else self.repo_url
 
     def to_argocd(self, *, ref: str | None = None) -> Obj:
         """With `ref` and no path, the source only lends its files to others."""
         ref = ref or self.ref
         place = {"chart": self.chart, "path": self.path or (None if self.chart or ref else "."), "ref": ref}
+        optional = _set({**place, "name": self.name, "tagPrefix": self.tag_prefix})
         revision = self.target_revision or "HEAD"
-        return {"repoURL": self.argocd_url, "targetRevision": revision, **_set(place), **self._tool_blocks()}
+        return {"repoURL": self.argocd_url, "targetRevision": revision, **optional, **self._tool_blocks()}
 
     def _tool_blocks(self) -> Obj:
         helm = {"valueFiles": self.value_files, "releaseName": self.release_name, **_helm_values(self.values)}
+        kustomize = _options(self.kustomize)
         blocks = {
             "helm": _set(helm) | _options(self.helm),
-            "kustomize": _options(self.kustomize),
+            # Argo CD removes a block that only modifies options which are not there.
+            "kustomize": kustomize if kustomize.keys() - _KUSTOMIZE_MODIFIERS else {},
             "directory": _options(self.directory),
         }
         return _set(blocks) | ({"plugin": _options(self.plugin)} if self.plugin else {})

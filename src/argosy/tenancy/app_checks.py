@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from argosy.argocd.cluster_secret import IN_CLUSTER_SERVER
+from argosy.argocd.source_checks import source_findings
 from argosy.core.fields import DNS_LABEL
 from argosy.core.findings import Finding, error, warning
 from argosy.core.marks import GROUP
@@ -34,6 +35,8 @@ def check_app(app: XArgoApp, world: World) -> Iterator[Finding]:
         if _TRICKY_URL.search(source.repo_url):
             problem = "holds a wildcard, a bracket, '#' or '..'"
             yield error(("spec", *path, "repoURL"), problem, "write the repository's plain address")
+    sources = ((("spec", *path), source) for path, source in spec.sources_by_path().items())
+    yield from source_findings(sources, rules.instance_namespace, world)
     yield from check_roles(spec.roles or spec.groups, "roles" if spec.roles else "groups", rules)
 
     if rules.privileged_app(app.name):

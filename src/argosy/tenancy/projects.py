@@ -38,6 +38,8 @@ def _is_pinned(source: Obj, pin: PrivilegedApp) -> bool:
         repository_identity(source.get("repoURL", "")) == repository_identity(pin.repo_url or "")
         and (pin.path is None or source.get("path", "").strip("/") == pin.path.strip("/"))
         and pin.target_revision in (None, source.get("targetRevision"))
+        # With a prefix, the pinned range would stand for other tags.
+        and not (pin.target_revision and source.get("tagPrefix"))
     )
 
 

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from argosy.argocd.source_checks import source_findings
+from argosy.argocd.sources import Source
 from argosy.core.fields import seconds_of
 from argosy.core.findings import Blocked, FieldPath, Finding, conflict, did_you_mean, error, waiting, warning
 from argosy.core.objects import Obj, canonical_json
@@ -37,10 +39,20 @@ def check(component: FleetComponent, world: World) -> Iterator[Finding]:
     yield from _overrides(spec, revision_of(component.name, content))
     yield from _waves(spec)
     yield from _moving_revisions(spec)
+    yield from source_findings(_written_sources(spec), component.namespace, world)
     if component.name in spec.depends_on:
         yield error("spec.dependsOn", "names the component itself", "remove that entry")
     actions_in(component.metadata.annotations)
     holds_in(component.metadata.annotations, world.now)
+
+
+def _written_sources(spec: FleetComponentSpec) -> Iterator[tuple[FieldPath, Source]]:
+    yield from ((("spec", *path), source) for path, source in spec.sources_by_path().items())
+    for index, override in enumerate(spec.overrides):
+        if override.source:
+            yield ("spec", "overrides", index, "source"), override.source
+        for name, change in (override.sources or {}).items():
+            yield ("spec", "overrides", index, "sources", name), change
 
 
 def _unknown_placeholders(spec: FleetComponentSpec, content: str) -> Iterator[Finding]:

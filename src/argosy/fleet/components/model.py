@@ -54,6 +54,13 @@ class ComponentSource(Source):
     kustomize: ComponentKustomize | None = None
     """Kustomize's options."""
 
+    @model_validator(mode="after")
+    def _has_no_placeholder_in_yaml(self) -> Self:
+        """There, a cluster's label or annotation could turn into YAML of its own."""
+        if self.helm and "${cluster." in (self.helm.values or "").replace("$${", ""):
+            raise ValueError("has a placeholder in the text of helm.values; write those values in values")
+        return self
+
 
 class SourceChange(ComponentSource):
     """The fields of a source that differ. Maps merge deeply; lists and all else replace."""

@@ -61,12 +61,13 @@ def app_spec(app: Obj, project: Obj | None, rules: TenancyRules) -> Obj:
 
 
 def _source(source: Obj) -> Obj:
-    fields = {key: value for key, value in source.items() if key != "name" and (value or key == "plugin")}
+    fields = {key: value for key, value in source.items() if value or key == "plugin"}
+    if fields.get("repoURL", "").startswith("oci://"):
+        # Argo CD ignores it, as the URL names the chart. An XArgoApp would look for it below that URL.
+        fields.pop("chart", None)
     helm = dict(fields.pop("helm", {}))
     if text := helm.pop("values", None):
         helm.setdefault("valuesObject", read_yaml(text))
-    if helm.get("version") == "v3":  # The only one there is.
-        del helm["version"]
     fields |= {ours: value for theirs, ours in _HELM_FIELDS.items() if (value := helm.pop(theirs, None))}
     if "directory" in fields:
         fields["directory"] = {key: value for key, value in fields["directory"].items() if value}
