@@ -128,3 +128,18 @@ def test_the_platforms_source_repos_go_by_the_host_and_not_by_the_user_name(url,
     platform = rules(sourceRepos=["https://dev.azure.com*/acme/*"])
 
     assert plan_of(xargoapp("shop", source={"repoURL": url}), *SHOP, platform).blocked is not allowed
+
+
+@pytest.mark.parametrize(
+    ("url", "found"),
+    [
+        ("git@example.com:it's", True),
+        ("ssh://git@example.com/it%27s", True),
+        ("https://example.com/it's", False),
+    ],
+)
+def test_a_quote_that_argocd_would_paste_into_an_ssh_command(url, found):
+    app, access = xargoapp("shop", source={"repoURL": url}), repository(url)
+
+    assert findings_of(plan_of(app, *SHOP)) == [("error", "spec.source.repoURL")] * found
+    assert findings_of(Install(access).plan(access)) == [("warning", "spec.url")] * found

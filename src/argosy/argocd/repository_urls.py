@@ -61,6 +61,15 @@ def without_user_name(url: str) -> str:
     return url
 
 
+def breaks_ssh_command(url: str) -> bool:
+    """Argo CD puts an SSH URL's path between quotes in the server's command, and escapes none in it."""
+    try:
+        address = address_of(url)
+    except ValueError:
+        return False
+    return address.scheme == "ssh" and "'" in address.path
+
+
 def chart_registry_url(url: str) -> str:
     """Every version of Argo CD knows a registry of charts by its lack of a scheme."""
     return url.removeprefix("oci://")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from argosy.argocd.cluster_secret import IN_CLUSTER_SERVER
+from argosy.argocd.repository_urls import breaks_ssh_command
 from argosy.argocd.source_checks import source_findings
 from argosy.core.fields import DNS_LABEL
 from argosy.core.findings import Finding, error, warning
@@ -35,6 +36,9 @@ def check_app(app: XArgoApp, world: World) -> Iterator[Finding]:
         if _TRICKY_URL.search(source.repo_url):
             problem = "holds a wildcard, a bracket, '#' or '..'"
             yield error(("spec", *path, "repoURL"), problem, "write the repository's plain address")
+        elif breaks_ssh_command(source.repo_url):
+            problem = "holds a quote, which Argo CD does not escape over SSH"
+            yield error(("spec", *path, "repoURL"), problem, "use the repository's https:// URL")
     sources = ((("spec", *path), source) for path, source in spec.sources_by_path().items())
     yield from source_findings(sources, rules.instance_namespace, world)
     yield from check_roles(spec.roles or spec.groups, "roles" if spec.roles else "groups", rules)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from argosy.argocd.repository_urls import (
     Address,
     address_of,
+    breaks_ssh_command,
     chart_registry_url,
     is_unparsable_registry,
     without_user_name,
@@ -126,6 +127,8 @@ def _repository_findings(spec: RepositorySpec) -> Iterator[Finding]:
         yield error(
             "spec.url", "is a file in the repository", "give the address of the folder with index.yaml"
         )
+    if breaks_ssh_command(spec.url):
+        yield warning("spec.url", "holds a quote, which Argo CD does not escape over SSH", "use https://")
     if spec.insecure_ignore_host_key is not None:
         yield warning("spec.insecureIgnoreHostKey", "is deprecated", "use spec.insecure", "Deprecated")
 
