@@ -1,9 +1,14 @@
 import pytest
 
+from argosy.argocd.workloads import DEX, REDIS, REPO_SERVER, SERVER
 from argosy.core import marks
 from argosy.core.apikinds import CONFIG_MAP, NAMESPACE, ROLE_BINDING
+from argosy.core.fields import LabelSelector
 from argosy.core.objects import annotations_of, labels_of, ref_of
+from argosy.core.parsing import parse
 from argosy.tenancy.kinds import XNAMESPACE
+from tests.support.instance_plans import find, objects_of, rendered
+from tests.support.instances import instance
 from tests.support.teams import xnamespace
 from tests.support.tenancy import findings_of, live, made, plan_of, reconciled, rules, spec_of, with_metadata
 
@@ -86,6 +91,38 @@ def test_ingress_comes_from_inside_from_named_namespaces_and_from_the_platform_s
         {"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": "nginx"}}},
         {"namespaceSelector": {"matchLabels": {"role": "router"}}},
     ]
+
+
+def is_open_to_routers(objects, labels, port):
+    """As Kubernetes adds policies up."""
+    specs = [policy["spec"] for policy in objects_of(objects, "NetworkPolicy")]
+    selecting = [spec for spec in specs if parse(LabelSelector, spec["podSelector"]).selector.matches(labels)]
+    return not selecting or any(
+        ("ports" not in rule or port in [each["port"] for each in rule["ports"]])
+        and ("from" not in rule or {"namespaceSelector": {"matchLabels": {"role": "router"}}} in rule["from"])
+        for spec in selecting
+        for rule in spec["ingress"]
+    )
+
+
+def test_the_policy_does_not_open_the_backends_of_an_instance():
+    objects = rendered(SHOP, ROUTERS, instance("shop"))
+    closed = [(REDIS.labels, 6379), (REPO_SERVER.labels, 8081), (DEX.labels, 5556)]
+    opened = [(SERVER.labels, 8080), (REPO_SERVER.labels, 8084), ({}, 8081)]
+
+    assert [each for each in closed + opened if is_open_to_routers(objects, *each)] == opened
+
+
+@pytest.mark.parametrize(
+    ("spec", "left_out"),
+    [({"networkPolicies": {"enabled": False}}, None), ({"profile": "core"}, [REDIS.name, REPO_SERVER.name])],
+)
+def test_the_policy_still_covers_a_backend_that_has_none_of_its_own(spec, left_out):
+    selector = find(rendered(SHOP, instance("shop", **spec)), "NetworkPolicy", "argosy")["spec"][
+        "podSelector"
+    ]
+
+    assert selector.get("matchExpressions", [{}])[0].get("values") == left_out
 
 
 def test_a_policy_with_no_peers_lets_no_one_in():

@@ -518,6 +518,14 @@ spec:
                 - Namespaces
                 type: string
                 default: Namespaces
+              acceptNamespaces:
+                maxItems: 200
+                type: array
+                description: 'Of the namespaces that bear that label, those to which it deploys, as names or globs. Default: all.'
+                items:
+                  maxLength: 63
+                  pattern: ^([-*a-z0-9]+)$
+                  type: string
               profile:
                 description: |-
                   `core` has no server and no dex. `ha` has replicas, spread and disruption budgets, and asks for a

@@ -39,6 +39,10 @@ class Workload(NamedTuple):
     def labels(self) -> dict[str, str]:
         return {**self.selector, COMPONENT_LABEL: self.name.removeprefix("argocd-"), **PART_OF}
 
+    @property
+    def network_policy(self) -> str:
+        return f"{self.name}-network-policy"
+
     def ref(self, namespace: str) -> Ref:
         return self.api_kind.ref(self.name, namespace)
 

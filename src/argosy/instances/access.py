@@ -1,7 +1,7 @@
 """What an instance may do in the cluster.
 
 With scope Namespaces it gets `admin` and no more, so its creator gains nothing: in its own namespace, and
-in those that carry its label, which only someone who may edit Namespaces can set.
+in those that it accepts and that carry its label, which only someone who may edit Namespaces can set.
 """
 
 from collections.abc import Iterator, Sequence
@@ -32,11 +32,11 @@ from argosy.core.plan import Child, Plan
 from argosy.core.selectors import Selector
 from argosy.core.world import Mode, World
 from argosy.instances.context import Context
+from argosy.instances.model.invitations import ADMIN_ROLE, admin_binding, is_admin_in
 from argosy.instances.rules import OWN_NAMESPACE_RULES, cluster_rules
 from argosy.platform.model import PLATFORM_NAME, Platform
 
 IN_CLUSTER_SECRET = "argocd-in-cluster"
-_DEPLOYERS = (CONTROLLER, SERVER)
 
 
 def service_accounts(context: Context) -> list[Obj]:
@@ -55,11 +55,19 @@ def grants(context: Context) -> list[Child]:
         if context.spec.scope == "Cluster" and (rules := cluster_rules(context, workload)):
             name = unique_name(workload.name, context.namespace)
             children += _role(context, workload, CLUSTER_ROLE.ref(name), rules)
-    if _is_confined(context):
-        children += _admin_bindings(context)
+    if context.spec.is_confined:
+        children.append(Child(_admin_binding(context, context.namespace)))
         if not _rival_secret(context):
-            children.append(Child(_in_cluster_secret(context.instance.ref, context.world)))
+            children.append(
+                Child(_in_cluster_secret(context.instance.ref, _accepted(context), context.world))
+            )
     return children
+
+
+def grants_elsewhere(context: Context) -> list[Child]:
+    """Whatever a namespace does to its binding is that namespace's trouble, and its XNamespace says so."""
+    namespaces = _accepted(context) if context.spec.is_confined else []
+    return [Child(_admin_binding(context, namespace), independent=True) for namespace in namespaces]
 
 
 def default_project(context: Context) -> list[Child]:
@@ -75,7 +83,7 @@ def default_project(context: Context) -> list[Child]:
 
 
 def access_findings(context: Context) -> Iterator[Finding]:
-    if _is_confined(context) and (rival := _rival_secret(context)):
+    if context.spec.is_confined and (rival := _rival_secret(context)):
         problem = (
             f"Secret {rival} already tells Argo CD about this cluster, so Argosy does not list namespaces"
         )
@@ -85,13 +93,15 @@ def access_findings(context: Context) -> Iterator[Finding]:
 
 
 def destinations(context: Context) -> list[str] | None:
-    return _reachable(context.instance.ref, context.world) if _is_confined(context) else None
+    if not context.spec.is_confined:
+        return None
+    return _reachable(context.instance.ref, _accepted(context), context.world)
 
 
 def withdrawn(instance: Ref, world: World) -> list[Ref]:
     """The rights that others have taken back. They go whatever else fails, which pruning would not."""
     children = [ref_of(child) for child in world.children(instance)]
-    managed = _managed(instance, world)
+    managed = {instance.namespace, *_inviting(instance, world)}
     refs = [ref for ref in children if ref.api_kind == ROLE_BINDING and ref.namespace not in managed]
     # A Platform that is invalid, or missing as in the middle of a restore, withdraws nothing.
     valid = [platform for platform in world.resources(Platform) if platform.name == PLATFORM_NAME]
@@ -102,14 +112,14 @@ def withdrawn(instance: Ref, world: World) -> list[Ref]:
 
 def is_admin_binding(instance: Ref, ref: Ref, world: World) -> bool:
     """The only object that an instance makes in another namespace."""
-    return ref == _admin_binding(instance, ref.namespace)
+    return ref == admin_binding(instance, ref.namespace)
 
 
 def revocation(obj: Obj, world: World) -> Plan:
     """All that is done for an instance whose plan is blocked."""
     instance = ref_of(obj)
     listing = is_owned_by(world.get(SECRET.ref(IN_CLUSTER_SECRET, instance.namespace)), instance)
-    objects = [Child(_in_cluster_secret(instance, world))] if listing else []
+    objects = [Child(_in_cluster_secret(instance, _inviting(instance, world), world))] if listing else []
     return Plan(objects=objects, remove=withdrawn(instance, world))
 
 
@@ -118,52 +128,38 @@ def while_paused(obj: Obj, world: World) -> Plan:
     return revocation(obj, world) if withdrawn(ref_of(obj), world) else Plan()
 
 
-def _is_confined(context: Context) -> bool:
-    return context.spec.scope == "Namespaces" and any(map(context.spec.runs, _DEPLOYERS))
-
-
-def _managed(instance: Ref, world: World) -> list[str]:
-    """Its own namespace first. Nothing can be granted in one that is being deleted."""
+def _inviting(instance: Ref, world: World) -> list[str]:
+    """The other namespaces that bear its label. Nothing can be granted in one that is being deleted."""
     labelled = world.list(NAMESPACE, selector=Selector.of({MANAGED_BY_LABEL: instance.namespace}))
     names = (namespace["metadata"]["name"] for namespace in labelled if not is_deleting(namespace))
-    return list(dict.fromkeys([instance.namespace, *names]))
+    return [name for name in names if name != instance.namespace]
 
 
-def _reachable(instance: Ref, world: World) -> list[str]:
+def _accepted(context: Context) -> list[str]:
+    return list(filter(context.spec.accepts, _inviting(context.instance.ref, context.world)))
+
+
+def _reachable(instance: Ref, others: list[str], world: World) -> list[str]:
     """Only where its right has arrived: what Argo CD may not list in one namespace, it drops in all."""
-    own, *others = _managed(instance, world)
     if world.mode is Mode.LIVE or is_paused(world.get(instance)):
-        bindings = {namespace: world.get(_admin_binding(instance, namespace)) for namespace in others}
-        others = [namespace for namespace in others if is_owned_by(bindings[namespace], instance)]
-    return sorted([own, *others])
+        others = [namespace for namespace in others if is_admin_in(namespace, instance, world)]
+    return sorted([instance.namespace, *others])
 
 
-def _admin_binding(instance: Ref, namespace: str) -> Ref:
-    return ROLE_BINDING.ref(unique_name("argocd", instance.namespace), namespace)
+def _admin_binding(context: Context, namespace: str) -> Obj:
+    ref = admin_binding(context.instance.ref, namespace)
+    deployers = [workload for workload in (CONTROLLER, SERVER) if context.spec.runs(workload)]
+    fields = _binding(context, CLUSTER_ROLE.ref(ADMIN_ROLE), deployers)
+    return ROLE_BINDING.new(ref.name, ref.namespace, labels=PART_OF, **fields)
 
 
-def _admin_bindings(context: Context) -> list[Child]:
-    deployers = [workload for workload in _DEPLOYERS if context.spec.runs(workload)]
-    fields = _binding(context, CLUSTER_ROLE.ref("admin"), deployers)
-    refs = (
-        _admin_binding(context.instance.ref, name) for name in _managed(context.instance.ref, context.world)
-    )
-    return [
-        Child(
-            ROLE_BINDING.new(ref.name, ref.namespace, labels=PART_OF, **fields),
-            independent=ref.namespace != context.namespace,
-        )
-        for ref in refs
-    ]
-
-
-def _in_cluster_secret(instance: Ref, world: World) -> Obj:
+def _in_cluster_secret(instance: Ref, others: list[str], world: World) -> Obj:
     return cluster_secret(
         IN_CLUSTER_SECRET,
         instance.namespace,
         name=IN_CLUSTER_NAME,
         server=IN_CLUSTER_SERVER,
-        namespaces=_reachable(instance, world),
+        namespaces=_reachable(instance, others, world),
     )
 
 

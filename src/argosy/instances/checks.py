@@ -33,6 +33,8 @@ def _findings(instance: ArgoCDInstance) -> Iterator[Finding]:
     spec = instance.spec
     if not spec.running:
         yield error("spec", "every workload is switched off", "switch one on, or delete the instance")
+    if spec.accept_namespaces is not None and spec.scope == "Cluster":
+        yield warning("spec.acceptNamespaces", "has no effect with scope Cluster", "remove one of the two")
     for workload in spec.running:
         for dependency in DEPENDENCIES.get(workload, ()):
             yield from _location_findings(instance, workload, resolve(spec, workload, dependency, {}))

@@ -78,7 +78,7 @@ def network_policies(context: Context) -> list[Obj]:
         return []
     return [
         NETWORK_POLICY.new(
-            f"{workload.name}-network-policy",
+            workload.network_policy,
             context.namespace,
             labels=workload.labels,
             spec={

@@ -91,6 +91,8 @@ def _children(context: Context, credentials: Credentials, workloads: list[Obj]) 
         *access.default_project(context),
         *map(Child, network),
         *(Child(obj, independent=True) for obj in (*workloads, *extras)),
+        # Last, so that a slow webhook in another's namespace delays nothing of the instance's own.
+        *access.grants_elsewhere(context),
     ]
 
 

@@ -2,16 +2,22 @@
 
 from collections.abc import Iterator
 
+from argosy.argocd import workloads
+from argosy.argocd.workloads import DEX, REDIS, REPO_SERVER
 from argosy.core.apikinds import LIMIT_RANGE, NETWORK_POLICY, RESOURCE_QUOTA
 from argosy.core.fields import amount_of
 from argosy.core.findings import Finding, did_you_mean, error
-from argosy.core.objects import Obj
+from argosy.core.marks import API_VERSION
+from argosy.core.objects import ApiKind, Obj
+from argosy.core.world import World
 from argosy.platform.model import TenancyRules
 from argosy.tenancy.metadata import NAME_LABEL
 from argosy.tenancy.model import Limits, NetworkPolicies, Quota, XNamespace
 
 GUARDRAIL_KINDS = (LIMIT_RANGE, RESOURCE_QUOTA, NETWORK_POLICY)
 GUARDRAIL_NAME = "argosy"
+
+_INSTANCE = ApiKind(API_VERSION, "ArgoCDInstance")
 
 
 def check_quota(quota: Quota, rules: TenancyRules) -> Iterator[Finding]:
@@ -32,7 +38,7 @@ def _most(field: str, rules: TenancyRules) -> str:
     return max((str(getattr(size, field)) for size in rules.sizes.values()), key=amount_of)
 
 
-def guardrails(team: XNamespace, rules: TenancyRules, *, adopted: bool) -> list[Obj]:
+def guardrails(team: XNamespace, rules: TenancyRules, world: World, *, adopted: bool) -> list[Obj]:
     """An adopted Namespace gets only what its file names: anything more could stop what runs there."""
     spec = team.spec
     quota = spec.quota or (None if adopted else Quota())
@@ -44,7 +50,7 @@ def guardrails(team: XNamespace, rules: TenancyRules, *, adopted: bool) -> list[
     if quota:
         objects.append(_resource_quota(team.name, quota, rules))
     if network:
-        objects.append(_network_policy(team.name, network, rules))
+        objects.append(_network_policy(team.name, network, rules, world))
     return objects
 
 
@@ -73,7 +79,7 @@ def _resource_quota(namespace: str, quota: Quota, rules: TenancyRules) -> Obj:
     return RESOURCE_QUOTA.new(GUARDRAIL_NAME, namespace, spec={"hard": hard})
 
 
-def _network_policy(namespace: str, network: NetworkPolicies, rules: TenancyRules) -> Obj:
+def _network_policy(namespace: str, network: NetworkPolicies, rules: TenancyRules, world: World) -> Obj:
     """One object, so that there is no moment at which the denial holds and its exceptions do not."""
     peers: list[Obj] = [{"podSelector": {}}] if network.allow_all_inside_namespace else []
     names = sorted(set(network.allow_from_namespaces))
@@ -84,6 +90,21 @@ def _network_policy(namespace: str, network: NetworkPolicies, rules: TenancyRule
     peers += [{"namespaceSelector": selector} for selector in selectors]
     # A rule with no peers would let everyone in.
     ingress = {"ingress": [{"from": peers}]} if peers else {}
-    return NETWORK_POLICY.new(
-        GUARDRAIL_NAME, namespace, spec={"podSelector": {}, "policyTypes": ["Ingress"], **ingress}
-    )
+    spec = {"podSelector": _covered_pods(namespace, world), "policyTypes": ["Ingress"], **ingress}
+    return NETWORK_POLICY.new(GUARDRAIL_NAME, namespace, spec=spec)
+
+
+def _covered_pods(namespace: str, world: World) -> Obj:
+    """All but an instance's backends. Policies add up, so this one would open what theirs close.
+
+    A Pod that no policy selects is open to all, so a backend is left out only while its own policy exists.
+    """
+    if not world.list(_INSTANCE, namespace):
+        return {}
+    backends = [
+        workload.name
+        for workload in (DEX, REDIS, REPO_SERVER)
+        if world.get(NETWORK_POLICY.ref(workload.network_policy, namespace))
+    ]
+    others = {"key": workloads.NAME_LABEL, "operator": "NotIn", "values": backends}
+    return {"matchExpressions": [others]} if backends else {}

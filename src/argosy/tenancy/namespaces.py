@@ -11,7 +11,7 @@ from argosy.core.marks import ADOPT, OWNED_BY, OWNER_LABEL, RELEASED_BY, is_owne
 from argosy.core.names import label_value
 from argosy.core.objects import Obj, annotations_of, api_kind_of, is_deleting, labels_of, ref_of, without_none
 from argosy.core.plan import Child, Plan
-from argosy.core.world import World
+from argosy.core.world import Mode, World
 from argosy.platform.model import TenancyRules, platform_of
 from argosy.tenancy import metadata
 from argosy.tenancy.grants import reserved_for
@@ -45,9 +45,9 @@ def plan_namespace(team: XNamespace, world: World) -> Plan:
     rules = platform_of(world).tenancy
     live = None if world.offline else world.get(NAMESPACE.ref(team.name))
     adopted = live is not None and _claim(team, live)
-    kept = [_namespace(team, rules, world, adopted=adopted), *guardrails(team, rules, adopted=adopted)]
+    kept = [_namespace(team, rules, world, adopted=adopted), *guardrails(team, rules, world, adopted=adopted)]
     bindings = role_bindings(team.name, groups_by_role(team.spec.roles, rules), rules)
-    return Plan(
+    plan = Plan(
         # Roles last: no one gets in before the quota holds.
         objects=[*map(_retained, kept), *(Child(b, independent=True) for b in bindings)],
         remove=[ref_of(child) for child in _dropped_guardrails(team, kept, world)],
@@ -56,6 +56,12 @@ def plan_namespace(team: XNamespace, world: World) -> Plan:
             {"size": size_name(team.spec.quota, rules, adopted=adopted), "adopted": adopted or None}
         ),
     )
+    if team.spec.managed_by and world.mode is Mode.LIVE:
+        # Only here: `validate` starts noticeably faster without the instance's model.
+        from argosy.tenancy.managed_by import report_managed_by
+
+        report_managed_by(plan, team.name, team.spec.managed_by, world)
+    return plan
 
 
 def _retained(obj: Obj) -> Child:

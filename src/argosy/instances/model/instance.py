@@ -6,7 +6,7 @@ from pydantic import Field
 from pydantic.alias_generators import to_snake
 
 from argosy.argocd.versions import VersionText
-from argosy.argocd.workloads import DEX, NOTIFICATIONS, REDIS, SERVER, WORKLOADS, Workload
+from argosy.argocd.workloads import CONTROLLER, DEX, NOTIFICATIONS, REDIS, SERVER, WORKLOADS, Workload
 from argosy.core.fields import DNS_NAME, DnsName, Duration, LabelKey, Labels, Line, Owner, text_type
 from argosy.core.model import Model, Resource
 from argosy.instances.model.locations import Locations
@@ -21,12 +21,14 @@ from argosy.instances.model.workloads import (
     ServerSpec,
     WorkloadSpec,
 )
+from argosy.platform.model import matches
 
 _registry = text_type(
     rf"{DNS_NAME}(:[0-9]+)?(/[-a-z0-9_.]+)*",
     255,
     "is not a registry; write host or host/path, with no scheme",
 )
+_namespace_glob = text_type("[-*a-z0-9]+", 63, "is not a namespace or a glob; write it like shop-*")
 _alert_label = text_type(
     "[A-Za-z][A-Za-z0-9_]*", 128, "is not a Prometheus label name; use letters, digits and '_'"
 )
@@ -110,6 +112,8 @@ class InstanceSpec(Model):
     scope: Literal["Namespaces", "Cluster"] = "Namespaces"
     """`Namespaces`: it deploys as `admin`, to its own namespace and to those that are labelled
     `argocd.argoproj.io/managed-by: <its namespace>`. `Cluster`: anywhere, where the Platform allows."""
+    accept_namespaces: list[Annotated[str, *_namespace_glob]] | None = Field(default=None, max_length=200)
+    """Of the namespaces that bear that label, those to which it deploys, as names or globs. Default: all."""
     profile: Literal["full", "core", "ha"] = "full"
     """`core` has no server and no dex. `ha` has replicas, spread and disruption budgets, and asks for a
     remote redis. Explicit fields win."""
@@ -151,6 +155,14 @@ class InstanceSpec(Model):
     def runs(self, workload: Workload) -> bool:
         enabled = self.workload(workload).enabled
         return workload not in _OFF_BY_DEFAULT[self.profile] if enabled is None else enabled
+
+    def accepts(self, namespace: str) -> bool:
+        return self.accept_namespaces is None or matches(namespace, self.accept_namespaces)
+
+    @property
+    def is_confined(self) -> bool:
+        """Whether it deploys, and only where it is given `admin`."""
+        return self.scope == "Namespaces" and (self.runs(CONTROLLER) or self.runs(SERVER))
 
     @property
     def running(self) -> list[Workload]:
