@@ -36,10 +36,7 @@ class ClusterWorld(Snapshot):
 
     def get(self, ref: Ref) -> Obj | None:
         if ref not in self._known and self.api(ref.api_kind):
-            self._gets[ref.api_kind] += 1
-            if self._gets[ref.api_kind] == _GETS_BEFORE_LISTING and ref.api_kind != SECRET:
-                with suppress(Blocked):
-                    self.list(ref.api_kind)
+            self._list_all_if_often_read(ref.api_kind)
             if (ref.api_kind, None, EVERYTHING) not in self._lists:
                 self._known[ref] = self._read(self._client.get(ref), f"get {ref}")
         return self._known.get(ref)
@@ -49,6 +46,8 @@ class ClusterWorld(Snapshot):
     ) -> builtins.list[Obj]:
         key = (api_kind, namespace, selector)
         if key not in self._lists:
+            if namespace:
+                self._list_all_if_often_read(api_kind)
             self._lists[key] = self._listed(*key) if self.api(api_kind) else []
         return [*self._lists[key]]
 
@@ -60,6 +59,12 @@ class ClusterWorld(Snapshot):
         if api_kind not in self._served:
             self._served[api_kind] = self._read(self._client.api(api_kind), f"discover {api_kind.kind}")
         return self._served[api_kind]
+
+    def _list_all_if_often_read(self, api_kind: ApiKind) -> None:
+        self._gets[api_kind] += 1
+        if self._gets[api_kind] == _GETS_BEFORE_LISTING and api_kind != SECRET:
+            with suppress(Blocked):
+                self.list(api_kind)
 
     def _listed(self, api_kind: ApiKind, namespace: str | None, selector: Selector) -> builtins.list[Obj]:
         if (everything := self._lists.get((api_kind, None, EVERYTHING))) is not None:
