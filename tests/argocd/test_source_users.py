@@ -5,9 +5,11 @@ import pytest
 from argosy.argocd.workloads import CONTROLLER
 from argosy.core.parsing import parse
 from argosy.core.snapshot import Snapshot
+from argosy.files.loader import load_text
 from argosy.fleet.components.kinds import FLEET_COMPONENT
 from argosy.fleet.components.model import FleetComponentSpec
 from argosy.fleet.components.revisions import content_of, revision_name, revision_of
+from argosy.offline.misreadings import lost_digits
 from tests.support.fleet import component
 from tests.support.settings import Install, repository
 from tests.support.sources import CHART, EVERY_FIELD, GIT
@@ -143,3 +145,10 @@ def test_a_quote_that_argocd_would_paste_into_an_ssh_command(url, found):
 
     assert findings_of(plan_of(app, *SHOP)) == [("error", "spec.source.repoURL")] * found
     assert findings_of(Install(access).plan(access)) == [("warning", "spec.url")] * found
+
+
+def test_a_version_that_yaml_shortens_is_noticed_in_helms_own_form_too():
+    text = "{apiVersion: argosy.dev/v1, kind: XArgoApp, spec: {source: {helm: {valuesObject: {tag: 1.10}}}}}"
+    (document,) = load_text(text, "app.yaml").documents
+
+    assert [finding.field for finding in lost_digits(document)] == ["spec.source.helm.valuesObject.tag"]

@@ -11,7 +11,7 @@ from argosy.files.documents import Document, Place
 from argosy.files.scalars import resolve
 
 _MAY_BE_SECRET = re.compile("password|secret|token", re.IGNORECASE)
-_FREE_FORM = ("values", "parameters")
+_FREE_FORM = ("values", "valuesObject", "parameters")
 # A version such as 1.10, or a commit such as 1234e56.
 _LOSES_DIGITS = re.compile(r"[0-9]+\.[0-9]*0|[0-9]{2,}e[0-9]+")
 
