@@ -37,7 +37,7 @@ Other programs: `argosy.sandbox.programs.program("helm")`, `.argocd("2.12.3")`, 
     operator, operators                         the latest replica, and all that were started
     start_operator(*args, env=, server=, wait=True), restart_operator(...)
         a replica has stop() -> exit code, kill(), wait_ready(), log(), metrics(), pid, url, running
-    install(), restart_etcd(), open_client(connection)
+    install(), install_by_command(), restart_etcd(), open_client(connection)
 
 `tests.support.eventually.eventually(probe)` waits until a function returns something true.
 """

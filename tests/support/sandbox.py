@@ -64,6 +64,12 @@ class Sandbox:
     def install(self):
         self.run(self.parts.operators.install())
 
+    def install_by_command(self):
+        """As the Argosy on PYTHONPATH does it. Its Pods cannot run, so the webhook is led to this machine."""
+        self.hub.argosy("install")
+        to_this_machine = {"spec": {"type": "ExternalName", "externalName": "localhost"}}
+        self.hub.patch("Service", "argosy-webhook", "argosy-system", patch=to_this_machine)
+
     @property
     def operators(self):
         return [Operator(replica, self.run) for replica in self.parts.operators.replicas]
