@@ -45,7 +45,7 @@ _NOISY_KINDS = {
 
 
 def default_settings(
-    instance: ArgoCDInstance, version: Version, live_params: Mapping[str, str]
+    instance: ArgoCDInstance, version: Version, live_params: Mapping[str, str] | None = None
 ) -> dict[str, dict[str, str]]:
     """By ConfigMap, the values that hold unless the user sets others."""
     config: dict[str, str] = {}
@@ -64,7 +64,7 @@ def default_settings(
     if ingresses and instance.spec.runs(SERVER):
         params["server.insecure"] = "true"
         if ingresses[0].host:
-            root_path = live_params.get("server.rootpath", "").strip("/")
+            root_path = (live_params or {}).get("server.rootpath", "").strip("/")
             config["url"] = f"https://{ingresses[0].host}/{root_path}".rstrip("/")
     return {CM: config, PARAMS_CM: params, KNOWN_HOSTS_CM: {"ssh_known_hosts": _public_host_keys()}}
 

@@ -69,6 +69,9 @@ class IngressOptions(Model):
     """Annotations for the object."""
 
 
+Entrance = IngressOptions  # Released under this name.
+
+
 class Ingress(IngressOptions):
     """An Ingress. TLS ends there, so the server's `server.insecure` defaults to true."""
 
