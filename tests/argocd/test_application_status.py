@@ -101,3 +101,15 @@ def test_old_status_is_no_evidence_for_a_new_spec_or_a_later_change():
 
 def test_what_no_planner_reads_does_not_change_the_trimmed_application():
     assert trim(with_status({"history": [], "resources": [], "summary": {"images": ["a"]}})) == trim(DONE)
+
+
+@pytest.mark.parametrize(
+    ("written", "compared", "current"),
+    [(2**53 + 1, 2**53, True), (-(2**63) + 1, -9223372036854776000, True), (1.0, 1, True), (2, 1, False)],
+)
+def test_a_number_counts_as_argo_cd_has_rounded_it(written, compared, current):
+    def spec(number):
+        return deep_merge(SPEC, {"source": {"helm": {"valuesObject": {"ids": [number]}}}})
+
+    app = with_status({"sync": {"comparedTo": spec(compared)}}) | {"spec": spec(written)}
+    assert state_of(app).done() == state_of(trim(app), spec(written)).done() == current

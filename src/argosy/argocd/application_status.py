@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from argosy.argocd.numbers import as_floats
 from argosy.core.objects import Obj, dig, digest, without_none
 from argosy.core.status import bounded
 
@@ -129,12 +130,13 @@ def _target(block: Obj) -> Obj:
 
 
 def _without_zeros(value: Any) -> Any:
-    """Go drops some empty fields and adds others. In Helm's values, they all count."""
+    """Go drops some empty fields and adds others. In Helm's values all count, but numbers get rounded."""
     if isinstance(value, list):
         return [_without_zeros(item) for item in value]
     if isinstance(value, dict):
         fields = (
-            (key, item if key == "valuesObject" else _without_zeros(item)) for key, item in value.items()
+            (key, as_floats(item) if key == "valuesObject" else _without_zeros(item))
+            for key, item in value.items()
         )
         return {key: item for key, item in fields if item}
     return value

@@ -6,6 +6,7 @@ from functools import reduce
 from pydantic.alias_generators import to_snake
 
 from argosy.argocd.cluster_secret import TYPE_LABEL
+from argosy.argocd.numbers import check_rounding
 from argosy.argocd.repository_secret import fields_of
 from argosy.argocd.repository_urls import is_unparsable_registry, normalized
 from argosy.argocd.sources import Source
@@ -39,6 +40,7 @@ def source_findings(
 ) -> Iterator[Finding]:
     """`namespace` is Argo CD's. Most sources read nothing here, and so are not planned again for it."""
     for path, source in sources:
+        yield from check_rounding(source.values, (*path, "values"))
         for field, since in FIRST_VERSIONS.items():
             if _is_set(source, field) and (version := _version_in(namespace, world)) and version < since:
                 # Its status leaves the field out, and so never describes this source.

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from argosy.argocd.numbers import check_rounding
 from argosy.argocd.source_checks import source_findings
 from argosy.argocd.sources import Source
 from argosy.core.fields import seconds_of
@@ -40,6 +41,8 @@ def check(component: FleetComponent, world: World) -> Iterator[Finding]:
     yield from _waves(spec)
     yield from _moving_revisions(spec)
     yield from source_findings(_written_sources(spec), component.namespace, world)
+    for index, override in enumerate(spec.overrides):
+        yield from check_rounding(override.values, ("spec", "overrides", index, "values"))
     if component.name in spec.depends_on:
         yield error("spec.dependsOn", "names the component itself", "remove that entry")
     actions_in(component.metadata.annotations)
