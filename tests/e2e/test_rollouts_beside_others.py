@@ -1,13 +1,14 @@
-"""Components beside a hand-written ApplicationSet, with real Argo CD and real garbage collection."""
+"""Components in an Argo CD that others have shaped: with hand-written sets, or a policy for all sets."""
 
 import pytest
 
 from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.core.apikinds import APPLICATION_SET, CONFIG_MAP
-from argosy.core.marks import ADOPT, OWNER_LABEL
-from argosy.core.objects import dig, labels_of, ref_of
+from argosy.core.marks import ADOPT, API_VERSION, OWNER_LABEL
+from argosy.core.objects import ApiKind, dig, labels_of, ref_of
 from argosy.core.snapshot import Snapshot
 from argosy.core.stamping import stamped_child
+from argosy.core.status import is_rolled_out
 from argosy.core.world import Mode
 from argosy.fleet.components.application_set import application_name
 from argosy.fleet.components.kinds import FLEET_COMPONENT
@@ -93,3 +94,33 @@ def test_deleting_a_component_that_has_adopted_one_leaves_its_applications_and_w
             eventually(lambda kind=kind, gone=gone: cluster.get(kind, gone, "argocd") is None)
         assert survivors(sandbox, name) == before[name]
         assert "ownerReferences" not in cluster.get("Application", f"{name}-edge", "argocd")["metadata"]
+
+
+def set_policy(cluster, policy):
+    def workload():
+        return cluster.get("Deployment", "argocd-applicationset-controller", "argocd")
+
+    generation = workload()["metadata"]["generation"]
+    spec = {"extra": {"params": {"applicationsetcontroller.policy": policy}}}
+    cluster.apply(ApiKind(API_VERSION, "ArgoCDConfig").new("policy", "argocd", spec=spec))
+    eventually(lambda: (now := workload())["metadata"]["generation"] > generation and is_rolled_out(now))
+
+
+def test_a_cluster_leaves_with_its_workloads_although_argo_cd_deletes_applications_itself(
+    sandbox, cluster, source
+):
+    chart = {"Chart.yaml": "{apiVersion: v2, name: notifier, version: 1.0.0}"}
+    chart["templates/greeting.yaml"] = greeting("{{ .Values.channel }}")["greeting.yaml"]
+    # Argo CD rounds this number in the Application's status, which must count as fresh all the same.
+    notifier = {"repoURL": sandbox.repository("notifier", chart).url, "values": {"channel": 2**53 + 1}}
+    set_policy(cluster, "sync")
+    cluster.apply(component("notifier", source=notifier, rollout={}))
+    cluster.wait_ready("FleetComponent", "notifier", "argocd")
+    for hand_written in cluster.list("ApplicationSet", "argocd"):
+        if OWNER_LABEL not in labels_of(hand_written):
+            cluster.delete("ApplicationSet", ref_of(hand_written).name, "argocd")
+    assert sandbox.remotes[0].get(CONFIG_MAP, "greeting", "notifier")
+
+    cluster.argosy("cluster", "leave", "edge", "--delete-workloads")
+
+    assert sandbox.remotes[0].get(CONFIG_MAP, "greeting", "notifier") is None

@@ -7959,6 +7959,9 @@ spec:
     - name: Clusters
       type: integer
       jsonPath: .status.clusters
+    - name: Running
+      type: string
+      jsonPath: .status.running
     - name: Revision
       type: string
       jsonPath: .status.revision
@@ -9794,18 +9797,42 @@ spec:
                 description: The revision that a rollback returns to.
               version:
                 type: string
-                description: The revision's targetRevision.
+                description: The revision's targetRevision or, after a rollback, the previous one's. Overrides may set others.
+              running:
+                type: string
+                description: The versions that the clusters have, in one line.
+              versions:
+                type: array
+                description: The same with their health, the commonest first, and at most 20.
+                items:
+                  description: The clusters that have one version.
+                  required:
+                  - version
+                  - clusters
+                  - healthy
+                  type: object
+                  properties:
+                    version:
+                      description: Their Applications' targetRevision.
+                      type: string
+                    clusters:
+                      description: How many they are.
+                      type: integer
+                    healthy:
+                      description: How many of them are synced and healthy at it.
+                      type: integer
               phase:
                 enum:
                 - AwaitingApproval
                 - Complete
+                - Failed
                 - Halted
                 - Progressing
                 - RolledBack
                 - RollingBack
                 - Soaking
                 type: string
-                description: What the rollout is doing.
+                description: 'What the rollout is doing. Failed: it has passed all waves, but failed on most clusters.'
               wave:
                 type: string
                 description: The first wave that has not passed.
@@ -9814,7 +9841,12 @@ spec:
                 description: How many clusters are selected.
               healthy:
                 type: integer
-                description: How many of them are synced and healthy at the revision.
+                description: How many of them are synced and healthy at the revision or, after a rollback, at the previous one.
+              unreachable:
+                type: array
+                description: Those of them that do not answer their TargetCluster's probe. None counts as healthy.
+                items:
+                  type: string
               pendingRemovals:
                 type: integer
                 description: How many clusters' removal waits for approval.

@@ -2,7 +2,7 @@ import pytest
 
 from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.argocd.cluster_secret import IN_CLUSTER_SERVER, LEAVING_LABEL, cluster_secret
-from argosy.core.apikinds import APPLICATION, APPLICATION_SET, NAMESPACE
+from argosy.core.apikinds import APPLICATION, APPLICATION_SET, CONFIG_MAP, NAMESPACE
 from argosy.core.merging import deep_merge
 from argosy.core.objects import dig, ref_of
 from argosy.core.plan import Child
@@ -197,3 +197,16 @@ def test_a_note_is_left_for_discovery_unless_the_namespace_goes_too():
     assert (
         leave(deep_merge(NAMESPACE.new("argocd"), {"metadata": DELETED}), cluster=discovered)[0].objects == []
     )
+
+
+@pytest.mark.parametrize(("finalizers", "marks"), [([], False), ([RESOURCES_FINALIZER], True)])
+def test_where_argo_cd_deletes_applications_itself_the_mark_waits_for_their_finalizer(finalizers, marks):
+    params = CONFIG_MAP.new(
+        "argocd-cmd-params-cm", "argocd", data={"applicationsetcontroller.policy": "sync"}
+    )
+    heeding = APPLICATION_SET.new("set", "argocd", spec={"generators": [{"key": LEAVING_LABEL}]})
+    cluster = deep_merge(target(), {"metadata": {"annotations": {DELETE_WORKLOADS: "true"}}})
+    plan = teardown(
+        cluster, Fleet(*joined(target()), params, heeding, app(finalizers=finalizers, **BY_A_SET))
+    )
+    assert (bool(plan.edits), reasons(plan)) == (marks, [] if marks else ["ApplicationSetPolicy"])

@@ -23,10 +23,18 @@ from argosy.fleet.components.actions import Holds, holds_in
 from argosy.fleet.components.application_set import COMPONENT_LABEL
 from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.origins import Origin, origins_of
-from argosy.fleet.components.revisions import Revision, content_of, version_in
+from argosy.fleet.components.revisions import Revision, content_of
 from argosy.fleet.components.rollout.app_health import health_of
 from argosy.fleet.components.rollout.state import State
-from argosy.fleet.components.status import CONDITIONS, PROBLEMS, ClusterStatus, Condition, cluster_statuses
+from argosy.fleet.components.status import (
+    CONDITIONS,
+    PROBLEMS,
+    ClusterStatus,
+    Condition,
+    cluster_statuses,
+    in_one_line,
+    versions_of,
+)
 from argosy.fleet.components.store import state_in
 
 
@@ -63,10 +71,17 @@ class Component(msgspec.Struct, frozen=True, rename="camel"):
     """A phase of the rollout, or Paused, or Pending before the first."""
     wave: str
     version: str
+    """The revision's or, after a rollback, the one to which it returned."""
     revision: str
     message: str
     cells: list[Cell]
     """The most urgent first."""
+    healthy: int
+    """How many clusters are synced and healthy at the revision or, after a rollback, at the previous one."""
+    running: str
+    """The versions that the clusters have, in one line."""
+    rolled_back_from: str
+    """The revision's version, if it was rolled back."""
 
 
 class Matrix(msgspec.Struct, frozen=True):
@@ -137,24 +152,31 @@ def matrix_of(
 
 
 def _row(obj: Obj, state: State, apps: Mapping[str, Obj]) -> Component:
-    statuses = cluster_statuses(state, lambda member: health_of(state, member, apps.get(member.application)))
+    unreachable = set(dig(obj, "status", "unreachable", default=()))
+    statuses = cluster_statuses(state, lambda m: health_of(state, m, apps.get(m.application)), unreachable)
     try:
         holds = holds_in(annotations_of(obj), datetime.now(UTC))
     except Blocked:
         holds = {}
     revision = state.rollout.revision
     paused = is_paused(obj) and not pause_failure(obj)
+    ready = condition_of(obj, "Ready")
+    # A state that has no room to be written says nothing of that itself.
+    phase = "Halted" if dig(ready, "reason") == "TooLarge" else state.phase if revision else "Pending"
     return Component(
         name=state.component,
         namespace=obj["metadata"]["namespace"],
         ready=is_ready(obj),
         observed=bool(revision) and state.contents[revision] == _content_of(obj),
-        phase="Paused" if paused else state.phase if revision else "Pending",
+        phase="Paused" if paused else phase,
         wave=dig(obj, "status", "wave", default=""),
-        version=state.revision(revision).version if revision else "",
+        version=state.revision(state.target).version if revision else "",
         revision=revision,
-        message=dig(condition_of(obj, "Ready"), "message", default="The operator has not seen it yet"),
+        message=dig(ready, "message", default="The operator has not seen it yet"),
         cells=[_cell(state, status, holds) for status in statuses],
+        healthy=sum(status.on_target for status in statuses),
+        running=in_one_line(versions_of(statuses)),
+        rolled_back_from=state.revision(revision).version if state.rollout.rolled_back else "",
     )
 
 
@@ -198,7 +220,7 @@ def _cell(state: State, status: ClusterStatus, holds: Holds) -> Cell:
         wave=member.wave,
         state=status.condition,
         cause=status.cause,
-        version=version_in(app["spec"]) if app else "",
+        version=status.version,
         resolved=list(health.state.revisions) if health.state.current else [],
         sync=health.state.sync if app else "",
         health=health.state.health if app else "",

@@ -67,7 +67,7 @@ def verdict_on(component: Component, wanted: str | None) -> Verdict:
     cells = [cell for cell in component.cells if cell.state != "Leaving"]
     exceptions = {cell.cluster: why for cell in cells if (why := _exception(cell))}
     lacking = [cell for cell in cells if not _runs(component, cell, wanted)]
-    goal = wanted or component.version
+    goal = wanted or _asked(component)
     count = f"{len(cells) - len(lacking)} of {len(cells)} clusters run {goal}"
     if not component.observed:
         return Verdict("Pending", f"the latest spec is not being rolled out yet: {component.message}")
@@ -76,14 +76,18 @@ def verdict_on(component: Component, wanted: str | None) -> Verdict:
     if not lacking and component.phase == "Complete":
         return Verdict("Reached", count, exceptions)
     if not (_names(component, wanted) or any(_has(cell, goal) for cell in cells if not cell.pinned_by)):
-        return Verdict("Pending", f"{count}; the component asks for {component.version}", exceptions)
+        return Verdict("Pending", f"{count}; the component asks for {_asked(component)}", exceptions)
     stopped = component.phase in ("Halted", "RollingBack", "RolledBack")
     stuck = all(cell.cluster in exceptions or cell.state in ("Failed", "Stalled") for cell in lacking)
-    if stopped or (component.phase == "Complete" and stuck):
+    if stopped or (component.phase in ("Complete", "Failed") and stuck):
         causes = (f"{cell.cluster}: {cell.cause}" for cell in lacking if cell.state in ("Failed", "Stalled"))
         detail = next(causes, "the others are pinned, held or skipped" if stuck else component.message)
         return Verdict("Blocked", f"{count} ({component.phase}); {detail}", exceptions)
     return Verdict("Pending", f"{count}; {component.message}", exceptions)
+
+
+def _asked(component: Component) -> str:
+    return component.rolled_back_from or component.version
 
 
 def _exception(cell: Cell) -> str:
@@ -99,7 +103,7 @@ def _runs(component: Component, cell: Cell, wanted: str | None) -> bool:
 
 
 def _names(component: Component, wanted: str | None) -> bool:
-    return wanted is None or _is_revision(component, wanted) or _among(component.version.split(", "), wanted)
+    return wanted is None or _is_revision(component, wanted) or _among(_asked(component).split(", "), wanted)
 
 
 def _is_revision(component: Component, wanted: str) -> bool:

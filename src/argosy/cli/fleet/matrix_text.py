@@ -36,10 +36,10 @@ def _overview(hub: Matrix, expand: bool) -> Iterator[str]:
     if not hub.components:
         return
     rows = [
-        [_title(c, hub), _short(c.version), c.phase, c.wave or "-", _count(c), "" if c.ready else c.message]
+        [_title(c, hub), _short(c.version), c.phase, c.wave or "-", _count(c), *_remarks(c)]
         for c in hub.components
     ]
-    yield table([["COMPONENT", "VERSION", "PHASE", "WAVE", "HEALTHY", "STATUS"], *rows])
+    yield table([["COMPONENT", "VERSION", "PHASE", "WAVE", "HEALTHY", "RUNNING", "STATUS"], *rows])
     problems = [
         [_title(component, hub), *row]
         for component in hub.components
@@ -48,6 +48,10 @@ def _overview(hub: Matrix, expand: bool) -> Iterator[str]:
     yield table([["COMPONENT", *_CELL_HEADER], *problems]) if problems else ""
     for start in range(0, len(hub.components), _COLUMNS):
         yield _grid(hub, hub.components[start : start + _COLUMNS], expand)
+
+
+def _remarks(component: Component) -> tuple[str, str]:
+    return _short(component.running) or "-", "" if component.ready else component.message
 
 
 def _grid(hub: Matrix, components: Sequence[Component], expand: bool) -> str:
@@ -61,13 +65,13 @@ def _grid(hub: Matrix, components: Sequence[Component], expand: bool) -> str:
 
 def _details(hub: Matrix, expand: bool) -> Iterator[str]:
     for component in hub.components:
+        undone = f", {component.rolled_back_from}, was rolled back" if component.rolled_back_from else ""
+        version = f"{component.version} (revision {component.revision}{undone})"
         yield table(
             [
                 ["Component:", f"{component.namespace}/{component.name}"],
-                [
-                    "Version:",
-                    f"{component.version} (revision {component.revision})" if component.revision else "-",
-                ],
+                ["Version:", version if component.revision else "-"],
+                ["Running:", component.running or "-"],
                 ["Phase:", component.phase + (f", at wave {component.wave}" if component.wave else "")],
                 ["Status:", component.message],
             ]
@@ -113,7 +117,7 @@ def _title(component: Component, hub: Matrix) -> str:
 
 def _count(component: Component) -> str:
     selected = [cell for cell in component.cells if cell.state != "Leaving"]
-    return f"{sum(cell.up_to_date for cell in selected)}/{len(selected)}"
+    return f"{component.healthy}/{len(selected)}"
 
 
 def _short(version: str) -> str:

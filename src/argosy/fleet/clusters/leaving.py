@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from argosy.argocd.application_set_policy import REMEDY, policy_in
 from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.argocd.cluster_secret import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, LEAVING_LABEL, cluster_of
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET, NAMESPACE
@@ -36,11 +37,13 @@ def teardown(obj: Obj, world: World) -> Plan:
         known = admin or (held and held.connection)
         note = departure_note(ref, fingerprint(known) if known else "")
         plan.objects.append(Child(note, retain=True, parting=True))
-    if secret and LEAVING_LABEL not in labels_of(secret):
+    with_workloads = asked.get(DELETE_WORKLOADS) == "true" and not force
+    if secret and with_workloads and (finding := _finalizers_missing(ref, secret, world)):
+        plan.findings.append(finding)
+    elif secret and LEAVING_LABEL not in labels_of(secret):
         plan.edits.append(Edit(ref_of(secret), {"metadata": {"labels": {LEAVING_LABEL: "true"}}}))
         plan.progress = Progress("Leaving", "Taking the cluster out of the ApplicationSets")
     elif secret:
-        with_workloads = asked.get(DELETE_WORKLOADS) == "true" and not force
         _remove_applications(plan, ref, secret, with_workloads, force, world)
     if not (plan.progress or plan.blocked):
         problem = _revoke(ref, held, admin, account, world)
@@ -95,6 +98,20 @@ def _is_shared(ref: Ref, account: Account, server: str, world: World) -> bool:
     return any(
         dig(other, "status", "serviceAccount") == str(account) and not is_deleting(other) for other in others
     )
+
+
+def _finalizers_missing(ref: Ref, secret: Obj, world: World) -> Finding | None:
+    """Under some policies Argo CD deletes a set's Applications once the cluster is marked, as they are."""
+    if LEAVING_LABEL in labels_of(secret) or not (policy := policy_in(world, ref.namespace)).deletes:
+        return None
+    unready = [
+        app["metadata"]["name"]
+        for app in _applications_of(secret, world)
+        if any(_sets_heeding_the_mark(app, world).values())
+        and not (is_deleting(app) or RESOURCES_FINALIZER in dig(app, "metadata", "finalizers", default=()))
+    ]
+    problem = f"{policy}, so {some(unready)} must first get the resources finalizer from their set"
+    return waiting("", problem, f"if that lasts, {REMEDY}", "ApplicationSetPolicy") if unready else None
 
 
 def _remove_applications(

@@ -1,16 +1,18 @@
 """What a component reads of the world: its ApplicationSet, the clusters and its Applications."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
+from argosy.argocd.application_set_policy import Policy, policy_in
 from argosy.argocd.cluster_secret import RegisteredCluster
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET
 from argosy.core.findings import Finding, warning
-from argosy.core.objects import Obj, Ref, dig, is_deleting, ref_of
+from argosy.core.objects import Obj, Ref, annotations_of, dig, is_deleting, ref_of
 from argosy.core.selectors import Selector
 from argosy.core.world import World
+from argosy.fleet.clusters.model import DELETE_WORKLOADS, FORCE_DELETE, TargetCluster
 from argosy.fleet.clusters.target import known_clusters
 from argosy.fleet.components import store
 from argosy.fleet.components.adoption import ForeignApplications
@@ -57,6 +59,23 @@ class Inputs:
         return {cluster.name: server for server, cluster in self.clusters.items() if cluster.leaving}
 
     @cached_property
+    def policy(self) -> Policy:
+        return policy_in(self.world, self.namespace)
+
+    @cached_property
+    def unreachable(self) -> set[str]:
+        """The clusters that do not answer their TargetCluster's probe."""
+        return self._target_clusters("unreachable")
+
+    @cached_property
+    def purging(self) -> set[str]:
+        """The clusters that leave with their workloads, and whose Applications we must give the finalizer.
+
+        Under some policies Argo CD deletes an Application before the cluster's own removal could add it.
+        """
+        return self._target_clusters("purging") if self.policy.deletes else set()
+
+    @cached_property
     def apps(self) -> dict[str, Obj]:
         return self.applications_of(self.name)
 
@@ -75,6 +94,18 @@ class Inputs:
         if (reading, key) not in self._readings:
             self._readings[reading, key] = reading(self, key)
         return cast(T, self._readings[reading, key])
+
+    def _target_clusters(self, key: str) -> set[str]:
+        found = self.world.lookup(TargetCluster.api_kind(), self.namespace, _keys_of_cluster, key)
+        return {cluster["metadata"]["name"] for cluster in found}
+
+
+def _keys_of_cluster(cluster: Obj) -> Iterator[str]:
+    if dig(cluster, "status", "reachable") is False:
+        yield "unreachable"
+    asked = annotations_of(cluster)
+    if is_deleting(cluster) and asked.get(DELETE_WORKLOADS) == "true" and asked.get(FORCE_DELETE) != "true":
+        yield "purging"
 
 
 def server_of(app: Obj) -> str:

@@ -21,6 +21,7 @@ FLEET_COMPONENT = Kind(
         Column("Wave", ".status.wave"),
         Column("Healthy", ".status.healthy", "integer"),
         Column("Clusters", ".status.clusters", "integer"),
+        Column("Running", ".status.running"),
         Column("Revision", ".status.revision", wide=True),
     ),
     short_names=("fc",),

@@ -173,7 +173,7 @@ class FleetComponent(Resource):
 
 
 Phase = Literal[
-    "Progressing", "Soaking", "AwaitingApproval", "Halted", "RollingBack", "RolledBack", "Complete"
+    "Progressing", "Soaking", "AwaitingApproval", "Halted", "RollingBack", "RolledBack", "Complete", "Failed"
 ]
 
 
@@ -188,6 +188,17 @@ class WaveStatus(Model):
     """How many of them are synced and healthy at the revision."""
     passed: bool
     """Whether the rollout is past it."""
+
+
+class VersionStatus(Model):
+    """The clusters that have one version."""
+
+    version: str
+    """Their Applications' targetRevision."""
+    clusters: int
+    """How many they are."""
+    healthy: int
+    """How many of them are synced and healthy at it."""
 
 
 class ClusterProblem(Model):
@@ -209,15 +220,21 @@ class FleetComponentStatus(Model):
     previous_revision: str | None = None
     """The revision that a rollback returns to."""
     version: str | None = None
-    """The revision's targetRevision."""
+    """The revision's targetRevision or, after a rollback, the previous one's. Overrides may set others."""
+    running: str | None = None
+    """The versions that the clusters have, in one line."""
+    versions: list[VersionStatus] | None = None
+    """The same with their health, the commonest first, and at most 20."""
     phase: Phase | None = None
-    """What the rollout is doing."""
+    """What the rollout is doing. Failed: it has passed all waves, but failed on most clusters."""
     wave: str | None = None
     """The first wave that has not passed."""
     clusters: int | None = None
     """How many clusters are selected."""
     healthy: int | None = None
-    """How many of them are synced and healthy at the revision."""
+    """How many of them are synced and healthy at the revision or, after a rollback, at the previous one."""
+    unreachable: list[str] | None = None
+    """Those of them that do not answer their TargetCluster's probe. None counts as healthy."""
     pending_removals: int | None = None
     """How many clusters' removal waits for approval."""
     waves: list[WaveStatus] | None = None

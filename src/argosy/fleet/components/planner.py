@@ -1,20 +1,22 @@
 """The plan of a FleetComponent: one step of its rollout, written to its ApplicationSet."""
 
+import dataclasses
+from contextlib import suppress
+
 from msgspec.structs import replace
 
-from argosy.core.findings import Blocked, failure, warning
+from argosy.core.findings import Blocked, Finding, conflict, warning
 from argosy.core.plan import Plan
-from argosy.core.status import bounded
 from argosy.core.world import World
 from argosy.fleet.components import checks, store
-from argosy.fleet.components.application_set import application_name, generator_error
+from argosy.fleet.components.application_set import application_name
 from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.revisions import RenderError, content_of, revision_name
-from argosy.fleet.components.rollout.machine import take_step
+from argosy.fleet.components.rollout.machine import CAUSES_KEPT, MAX_CAUSE, take_step
 from argosy.fleet.components.rollout.state import ClusterState, RolloutState, State, after
 from argosy.fleet.components.rollout.step import Step
-from argosy.fleet.components.status import Report
+from argosy.fleet.components.status import Report, phase_gauges
 
 WRITE_PERIOD = 5
 """Seconds for which the mere fact that some clusters are done may wait to be written."""
@@ -26,7 +28,7 @@ def plan(component: FleetComponent, world: World) -> Plan:
         raise Blocked(refusal)
     step, state = Step(component, inputs), inputs.state
     state.project = component.spec.project
-    result = _plan_outcome(step) if world.offline else _plan_step(step)
+    result = _plan_outcome(step) if world.offline else _plan_step(component, step)
     result.findings += [*checks.check_dependencies(component, world), *inputs.findings]
     # Offline, files that show no cluster say nothing about the selectors.
     if inputs.clusters or not world.offline:
@@ -35,7 +37,7 @@ def plan(component: FleetComponent, world: World) -> Plan:
     return result
 
 
-def _plan_step(step: Step) -> Plan:
+def _plan_step(component: FleetComponent, step: Step) -> Plan:
     inputs, state = step.inputs, step.state
     before = store.state_in(inputs.stored, inputs.name)
     take_step(step)
@@ -45,16 +47,17 @@ def _plan_step(step: Step) -> Plan:
         written = state
         if _milestones(state) != _milestones(before):
             state.record.progress_at = step.time
+    child = store.write(written, inputs.namespace)
+    starts = state.rollout.revision != before.rollout.revision
+    if finding := _too_large(_largest_size(step, before) if starts else store.size_of(child)):
+        status = {**component.status, "phase": "Halted"}
+        return Plan(findings=[finding], status=status, gauges=phase_gauges(inputs, "Halted"))
     report = Report(step)
-    findings = list(report.findings())
-    if message := generator_error(inputs.stored):
-        problem = f"Argo CD cannot write every Application: {bounded(message, 500)}"
-        findings.append(failure("", problem, "fix what it names", "ApplicationSetError"))
     return Plan(
-        objects=[store.write_within_limit(written, inputs.namespace)],
+        objects=[child],
         edits=[*inputs.foreign.edits(), *step.edits],
         delete=inputs.unlisted(),
-        findings=findings,
+        findings=list(report.findings()),
         progress=report.progress(),
         summary=report.summary(),
         status=report.status(),
@@ -62,6 +65,25 @@ def _plan_step(step: Step) -> Plan:
         gauges=list(report.gauges()),
         wake_at=step.wake_at,
     )
+
+
+def _largest_size(step: Step, before: State) -> int:
+    """With every cluster in the middle of the change and in trouble, and the causes of some failures."""
+    state, revision = step.state, step.rollout.revision
+    busiest = dataclasses.replace(state, members=dict(state.members))
+    for name, (cluster, _) in step.selected.items():
+        with suppress(RenderError):
+            layers, _, facts = state.revision(revision).place(cluster)
+            busy = replace(state.members[name], revision=revision, overrides=layers, facts=facts)
+            busy.step, busy.on_trial, busy.since, busy.troubled_since = "Updating", True, step.time, step.time
+            busiest.members[name] = busy
+    return store.largest_size(before, busiest, step.inputs.namespace) + CAUSES_KEPT * MAX_CAUSE
+
+
+def _too_large(size: int) -> Finding | None:
+    problem = f"its ApplicationSet would grow to {size} bytes in a rollout, and the limit is {store.MAX_SIZE}"
+    remedy = "move values into valueFiles, or share the clusters between two components"
+    return conflict("spec", problem, remedy, "TooLarge") if size > store.MAX_SIZE else None
 
 
 def _can_wait(before: State, state: State) -> bool:
@@ -97,4 +119,10 @@ def _plan_outcome(step: Step) -> Plan:
             member.stalled = str(error)
             remedy = "fix the cluster or the component"
             findings.append(warning("spec", f"{name} would stall: {error}", remedy, "ClusterStalled"))
-    return Plan(objects=[store.write_within_limit(state, step.inputs.namespace)], findings=findings)
+    child = store.write(state, step.inputs.namespace)
+    # What a rollout adds to a cluster's element is less than the element, so most are clearly small enough.
+    if 3 * store.size_of(child) > store.MAX_SIZE and (
+        finding := _too_large(_largest_size(step, State(state.component)))
+    ):
+        raise Blocked(finding)
+    return Plan(objects=[child], findings=findings)

@@ -1,17 +1,22 @@
 """The status of a component and of each of its clusters, for conditions, metrics, commands and the page."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Literal, get_args
 
+from argosy.argocd.application_set_policy import REMEDY
 from argosy.core.findings import Finding, failure, warning
-from argosy.core.objects import Obj
+from argosy.core.objects import Obj, dig
 from argosy.core.plan import Gauge, Progress
 from argosy.core.status import bounded
 from argosy.core.text import counted, some
+from argosy.fleet.components.application_set import generator_error
+from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.model import FleetComponentStatus, Phase
+from argosy.fleet.components.revisions import version_in
 from argosy.fleet.components.rollout.app_health import AppHealth
 from argosy.fleet.components.rollout.state import ClusterState, State
 from argosy.fleet.components.rollout.step import Fail, Step
@@ -24,6 +29,7 @@ CONDITIONS: tuple[Condition, ...] = get_args(Condition)
 """The most urgent first."""
 PROBLEMS = ("Failed", "Unhealthy", "Stalled")
 MAX_PROBLEMS = 10
+MAX_VERSIONS = 20
 
 
 @dataclass(frozen=True)
@@ -34,26 +40,54 @@ class ClusterStatus:
     cause: str
     up_to_date: bool
     """Synced and healthy at the revision that is being rolled out."""
+    on_target: bool
+    """The same or, after a rollback, at the revision to which it returned."""
+    healthy: bool
+    """Synced and healthy at whichever version it has."""
+    version: str
 
 
-def cluster_statuses(state: State, health_for: Callable[[ClusterState], AppHealth]) -> list[ClusterStatus]:
+def cluster_statuses(
+    state: State, health_for: Callable[[ClusterState], AppHealth], unreachable: Collection[str]
+) -> list[ClusterStatus]:
     """The most urgent first."""
-    statuses = []
+    statuses, revision, target = [], state.rollout.revision, state.target
     for member in state.members.values():
         health = health_for(member)
+        if member.cluster in unreachable:
+            health = health.out_of_reach()
         done = health.done()
-        up_to_date = done and member.revision == state.rollout.revision and not member.leaving_since
-        condition, cause = _set_aside(state, member, up_to_date) or _in_play(state, member, health, done)
-        statuses.append(ClusterStatus(member, health, condition, cause, up_to_date))
+        has = member.revision if done and not member.leaving_since else None
+        condition, cause = _set_aside(state, member, has == target) or _in_play(state, member, health, done)
+        healthy, version = health.state.done(), version_in(dig(health.app, "spec", default={}))
+        statuses.append(
+            ClusterStatus(member, health, condition, cause, has == revision, has == target, healthy, version)
+        )
     return sorted(statuses, key=lambda status: (CONDITIONS.index(status.condition), status.member.cluster))
 
 
-def _set_aside(state: State, member: ClusterState, up_to_date: bool) -> tuple[Condition, str] | None:
+def versions_of(statuses: Iterable[ClusterStatus]) -> list[Obj]:
+    """What runs where, as `VersionStatus`. The commonest comes first."""
+    health: dict[str, list[bool]] = defaultdict(list)
+    for status in statuses:
+        if status.version:
+            health[bounded(status.version, 200)].append(status.healthy)
+    counts = sorted(health.items(), key=lambda pair: (-len(pair[1]), pair[0]))
+    return [{"version": version, "clusters": len(each), "healthy": sum(each)} for version, each in counts]
+
+
+def in_one_line(versions: list[Obj]) -> str:
+    if len(versions) == 1:
+        return str(versions[0]["version"])
+    return some([f"{each['version']} ({each['clusters']})" for each in versions], 3)
+
+
+def _set_aside(state: State, member: ClusterState, on_target: bool) -> tuple[Condition, str] | None:
     if member.leaving_since:
         return "Leaving", "it is no longer selected"
     if member.held:
         return "Held", "the component is paused" if state.record.paused else "it is left to be fixed by hand"
-    if member.cluster in state.rollout.orders.skip and not up_to_date:
+    if member.cluster in state.rollout.orders.skip and not on_target:
         return "Skipped", f"it is left out of revision {state.rollout.revision}"
     return ("Stalled", member.stalled) if member.stalled else None
 
@@ -68,11 +102,13 @@ def _in_play(state: State, member: ClusterState, health: AppHealth, done: bool) 
         if not _only_lags(health):
             return "Unhealthy", health.cause
     if rollout.halted and member.cluster in rollout.failures:
-        outcome = "was rolled back" if member.revision != rollout.revision else "has recovered"
-        return "Failed", f"{outcome} after: {rollout.failures[member.cluster] or 'a failure'}"
+        failed = rollout.failures[member.cluster] or "a failure"
+        if member.revision == rollout.revision:
+            return "Failed", f"has recovered after: {failed}"
+        return "Healthy" if done else "Updating", f"was rolled back after: {failed}"
     if member.waits_for:
         return "Waiting", member.waits_for
-    if member.revision != rollout.revision or member.step == "Retry":
+    if member.revision != state.target or member.step == "Retry":
         return "Waiting", _why_behind(state, member)
     return ("Healthy", "") if done else ("Updating", health.cause)
 
@@ -97,12 +133,13 @@ class Report:
 
     def __init__(self, step: Step) -> None:
         self._step, self._state, self._rollout = step, step.state, step.rollout
-        self._phase, self._version = step.state.phase, step.state.revision(step.rollout.revision).version
+        self._phase, self._version = step.state.phase, step.state.revision(step.state.target).version
         self._removals = step.state.removals_over(step.spec.max_removals)
-        self._statuses = cluster_statuses(step.state, step.health)
+        self._statuses = cluster_statuses(step.state, step.health, step.inputs.unreachable)
+        self._versions = versions_of(self._statuses)
         self._selected = [status for status in self._statuses if status.condition != "Leaving"]
         self._waves = {wave.name: self._wave_status(wave.name) for wave in waves_of(step.spec)}
-        self._healthy = sum(status.up_to_date for status in self._statuses)
+        self._healthy = [status for status in self._statuses if status.on_target]
         ahead = (name for name, wave in self._waves.items() if not wave["passed"])
         self._wave = next(ahead, None) if step.rollout.running else None
 
@@ -115,10 +152,13 @@ class Report:
             revision=self._rollout.revision,
             previous_revision=self._state.record.previous or None,
             version=bounded(self._version, 200),
+            running=in_one_line(self._versions) or None,
+            versions=self._versions[:MAX_VERSIONS] or None,
             phase=self._phase,
             wave=self._wave,
             clusters=len(self._selected),
-            healthy=self._healthy,
+            healthy=len(self._healthy),
+            unreachable=unreachable_members(self._step.inputs),
             pending_removals=len(self._removals) or None,
             waves=list(self._waves.values()),
             problems=problems or None,
@@ -126,6 +166,7 @@ class Report:
 
     def findings(self) -> Iterator[Finding]:
         rollout, spec = self._rollout, self._step.spec
+        yield from policy_findings(self._step.inputs)
         if rollout.rolled_back or rollout.halted:
             yield self._stopped()
         if isinstance(self._step.wave_gate, Fail):
@@ -134,11 +175,18 @@ class Report:
             yield removals_need_approval(self._state.component, self._removals, spec.max_removals)
         if stalled := self._those("Stalled"):
             yield failure("", _described(stalled), "fix the cluster or the component", "ClusterStalled")
-        broken = self._those("Failed") + [s for s in self._those("Unhealthy") if s.health.problem]
+        unreachable = self._step.inputs.unreachable
+        unhealthy = [
+            s for s in self._those("Unhealthy") if s.health.problem or s.member.cluster in unreachable
+        ]
+        broken = self._those("Failed") + unhealthy
         if broken and not rollout.halted:
             # Within maxFailures the rollout goes on, and the component is not stalled yet.
             severity = warning if rollout.running and spec.rollout else failure
             yield severity("", _described(broken), f"see {self._command('status')}", "ClusterUnhealthy")
+        if message := generator_error(self._step.inputs.stored):
+            problem = f"Argo CD cannot write every Application: {bounded(message, 500)}"
+            yield failure("", problem, "fix what it names", "ApplicationSetError")
 
     def progress(self) -> Progress | None:
         count = self.summary()
@@ -151,26 +199,27 @@ class Report:
         return Progress("Progressing", f"{count}{_awaiting(awaited)}") if awaited else None
 
     def summary(self) -> str:
-        text = f"{self._healthy} of {len(self._selected)} clusters are healthy at {self._version}"
+        versions = in_one_line(versions_of(self._healthy)) or self._version
+        text = f"{len(self._healthy)} of {len(self._selected)} clusters are healthy at {versions}"
         for condition in ("Held", "Skipped"):
             if names := [status.member.cluster for status in self._those(condition)]:
                 text += f"; {condition.lower()}: {some(names)}"
         return text
 
     def gauges(self) -> Iterator[Gauge]:
-        def gauge(name: str, meaning: str, value: float, **labels: str) -> Gauge:
-            # Prometheus would rename a label called `namespace`.
-            own = {"component": self._state.component, "component_namespace": self._step.inputs.namespace}
-            return Gauge(name, meaning, own | labels, value)
-
+        gauge = partial(_gauge, self._step.inputs)
         counts = Counter(status.condition for status in self._statuses)
         for each in CONDITIONS:
             yield gauge(
                 "argosy_fleet_clusters", "A component's clusters, by state.", counts[each], state=each
             )
-        for phase in get_args(Phase):
-            now = phase == self._phase
-            yield gauge("argosy_fleet_rollout_phase", "1 for the rollout's phase.", now, phase=phase)
+        for its in self._versions:
+            name, meaning = "argosy_fleet_version_clusters", "A component's clusters, by their version."
+            yield gauge(name, meaning, its["healthy"], version=its["version"], healthy="true")
+            yield gauge(
+                name, meaning, its["clusters"] - its["healthy"], version=its["version"], healthy="false"
+            )
+        yield from phase_gauges(self._step.inputs, self._phase)
         moved = datetime.fromisoformat(self._state.record.progress_at).timestamp()
         yield gauge("argosy_fleet_rollout_progress_timestamp_seconds", "When it last moved on.", moved)
         yield gauge("argosy_fleet_pending_removals", "Removals that wait for approval.", len(self._removals))
@@ -188,7 +237,7 @@ class Report:
         remedy = f"change the component, or run {self._command('retry')}"
         if rollout.rolled_back:
             verb = "is being" if self._phase == "RollingBack" else "was"
-            failed += f"{' and' if failed else ''} {verb} rolled back to {previous}"
+            failed += f"{' and' if failed else ''} {verb} rolled back to {previous}, version {self._version}"
         else:
             remedy += f", {self._command('rollback')}" if previous else ""
             remedy += f" or `argosy fleet skip {self._state.component} CLUSTER`"
@@ -199,6 +248,27 @@ class Report:
 
     def _command(self, verb: str) -> str:
         return f"`argosy fleet {verb} {self._state.component}`"
+
+
+def phase_gauges(inputs: Inputs, phase: Phase) -> list[Gauge]:
+    name, meaning = "argosy_fleet_rollout_phase", "1 for the rollout's phase."
+    return [_gauge(inputs, name, meaning, each == phase, phase=each) for each in get_args(Phase)]
+
+
+def _gauge(inputs: Inputs, name: str, meaning: str, value: float, **labels: str) -> Gauge:
+    # Prometheus would rename a label called `namespace`.
+    return Gauge(
+        name, meaning, {"component": inputs.name, "component_namespace": inputs.namespace} | labels, value
+    )
+
+
+def unreachable_members(inputs: Inputs) -> list[str] | None:
+    return sorted(inputs.unreachable & inputs.state.members.keys()) or None
+
+
+def policy_findings(inputs: Inputs) -> list[Finding]:
+    problem = f"Argo CD's {inputs.policy}, so no change, hold or pause reaches an Application that exists"
+    return [] if inputs.policy.updates else [failure("", problem, REMEDY, "ApplicationSetPolicy")]
 
 
 def removals_need_approval(component: str, clusters: list[str], limit: int) -> Finding:

@@ -5,10 +5,12 @@ the record in an annotation, each cluster's state in its element of the list, an
 outgrow an annotation, in a second generator that generates nothing.
 """
 
+from dataclasses import replace
+
 import msgspec
 
 from argosy.core.findings import Blocked, conflict
-from argosy.core.objects import Obj, annotations_of, canonical_json, dig, ref_of
+from argosy.core.objects import Obj, annotations_of, canonical_json, dig, json_for_yaml, ref_of
 from argosy.core.plan import Child
 from argosy.fleet.components import application_set
 from argosy.fleet.components.revisions import RenderError
@@ -34,13 +36,21 @@ def write(state: State, namespace: str) -> Child:
     return Child(obj)
 
 
-def write_within_limit(state: State, namespace: str) -> Child:
-    child = write(state, namespace)
-    if (size := len(canonical_json(child.obj))) > MAX_SIZE:
-        problem = f"its ApplicationSet would take {size} bytes, and the limit is {MAX_SIZE}"
-        remedy = "move values into valueFiles, or share the clusters between two components"
-        raise Blocked(conflict("spec", problem, remedy, "TooLarge"))
-    return child
+def size_of(child: Child) -> int:
+    return len(canonical_json(child.obj))
+
+
+def largest_size(before: State, after: State, namespace: str) -> int:
+    """Of the ApplicationSet, while the clusters go from one state to the other in any order."""
+
+    def size(state: State, name: str) -> int:
+        return len(canonical_json(json_for_yaml(_element(state, state.members[name]))))
+
+    # The template then has the variants of both, and each cluster has the larger of its two elements.
+    members = after.members | {f"{name}\n": member for name, member in before.members.items()}
+    both = replace(after, members=members, contents=before.contents | after.contents)
+    smaller = (min(size(before, name), size(after, name)) for name in before.members.keys() & after.members)
+    return size_of(write(both, namespace)) - sum(smaller)
 
 
 def _element(state: State, member: ClusterState) -> Obj:

@@ -2,7 +2,7 @@
 
 from argosy.argocd.application_status import state_of
 from argosy.core.marks import is_owned_by
-from argosy.core.objects import Obj, annotations_of, dig, ref_of
+from argosy.core.objects import Obj, annotations_of, dig, ref_of, without_none
 from argosy.core.plan import Event, Plan, Progress
 from argosy.core.text import some
 from argosy.core.world import World
@@ -12,7 +12,7 @@ from argosy.fleet.components.application_set import is_generated, would_take_wor
 from argosy.fleet.components.inputs import Inputs, server_of
 from argosy.fleet.components.model import DEFAULT_MAX_REMOVALS
 from argosy.fleet.components.rollout.membership import drop_purgeable
-from argosy.fleet.components.status import removals_need_approval
+from argosy.fleet.components.status import policy_findings, removals_need_approval, unreachable_members
 
 
 def while_paused(obj: Obj, world: World) -> Plan:
@@ -27,8 +27,14 @@ def while_paused(obj: Obj, world: World) -> Plan:
     state.record.paused = True
     for member in state.members.values():
         member.held = True
+        if not member.leaving_since:
+            member.purge = member.cluster in inputs.purging
     strays = [ref for ref in inputs.unlisted() if server_of(inputs.apps[ref.name]) not in inputs.clusters]
-    return Plan(objects=[store.write(state, inputs.namespace)], delete=strays)
+    status = without_none(dig(obj, "status", default={}) | {"unreachable": unreachable_members(inputs)})
+    findings = policy_findings(inputs)
+    return Plan(
+        objects=[store.write(state, inputs.namespace)], delete=strays, findings=findings, status=status
+    )
 
 
 def teardown(obj: Obj, world: World) -> Plan:
@@ -42,7 +48,7 @@ def teardown(obj: Obj, world: World) -> Plan:
         return Plan(edits=edits, progress=Progress("Deleting", "Orphaning what Argosy did not make"))
     if unsafe := [name for name, app in inputs.apps.items() if would_take_workloads(app, inputs.name)]:
         message = f"Waiting for Argo CD to take the resources finalizer off {some(unsafe)}; or do so yourself"
-        return Plan(progress=Progress("Deleting", message))
+        return Plan(progress=Progress("Deleting", message), findings=policy_findings(inputs))
     if dig(obj, "spec", "deletionPolicy") != "Delete":
         return Plan()
     state = inputs.state
@@ -77,4 +83,5 @@ def _purge(inputs: Inputs) -> Plan:
         cause = f" ({problem.message})" if problem else ""
         way_out = "if a cluster is dead, set deletionPolicy to Retain, and unregister the cluster"
         plan.progress = Progress("Deleting", f"Waiting for Argo CD to delete {some(left)}{cause}; {way_out}")
+        plan.findings += policy_findings(inputs)
     return plan

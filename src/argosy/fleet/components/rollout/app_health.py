@@ -1,7 +1,7 @@
 """What an Application proves about its cluster, and the refreshes that make Argo CD say so soon."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from argosy.argocd.application_status import REFRESH, AppState, Problem, state_of
@@ -58,6 +58,11 @@ class AppHealth:
         if not (state.current and self._compared_after("") and self._resolved_as_asked()):
             return "Argo CD has not compared it since the change"
         return f"it is {state.sync} and {state.health}{unready}"
+
+    def out_of_reach(self) -> "AppHealth":
+        """For status. Argo CD goes on showing a cluster's last known health for minutes."""
+        problem = Problem("Unreachable", "the cluster does not answer; its TargetCluster says why")
+        return replace(self, state=replace(self.state, sync="Unknown", health="Unknown", problem=problem))
 
     def refresh(self, now: datetime, patience: timedelta, since: str = "") -> Edit | None:
         """A sync of an earlier change may run for as long as `patience`."""

@@ -6,14 +6,15 @@ from argosy.core.status import bounded
 from argosy.core.text import some
 from argosy.fleet.components.revisions import content_of, revision_name, serial_of
 from argosy.fleet.components.rollout import membership
-from argosy.fleet.components.rollout.state import Actions, ClusterState, RolloutState, State, after
+from argosy.fleet.components.rollout.state import Actions, ClusterState, RolloutState, after
 from argosy.fleet.components.rollout.step import Step
 from argosy.fleet.components.rollout.waves import advance_waves, move_members
 
 GRACE = 5
 """Seconds for which a problem must last. Health lags a little behind a sync."""
 
-_CAUSES_KEPT = 10
+CAUSES_KEPT = 10
+MAX_CAUSE = 1000
 _OF_THE_CHANGE = ("Degraded", "SyncFailed")
 
 
@@ -35,7 +36,7 @@ def _take_revision(step: Step) -> None:
     last = state.rollout
     if state.contents.get(last.revision) == content:
         return
-    if last.complete and not last.rolled_back and _mostly_works(state):
+    if last.complete and not (last.rolled_back or state.mostly_failed):
         state.record.previous = last.revision
     name = revision_name(serial_of(last.revision) + 1, content)
     state.contents[name] = content
@@ -43,11 +44,6 @@ def _take_revision(step: Step) -> None:
     for member in state.members.values():
         member.on_trial = False
     step.event("RolloutStarted", f"Rolling out revision {name}, version {state.revision(name).version}")
-
-
-def _mostly_works(state: State) -> bool:
-    """Without rules for failures, a revision is complete even if it failed everywhere."""
-    return 2 * len(state.rollout.failures) <= len(state.members)
 
 
 def _take_actions(step: Step) -> None:
@@ -109,8 +105,8 @@ def _update_step(step: Step, member: ClusterState) -> None:
             member.step, member.troubled_since = "Failed", ""
             step.event("ClusterFailed", f"{member.cluster}: {cause}", warning=True)
             if watched:
-                kept = len(step.rollout.failures) < _CAUSES_KEPT
-                step.rollout.failures[member.cluster] = bounded(cause, 1000) if kept else ""
+                kept = len(step.rollout.failures) < CAUSES_KEPT
+                step.rollout.failures[member.cluster] = bounded(cause, MAX_CAUSE) if kept else ""
 
 
 def _failure(step: Step, member: ClusterState) -> str | None:

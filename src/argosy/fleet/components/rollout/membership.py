@@ -29,7 +29,7 @@ def update_members(step: Step) -> None:
             members[name] = ClusterState(name, cluster.server, _free_name(step, name), wave)
         member = members[name]
         _update_server(step, member, cluster.server)
-        member.wave, member.leaving_since, member.purge = wave, "", False
+        member.wave, member.leaving_since, member.purge = wave, "", name in step.inputs.purging
     for member in members.values():
         _update_hold(step, member)
 
@@ -97,7 +97,9 @@ def _may_go(step: Step, leavers: list[ClusterState]) -> bool:
 
 def drop_purgeable(inputs: Inputs) -> None:
     """An Application is deleted once it is no longer listed. By then it must have the finalizer."""
-    for member in [member for member in inputs.state.members.values() if member.purge]:
+    for member in [
+        member for member in inputs.state.members.values() if member.purge and member.leaving_since
+    ]:
         app = inputs.apps.get(member.application)
         ready = RESOURCES_FINALIZER in dig(app, "metadata", "finalizers", default=())
         # Without the cluster's Secret, Argo CD can neither update the Application nor delete anything.

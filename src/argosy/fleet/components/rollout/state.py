@@ -121,12 +121,22 @@ class State:
             returning = any(self.must_return(m) or m.step == "Updating" for m in members)
             return "RollingBack" if returning else "RolledBack"
         if rollout.complete:
-            return "Complete"
+            return "Failed" if self.mostly_failed else "Complete"
         if rollout.halted:
             return "Halted"
         if rollout.awaits_approval:
             return "AwaitingApproval"
         return "Soaking" if rollout.soaking_since else "Progressing"
+
+    @property
+    def mostly_failed(self) -> bool:
+        """Without rules for failures, a revision passes all waves even if it fails everywhere."""
+        return 2 * len(self.rollout.failures) > len(self.members)
+
+    @property
+    def target(self) -> str:
+        """The revision that the fleet is to have."""
+        return self.record.previous if self.rollout.rolled_back else self.rollout.revision
 
     def revision(self, name: str) -> Revision:
         return revision_of(self.component, self.contents[name])

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from argosy.core.text import some
 from argosy.fleet.components.model import Wave
 from argosy.fleet.components.revisions import Placement, RenderError
 from argosy.fleet.components.rollout import gates
@@ -29,7 +30,9 @@ def advance_waves(step: Step) -> None:
         earlier += own
     rollout.complete = True
     step.state.record.settled = {}
-    step.event("RolloutComplete", f"Revision {rollout.revision} has passed all waves")
+    failed = f", but failed on {some(sorted(rollout.failures))}" if rollout.failures else ""
+    message = f"Revision {rollout.revision} has passed all waves{failed}"
+    step.event("RolloutComplete", message, warning=bool(failed))
 
 
 def _opens(step: Step, wave: Wave, own: list[ClusterState], earlier: list[ClusterState]) -> bool:

@@ -1,0 +1,55 @@
+"""A rollout that would outgrow its ApplicationSet does not start."""
+
+import re
+
+import pytest
+
+from argosy.core.objects import canonical_json
+from argosy.core.snapshot import Snapshot
+from argosy.fleet.components import store
+from argosy.fleet.components.kinds import FLEET_COMPONENT
+from tests.fleet.components.simulation import Hub, waves
+from tests.support.fleet import large_component, large_fleet_labels, registered
+
+LABELS = large_fleet_labels(40)
+
+
+def fleet():
+    return Hub(*(registered(name, **labels) for name, labels in LABELS.items()))
+
+
+def spec(version):
+    return large_component("mesh", LABELS, version, **waves(rest={"maxParallel": 30}, maxFailures=40))["spec"]
+
+
+@pytest.mark.parametrize("earlier", [None, "1.0.0"])
+def test_the_largest_size_is_judged_before_the_first_wave(monkeypatch, earlier):
+    hub = fleet()
+    if earlier:
+        hub.apply(**spec(earlier))
+        hub.run()
+    before = hub.application_set()
+    monkeypatch.setattr(store, "MAX_SIZE", 1)
+    hub.apply(**spec("1.1.0"))
+    hub.run()
+    foreseen = int(re.search(r"grow to (\d+)", hub.ready()[1])[1])
+    monkeypatch.setattr(store, "MAX_SIZE", foreseen - 1)
+    hub.run()
+    assert (hub.ready()[0], hub.application_set()) == ("TooLarge", before)
+    assert hub.status["phase"] == hub.matrix().components[0].phase == "Halted"
+
+    # With just that much room it ends, although every cluster fails.
+    monkeypatch.setattr(store, "MAX_SIZE", foreseen)
+    sizes = []
+    hub.health = lambda cluster, version: "Degraded" if version == "1.1.0" else "Healthy"
+    for _ in range(4):
+        hub.run(4)
+        sizes.append(len(canonical_json(hub.application_set())))
+    assert set(hub.versions().values()) == {"1.1.0"}
+    assert foreseen - 13_000 < max(sizes) <= foreseen
+
+
+def test_validate_judges_the_size_during_a_first_rollout_and_not_at_rest(monkeypatch):
+    world, component = Snapshot(fleet().objects.values()), large_component("mesh", LABELS)
+    monkeypatch.setattr(store, "MAX_SIZE", store.size_of(FLEET_COMPONENT.plan(component, world).objects[0]))
+    assert [finding.reason for finding in FLEET_COMPONENT.plan(component, world).findings] == ["TooLarge"]
