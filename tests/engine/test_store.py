@@ -127,3 +127,12 @@ def test_a_change_that_the_view_trims_away_wakes_nobody(changes):
     assert store.entries[APPLICATION.ref("a", "team")].version == 2
     store.observe(stored(3, APPLICATION, spec=2, status=2), deleted=False)
     assert changes != []
+
+
+def test_a_summary_is_made_once_for_each_version(store):
+    seen = []
+    summarize = seen.append
+    for version in (8, 8, 9, 9):
+        store.observe(stored(version), deleted=False)
+        store.entries[REF].summary(summarize)
+    assert [obj["metadata"]["resourceVersion"] for obj in seen] == ["8", "9"]

@@ -96,7 +96,7 @@ def cluster_of(secret: Obj) -> RegisteredCluster:
 
 def registered_clusters(world: World, namespace: str) -> list[RegisteredCluster]:
     """Those with a Secret, whoever wrote it, by name. Argo CD also knows `in-cluster` without one."""
-    clusters = map(cluster_of, world.list(SECRET, namespace, CLUSTER_SECRETS))
+    clusters = world.summaries(SECRET, namespace, CLUSTER_SECRETS, cluster_of)
     return sorted((c for c in clusters if c.server), key=lambda c: (c.name, c.secret_name))
 
 

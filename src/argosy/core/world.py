@@ -77,6 +77,15 @@ class World(ABC):
     ) -> builtins.list[Obj]:
         """Sorted by namespace and name. With no namespace, from all."""
 
+    def summaries(
+        self, api_kind: ApiKind, namespace: str | None, selector: Selector, summarize: Callable[[Obj], T]
+    ) -> builtins.list[T]:
+        """`summarize` of each that `list` gives. The operator remembers it until that object changes.
+
+        So it is a module's function, and what it gives is small and is never changed.
+        """
+        return [summarize(obj) for obj in self.list(api_kind, namespace, selector)]
+
     def lookup(
         self,
         api_kind: ApiKind,

@@ -89,6 +89,13 @@ class LiveWorld(World):
             objects, api_kind, namespace, lambda obj: selector.matches(labels_of(obj))
         )
 
+    def summaries(
+        self, api_kind: ApiKind, namespace: str | None, selector: Selector, summarize: Callable[[Obj], T]
+    ) -> builtins.list[T]:
+        if self.candidate and ref_of(self.candidate).api_kind == api_kind:
+            return super().summaries(api_kind, namespace, selector, summarize)
+        return [entry.summary(summarize) for entry in self._answer(Query(api_kind, namespace, selector))]
+
     def lookup(
         self,
         api_kind: ApiKind,

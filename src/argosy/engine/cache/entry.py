@@ -2,13 +2,15 @@
 
 import sys
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
 from argosy.core.marks import LAST_APPLIED, OWNER_LABEL
 from argosy.core.objects import Obj, labels_of, with_metadata
 from argosy.engine.managed_fields import our_fields
+
+T = TypeVar("T")
 
 
 def version_of(obj: Obj) -> int:
@@ -28,6 +30,7 @@ class Entry(NamedTuple):
     fields: bytes = b"{}"
     fingerprint: int = 0
     """Equal for two versions that no reader can tell apart."""
+    summaries: dict[Callable[[Obj], Any], Any] | None = None
 
     @classmethod
     def of_metadata(cls, obj: Obj) -> "Entry":
@@ -49,7 +52,13 @@ class Entry(NamedTuple):
             steady = {**metadata, "resourceVersion": None, "generation": None}
             fingerprint = hash((msgspec.json.encode({**view, "metadata": steady}), fields))
         return cls(
-            version, metadata["uid"], _shared(labels_of(obj)), msgspec.json.encode(view), fields, fingerprint
+            version,
+            metadata["uid"],
+            _shared(labels_of(obj)),
+            msgspec.json.encode(view),
+            fields,
+            fingerprint,
+            {},
         )
 
     @property
@@ -60,6 +69,13 @@ class Entry(NamedTuple):
         assert self.body is not None
         obj: Obj = msgspec.json.decode(self.body)
         return obj
+
+    def summary(self, summarize: Callable[[Obj], T]) -> T:
+        assert self.summaries is not None
+        if summarize not in self.summaries:
+            self.summaries[summarize] = summarize(self.obj())
+        summary: T = self.summaries[summarize]
+        return summary
 
     def differs_only_in_status(self, other: "Entry") -> bool:
         if not (self.body and other.body) or self.fields != other.fields:
