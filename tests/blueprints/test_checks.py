@@ -191,3 +191,15 @@ def test_of_two_that_define_one_kind_the_holder_wins_and_else_the_older():
     assert "Blueprint a defines it too" in messages(plan(second, first))[0]
     assert messages(plan(holder, first, *made, mode=Mode.LIVE)) == []
     assert plan(first, holder, *made, mode=Mode.LIVE).blocked
+
+
+@pytest.mark.parametrize(
+    ("api_version", "kind", "legal"),
+    [
+        ("acid.zalan.do/v1", "postgresql", True),
+        ("v1", "configmap", False),
+        ("argosy.dev/v1", "xargoapp", False),
+    ],
+)
+def test_only_another_tools_kind_may_be_in_lower_case(api_version, kind, legal):
+    assert (errors(defining({"template": ApiKind(api_version, kind).new("a")})) == []) == legal

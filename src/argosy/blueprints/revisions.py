@@ -17,6 +17,7 @@ from argosy.blueprints.schemas import check_schema, normalised
 from argosy.blueprints.templates import Compiler, ExpansionError, Expression, Mapped
 from argosy.core.apikinds import CRD, NAMESPACE
 from argosy.core.findings import Blocked, FieldPath, Finding, error
+from argosy.core.marks import GROUP
 from argosy.core.objects import ApiKind, Obj, canonical_json, dig, digest
 from argosy.core.world import Mode, World
 
@@ -146,9 +147,12 @@ def _step(entry: Entry, path: FieldPath, compiler: Compiler) -> Step:
 
 def _check_template(template: Obj, path: FieldPath) -> Iterator[Finding]:
     """The kind is literal, so that cycles and missing rights are known before any instance exists."""
+    group = str(template.get("apiVersion")).rpartition("/")[0]
+    # A CRD's kind may start with a small letter, as the Postgres operator's `postgresql` does.
+    is_custom = "." in group and not group.endswith((".k8s.io", GROUP))
     for key, pattern, example in (
         ("apiVersion", r"([a-z0-9][-a-z0-9.]*/)?v[0-9a-z]+", "apps/v1"),
-        ("kind", r"[A-Z][A-Za-z0-9]*", "ConfigMap"),
+        ("kind", r"[A-Za-z][-A-Za-z0-9]*" if is_custom else r"[A-Z][A-Za-z0-9]*", "ConfigMap"),
     ):
         if key not in template:
             yield error((*path, key), "is required", "add it")
