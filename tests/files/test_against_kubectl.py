@@ -4,6 +4,8 @@ import itertools
 import json
 import subprocess
 
+import pytest
+
 from argosy.files.loader import load_text
 from argosy.files.writer import to_yaml
 from argosy.sandbox.programs import program
@@ -20,11 +22,15 @@ COMBINED = ["".join(each) for size in (2, 3) for each in itertools.product("01.e
 HEAD = "apiVersion: example.com/v1\nkind: Sample\nmetadata: {name: sample}\n"
 
 
-def read_by_kubectl(text):
+def printed_by_kubectl(text):
     command = [program("kubectl"), "label", "--local", "--filename=-", "--output=json", "a=b"]
     result = subprocess.run(command, input=text, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
-    return json.loads(result.stdout)["spec"]
+    return result.stdout
+
+
+def read_by_kubectl(text):
+    return json.loads(printed_by_kubectl(text))["spec"]
 
 
 def read(text):
@@ -54,6 +60,25 @@ def test_merges_tags_and_duplicates_are_read_as_kubectl_reads_them():
       tags: [!!str 1.10, !!int "3", !custom 4, !!bool "yes", !!null ""]
     """
     assert read(text) == read_by_kubectl(text)
+
+
+# Some CRDs, such as the Postgres operator's, have a kind in lower case.
+OBJECTS = [
+    {"apiVersion": "acid.zalan.do/v1", "kind": "postgresql", "metadata": {"name": name}, "spec": {"a": text}}
+    for name, text in (("a", '}{ "} {\\'), ("b", "}\n{🍮"), ("c", {"b": {}}))
+]
+
+
+@pytest.mark.parametrize("between", ["", "\n", "\r\n\t "])
+def test_a_stream_of_json_objects_is_read_as_kubectl_reads_and_prints_it(between):
+    stream = between.join(map(json.dumps, OBJECTS))
+    printed = printed_by_kubectl(stream)
+    starts = [number for number, line in enumerate(printed.splitlines(), 1) if line == "{"]
+    labelled = [obj | {"metadata": obj["metadata"] | {"labels": {"a": "b"}}} for obj in OBJECTS]
+
+    assert [document.obj for document in load_text("\ufeff" + stream).documents] == OBJECTS
+    documents = load_text(printed).documents
+    assert [(each.place.line, each.obj) for each in documents] == list(zip(starts, labelled, strict=True))
 
 
 def test_what_is_written_is_read_back_the_same():

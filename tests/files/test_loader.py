@@ -49,6 +49,11 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(text):
     assert [(document.obj, document.flaws) for document in loaded.documents] == [(OBJECT, ())]
 
 
+def test_yaml_that_starts_like_json_is_not_taken_for_a_stream():
+    documents = load_text('{"a": 1}\n---\nb: |\n  {{ x }}{{ y }}\n').documents
+    assert [document.obj for document in documents] == [{"a": 1}, {"b": "{{ x }}{{ y }}\n"}]
+
+
 def test_an_escaped_backslash_in_json_is_not_taken_for_an_escape():
     value = {"path": "\\ud83c\\udf6e"}
     assert load_text(json.dumps(value)).documents[0].obj == value
@@ -97,6 +102,7 @@ UNREADABLE = {
     "cycle": ("a: &a [*a]", 1, "stands inside it"),
     "merge of text": ("a: 1\n<<: b", 2, "merge only maps"),
     "Latin-1": ("a: 1\nb: crème".encode("latin-1"), 2, "save it as UTF-8"),
+    "cut JSON stream": ('{"a": 1}\n{"a": 2}\n{"a": "b', 3, "is not valid YAML"),
     "binary": (b"\x00\x01", 1, "is not text"),
     "flow nesting": ("[" * 1_000_000, 1, "more than 100 levels"),
     "block nesting": ("- " * 1_000_000, 1, "more than 100 levels"),

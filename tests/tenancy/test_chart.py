@@ -122,6 +122,13 @@ def test_the_cluster_must_have_a_folder(tenants, cluster, from_helm, from_valida
     assert from_validate in tenants.argosy("validate", ".").stdout
 
 
+def test_validate_refuses_a_json_stream_of_which_helm_reads_only_the_start(tenants):
+    tenants.write("both.json", json.dumps(parsed("first")) + json.dumps(parsed("second")))
+
+    assert emitted().keys() & {"first", "second"} == {"first"}
+    assert "both.json:1: error: holds several JSON objects" in tenants.argosy("validate", ".").stdout
+
+
 def test_a_root_app_of_any_name_is_protected(tenants):
     tenants.write("bad.yaml", app("tenants"))
     tenants.replace("platform/prod/app-of-apps.yaml", "name: app-of-apps", "name: tenants")

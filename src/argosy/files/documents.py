@@ -73,3 +73,5 @@ class Loaded:
     """Of files that could not be read to their end."""
     scalars: list[tuple[str, int]] = field(default_factory=list)
     """The file and line of each document that is mere text. It may be another tool's."""
+    json_streams: list[str] = field(default_factory=list)
+    """The files that hold one JSON object after another. kubectl reads those, and not every tool does."""

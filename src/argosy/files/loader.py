@@ -1,5 +1,6 @@
 """From the paths that a user names to documents."""
 
+import codecs
 import json
 import os
 import re
@@ -21,6 +22,8 @@ SUFFIXES = (".yaml", ".yml", ".json")
 _FIRST_READ = 64 * 1024  # A read allocates all that it is asked for, and most files are small.
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
 _JSON_ESCAPE = re.compile(rb"\\\\|(\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})")
+# Outside a string, JSON never has one brace after the other.
+_JSON_SEAM = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|(\})(?=\s*+\{)', re.DOTALL)
 _REMEDIES = {
     "nesting depth": f"flatten it, as more than {MAX_DEPTH} levels are refused",
     "tab character": "indent with spaces",
@@ -98,6 +101,14 @@ def _load_file(file: str, loaded: Loaded, usage: Usage) -> None:
 
 def _parse(data: bytes, file: str, loaded: Loaded, usage: Usage) -> None:
     try:
+        if len(data) > MAX_FILE_BYTES:
+            raise Unreadable(1, f"is larger than {MAX_FILE_BYTES // MIB} MiB", "split it")
+        if _JSON_START.match(data):
+            # JSON is YAML, except that it escapes a character such as an emoji in two halves.
+            data = _JSON_ESCAPE.sub(lambda m: json.loads(b'"%b"' % m[1]).encode() if m[1] else m[0], data)
+            if as_list := _json_stream_as_list(data):
+                data = as_list
+                loaded.json_streams.append(file)
         for value, place, flaws in _parsed(data, usage):
             loaded.documents += _documents(value, place, flaws, file)
             if not isinstance(value, dict | list | None):
@@ -106,12 +117,19 @@ def _parse(data: bytes, file: str, loaded: Loaded, usage: Usage) -> None:
         loaded.problems.append(Problem(file, unreadable.line, unreadable.finding))
 
 
+def _json_stream_as_list(data: bytes) -> bytes | None:
+    """kubectl prints objects one after another, which is not YAML. In a list they keep their lines."""
+    try:
+        text = data.decode("utf-8-sig").lstrip()
+        _, end = json.JSONDecoder().raw_decode(text)
+    except (ValueError, RecursionError):
+        return None
+    if not text[end:].lstrip().startswith("{"):
+        return None
+    return b"[%b]" % _JSON_SEAM.sub(lambda m: b"}," if m[1] else m[0], data.removeprefix(codecs.BOM_UTF8))
+
+
 def _parsed(data: bytes, usage: Usage) -> Iterator[tuple[Any, Place, list[Flaw]]]:
-    if len(data) > MAX_FILE_BYTES:
-        raise Unreadable(1, f"is larger than {MAX_FILE_BYTES // MIB} MiB", "split it")
-    if _JSON_START.match(data):
-        # JSON is YAML, except that it escapes a character such as an emoji in two halves.
-        data = _JSON_ESCAPE.sub(lambda m: json.loads(b'"%b"' % m[1]).encode() if m[1] else m[0], data)
     try:
         yield from Parser(data, usage).documents()
     except yaml.reader.ReaderError as failed:

@@ -57,6 +57,9 @@ def worlds_of(paths: Sequence[str]) -> Iterator[Loaded]:
         "", "holds text that is not a resource", "give it apiVersion, kind and metadata, or remove it"
     )
     loaded.problems += (Problem(*at, stray) for at in loaded.scalars if part_of(at[0]) is Part.TEAMS)
+    stream = error("", "holds several JSON objects, which a root app cannot read", "put them in a kind: List")
+    synced = (file for file in loaded.json_streams if part_of(file) in (Part.TEAMS, Part.PLATFORM))
+    loaded.problems += (Problem(file, 1, stream) for file in synced)
 
     shared = documents.pop(None, [])
     if not documents:
