@@ -121,6 +121,42 @@ def test_a_version_that_loses_a_digit_among_helm_values_is_a_warning():
     )
 
 
+SOURCE = {"repoURL": "https://charts.example.com", "chart": "a", "targetRevision": "1.0.0"}
+UNSET = {"limits": {"cpu": None}, "list": [None]}
+
+
+@pytest.mark.parametrize(
+    ("kind", "spec", "fields"),
+    [
+        ("XArgoApp", {"source": SOURCE | {"values": UNSET}}, ["spec.source.values.limits.cpu"]),
+        ("XArgoApp", {"sources": {"values": SOURCE | {"path": None, "values": None}}}, []),
+        (
+            "FleetComponent",
+            {"source": SOURCE, "overrides": [{"clusters": {}, "values": UNSET}]},
+            ["spec.overrides[0].values.limits.cpu"],
+        ),
+        (
+            "ArgoCDInstance",
+            {"patches": [{"target": {"kind": "Deployment"}, "merge": {"spec": {"strategy": None}}}]},
+            ["spec.patches[0].merge.spec.strategy"],
+        ),
+    ],
+)
+def test_a_null_that_means_something_is_a_warning_unless_it_is_applied_server_side(kind, spec, fields):
+    def warned(**metadata):
+        obj = {
+            "apiVersion": "argosy.dev/v1",
+            "kind": kind,
+            "metadata": {"name": "a", **metadata},
+            "spec": spec,
+        }
+        findings = json.loads(argosy("validate", "-o", "json", "-", input=json.dumps(obj)).stdout)["findings"]
+        return [finding["field"] for finding in findings if finding["reason"] == "NullDropped"]
+
+    assert warned() == fields
+    assert warned(annotations={"argocd.argoproj.io/sync-options": "Prune=false,ServerSideApply=true"}) == []
+
+
 def test_a_duplicate_names_both_files():
     result = argosy("validate", ".", a=TEAM, b=TEAM)
     assert result.exit_code == 1
@@ -134,6 +170,7 @@ def test_other_tools_files_are_passed_over():
         workflow="on: push\njobs: {}\njobs: {}",
         kustomization="apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization",
         namesake="apiVersion: repo.example.com/v1\nkind: Repository\nmetadata: {name: A}",
+        small="apiVersion: acid.zalan.do/v1\nkind: postgresql\nmetadata: {name: a}",
         odd="apiVersion: v1\nkind: Secret\nmetadata: {name: a, labels: 1}\n---\n- 1\n---\ntext",
         sealed="apiVersion: v1\nkind: Secret\nmetadata: {name: a}\ndata: {a: 'ENC[é]'}",
     )

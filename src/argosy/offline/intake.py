@@ -8,6 +8,7 @@ from typing import Any
 from argosy.core.apikinds import CONFIG_MAP, CRD, SECRET
 from argosy.core.findings import FieldPath, Finding, conflict
 from argosy.core.kind import Kind
+from argosy.core.nulls import nulls_at_risk
 from argosy.core.objects import (
     ApiKind,
     Obj,
@@ -70,7 +71,7 @@ class Intake:
             findings.append(conflict("metadata.name", problem, "rename or remove one", "Duplicate"))
         else:
             self.resources[ref], self.documents[ref] = obj, document
-        for finding in (*findings, *lost_digits(document)):
+        for finding in (*findings, *lost_digits(document), *nulls_at_risk(document.obj)):
             self.report(document, finding, ref)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from argosy.core.findings import FieldPath, did_you_mean, error, warning
+from argosy.core.findings import did_you_mean, error
 from argosy.core.marks import API_VERSION
 from argosy.core.objects import Obj, dig
 from argosy.files.documents import Document, Problem
@@ -26,7 +26,6 @@ def chart_problems(
     reserved = [*_listed(values.get("reservedNames")), *map(_name, roots), *_privileged_names(others)]
     for document in teams:
         yield from _check_team_document(document, _listed(values.get("extraKinds")), reserved)
-        yield from _check_null_values(document)
     yield from _check_reach(teams)
 
 
@@ -74,28 +73,6 @@ def _check_team_document(
     elif kind == "XArgoApp" and _name(document) in reserved:
         problem = f"{_name(document)} is the name of a root app"
         yield document.problem(error("metadata.name", problem, "choose another", "Forbidden"))
-
-
-def _check_null_values(document: Document) -> Iterator[Problem]:
-    """To Helm a null unsets a default, but the root app applies as kubectl does, which drops it."""
-    named = dig(document.obj, "spec", "sources")
-    sources = (
-        [("spec", "sources", name) for name in named] if isinstance(named, dict) else [("spec", "source")]
-    )
-    for source in sources:
-        for path in _nulls(dig(document.obj, *source, "values", default={}), (*source, "values")):
-            problem = "has no value, and is lost on its way through the root app"
-            yield document.problem(
-                warning(path, problem, "to unset a chart's default, use a file in valueFiles")
-            )
-
-
-def _nulls(value: Any, path: FieldPath) -> Iterator[FieldPath]:
-    if value is None:
-        yield path
-    elif isinstance(value, dict):
-        for key, member in value.items():
-            yield from _nulls(member, (*path, key))
 
 
 def _check_reach(teams: list[Document]) -> Iterator[Problem]:

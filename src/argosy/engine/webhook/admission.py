@@ -7,6 +7,7 @@ import msgspec
 from aiohttp import web
 
 from argosy.core.findings import Finding, Severity
+from argosy.core.nulls import nulls_lost
 from argosy.core.objects import Obj, api_kind_of, ref_of
 from argosy.core.plan import Plan
 from argosy.core.status import bounded
@@ -63,7 +64,7 @@ class Admission:
         waiter = Waiter(self._registry.world)
         try:
             async with asyncio.timeout(_ANSWER_SECONDS):
-                return _verdict((await waiter.until_known(plan_in)).findings)
+                return _verdict([*(await waiter.until_known(plan_in)).findings, *nulls_lost(obj)])
         except TimeoutError:
             return _denial(503, f"Argosy could not check this within {_ANSWER_SECONDS} s; try again")
         finally:
