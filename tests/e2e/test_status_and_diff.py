@@ -10,6 +10,7 @@ from argosy.cli.main import main
 from argosy.core.apikinds import (
     CLUSTER_ROLE,
     CLUSTER_ROLE_BINDING,
+    CONFIG_MAP,
     ROLE,
     ROLE_BINDING,
     SECRET,
@@ -22,7 +23,7 @@ from argosy.files.writer import to_yaml_stream
 from tests.support.eventually import eventually
 from tests.support.fleet import component
 from tests.support.instances import instance
-from tests.support.teams import settle, xnamespace
+from tests.support.teams import settle, xargoapp, xnamespace
 
 pytestmark = pytest.mark.sandbox(pods=False)
 
@@ -177,6 +178,90 @@ def test_diff_shows_the_teams_that_a_platform_change_reaches(argosy):
     lines = argosy("diff", "-", files=[platform]).stdout.splitlines()
     assert lines[0].startswith("update ResourceQuota shop/")
     assert {"-     requests.storage: 1Ti", "+     requests.storage: 5Gi"} <= set(lines)
+
+
+def test_diff_shows_old_errors_new_errors_and_changes_each_apart(cluster, argosy):
+    cluster.create_namespace("squatted")
+    teams = [xnamespace("squatted"), xnamespace("root", {"ops": "admin"})]
+    settle(cluster, *cluster.apply(teams))
+    platform = ours("Platform", "default", tenancy={"maxStorage": "5Gi"})
+    roles = {name: {"clusterRole": name} for name in ("edit", "view")}
+    stricter = ours("Platform", "default", tenancy={"maxStorage": "5Gi", "roles": roles})
+
+    for files in ([platform], [platform, *teams]):
+        result = argosy("diff", "-", files=files)
+        assert "+     requests.storage: 5Gi" in result.stdout
+        assert "already:\n" in result.stderr and "Namespace squatted" in result.stderr
+        assert "New errors" not in result.stderr
+
+    result = argosy("diff", "-", files=[stricter])
+    old, _, new = result.stderr.partition("New errors:\n")
+    assert ("squatted" in old, "XNamespace root" in old) == (True, False)
+    assert ("squatted" in new, "XNamespace root" in new) == (False, True)
+    report = json.loads(argosy("diff", "-", "-o", "json", files=[stricter, *teams]).stdout)
+    assert {(each["resource"], each["new"]) for each in report["findings"]} == {
+        ("XNamespace squatted", False),
+        ("XNamespace root", True),
+    }
+    assert {"ResourceQuota", "Platform"} <= {change["kind"] for change in report["changes"]}
+    for team in teams:
+        cluster.delete("XNamespace", team["metadata"]["name"])
+
+
+def test_diff_shows_no_resource_that_would_be_denied_and_prunes_none_that_it_cannot_read(cluster, argosy):
+    leaking = xargoapp("shop", source={"repoURL": "https://ada:hunter2@git.example.com/shop.git"})
+    result = argosy("diff", "-", files=[leaking])
+    assert (result.exit_code, "New errors" in result.stderr, "hunter2" in result.output) == (1, True, False)
+
+    settle(cluster, *cluster.apply(xnamespace("misspelt")))
+    result = argosy("diff", "-", "--prune", files=[SHOP, xnamespace("misspelt") | {"kind": "XNamspace"}])
+    assert (result.exit_code, result.stdout) == (1, "")
+    cluster.delete("XNamespace", "misspelt")
+
+
+@pytest.mark.parametrize(
+    "marks",
+    [
+        lambda app: {
+            "annotations": {
+                "argocd.argoproj.io/tracking-id": "root:argosy.dev/XNamespace:argocd/tracked",
+                "argocd.argoproj.io/installation-id": app,
+            }
+        },
+        lambda app: {"labels": {"argocd.argoproj.io/instance": app}},
+        lambda app: {"labels": {"example.com/synced-by": app}},
+    ],
+    ids=["installation-id", "the chart's label", "a label of one's choice"],
+)
+def test_diff_takes_tracking_marks_for_no_change_and_prunes_by_them(cluster, changes, marks):
+    settings = {"application.instanceLabelKey": "example.com/synced-by"}
+    labels = {"app.kubernetes.io/part-of": "argocd"}
+    cluster.apply(CONFIG_MAP.new("argocd-cm", "default", labels=labels, data=settings))
+    apps = {"tracked": "one", "sibling": "one", "stranger": "two"}
+    cluster.apply([with_metadata(xnamespace(name), **marks(app)) for name, app in apps.items()])
+    for name in apps:
+        cluster.wait_ready("XNamespace", name)
+
+    assert changes(xnamespace("tracked")) == []
+    pruned = changes(xnamespace("tracked"), flags=["--prune"])
+    assert [name for _, kind, name in pruned if kind == "XNamespace"] == ["sibling"]
+    for name in apps:
+        cluster.delete("XNamespace", name)
+
+
+def test_a_null_that_kubectl_drops_is_a_warning_of_diff_and_of_admission(cluster, argosy):
+    source = {"repoURL": "https://charts.example.com", "chart": "a", "targetRevision": "1.0.0"}
+    overrides = [{"clusters": {}, "values": {"limits": {"cpu": None}}}]
+    agent = ours("FleetComponent", "agent", "default", source=source, overrides=overrides)
+    field = "spec.overrides[0].values.limits.cpu: is null"
+    assert f"warning: {field}" in argosy("diff", "-", files=[agent]).stderr
+
+    for flags, limits in (([], {}), (["--server-side"], {"cpu": None})):
+        warnings = cluster.kubectl("apply", *flags, "-f", "-", input=json.dumps(agent)).stderr
+        stored = cluster.get("FleetComponent", "agent", "default")
+        assert stored["spec"]["overrides"][0]["values"] == {"limits": limits}
+        assert (f"Warning: {field}" in warnings) == (not limits)
+        cluster.delete("FleetComponent", "agent", "default")
 
 
 def test_diff_with_prune_shows_what_goes_with_a_removed_file(cluster, changes):

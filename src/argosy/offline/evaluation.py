@@ -77,14 +77,20 @@ def prepare(
 
 
 def conclude(intake: Intake, settling: Settling) -> Evaluation:
-    for ref, plan in settling.plans.items():
-        if not settling.is_fold(ref):
-            for finding in (*_namespace_findings(ref, intake, settling), *plan.findings):
-                _report(finding, settling.lineage(ref), intake)
+    for ref in intake.documents:
+        for finding in _namespace_findings(ref, intake, settling):
+            _report(finding, [ref], intake)
+    report_plans(intake, settling)
+    return Evaluation(intake, settling, in_order(intake.problems))
+
+
+def report_plans(intake: Intake, settling: Settling) -> None:
     for ref, plan in settling.plans.items():
         if settling.is_fold(ref):
             _report_fold(ref, plan.findings, intake)
-    return Evaluation(intake, settling, in_order(intake.problems))
+        else:
+            for finding in plan.findings:
+                _report(finding, settling.lineage(ref), intake)
 
 
 def _report(finding: Finding, lineage: list[Ref], intake: Intake) -> None:
@@ -111,8 +117,7 @@ def _report_fold(fold: Ref, findings: list[Finding], intake: Intake) -> None:
 
 def _namespace_findings(ref: Ref, intake: Intake, settling: Settling) -> Iterator[Finding]:
     """The API server drops the namespace of a cluster-scoped object; its kind may still object to it."""
-    document = intake.documents.get(ref)
-    if document and not ref.namespace and (written := dig(document.obj, *_NAMESPACE_FIELD)):
+    if not ref.namespace and (written := dig(intake.documents[ref].obj, *_NAMESPACE_FIELD)):
         obj = with_metadata(intake.resources[ref], namespace=written)
         findings = settling.kinds[ref.api_kind].plan(obj, settling.world).findings
         yield from (finding for finding in findings if finding.path == _NAMESPACE_FIELD)

@@ -142,14 +142,17 @@ class Settling:
 
     def _refusal(self, ref: Ref, planner: Ref) -> Finding | None:
         owned, existing = self.children.get(ref), self._beneath(ref)
-        if owned and owned.owner != planner:
+        rival = owned.owner if owned and owned.owner != planner else None
+        if rival:
             self.world.get(ref)
-            return conflict("", f"{ref} is also made by {owned.owner}", "rename or remove one of the two")
+        # The holder comes first, so that the finding does not depend on which of the two is planned first.
         if existing and not marks.may_take(existing, planner):
             finding = marks.not_ours(existing)
             if ref in self._given and marks.OWNER_LABEL not in labels_of(existing):
                 return replace(finding, problem=f"makes {ref}, which is in the files already")
             return finding
+        if rival:
+            return conflict("", f"{ref} is also made by {rival}", "rename or remove one of the two")
         return self._excess(ref, planner) if ref.api_kind in self.kinds else None
 
     def _excess(self, resource: Ref, planner: Ref) -> Finding | None:

@@ -19,6 +19,7 @@ from argosy.kube.client import Client
 from argosy.kube.errors import ApiError
 
 T = TypeVar("T")
+NO_RIGHT = "cannot be compared, as you may not"
 _GETS_BEFORE_LISTING = 50
 
 
@@ -80,5 +81,5 @@ class ClusterWorld(Snapshot):
         except ApiError as refusal:
             if refusal.code != 403:
                 raise
-            problem = f"cannot be compared, as you may not {action}"
+            problem = f"{NO_RIGHT} {action}"
             raise Blocked(error("", problem, "ask for that right", "Forbidden")) from None

@@ -3,40 +3,39 @@
 import asyncio
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from argosy.argocd.tracking import (
-    DEFAULT_TRACKING_LABEL,
-    TRACKING_ID_ANNOTATION,
-)
 from argosy.blueprints.values import with_defaults
 from argosy.core import marks
 from argosy.core.apikinds import CRD
 from argosy.core.crd import schema_in
-from argosy.core.findings import Blocked
+from argosy.core.findings import Blocked, Severity
 from argosy.core.kind import Catalog, Kind
 from argosy.core.merging import apply_merge
-from argosy.core.objects import Obj, Ref, annotations_of, dig, labels_of, ref_of
+from argosy.core.objects import Obj, Ref, annotations_of, labels_of, ref_of
 from argosy.core.world import World
-from argosy.files.documents import Loaded
+from argosy.files.documents import Loaded, Problem
 from argosy.kinds import CATALOG
 from argosy.kube.client import Client
 from argosy.kube.errors import KubeError
-from argosy.offline.evaluation import Evaluation, conclude, prepare
+from argosy.offline.evaluation import conclude, prepare, report_plans
 from argosy.offline.field_sets import fields_of, without
+from argosy.offline.intake import Intake
 from argosy.offline.settling import Settling
+from argosy.offline.workbench import Workbench
 from argosy.preview.changes import ACTIONS, Change, compared, deletion, removals, writes
-from argosy.preview.cluster_world import ClusterWorld
-
-_TOOLS_ANNOTATIONS = (TRACKING_ID_ANNOTATION, marks.LAST_APPLIED)
+from argosy.preview.cluster_world import NO_RIGHT, ClusterWorld
+from argosy.preview.tracking import Tracking
 
 
 @dataclass(frozen=True)
 class Comparison:
-    evaluation: Evaluation
     changes: list[Change]
     """Deletions first."""
+    problems: list[Problem]
+    existing: frozenset[Problem]
+    """Those of the problems that the cluster has without these files, too."""
 
 
 async def compare(
@@ -52,27 +51,49 @@ async def compare(
 
 def _compare(cluster: World, loaded: Loaded, namespace: str, prune: bool, catalog: Catalog) -> Comparison:
     intake, settling = prepare(loaded, cluster, namespace, catalog, thorough=True)
+    tracking = Tracking(cluster)
     resources = {
-        ref: _applied(obj, settling.kinds[ref.api_kind], cluster) for ref, obj in intake.resources.items()
+        ref: _applied(obj, settling.kinds[ref.api_kind], cluster, tracking)
+        for ref, obj in intake.resources.items()
     }
     others = dict(_overlaid(intake.others, cluster))
     live = list(_live_resources(settling))
-    gone = _left_out(live, resources, cluster) if prune else []
+    # A resource that could not be read would be taken for one that was removed.
+    misread = {problem.resource for problem in intake.problems if problem.finding.fails_validation}
+    gone = _left_out(live, resources, cluster, tracking) if prune and not misread else []
 
     settling.observe(ref for ref in map(ref_of, live) if ref not in resources)
     settling.settle({**others, **resources, **dict.fromkeys(gone)})
+    problems = conclude(intake, settling).problems
 
     changes = [*writes(settling), *removals(settling)]
     for ref, obj in resources.items():
-        stored = cluster.get(ref)
-        changes += compared(ref, None, stored and _as_written(stored), _as_written(obj))
+        # Admission would deny it, and what is wrong in it may be a credential.
+        is_denied = any(finding.severity is Severity.ERROR for finding in settling.plans[ref].findings)
+        if not (is_denied or str(ref) in misread):
+            stored = cluster.get(ref)
+            changes += compared(
+                ref, None, stored and _as_written(stored, tracking), _as_written(obj, tracking)
+            )
     for ref in gone:
         changes += deletion(ref, None, settling)
     changes.sort(key=lambda change: ACTIONS.index(change.action))
-    return Comparison(conclude(intake, settling), changes)
+    return Comparison(changes, problems, _problems_before(intake, settling, catalog).intersection(problems))
 
 
-def _applied(written: Obj, kind: Kind[Any], cluster: World) -> Obj:
+def _problems_before(intake: Intake, after: Settling, catalog: Catalog) -> frozenset[Problem]:
+    """Plans the resources that have findings once more, as the cluster holds them now."""
+    cluster = after.world.base
+    troubled = (ref for ref, plan in after.plans.items() if plan.findings and not after.is_fold(ref))
+    before = Settling(Workbench(cluster), catalog.kinds_in(cluster), catalog.folds, thorough=True)
+    before.settle(
+        {each: obj for ref in troubled for each in after.lineage(ref) if (obj := cluster.get(each))}
+    )
+    report_plans(reported := replace(intake, problems=[]), before)
+    return frozenset(each for each in reported.problems if NO_RIGHT not in each.finding.problem)
+
+
+def _applied(written: Obj, kind: Kind[Any], cluster: World, tracking: Tracking) -> Obj:
     """The resource as it would be stored: the file takes the place of whoever last wrote its spec."""
     crd = cluster.get(CRD.ref(kind.crd_name))
     obj: Obj = with_defaults(schema_in(crd), written) if crd else written
@@ -81,18 +102,19 @@ def _applied(written: Obj, kind: Kind[Any], cluster: World) -> Obj:
         return obj
     replaced = fields_of(live, lambda record: "f:spec" in record.get("fieldsV1", {}))
     metadata = apply_merge(without(live, replaced)["metadata"], obj["metadata"])
+    metadata = apply_merge(metadata, tracking.marks_of(live))
     metadata["generation"] += obj.get("spec") != live.get("spec")
     applied = obj | {"metadata": metadata, "status": live.get("status", {})}
-    return live if _as_written(applied) == _as_written(live) else applied
+    return live if _as_written(applied, tracking) == _as_written(live, tracking) else applied
 
 
-def _as_written(resource: Obj) -> Obj:
-    """Without what the API server, Argo CD and kubectl add."""
+def _as_written(resource: Obj, tracking: Tracking) -> Obj:
+    """Without what the API server and deployment tools add."""
     ref = ref_of(resource)
-    labels = {key: text for key, text in labels_of(resource).items() if key != DEFAULT_TRACKING_LABEL}
-    annotations = {
-        key: text for key, text in annotations_of(resource).items() if key not in _TOOLS_ANNOTATIONS
-    }
+    labels, annotations = (
+        {key: text for key, text in entries.items() if not tracking.is_mark(key)}
+        for entries in (labels_of(resource), annotations_of(resource))
+    )
     spec = resource.get("spec")
     return ref.api_kind.new(ref.name, ref.namespace, labels=labels, annotations=annotations, spec=spec)
 
@@ -110,15 +132,8 @@ def _live_resources(settling: Settling) -> Iterator[Obj]:
             yield from settling.world.base.list(api_kind)
 
 
-def _left_out(live: list[Obj], resources: Iterable[Ref], cluster: World) -> list[Ref]:
+def _left_out(live: list[Obj], resources: Iterable[Ref], cluster: World, tracking: Tracking) -> list[Ref]:
     given = set(resources)
-    origins = {_origin(stored) for ref in given if (stored := cluster.get(ref))}
-    candidates = (obj for obj in live if marks.OWNER_LABEL not in labels_of(obj) and _origin(obj) in origins)
-    return [ref for ref in map(ref_of, candidates) if ref not in given]
-
-
-def _origin(resource: Obj) -> str | tuple[str, str]:
-    """The Argo CD Application that tracks it; for one applied by hand, its kind and namespace."""
-    application = annotations_of(resource).get(TRACKING_ID_ANNOTATION, "").partition(":")[0]
-    by_hand = (resource["kind"], dig(resource, "metadata", "namespace", default=""))
-    return application or labels_of(resource).get(DEFAULT_TRACKING_LABEL) or by_hand
+    origins = {tracking.origin(stored) for ref in given if (stored := cluster.get(ref))}
+    unowned = (obj for obj in live if marks.OWNER_LABEL not in labels_of(obj))
+    return [ref_of(obj) for obj in unowned if tracking.origin(obj) in origins and ref_of(obj) not in given]

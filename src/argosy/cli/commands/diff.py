@@ -34,16 +34,26 @@ def command(
     """Show what files would change in the live cluster, deletions first.
 
     It only reads, with your rights, and prints no value of a Secret. Resources that the files affect are
-    included, such as all teams for a change of the Platform. Differences or errors exit 1.
+    included, such as all teams for a change of the Platform. Errors that the cluster has already are
+    listed apart from new ones. Differences or errors exit 1.
     """
     comparison = with_cluster(kubeconfig, context, lambda client: diff(client, paths, namespace, prune=prune))
-    problems, failed = comparison.evaluation.problems, comparison.evaluation.failed
-    changes = [] if failed else comparison.changes
+    changes, problems, existing = comparison.changes, comparison.problems, comparison.existing
+    errors = [problem for problem in problems if problem.severity == "error"]
     if output == "json":
-        findings = [problem_reports.as_json(problem) for problem in problems]
+        findings = [problem_reports.as_json(each) | {"new": each not in existing} for each in problems]
         echo_json({"changes": [as_json(change) for change in changes], "findings": findings})
     else:
         echo_changes(changes)
-        problem_reports.echo_problems(problems)
-        click.echo("Nothing is compared until the errors are fixed." if failed else tally(changes), err=True)
-    raise SystemExit(1 if failed or changes else 0)
+        sections = {
+            "Warnings": [problem for problem in problems if problem.severity == "warning"],
+            "Errors that the cluster has already": [error for error in errors if error in existing],
+            "New errors": [error for error in errors if error not in existing],
+        }
+        for heading, section in sections.items():
+            if section:
+                click.secho(f"{heading}:", bold=True, err=True)
+                problem_reports.echo_problems(section)
+        caveat = " What has an error is left as it is." if errors else ""
+        click.echo(tally(changes) + caveat, err=True)
+    raise SystemExit(1 if errors or changes else 0)

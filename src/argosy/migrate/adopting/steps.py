@@ -75,7 +75,7 @@ class Session:
         )
         documents = [Document(obj, str(ref_of(obj)), Place(0)) for obj in (*resources, *offered, *others)]
         comparison = await compare(self.client, Loaded(documents), self.client.connection.namespace)
-        if blocking := [str(each) for each in comparison.evaluation.problems if each.finding.blocks]:
+        if blocking := [str(each) for each in comparison.problems if each.finding.blocks]:
             raise MigrationError(
                 "\n  ".join(["nothing was changed, since the operator would refuse:", *blocking])
             )
