@@ -29,6 +29,21 @@ pytestmark = pytest.mark.sandbox(pods=False)
 
 SHOP = xnamespace("shop", {"developers": "edit", "auditors": "view"})
 TEAMS = ApiKind("example.com/v1", "Teams")
+FROZEN_APPLICATIONS = """
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: freeze}
+spec:
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [argoproj.io], apiVersions: ["*"], operations: [UPDATE], resources: [applications]}
+  validations: [{expression: "false", message: Applications are frozen}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: freeze}
+spec: {policyName: freeze, validationActions: [Deny]}
+"""
 
 
 def ours(kind, name, namespace=None, **spec):
@@ -101,6 +116,31 @@ def test_pause_holds_until_resume(cluster, argosy, changes):
     eventually(lambda: cluster.list("ResourceQuota", "shop"))
     cluster.wait_ready("XNamespace", "shop")
     assert argosy("pause", "XNamespace", "absent").exit_code == 2
+
+
+def test_a_pause_that_cannot_be_carried_out_says_why_everywhere(cluster, argosy, tmp_path):
+    cluster.create_namespace("argocd")
+    cluster.apply(xargoapp("shop"))
+    cluster.wait_for("Application", "shop", "argocd")
+    cluster.apply(FROZEN_APPLICATIONS)
+    probe = ("-n", "argocd", "label", "application", "shop", "a=b", "--dry-run=server")
+    eventually(lambda: "frozen" in cluster.kubectl(*probe, check=False).stderr)
+
+    refused = argosy("pause", "XArgoApp", "shop")
+    assert (refused.exit_code, refused.stdout) == (1, "")
+    assert "Applications are frozen" in refused.stderr
+    (status,) = json.loads(argosy("status", "XArgoApp", "-o", "json").stdout)["resources"]
+    assert (status["state"], status["reason"]) == ("Stalled", "PauseFailed")
+    assert "Applications are frozen" in status["message"]
+    argosy("ui", "--export", str(tmp_path / "page.html"))
+    page = (tmp_path / "page.html").read_text()
+    assert '"state":"Stalled","reason":"PauseFailed"' in page and "Applications are frozen" in page
+
+    cluster.delete("ValidatingAdmissionPolicyBinding", "freeze")
+    eventually(lambda: argosy("pause", "XArgoApp", "shop").exit_code == 0)
+    assert "automated" not in cluster.get("Application", "shop", "argocd")["spec"].get("syncPolicy", {})
+    argosy("resume", "XArgoApp", "shop")
+    cluster.delete("XArgoApp", "shop")
 
 
 def test_every_command_finds_a_namespaced_resource_the_same_way(cluster, argosy, tmp_path):
@@ -340,3 +380,10 @@ def test_diff_needs_only_the_right_to_read_and_names_one_that_is_missing(cluster
         CLUSTER_ROLE.new("reader", rules=[{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list"]}])
     )
     eventually(lambda: argosy("diff", "-", files=[SHOP], kubeconfig=kubeconfig).stderr == "No changes.\n")
+
+
+def test_a_pause_that_no_operator_confirms_says_so_and_exits_0(sandbox, argosy):
+    sandbox.operator.stop()
+    result = argosy("pause", "XNamespace", "shop", "--timeout", "1")
+    assert (result.exit_code, result.stdout) == (0, "XNamespace shop is paused.\n")
+    assert "has not confirmed it within 1 s" in result.stderr

@@ -11,7 +11,7 @@ from argosy.api.discovery import kind_called, served_kinds
 from argosy.api.feed import Feed
 from argosy.core.marks import PAUSED, is_paused
 from argosy.core.objects import Obj, Ref, annotations_of, dig, is_deleting, ref_of
-from argosy.core.status import condition_of, is_ready
+from argosy.core.status import PAUSE_FAILED, condition_of, is_ready
 from argosy.kube.client import Client
 from argosy.kube.errors import KubeError
 
@@ -19,7 +19,6 @@ State = Literal["Stalled", "Deleting", "Reconciling", "Paused", "Ready"]
 STATES: tuple[State, ...] = get_args(State)
 """The most pressing first."""
 
-_PAUSE_FAILED = "PauseFailed"
 _UNSEEN = "The operator has not seen this version yet; if that lasts, check that it runs"
 
 
@@ -96,7 +95,7 @@ def summarize(obj: Obj) -> ResourceStatus:
     is_current = dig(obj, "status", "observedGeneration") == dig(obj, "metadata", "generation")
     state: State = "Ready" if is_ready(obj) else "Reconciling"
     if is_paused(obj) and (cause := pause_failure(obj)):
-        state, reason, message = "Stalled", _PAUSE_FAILED, cause
+        state, reason, message = "Stalled", PAUSE_FAILED, cause
     elif is_paused(obj):
         state = "Paused"
         if reason != "Paused":
@@ -115,4 +114,4 @@ def summarize(obj: Obj) -> ResourceStatus:
 def pause_failure(obj: Obj | None) -> str:
     """Why the operator could not carry out a pause, or nothing."""
     paused = condition_of(obj, "Paused") or {}
-    return str(paused.get("message") or _PAUSE_FAILED) if paused.get("reason") == _PAUSE_FAILED else ""
+    return str(paused.get("message") or PAUSE_FAILED) if paused.get("reason") == PAUSE_FAILED else ""
