@@ -4,6 +4,7 @@ import json
 import sys
 from datetime import datetime
 
+from argosy.core.apikinds import APPLICATION_SET
 from argosy.core.objects import canonical_json, deep_merge, dig, digest, merge_patch, ref_of
 from argosy.core.snapshot import Snapshot
 from argosy.core.stamping import stamped_child
@@ -48,9 +49,8 @@ class Hub:
         for child in plan.objects:
             written = json.loads(canonical_json(stamped_child(child, ref)))
             if child.ref.api_kind.kind in WORKLOADS:
-                del written[
-                    "spec"
-                ]  # It also holds what others have patched in, which only an API server merges.
+                # It also holds what others have patched in, which only an API server can merge.
+                del written["spec"]
             self.objects[child.ref] = deep_merge(self.objects.get(child.ref, {}), written)
         for edit in plan.edits:
             self.edit(edit.ref, edit.merge)
@@ -71,25 +71,21 @@ class Hub:
 
     def assignments(self, name):
         """By cluster, its line in a component's ApplicationSet."""
-        (stored,) = (
-            o for r, o in self.objects.items() if (r.api_kind.kind, r.name) == ("ApplicationSet", name)
-        )
+        stored = self.objects[APPLICATION_SET.ref(name, "argocd")]
         elements = stored["spec"]["generators"][0]["merge"]["generators"][0]["list"]["elementsYaml"]
         return {element["cluster"]: element for element in json.loads(elements)}
 
     def outlook(self, only=None):
         """Reconciles the resources, or those of one name, and tells what became of each."""
-        outlook = {}
-        for ref in self.resources():
-            if only in (None, ref.name):
-                self.reconcile(ref)  # Only the next plan sees what this one wrote.
-                outlook[str(ref)] = {"reason": self.reconcile(ref)}
-                if ref.api_kind.kind == "FleetComponent":
-                    for cluster, line in self.assignments(ref.name).items():
-                        outlook[str(ref)][cluster] = [
-                            line.get(key) for key in ("revision", "variant", "since")
-                        ]
-        return outlook
+        return {str(ref): self._outcome(ref) for ref in self.resources() if only in (None, ref.name)}
+
+    def _outcome(self, ref):
+        self.reconcile(ref)  # Only the next plan sees what this one wrote.
+        outcome = {"reason": self.reconcile(ref)}
+        if ref.api_kind.kind == "FleetComponent":
+            for cluster, line in self.assignments(ref.name).items():
+                outcome[cluster] = [line.get(key) for key in ("revision", "variant", "since")]
+        return outcome
 
 
 if __name__ == "__main__":

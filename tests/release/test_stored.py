@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from argosy.core.objects import annotations_of, dig, labels_of, merge_patch, ref_of, timestamp
+from argosy.core.objects import ApiKind, annotations_of, dig, labels_of, merge_patch, ref_of, timestamp
 from argosy.core.stamping import stamped_child
 from argosy.core.status import condition_of
 from tests.release import stored
@@ -30,9 +30,7 @@ class Rollout:
 
     def __init__(self, name):
         self.name, self.hub = name, recorded_hub()
-        (self.ref,) = (
-            r for r in self.hub.resources() if (r.api_kind.kind, r.name) == ("FleetComponent", name)
-        )
+        self.ref = ApiKind("argosy.dev/v1", "FleetComponent").ref(name, "argocd")
         self.revision = self.hub.objects[self.ref]["status"]["revision"]
 
     def step(self, **later):
