@@ -7,7 +7,7 @@ image:
 
 replicas: 2
 
-# These go into the operator's container as they are.
+# These go into the operator's container as they are. HTTPS_PROXY and NO_PROXY belong in env.
 env: []
 resources:
   requests:

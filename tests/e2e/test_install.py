@@ -106,7 +106,9 @@ def test_install_leaves_the_crds_of_argo_cd_that_are_there(cluster):
     shape = {"namespaced": True, "columns": ()}
     cluster.apply(theirs, [definition(k, ANYTHING, plural=f"{k.kind.lower()}s", **shape) for k in monitoring])
 
-    cluster.argosy("install", "--image", IMAGE, "--image-pull-secret=login", "--monitoring")
+    cluster.argosy(
+        "install", "--image", IMAGE, "--image-pull-secret=login", "--monitoring", "--env=NO_PROXY=a"
+    )
 
     assert VERSION_NEUTRAL not in annotations_of(cluster.get(CRD, "applications.argoproj.io"))
     eventually(lambda: [pod["status"]["containerStatuses"] for pod in cluster.list("Pod", SYSTEM_NAMESPACE)])

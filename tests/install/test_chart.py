@@ -43,11 +43,17 @@ def test_the_chart_has_the_packages_version():
         ("argosy-system", [], {}),
         (
             "123",
-            ["--image=mirror:5000/argosy:1.10", "--image-pull-secret=login", "--monitoring"],
+            [
+                "--image=mirror:5000/argosy:1.10",
+                "--image-pull-secret=login",
+                "--monitoring",
+                "--env=NO_PROXY=a,b=c",
+            ],
             {
                 "image": {"repository": "mirror:5000/argosy", "tag": "1.10"},
                 "imagePullSecrets": [{"name": "login"}],
                 "monitoring": {"enabled": True},
+                "env": [{"name": "NO_PROXY", "value": "a,b=c"}],
             },
         ),
     ],

@@ -7,7 +7,7 @@ from argosy.install.installation import DEFAULT_IMAGE, Installation, Present
 from argosy.install.upgrade import Request
 from argosy.kube.errors import KubeError
 
-BEFORE = Installation("ops", "mirror/argosy:old", ("login",), monitoring=True)
+BEFORE = Installation("ops", "mirror/argosy:old", ("login",), monitoring=True, env={"A": "1", "B": "2"})
 
 
 def present(version=__version__, by_helm=False, **changes):
@@ -20,11 +20,12 @@ def present(version=__version__, by_helm=False, **changes):
         (Request(), None, Installation("argosy-system", DEFAULT_IMAGE, (), monitoring=False)),
         (Request(), present(), BEFORE),
         (Request(monitoring=False), present(), replace(BEFORE, monitoring=False)),
+        (Request(env={"A": "", "C": "3"}), present(), replace(BEFORE, env={"B": "2", "C": "3"})),
         (Request(image="new"), present("0.0.9"), replace(BEFORE, image="new")),
         (Request(image="old", downgrade=True), present("99.0.0"), replace(BEFORE, image="old")),
         (Request(), present("0.0.9", image=None), replace(BEFORE, image=DEFAULT_IMAGE)),
     ],
-    ids=["first", "again", "one option", "upgrade", "downgrade", "no operator yet"],
+    ids=["first", "again", "one option", "variables", "upgrade", "downgrade", "no operator yet"],
 )
 def test_what_is_not_given_stays(request_, found, expected):
     assert request_.applied_to(found) == expected

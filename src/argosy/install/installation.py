@@ -1,6 +1,7 @@
 """The choices that make up an installation, and how to read them back from a cluster."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from argosy import __version__
 from argosy.core.apikinds import CLUSTER_ROLE_BINDING, CRD, DEPLOYMENT, PROMETHEUS_RULE
@@ -20,6 +21,7 @@ class Installation:
     """None leaves the operator to run elsewhere."""
     pull_secrets: tuple[str, ...] = ()
     monitoring: bool = False
+    env: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,13 @@ async def find_present(client: Client) -> Present | None:
     namespace = binding["subjects"][0].get("namespace", SYSTEM_NAMESPACE)
     deployment = await client.get(DEPLOYMENT.ref(OPERATOR_NAME, namespace))
     pod = dig(deployment, "spec", "template", "spec", default={})
+    env = pod["containers"][0].get("env", ()) if pod else ()
     installation = Installation(
         namespace,
         image=pod["containers"][0]["image"] if pod else None,
         pull_secrets=tuple(secret["name"] for secret in pod.get("imagePullSecrets", ())),
         monitoring=await client.get(PROMETHEUS_RULE.ref(OPERATOR_NAME, namespace)) is not None,
+        env={variable["name"]: variable["value"] for variable in env if "value" in variable},
     )
     labels = labels_of(binding)
     return Present(

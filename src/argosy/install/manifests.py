@@ -42,7 +42,11 @@ def operator_objects(installation: Installation) -> list[Obj]:
     return _labelled(
         [
             *operator_rights(namespace),
-            *(operator_workload(namespace, image, installation.pull_secrets) if image else ()),
+            *(
+                operator_workload(namespace, image, installation.pull_secrets, installation.env)
+                if image
+                else ()
+            ),
             *(monitoring_objects(namespace) if installation.monitoring else ()),
         ]
     )

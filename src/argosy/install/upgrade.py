@@ -1,7 +1,8 @@
 """What `argosy install` makes of its options, given what the cluster has already."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from argosy import __version__
 from argosy.core.objects import without_none
@@ -18,6 +19,8 @@ class Request:
     pull_secrets: tuple[str, ...] | None = None
     monitoring: bool | None = None
     downgrade: bool = False
+    env: Mapping[str, str] = field(default_factory=dict)
+    """Laid over the variables that the operator has. An empty value removes one."""
 
     def applied_to(self, present: Present | None) -> Installation:
         if present:
@@ -28,6 +31,7 @@ class Request:
             "image": self.image or before.image or Installation().image,
             "pull_secrets": self.pull_secrets,
             "monitoring": self.monitoring,
+            "env": {name: value for name, value in {**before.env, **self.env}.items() if value},
         }
         return replace(before, **without_none(given))
 

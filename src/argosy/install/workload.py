@@ -1,6 +1,6 @@
 """The operator's Deployment, its disruption budget, and the Service of its webhook."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from argosy.core.apikinds import DEPLOYMENT, DISRUPTION_BUDGET, SERVICE
 from argosy.core.marks import OPERATOR_NAME, WEBHOOK_SERVICE
@@ -12,13 +12,15 @@ WEBHOOK_SERVICE_PORT = 443
 METRICS_PORT = 8080
 
 
-def operator_workload(namespace: str, image: str, pull_secrets: Sequence[str]) -> list[Obj]:
+def operator_workload(
+    namespace: str, image: str, pull_secrets: Sequence[str], env: Mapping[str, str]
+) -> list[Obj]:
     pulling = {"imagePullSecrets": [{"name": name} for name in pull_secrets]} if pull_secrets else {}
     port = {"name": "webhook", "port": WEBHOOK_SERVICE_PORT, "targetPort": "webhook"}
     spec = {
         "replicas": 2,
         "selector": {"matchLabels": POD_LABELS},
-        "template": {"metadata": {"labels": POD_LABELS}, "spec": _pod(namespace, image) | pulling},
+        "template": {"metadata": {"labels": POD_LABELS}, "spec": _pod(namespace, image, env) | pulling},
     }
     budget = {
         "maxUnavailable": 1,
@@ -32,7 +34,8 @@ def operator_workload(namespace: str, image: str, pull_secrets: Sequence[str]) -
     ]
 
 
-def _pod(namespace: str, image: str) -> Obj:
+def _pod(namespace: str, image: str, env: Mapping[str, str]) -> Obj:
+    variables = {"env": [{"name": name, "value": value} for name, value in env.items()]} if env else {}
     spread = {
         "maxSkew": 1,
         "topologyKey": "kubernetes.io/hostname",
@@ -43,7 +46,7 @@ def _pod(namespace: str, image: str) -> Obj:
         "serviceAccountName": OPERATOR_NAME,
         "securityContext": {"runAsNonRoot": True, "seccompProfile": {"type": "RuntimeDefault"}},
         "topologySpreadConstraints": [spread],
-        "containers": [_container(namespace, image)],
+        "containers": [_container(namespace, image) | variables],
         "volumes": [{"name": "tmp", "emptyDir": {}}],
     }
 

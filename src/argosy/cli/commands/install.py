@@ -59,6 +59,13 @@ def _like(pattern: str, example: str) -> Callable[[str], str]:
     metavar="NAME",
     help=f"Where the operator runs.  [default: {SYSTEM_NAMESPACE}]",
 )
+@click.option(
+    "--env",
+    type=_like(r"[A-Za-z_][A-Za-z0-9_]*=.*", "HTTPS_PROXY=http://proxy:3128"),
+    metavar="NAME=VALUE",
+    multiple=True,
+    help="A variable for the operator, such as HTTPS_PROXY. An empty value removes it. Can be repeated.",
+)
 @click.option("--monitoring/--no-monitoring", default=None, help="Add a PodMonitor and alert rules.")
 @click.option(
     "--upgrade-argocd-crds",
@@ -75,6 +82,7 @@ def command(
     image: str | None,
     pull_secrets: tuple[str, ...],
     namespace: str | None,
+    env: tuple[str, ...],
     monitoring: bool | None,
     upgrade_argocd_crds: bool,
     downgrade: bool,
@@ -88,9 +96,11 @@ def command(
     """Put Argosy on a cluster, or upgrade it.
 
     Applies Argosy's CRDs, its rights and the operator, and Argo CD's CRDs where they are missing. On a
-    cluster that has Argosy, the image, its pull secrets, the namespace and monitoring stay unless given.
+    cluster that has Argosy, the image, its pull secrets, the namespace, variables and monitoring stay
+    unless given.
     """
-    request = Request(namespace, image, pull_secrets or None, monitoring, downgrade)
+    variables = dict(variable.split("=", 1) for variable in env)
+    request = Request(namespace, image, pull_secrets or None, monitoring, downgrade, variables)
     bootstrap = bootstrap_from(**for_bootstrap)
     if only_print:
         _print(request, bootstrap)
