@@ -13,22 +13,24 @@ def loopback_key_pair(name="loopback"):
     return key_pair(name, [x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
 
 
-def key_pair(name, alternative_names):
-    """The data of a TLS Secret. The certificate is its own CA."""
+def key_pair(name, alternative_names, issuer=None, *, is_ca=True):
+    """The data of a TLS Secret. Without an `issuer`, which is another such, it is its own CA."""
     key = ec.generate_private_key(ec.SECP256R1())
     subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)])
+    signer = x509.load_pem_x509_certificate(issuer["tls.crt"]).subject if issuer else subject
     now = datetime.now(UTC)
-    certificate = (
-        x509.CertificateBuilder(subject, subject, key.public_key(), x509.random_serial_number())
+    builder = (
+        x509.CertificateBuilder(signer, subject, key.public_key(), x509.random_serial_number())
         .not_valid_before(now - timedelta(hours=1))
         .not_valid_after(now + timedelta(days=1))
-        .add_extension(x509.SubjectAlternativeName(alternative_names), False)
-        .add_extension(x509.BasicConstraints(ca=True, path_length=None), True)
-        .sign(key, hashes.SHA256())
+        .add_extension(x509.BasicConstraints(ca=is_ca, path_length=None), True)
     )
+    if alternative_names:
+        builder = builder.add_extension(x509.SubjectAlternativeName(alternative_names), False)
+    signing_key = serialization.load_pem_private_key(issuer["tls.key"], None) if issuer else key
     pem = serialization.Encoding.PEM
     return {
-        "tls.crt": certificate.public_bytes(pem),
+        "tls.crt": builder.sign(signing_key, hashes.SHA256()).public_bytes(pem),
         "tls.key": key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()),
     }
 

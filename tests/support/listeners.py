@@ -3,9 +3,10 @@
 import base64
 import contextlib
 import ipaddress
-import select
+import selectors
 import socket
 import socketserver
+import ssl
 import threading
 from urllib.parse import urlsplit
 
@@ -15,9 +16,11 @@ class _Listener(socketserver.ThreadingTCPServer):
     block_on_close = False
     request_queue_size = 128
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), None)
-        self.address = f"127.0.0.1:{self.server_address[1]}"
+    def __init__(self, ipv6=False):
+        self.address_family = socket.AF_INET6 if ipv6 else socket.AF_INET
+        super().__init__(("::1" if ipv6 else "127.0.0.1", 0), None)
+        self.port = self.server_address[1]
+        self.address = f"{'[::1]' if ipv6 else '127.0.0.1'}:{self.port}"
         self.callers = []
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
@@ -68,7 +71,7 @@ class ConnectProxy(_Listener):
     def _tunnel(self, caller, greeting):
         with socket.create_connection((self._server.hostname, self._server.port)) as server:
             caller.sendall(greeting)
-            relay(caller, server)
+            _relay(caller, server)
 
 
 class SocksProxy(ConnectProxy):
@@ -96,9 +99,45 @@ class SocksProxy(ConnectProxy):
         self._tunnel(caller, b"\5\0\0\1" + bytes(6))
 
 
-def relay(one, other):
-    while True:
-        ready = select.select([one, other], [], [])[0][0]
-        if not (data := ready.recv(65536)):
-            return
-        (other if ready is one else one).sendall(data)
+class Gateway(_Listener):
+    """Stands before a real API server, with TLS of its own or none.
+
+    `answers` are whole HTTP responses, which it gives in the server's place until they run out.
+    """
+
+    def __init__(self, connection, tls, ipv6=False):
+        self._connection, self._tls = connection, tls
+        self.answers = iter(())
+        super().__init__(ipv6)
+
+    def serve(self, caller):
+        with self._tls.wrap_socket(caller, server_side=True) if self._tls else caller as front:
+            if answer := next(self.answers, None):
+                front.recv(65536)
+                front.sendall(answer)
+                while front.recv(65536):
+                    pass
+                return
+            url = urlsplit(self._connection.server)
+            plain = socket.create_connection((url.hostname, url.port))
+            with self._connection.ssl_context().wrap_socket(plain, server_hostname=url.hostname) as server:
+                _relay(front, server)
+
+
+def _relay(one, other):
+    with selectors.DefaultSelector() as selector:
+        selector.register(one, selectors.EVENT_READ, other)
+        selector.register(other, selectors.EVENT_READ, one)
+        while True:
+            ready, _ = selector.select()[0]
+            # A TLS record may hold no data, and a read must not wait for the next.
+            ready.fileobj.setblocking(False)
+            try:
+                data = ready.fileobj.recv(65536)
+            except ssl.SSLWantReadError:
+                continue
+            finally:
+                ready.fileobj.setblocking(True)
+            if not data:
+                return
+            ready.data.sendall(data)

@@ -31,8 +31,8 @@ class Connection:
     certificate_pem: str | None = field(default=None, repr=False)
     key_pem: str | None = field(default=None, repr=False)
     plugin: CredentialPlugin | None = None
-    impersonate_user: str | None = None
-    impersonate_groups: tuple[str, ...] = ()
+    impersonation: tuple[tuple[str, str], ...] = ()
+    """The headers that name another user to act as."""
     namespace: str = "default"
     context: str = ""
 

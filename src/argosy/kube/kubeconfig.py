@@ -3,8 +3,10 @@
 import base64
 import json
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import yaml
 
@@ -85,22 +87,40 @@ def _selected(config: Obj, context: str | None) -> tuple[str, Obj, Obj, Obj]:
 def _connection(name: str, settings: Obj, cluster: Obj, user: Obj) -> Connection:
     if user.get("auth-provider"):
         raise ConfigError(f'context "{name}" uses an auth-provider; use that provider\'s exec plugin instead')
+    server, ca_pem = cluster["server"].rstrip("/"), _pem(cluster, "certificate-authority")
+    insecure = cluster.get("insecure-skip-tls-verify") is True
+    if "://" not in server and (ca_pem or insecure or _pem(user, "client-certificate")):
+        server = f"https://{server}"
+    elif "://" not in server:  # Such as `kubectl proxy`. Nobody asked for credentials to travel in the clear.
+        server, user = f"http://{server}", {key: user[key] for key in user if key.startswith("as")}
+    has_token = user.get("token") or user.get("tokenFile")
     return Connection(
-        server=cluster["server"].rstrip("/"),
-        ca_pem=_pem(cluster, "certificate-authority"),
-        insecure=cluster.get("insecure-skip-tls-verify") is True,
+        server=server,
+        ca_pem=ca_pem,
+        insecure=insecure,
         tls_server_name=_text(cluster.get("tls-server-name")),
         proxy_url=_text(cluster.get("proxy-url")),
         token=_text(user.get("token")),
         token_file=Path(user["tokenFile"]) if user.get("tokenFile") else None,
         certificate_pem=_pem(user, "client-certificate"),
         key_pem=_pem(user, "client-key"),
-        plugin=_plugin(user["exec"], cluster) if user.get("exec") else None,
-        impersonate_user=_text(user.get("as")),
-        impersonate_groups=tuple(map(str.strip, user.get("as-groups") or ())),
+        plugin=_plugin(user["exec"], cluster) if user.get("exec") and not has_token else None,
+        impersonation=tuple(_impersonation(user)),
         namespace=_text(settings.get("namespace")) or "default",
         context=str(name),
     )
+
+
+def _impersonation(user: Obj) -> Iterator[tuple[str, str]]:
+    if not (name := _text(user.get("as"))):
+        return
+    yield "Impersonate-User", name
+    if uid := _text(user.get("as-uid")):
+        yield "Impersonate-Uid", uid
+    for group in user.get("as-groups") or ():
+        yield "Impersonate-Group", group.strip()
+    for key, values in (user.get("as-user-extra") or {}).items():
+        yield from ((f"Impersonate-Extra-{quote(key, safe='')}", value.strip()) for value in values)
 
 
 def _text(value: Any) -> str | None:

@@ -110,9 +110,7 @@ def _retry_delay(response: aiohttp.ClientResponse, attempt: int) -> float | None
 
 
 def _identity(connection: Connection) -> list[tuple[str, str]]:
-    headers = [("Impersonate-Group", group) for group in connection.impersonate_groups]
-    if connection.impersonate_user:
-        headers.append(("Impersonate-User", connection.impersonate_user))
+    headers = list(connection.impersonation)
     if connection.token:
         headers.append(("Authorization", f"Bearer {connection.token}"))
     return headers

@@ -90,6 +90,12 @@ def test_each_method_is_registered_as_given(auth, config):
     assert config_of(registration(result)) == {"tlsClientConfig": {"insecure": False}, **config}
 
 
+def test_a_server_without_a_scheme_is_the_same_as_with_https():
+    bare = target(GIVEN | {"server": "eu-1.example.com:443"}, "bare")
+    assert cluster_of(registration(plan(bare))).server == f"{SERVER}:443"
+    assert reasons(plan(target(GIVEN), bare)) == ["Conflict"]
+
+
 def test_scope_and_route_reach_argocd():
     spec = GIVEN | {
         "caSecretRef": {"name": "ca", "key": "pem"},

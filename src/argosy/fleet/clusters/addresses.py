@@ -14,7 +14,9 @@ _SERVER = re.compile(rf"https://{_AUTHORITY}(/[-A-Za-z0-9._~:/]*)?")
 _PROXY = re.compile(rf"(https?|socks5)://([-A-Za-z0-9._~%!$&'()*+,;=:]+@)?{_AUTHORITY}/?")
 
 
-def check_server(url: str) -> str:
+def check_server(address: str) -> str:
+    """As a URL. Argo CD takes host:port too."""
+    url = address if "://" in address else f"https://{address}"
     if not _is_plain(url, _SERVER):
         raise ValueError("is not an API server's URL; write https://host or https://host:port, with no user")
     return url.rstrip("/")

@@ -37,6 +37,8 @@ def cluster_draft(harvest: Harvest, cluster: Registration) -> Draft | None:
         return None
     for key in (*config.unread(), *(f"{source} {key}" for key in data)):
         harvest.lose(key, "a TargetCluster has no field for it")
+    if "://" not in server:
+        harvest.remark(source, f"its server becomes https://{server}, so change Applications that name it")
     if slug(name) != name:
         harvest.remark(source, f"its name becomes {slug(name)}, so change Applications that name it")
     draft = Draft.of("TargetCluster", slug(name), source, without_none(spec))
