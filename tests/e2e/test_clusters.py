@@ -30,9 +30,9 @@ spec:
   group: cluster.x-k8s.io
   scope: Namespaced
   names: {{kind: Cluster, plural: clusters}}
-  versions: [{{name: v1beta1, served: true, storage: true, schema: {{openAPIV3Schema: {{type: object}}}}}}]
+  versions: [{{name: v1beta2, served: true, storage: true, schema: {{openAPIV3Schema: {{type: object}}}}}}]
 ---
-apiVersion: cluster.x-k8s.io/v1beta1
+apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
 metadata: {{name: eu-1, namespace: clusters, labels: {{region: europe}}}}
 ---
@@ -43,7 +43,7 @@ spec:
   namespaces: [clusters]
   secrets: {{matchExpressions: [{{key: {NAME_LABEL}, operator: Exists}}]}}
   nameFromLabel: {NAME_LABEL}
-  labelsFrom: {{apiVersion: cluster.x-k8s.io/v1beta1, kind: Cluster}}
+  labelsFrom: {{apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster}}
   labels: {{env: prod}}
 """
 
