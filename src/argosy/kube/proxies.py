@@ -70,7 +70,7 @@ class ProxyConnector(aiohttp.TCPConnector):
         try:
             tunnel = await socks.connect(host, req.url.port or 0, timeout.sock_connect)
         except (ProxyError, OSError) as failed:
-            cause = failed if isinstance(failed, OSError) else OSError(None, str(failed))
+            cause = OSError(None, getattr(failed, "strerror", None) or str(failed))
             raise aiohttp.ClientProxyConnectionError(req.connection_key, cause) from None
         _, protocol = await self._wrap_existing_connection(
             self._factory,

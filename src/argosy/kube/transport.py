@@ -1,8 +1,8 @@
 """HTTP to one API server: credentials, time limits, throttling and errors."""
 
 import asyncio
-import errno
 import os
+import socket
 import ssl
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
@@ -143,10 +143,11 @@ def _cause_of(failed: Exception) -> str:
         return f"{failed.url} is not valid; {failed.description}"
     if isinstance(failed, aiohttp.ClientConnectorError):
         return _cause_of(failed.os_error)
+    # Errors of TLS and of name resolution have numbers of their own.
     if (
         isinstance(failed, OSError)
-        and failed.errno in errno.errorcode
-        and not isinstance(failed, ssl.SSLError)
+        and failed.errno
+        and not isinstance(failed, ssl.SSLError | socket.gaierror)
     ):
         return os.strerror(failed.errno)
     return getattr(failed, "strerror", None) or type(failed).__name__
