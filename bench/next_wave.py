@@ -1,79 +1,124 @@
-"""From a wave's last healthy app to the start of the next, beside one update of the ApplicationSet.
+"""One operator with a large fleet: its memory, the cost of a rollout, and the gap between two waves.
 
-No Argo CD runs: the benchmark writes the Applications and their status. A wave has started when the
-watch shows the ApplicationSet that gives its clusters the new revision.
+The TargetClusters are real resources, and are probed: each is the hub again, under a name of its own behind a
+loopback proxy. No Argo CD runs, so the Applications and their status are simulated: the benchmark writes
+them. A wave has started when a watch shows the ApplicationSet that gives its clusters the new revision.
 """
 
 import time
 from statistics import median
+from typing import NamedTuple
 
-from argosy.core.apikinds import APPLICATION_SET
+from argosy.core.apikinds import APPLICATION_SET, SECRET
+from argosy.core.objects import encode_data
+from argosy.fleet.clusters.model import TargetCluster
 from argosy.fleet.components.store import state_in
 from bench import load
 from bench.results import Result
 from tests.support.eventually import eventually
-from tests.support.fleet import (
-    NAMESPACE,
-    compared,
-    generated,
-    large_component,
-    large_fleet_labels,
-    registered,
-)
+from tests.support.fleet import CHART, NAMESPACE, compared, component, generated, labelled
+from tests.support.listeners import ConnectProxy
 
 _WAVES = 10
+_COMPONENTS = ("mesh", "certs", "dns", "logs", "metrics")
 _SET = APPLICATION_SET.ref("mesh", NAMESPACE)
+_MEMORY_MIB = 500
+_GROWTH = 12
+
+
+class Figures(NamedTuple):
+    gaps: list[float]
+    update: float
+    processor: float
+    memory: float
 
 
 def measure(size):
-    labels = large_fleet_labels(max(size // 2, _WAVES))
-    names = list(labels)
-    waves = [{"name": f"wave-{n}", "clusters": {"names": names[n::_WAVES]}} for n in range(_WAVES)]
-    with load.bare_sandbox() as sandbox:
-        hub = sandbox.hub
-        load.apply_groups(hub, [[registered(name, **its)] for name, its in labels.items()])
-        hub.apply(large_component("mesh", labels, waves=[]))
-        load.apply_groups(hub, [[_healthy(app)] for app in _updating(hub, "all")])
-        hub.wait_ready("FleetComponent", "mesh", NAMESPACE)
-
-        hub.apply(large_component("mesh", labels, "1.1.0", waves=waves))
-        gaps = [_gap_after(sandbox, wave["name"]) for wave in waves[:-1]]
-        sandbox.operator.stop()
-        baseline = median(hub.run(_update_time(hub.client)) for _ in range(_WAVES))
-    for name, figure in (("median", median(gaps)), ("worst", max(gaps))):
-        work = f"Last healthy app to next wave, {len(labels)} clusters, {name}"
-        yield Result(work, figure * 1000, baseline * 1000, "ms", "under 1 s", figure < 1)
+    many = max(2 * size, 10 * _WAVES)
+    large, small = _run(many), _run(many // 10)
+    fleet = f"{many} TargetClusters, {len(_COMPONENTS)} components"
+    met = large.memory < _MEMORY_MIB
+    yield Result(f"Memory, {fleet}", large.memory, small.memory, "MiB", f"under {_MEMORY_MIB} MiB", met)
+    met = large.processor <= _GROWTH * small.processor
+    work = f"CPU of a rollout, {many} clusters beside {many // 10}"
+    yield Result(work, large.processor, small.processor, "s", f"at most {_GROWTH}x", met)
+    for name, gap in (("median", median(large.gaps)), ("worst", max(large.gaps))):
+        work = f"Last healthy app to next wave, {many} clusters, {name}"
+        yield Result(work, gap * 1000, large.update * 1000, "ms", "under 1 s", gap < 1)
 
 
-def _updating(hub, wave):
+def _run(count):
+    with load.bare_sandbox(audit=False) as sandbox, ConnectProxy(sandbox.hub.server) as proxy:
+        hub, operator = sandbox.hub, sandbox.operator
+        _register(hub, proxy, count)
+        load.until_settled(operator, count)
+        for name in _COMPONENTS:
+            hub.apply(_component(name, "1.0.0"))
+            load.apply_groups(hub, [[app] for app in _updated_apps(hub, name, "all")])
+            hub.wait_ready("FleetComponent", name, NAMESPACE)
+
+        before = load.cpu_seconds(operator.pid)
+        waves = [{"name": f"wave-{n}", "clusters": labelled(ring=str(n))} for n in range(_WAVES)]
+        hub.apply(_component("mesh", "1.1.0", rollout={"waves": waves}))
+        gaps = [_gap_after(hub, wave["name"]) for wave in waves[:-1]]
+        processor, memory = load.cpu_seconds(operator.pid) - before, load.resident_mib(operator.pid)
+        operator.stop()
+        return Figures(gaps, median(hub.run(_update_time(hub.client)) for _ in range(5)), processor, memory)
+
+
+def _register(hub, proxy, count):
+    token = hub.token("default", NAMESPACE)
+    hub.apply(SECRET.new("token", NAMESPACE, data=encode_data({"token": token, "ca": hub.connection.ca_pem})))
+
+    def cluster(number):
+        spec = {
+            "server": f"https://cluster-{number}.invalid",
+            "proxyURL": f"http://{proxy.address}",
+            "tlsServerName": "kubernetes.default.svc",
+            "caSecretRef": {"name": "token", "key": "ca"},
+            "auth": {"bearer": {"tokenSecretRef": {"name": "token", "key": "token"}}},
+        }
+        labels = {"ring": str(number % _WAVES)}
+        return TargetCluster.api_kind().new(f"cluster-{number}", NAMESPACE, labels=labels, spec=spec)
+
+    load.apply_groups(hub, [[cluster(number)] for number in range(count)])
+
+
+def _component(name, version, **spec):
+    values = {"clusterName": "${cluster.name}", "proxy": {"replicas": 2, "logLevel": "warn"}}
+    return component(name, source=CHART | {"targetRevision": version, "values": values}, **spec)
+
+
+def _updated_apps(hub, name, wave):
+    """The wave's Applications, synced and healthy, once the set has given them the change."""
+
     def applications():
-        state = state_in(hub.run(hub.client.get(_SET)), "mesh")
+        state = state_in(hub.get("ApplicationSet", name, NAMESPACE), name)
         return [generated(state, m) for m in state.deployed() if (m.wave, m.step) == (wave, "Updating")]
 
-    return eventually(applications)
+    apps = eventually(applications)
+    for app in apps:
+        # An owner reference needs a UID, and nothing here is deleted.
+        del app["metadata"]["ownerReferences"]
+        app["status"] = compared(app)
+    return apps
 
 
-def _healthy(app):
-    # An owner reference needs a UID, and nothing here is deleted.
-    del app["metadata"]["ownerReferences"]
-    return app | {"status": compared(app)}
-
-
-def _gap_after(sandbox, wave):
+def _gap_after(hub, wave):
     """The last app follows the others at once, so the operator is as busy as it would really be."""
-    hub = sandbox.hub
-    *others, last = map(_healthy, _updating(hub, wave))
-    version = hub.run(hub.client.get(_SET))["metadata"]["resourceVersion"]
+    *others, last = _updated_apps(hub, "mesh", wave)
     load.apply_groups(hub, [[app] for app in others])
-    return hub.run(_until_passed(hub.client, last, wave, version))
+    return hub.run(_until_passed(hub.client, last, wave))
 
 
-async def _until_passed(client, last, wave, version):
+async def _until_passed(client, last, wave):
+    version = (await client.get(_SET, metadata_only=True))["metadata"]["resourceVersion"]
     started = time.monotonic()
     await client.apply(last)
     async for _, stored in client.watch(APPLICATION_SET, version, NAMESPACE):
-        if wave in state_in(stored, "mesh").rollout.passed:
-            return time.monotonic() - started
+        seen = time.monotonic()
+        if stored["metadata"]["name"] == "mesh" and wave in state_in(stored, "mesh").rollout.passed:
+            return seen - started
     raise TimeoutError(f"{wave} did not pass")
 
 

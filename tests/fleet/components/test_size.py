@@ -1,5 +1,7 @@
-"""A rollout that would outgrow its ApplicationSet does not start."""
+"""Large fleets: a plan's cost is linear, and a rollout that would outgrow its set does not start."""
 
+import cProfile
+import pstats
 import re
 
 import pytest
@@ -53,3 +55,19 @@ def test_validate_judges_the_size_during_a_first_rollout_and_not_at_rest(monkeyp
     world, component = Snapshot(fleet().objects.values()), large_component("mesh", LABELS)
     monkeypatch.setattr(store, "MAX_SIZE", store.size_of(FLEET_COMPONENT.plan(component, world).objects[0]))
     assert [finding.reason for finding in FLEET_COMPONENT.plan(component, world).findings] == ["TooLarge"]
+
+
+def calls_of_a_plan(count, stage):
+    hub = Hub(*(registered(name, **labels) for name, labels in large_fleet_labels(count).items()))
+    hub.apply(rollout=waves())
+    if stage == "in a wave":
+        hub.health = lambda cluster, version: "Healthy" if int(cluster[-3:]) % 2 == 0 else "Progressing"
+        hub.run()
+    with cProfile.Profile() as profile:
+        hub.reconcile()
+    return pstats.Stats(profile).total_calls
+
+
+@pytest.mark.parametrize("stage", ["new", "in a wave"])
+def test_a_plan_grows_no_faster_than_the_fleet(stage):
+    assert calls_of_a_plan(300, stage) < 10 * calls_of_a_plan(30, stage)

@@ -24,7 +24,7 @@ from argosy.fleet.components.application_set import COMPONENT_LABEL
 from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.origins import Origin, origins_of
 from argosy.fleet.components.revisions import Revision, content_of
-from argosy.fleet.components.rollout.app_health import health_of
+from argosy.fleet.components.rollout.app_health import health_of, summarize
 from argosy.fleet.components.rollout.state import State
 from argosy.fleet.components.status import (
     CONDITIONS,
@@ -153,7 +153,8 @@ def matrix_of(
 
 def _row(obj: Obj, state: State, apps: Mapping[str, Obj]) -> Component:
     unreachable = set(dig(obj, "status", "unreachable", default=()))
-    statuses = cluster_statuses(state, lambda m: health_of(state, m, apps.get(m.application)), unreachable)
+    known = {name: summarize(app) for name, app in apps.items()}
+    statuses = cluster_statuses(state, lambda m: health_of(state, m, known.get(m.application)), unreachable)
     try:
         holds = holds_in(annotations_of(obj), datetime.now(UTC))
     except Blocked:
@@ -220,7 +221,7 @@ def _cell(state: State, status: ClusterStatus, holds: Holds) -> Cell:
         wave=member.wave,
         state=status.condition,
         cause=status.cause,
-        version=status.version,
+        version=health.version,
         resolved=list(health.state.revisions) if health.state.current else [],
         sync=health.state.sync if app else "",
         health=health.state.health if app else "",

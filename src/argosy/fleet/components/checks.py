@@ -180,7 +180,8 @@ def check_selection(
         return
     sizes = Counter(wave for _, wave in selected.values())
     yield from _weak_waves(spec, sizes)
-    yield from _beaten_overrides(revision, selected)
+    if len(spec.overrides) > 1:
+        yield from _beaten_overrides(revision, selected)
 
 
 def _weak_waves(spec: FleetComponentSpec, sizes: Counter[str]) -> Iterator[Finding]:

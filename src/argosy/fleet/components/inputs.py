@@ -17,6 +17,7 @@ from argosy.fleet.clusters.target import known_clusters
 from argosy.fleet.components import store
 from argosy.fleet.components.adoption import ForeignApplications
 from argosy.fleet.components.application_set import COMPONENT_LABEL, is_generated
+from argosy.fleet.components.rollout.app_health import App, summarize
 from argosy.fleet.components.rollout.state import State
 
 T = TypeVar("T")
@@ -76,18 +77,23 @@ class Inputs:
         return self._target_clusters("purging") if self.policy.deletes else set()
 
     @cached_property
-    def apps(self) -> dict[str, Obj]:
+    def apps(self) -> dict[str, App]:
         return self.applications_of(self.name)
 
-    def applications_of(self, component: str) -> dict[str, Obj]:
-        apps = self.world.list(APPLICATION, self.namespace, Selector.of({COMPONENT_LABEL: component}))
-        return {app["metadata"]["name"]: app for app in apps}
+    def applications_of(self, component: str) -> dict[str, App]:
+        selector = Selector.of({COMPONENT_LABEL: component})
+        apps = self.world.summaries(APPLICATION, self.namespace, selector, summarize)
+        return {app.obj["metadata"]["name"]: app for app in apps}
 
     def unlisted(self) -> list[Ref]:
         """The Applications to delete: ours, for which the state has no cluster any more."""
         listed, spared = {m.application for m in self.state.members.values()}, {*self.unregistering.values()}
-        ours = (app for name, app in self.apps.items() if name not in listed and is_generated(app, self.name))
-        return [ref_of(app) for app in ours if not (is_deleting(app) or server_of(app) in spared)]
+        surplus = (app for name, app in self.apps.items() if name not in listed and app.server not in spared)
+        return [
+            ref_of(app.obj)
+            for app in surplus
+            if is_generated(app.obj, self.name) and not is_deleting(app.obj)
+        ]
 
     def once(self, reading: Callable[["Inputs", str], T], key: str) -> T:
         """For a gate, which is asked for each cluster."""
@@ -106,7 +112,3 @@ def _keys_of_cluster(cluster: Obj) -> Iterator[str]:
     asked = annotations_of(cluster)
     if is_deleting(cluster) and asked.get(DELETE_WORKLOADS) == "true" and asked.get(FORCE_DELETE) != "true":
         yield "purging"
-
-
-def server_of(app: Obj) -> str:
-    return str(dig(app, "spec", "destination", "server", default=""))

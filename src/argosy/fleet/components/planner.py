@@ -1,6 +1,5 @@
 """The plan of a FleetComponent: one step of its rollout, written to its ApplicationSet."""
 
-import dataclasses
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -27,7 +26,6 @@ def plan(component: FleetComponent, world: World) -> Plan:
     if refusal := inputs.foreign.conflict():
         raise Blocked(refusal)
     step, state = Step(component, inputs), inputs.state
-    state.project = component.spec.project
     result = _plan_outcome(step) if world.offline else _plan_step(component, step)
     result.findings += [*checks.check_dependencies(component, world), *inputs.findings]
     # Offline, files that show no cluster say nothing about the selectors.
@@ -39,7 +37,8 @@ def plan(component: FleetComponent, world: World) -> Plan:
 
 def _plan_step(component: FleetComponent, step: Step) -> Plan:
     inputs, state = step.inputs, step.state
-    before = store.state_in(inputs.stored, inputs.name)
+    before = state.copy()
+    state.project = step.spec.project
     take_step(step)
     if _can_wait(before, state) and not step.has_come(after(before.record.progress_at, WRITE_PERIOD)):
         written = before
@@ -59,7 +58,7 @@ def _plan_step(component: FleetComponent, step: Step) -> Plan:
         delete=inputs.unlisted(),
         findings=list(report.findings()),
         progress=report.progress(),
-        summary=report.summary(),
+        summary=report.summary,
         status=report.status(),
         events=step.events,
         gauges=list(report.gauges()),
@@ -70,13 +69,13 @@ def _plan_step(component: FleetComponent, step: Step) -> Plan:
 def _largest_size(step: Step, before: State) -> int:
     """With every cluster in the middle of the change and in trouble, and the causes of some failures."""
     state, revision = step.state, step.rollout.revision
-    busiest = dataclasses.replace(state, members=dict(state.members))
+    busiest = state.copy()
     for name, (cluster, _) in step.selected.items():
         with suppress(RenderError):
-            layers, _, facts = state.revision(revision).place(cluster)
-            busy = replace(state.members[name], revision=revision, overrides=layers, facts=facts)
-            busy.step, busy.on_trial, busy.since, busy.troubled_since = "Updating", True, step.time, step.time
-            busiest.members[name] = busy
+            busy = busiest.members[name]
+            busy.overrides, _, busy.facts = state.revision(revision).place(cluster)
+            busy.revision, busy.step, busy.on_trial = revision, "Updating", True
+            busy.since = busy.troubled_since = step.time
     return store.largest_size(before, busiest, step.inputs.namespace) + CAUSES_KEPT * MAX_CAUSE
 
 
@@ -107,7 +106,7 @@ def _milestones(state: State) -> object:
 def _plan_outcome(step: Step) -> Plan:
     """Files have no past, so they are planned as they will be once the rollout is complete."""
     state, content, findings = step.state, content_of(step.spec), []
-    revision = revision_name(1, content)
+    revision, state.project = revision_name(1, content), step.spec.project
     state.contents, state.record.rollout = {revision: content}, RolloutState(revision, complete=True)
     for name, (cluster, wave) in step.selected.items():
         application = application_name(state.component, name)

@@ -71,6 +71,8 @@ class Revision:
         return self._changes[index]
 
     def layers(self, cluster: RegisteredCluster) -> Layers:
+        if not self._changes:
+            return ()
         candidates = (*self._by_name[None], *self._by_name.get(cluster.name, ()))
         return tuple(sorted([index for index, matches in candidates if matches(cluster)]))
 

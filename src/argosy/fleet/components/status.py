@@ -2,21 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from argosy.argocd.application_set_policy import REMEDY
 from argosy.core.findings import Finding, failure, warning
-from argosy.core.objects import Obj, dig
+from argosy.core.objects import Obj
 from argosy.core.plan import Gauge, Progress
 from argosy.core.status import bounded
 from argosy.core.text import counted, some
 from argosy.fleet.components.application_set import generator_error
 from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.model import FleetComponentStatus, Phase
-from argosy.fleet.components.revisions import version_in
 from argosy.fleet.components.rollout.app_health import AppHealth
 from argosy.fleet.components.rollout.state import ClusterState, State
 from argosy.fleet.components.rollout.step import Fail, Step
@@ -32,8 +30,7 @@ MAX_PROBLEMS = 10
 MAX_VERSIONS = 20
 
 
-@dataclass(frozen=True)
-class ClusterStatus:
+class ClusterStatus(NamedTuple):
     member: ClusterState
     health: AppHealth
     condition: Condition
@@ -42,9 +39,6 @@ class ClusterStatus:
     """Synced and healthy at the revision that is being rolled out."""
     on_target: bool
     """The same or, after a rollback, at the revision to which it returned."""
-    healthy: bool
-    """Synced and healthy at whichever version it has."""
-    version: str
 
 
 def cluster_statuses(
@@ -59,10 +53,7 @@ def cluster_statuses(
         done = health.done()
         has = member.revision if done and not member.leaving_since else None
         condition, cause = _set_aside(state, member, has == target) or _in_play(state, member, health, done)
-        healthy, version = health.state.done(), version_in(dig(health.app, "spec", default={}))
-        statuses.append(
-            ClusterStatus(member, health, condition, cause, has == revision, has == target, healthy, version)
-        )
+        statuses.append(ClusterStatus(member, health, condition, cause, has == revision, has == target))
     return sorted(statuses, key=lambda status: (CONDITIONS.index(status.condition), status.member.cluster))
 
 
@@ -70,8 +61,8 @@ def versions_of(statuses: Iterable[ClusterStatus]) -> list[Obj]:
     """What runs where, as `VersionStatus`. The commonest comes first."""
     health: dict[str, list[bool]] = defaultdict(list)
     for status in statuses:
-        if status.version:
-            health[bounded(status.version, 200)].append(status.healthy)
+        if status.health.version:
+            health[status.health.version[:200]].append(status.on_target or status.health.state.done())
     counts = sorted(health.items(), key=lambda pair: (-len(pair[1]), pair[0]))
     return [{"version": version, "clusters": len(each), "healthy": sum(each)} for version, each in counts]
 
@@ -140,6 +131,7 @@ class Report:
         self._selected = [status for status in self._statuses if status.condition != "Leaving"]
         self._waves = {wave.name: self._wave_status(wave.name) for wave in waves_of(step.spec)}
         self._healthy = [status for status in self._statuses if status.on_target]
+        self.summary = self._summary()
         ahead = (name for name, wave in self._waves.items() if not wave["passed"])
         self._wave = next(ahead, None) if step.rollout.running else None
 
@@ -189,7 +181,7 @@ class Report:
             yield failure("", problem, "fix what it names", "ApplicationSetError")
 
     def progress(self) -> Progress | None:
-        count = self.summary()
+        count = self.summary
         if self._step.wave_gate:
             return Progress(self._phase, f"{self._step.wave_gate.reason}; {count}")
         awaited = self._those("Unhealthy", "Updating", "Waiting", "Leaving")
@@ -198,7 +190,7 @@ class Report:
             return Progress("Progressing", f"Wave {self._wave}: {count}{_awaiting(behind or awaited)}")
         return Progress("Progressing", f"{count}{_awaiting(awaited)}") if awaited else None
 
-    def summary(self) -> str:
+    def _summary(self) -> str:
         versions = in_one_line(versions_of(self._healthy)) or self._version
         text = f"{len(self._healthy)} of {len(self._selected)} clusters are healthy at {versions}"
         for condition in ("Held", "Skipped"):

@@ -1,6 +1,5 @@
 """Pausing and deleting a component. Both work from the stored state, whatever the spec says by then."""
 
-from argosy.argocd.application_status import state_of
 from argosy.core.marks import is_owned_by
 from argosy.core.objects import Obj, annotations_of, dig, ref_of, without_none
 from argosy.core.plan import Event, Plan, Progress
@@ -9,7 +8,7 @@ from argosy.core.world import World
 from argosy.fleet.components import store
 from argosy.fleet.components.actions import APPROVED_REMOVALS
 from argosy.fleet.components.application_set import is_generated, would_take_workloads
-from argosy.fleet.components.inputs import Inputs, server_of
+from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.model import DEFAULT_MAX_REMOVALS
 from argosy.fleet.components.rollout.membership import drop_purgeable
 from argosy.fleet.components.status import policy_findings, removals_need_approval, unreachable_members
@@ -29,7 +28,7 @@ def while_paused(obj: Obj, world: World) -> Plan:
         member.held = True
         if not member.leaving_since:
             member.purge = member.cluster in inputs.purging
-    strays = [ref for ref in inputs.unlisted() if server_of(inputs.apps[ref.name]) not in inputs.clusters]
+    strays = [ref for ref in inputs.unlisted() if inputs.apps[ref.name].server not in inputs.clusters]
     status = without_none(dig(obj, "status", default={}) | {"unreachable": unreachable_members(inputs)})
     findings = policy_findings(inputs)
     return Plan(
@@ -46,7 +45,7 @@ def teardown(obj: Obj, world: World) -> Plan:
         return Plan(keep=[ref_of(inputs.stored)])
     if edits := list(inputs.foreign.edits()):
         return Plan(edits=edits, progress=Progress("Deleting", "Orphaning what Argosy did not make"))
-    if unsafe := [name for name, app in inputs.apps.items() if would_take_workloads(app, inputs.name)]:
+    if unsafe := [name for name, app in inputs.apps.items() if would_take_workloads(app.obj, inputs.name)]:
         message = f"Waiting for Argo CD to take the resources finalizer off {some(unsafe)}; or do so yourself"
         return Plan(progress=Progress("Deleting", message), findings=policy_findings(inputs))
     if dig(obj, "spec", "deletionPolicy") != "Delete":
@@ -78,8 +77,8 @@ def _purge(inputs: Inputs) -> Plan:
     if kept:
         message = f"Keeping the workloads on {some(kept)}: an Application of the adopted set may share them"
         plan.events.append(Event("ClustersRemoved", message, warning=True))
-    if left := [name for name, app in inputs.apps.items() if is_generated(app, inputs.name)]:
-        problem = state_of(inputs.apps[left[0]]).problem
+    if left := [name for name, app in inputs.apps.items() if is_generated(app.obj, inputs.name)]:
+        problem = inputs.apps[left[0]].state.problem
         cause = f" ({problem.message})" if problem else ""
         way_out = "if a cluster is dead, set deletionPolicy to Retain, and unregister the cluster"
         plan.progress = Progress("Deleting", f"Waiting for Argo CD to delete {some(left)}{cause}; {way_out}")

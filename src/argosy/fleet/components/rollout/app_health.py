@@ -1,14 +1,15 @@
 """What an Application proves about its cluster, and the refreshes that make Argo CD say so soon."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from argosy.argocd.application_status import REFRESH, AppState, Problem, state_of
 from argosy.core.objects import Obj, annotations_of, dig, ref_of, timestamp
 from argosy.core.plan import Edit
 from argosy.fleet.components.application_set import ASSIGNMENT, REFRESH_REQUESTED, assignment_of
-from argosy.fleet.components.revisions import sources_in
+from argosy.fleet.components.revisions import sources_in, version_in
 from argosy.fleet.components.rollout.state import ClusterState, State
 
 REFRESH_PERIOD = timedelta(seconds=15)
@@ -18,17 +19,49 @@ _CHART_VERSION = re.compile(r"v?\d+\.\d+\.\d+(-[-\w.]+)?")
 _SYNC_FAILURES = ("SyncFailed", "SyncError")
 
 
-@dataclass(frozen=True)
-class AppHealth:
+class App(NamedTuple):
+    """All that a rollout needs of an Application. The operator makes it once for each version of one."""
+
+    obj: Obj
+    """Without its sources, and with only the operation of its status."""
+    state: AppState
+    version: str
+    as_asked: bool
+    """Where a source names a commit or a chart's exact version, Argo CD has resolved it to just that."""
+
+    @property
+    def server(self) -> str:
+        return str(dig(self.obj, "spec", "destination", "server", default=""))
+
+
+def summarize(app: Obj) -> App:
+    spec, state = app.get("spec") or {}, state_of(app)
+    kept = {key: spec[key] for key in ("destination", "syncPolicy") if key in spec}
+    obj = app | {"spec": kept, "status": {"operationState": dig(app, "status", "operationState")}}
+    return App(obj, state, version_in(spec), all(map(_is_as_asked, sources_in(spec), state.revisions)))
+
+
+def _is_as_asked(source: Obj, resolved: str) -> bool:
+    asked = source.get("targetRevision", "")
+    exact = (_CHART_VERSION if "chart" in source else _COMMIT).fullmatch(asked)
+    return not exact or resolved.removeprefix("v") == asked.removeprefix("v")
+
+
+_NO_APP = App({}, state_of(None), "", as_asked=False)
+
+
+class AppHealth(NamedTuple):
     app: Obj | None
     state: AppState
+    version: str
+    as_asked: bool
     assigned: bool
     """The Application has what the rollout gave the cluster."""
     since: str
 
     def done(self, since: str = "") -> bool:
         """Synced and healthy at the intended revision, by a comparison after the change and `since`."""
-        return self.assigned and self.state.done(max(since, self.since)) and self._resolved_as_asked()
+        return self.assigned and self.state.done(max(since, self.since)) and self.as_asked
 
     @property
     def problem(self) -> Problem | None:
@@ -55,14 +88,14 @@ class AppHealth:
         unready = f" ({state.unready})" if state.unready else ""
         if state.operating:
             return f"a sync is running{unready}"
-        if not (state.current and self._compared_after("") and self._resolved_as_asked()):
+        if not (state.current and self._compared_after("") and self.as_asked):
             return "Argo CD has not compared it since the change"
         return f"it is {state.sync} and {state.health}{unready}"
 
     def out_of_reach(self) -> "AppHealth":
         """For status. Argo CD goes on showing a cluster's last known health for minutes."""
         problem = Problem("Unreachable", "the cluster does not answer; its TargetCluster says why")
-        return replace(self, state=replace(self.state, sync="Unknown", health="Unknown", problem=problem))
+        return self._replace(state=replace(self.state, sync="Unknown", health="Unknown", problem=problem))
 
     def refresh(self, now: datetime, patience: timedelta, since: str = "") -> Edit | None:
         """A sync of an earlier change may run for as long as `patience`."""
@@ -111,16 +144,8 @@ class AppHealth:
         """The last sync began before the change or the retry."""
         return bool(dig(self.app, "status", "operationState", "startedAt", default="~") < self.since)
 
-    def _resolved_as_asked(self) -> bool:
-        sources = sources_in(dig(self.app, "spec", default={}))
-        for source, resolved in zip(sources, self.state.revisions, strict=False):
-            asked = source.get("targetRevision", "")
-            exact = (_CHART_VERSION if "chart" in source else _COMMIT).fullmatch(asked)
-            if exact and resolved.removeprefix("v") != asked.removeprefix("v"):
-                return False
-        return True
 
-
-def health_of(state: State, member: ClusterState, app: Obj | None) -> AppHealth:
-    assigned = bool(member.revision) and annotations_of(app).get(ASSIGNMENT) == assignment_of(state, member)
-    return AppHealth(app, state_of(app), assigned, member.since)
+def health_of(state: State, member: ClusterState, app: App | None) -> AppHealth:
+    obj, app_state, version, as_asked = app or _NO_APP
+    assigned = bool(member.revision) and annotations_of(obj).get(ASSIGNMENT) == assignment_of(state, member)
+    return AppHealth(obj or None, app_state, version, as_asked, assigned, member.since)

@@ -1,5 +1,7 @@
 """Clusters that join, leave, or are held."""
 
+from collections.abc import Collection
+
 from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.core.objects import dig, timestamp
 from argosy.core.text import counted, some
@@ -24,9 +26,11 @@ def update_members(step: Step) -> None:
         if new_name and new_name not in members:
             member.cluster, members[new_name] = new_name, member
         member.leaving_since = member.leaving_since or step.time
+    taken = {member.application for member in members.values()}
     for name, (cluster, wave) in step.selected.items():
         if name not in members:
-            members[name] = ClusterState(name, cluster.server, _free_name(step, name), wave)
+            taken.add(application := _free_name(step, name, taken))
+            members[name] = ClusterState(name, cluster.server, application, wave)
         member = members[name]
         _update_server(step, member, cluster.server)
         member.wave, member.leaving_since, member.purge = wave, "", name in step.inputs.purging
@@ -34,13 +38,13 @@ def update_members(step: Step) -> None:
         _update_hold(step, member)
 
 
-def _free_name(step: Step, cluster: str) -> str:
+def _free_name(step: Step, cluster: str, taken: Collection[str]) -> str:
     name = application_name(step.state.component, cluster)
-    server = step.selected[cluster].cluster.server
+    server, app = step.selected[cluster].cluster.server, step.inputs.apps.get(name)
     # A cluster that had this name before may have kept the Application.
-    taken = dig(step.inputs.apps.get(name), "spec", "destination", "server", default=server) != server
-    taken = taken or any(member.application == name for member in step.state.members.values())
-    return application_name(step.state.component, f"{cluster} {server}") if taken else name
+    if name in taken or (app and app.server not in ("", server)):
+        return application_name(step.state.component, f"{cluster} {server}")
+    return name
 
 
 def _update_server(step: Step, member: ClusterState, server: str) -> None:
@@ -101,7 +105,7 @@ def drop_purgeable(inputs: Inputs) -> None:
         member for member in inputs.state.members.values() if member.purge and member.leaving_since
     ]:
         app = inputs.apps.get(member.application)
-        ready = RESOURCES_FINALIZER in dig(app, "metadata", "finalizers", default=())
+        ready = app and RESOURCES_FINALIZER in dig(app.obj, "metadata", "finalizers", default=())
         # Without the cluster's Secret, Argo CD can neither update the Application nor delete anything.
         if ready or app is None or member.server not in inputs.clusters:
             del inputs.state.members[member.cluster]

@@ -3,7 +3,8 @@
 Times are RFC 3339 in whole seconds, as Argo CD's are, and so compare as text.
 """
 
-from dataclasses import dataclass, field
+from copy import copy, deepcopy
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -108,6 +109,7 @@ class State:
     project: str = "default"
     version: str = ""
     """The stored version that it was read from."""
+    _variants: dict[tuple[str, Layers], Variant] = field(default_factory=dict, compare=False)
 
     @property
     def rollout(self) -> RolloutState:
@@ -142,7 +144,13 @@ class State:
         return revision_of(self.component, self.contents[name])
 
     def variant(self, member: ClusterState) -> Variant:
-        return self.revision(member.revision).variant(member.overrides)
+        if (key := (member.revision, member.overrides)) not in self._variants:
+            self._variants[key] = self.revision(member.revision).variant(member.overrides)
+        return self._variants[key]
+
+    def copy(self) -> "State":
+        members = {name: copy(member) for name, member in self.members.items()}
+        return replace(self, record=deepcopy(self.record), members=members, contents=dict(self.contents))
 
     def must_return(self, member: ClusterState) -> bool:
         """Whether a rollback has yet to take this cluster back."""

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
-from argosy.argocd.application_status import state_of
 from argosy.core.findings import Blocked
-from argosy.core.objects import Obj, is_deleting
-from argosy.fleet.components.inputs import Inputs, server_of
+from argosy.core.objects import is_deleting
+from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.model import FleetComponent
+from argosy.fleet.components.rollout.app_health import App
 from argosy.fleet.components.rollout.state import ClusterState
 from argosy.fleet.components.rollout.step import Answer, Fail, Pass, Step, Wait
 from argosy.fleet.components.selection import Matcher
@@ -21,14 +21,14 @@ def gate(step: Step, member: ClusterState) -> Answer:
         selects, apps = step.inputs.once(_dependency, name)
         if selects and not selects(cluster):
             return Fail(f"it depends on {name}, which does not select this cluster")
-        if not state_of(apps.get(cluster.server)).done():
+        if not (cluster.server in apps and apps[cluster.server].state.done()):
             return Wait(f"{name} is not healthy here yet")
     return Pass()
 
 
-def _dependency(inputs: Inputs, name: str) -> tuple[Matcher | None, dict[str, Obj]]:
+def _dependency(inputs: Inputs, name: str) -> tuple[Matcher | None, dict[str, App]]:
     """The component's selector, if it has a valid one, and its Applications by server."""
-    apps = {server_of(app): app for app in inputs.applications_of(name).values() if not is_deleting(app)}
+    apps = {app.server: app for app in inputs.applications_of(name).values() if not is_deleting(app.obj)}
     with suppress(Blocked):
         if component := inputs.world.resource(FleetComponent, name, inputs.namespace):
             return Matcher(component.spec.clusters), apps
