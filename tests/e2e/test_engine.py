@@ -275,6 +275,8 @@ def test_objects_of_any_shape_or_depth_hold_up_no_other(cluster):
 
     with pytest.raises(ApiError, match="nested more than 100 levels"):
         cluster.apply(xnamespace("deep", parameters=json.loads(nested(101))))
+    with pytest.raises(ApiError, match="more than 50,000 values"):
+        cluster.apply(xnamespace("wide", parameters={"list": [0] * 50_000}))
 
 
 def test_a_restart_with_nothing_changed_writes_nothing(sandbox, cluster):

@@ -1,5 +1,6 @@
 """All that a planner may know: other objects, the outcomes of effects, and the clock."""
 
+import base64
 import builtins
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -7,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum
+from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
 from argosy.core.apikinds import SECRET
@@ -15,12 +17,14 @@ from argosy.core.fields import SecretKeyRef
 from argosy.core.findings import Blocked, Field, did_you_mean, waiting
 from argosy.core.index import Indexer, keys_of
 from argosy.core.marks import SYSTEM_NAMESPACE
+from argosy.core.memos import Memos
 from argosy.core.model import Resource
-from argosy.core.objects import ApiKind, Obj, Ref, decode_data
+from argosy.core.objects import ApiKind, Obj, Ref, dig
 from argosy.core.parsing import parse
 from argosy.core.selectors import EVERYTHING, Selector
 
 R = TypeVar("R", bound=Resource)
+S = TypeVar("S")
 T = TypeVar("T")
 
 
@@ -161,6 +165,27 @@ class World(ABC):
         """`reading(self)`, which a world may remember for the rest of a plan. Do not change what it gives."""
         return reading(self)
 
+    def shared(
+        self,
+        source: Callable[["World", str], S],
+        namespace: str,
+        question: Callable[[S], T],
+        *,
+        current: bool = True,
+    ) -> T:
+        """`question(source(self, namespace))`, where the source is worked out once for all who ask.
+
+        Only another answer plans the reader again. So `question` is quick, reads no world and changes
+        nothing. `source` is a module's function, waits for no effect, and does not see an object under
+        admission. Unless it must be `current`, a costly source may lag during a burst of changes.
+        """
+        answer: T = self.memos.read(self, source, namespace, question, current)
+        return answer
+
+    @cached_property
+    def memos(self) -> Memos:
+        return Memos()
+
     def parsed(self, model: type[R], obj: Obj) -> R:
         return parse(model, obj)
 
@@ -171,12 +196,12 @@ class World(ABC):
             return f"<{ref.name}/{ref.key}>"
         if secret is None:
             raise Blocked(waiting(field, f"Secret {ref.name} does not exist in {namespace}", "create it"))
-        data = decode_data(secret)
+        data = dig(secret, "data", default={})
         if ref.key not in data:
             remedy = did_you_mean(ref.key, data, "add it")
             raise Blocked(waiting(field, f'Secret {ref.name} has no key "{ref.key}"', remedy))
         try:
-            return data[ref.key].decode()
+            return base64.b64decode(data[ref.key]).decode()
         except UnicodeDecodeError:
             problem = f'key "{ref.key}" of Secret {ref.name} is not UTF-8 text'
             raise Blocked(waiting(field, problem, "store it as text", "ReferenceInvalid")) from None

@@ -19,6 +19,7 @@ from argosy.engine.backoff import backoff
 from argosy.engine.cache.entry import version_of
 from argosy.engine.events import Recorder
 from argosy.engine.logs import log_bug
+from argosy.engine.memos import REST_PER_WORK
 from argosy.engine.queue import WorkQueue
 from argosy.engine.reconcile import Reconcile, Result, reconcile_fold
 from argosy.engine.registry import Registry
@@ -46,6 +47,7 @@ class _Subject:
     owes_status: bool = False
     repairs: int = 0
     repaired_at: float = 0
+    rests_until: float = 0
     intact: Sequence[int] = ()
 
     def wake(self, urgent: bool) -> None:
@@ -93,7 +95,7 @@ class Controller:
 
     async def _attempt(self, subject: _Subject) -> str:
         """Returns how it ended, for the metric."""
-        if rest := self._rest_from_fight(subject):
+        if rest := max(self._rest_from_fight(subject), subject.rests_until - time.monotonic()):
             self._queue.add_after(subject, rest)
             return "postponed"
         world = self._registry.world(subject, Mode.LIVE)
@@ -138,7 +140,10 @@ class Controller:
     async def _fold(self, subject: _Subject, world: LiveWorld, applier: Applier, result: Result) -> None:
         fold, namespace = subject.fold, subject.ref.namespace
         assert fold is not None
-        await reconcile_fold(fold, namespace, world, applier, result)
+        try:
+            await reconcile_fold(fold, namespace, world, applier, result)
+        finally:
+            subject.rests_until = time.monotonic() + REST_PER_WORK * result.plan_seconds
         members = [
             (ref, entry.uid)
             for member in fold.members

@@ -1,5 +1,6 @@
 """One reconcile, top to bottom: plan, finalizer, children, pruning, status."""
 
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -37,6 +38,8 @@ class Result:
     events: list[Event] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     writes: int = 0
+    plan_seconds: float = 0
+    """The processor time of a fold's plan."""
     plan: Plan | None = None
     """None if Argosy is done with the resource."""
     reported: Obj | None = None
@@ -173,8 +176,11 @@ class Reconcile:
 async def reconcile_fold(
     fold: Fold, namespace: str, world: LiveWorld, applier: Applier, result: Result
 ) -> None:
-    ref = fold.ref(namespace)
-    result.plan = guarded(lambda: world.read(lambda world: fold.plan(namespace, world)), ref)
+    ref, started = fold.ref(namespace), time.thread_time()
+    try:
+        result.plan = guarded(lambda: world.read(lambda world: fold.plan(namespace, world)), ref)
+    finally:
+        result.plan_seconds = time.thread_time() - started
     await carry_out(result.plan, ref, applier, result, manager=fold_manager(fold.name))
 
 

@@ -42,6 +42,7 @@ class LiveWorld(World):
         self.cache = cache
         self.candidate: Obj | None = None
         """An object under admission, which reads show in place of the stored one."""
+        self.awaits_effects = True
         self.seen_absent: set[Ref] = set()
         self._reader = reader
         self._kinds = kinds
@@ -164,7 +165,7 @@ class LiveWorld(World):
             raise NotYetKnown  # It may rest on a wrong absence.
         self.record(effect)
         outcome = self.cache.effects.outcome(effect)
-        if outcome is None and wait:
+        if outcome is None and wait and self.awaits_effects:
             self.cache.reads.miss(self._reader, effect)
             self._count_miss()
         return outcome or Outcome()

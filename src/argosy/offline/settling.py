@@ -19,6 +19,7 @@ MAX_DEPTH = 10
 """How many generations of resources one resource may lead to."""
 MAX_MADE_RESOURCES = 100_000
 _MAX_PASSES = 20
+_BUGS = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError)
 
 
 class Owned(NamedTuple):
@@ -59,7 +60,7 @@ class Settling:
         self._enqueue(sorted(resources, key=lambda ref: (position[ref.api_kind], ref)))
         for ref in objects:
             self._lay(ref, None)
-        while self._queue:
+        while self._queue or self._enqueue_outdated():
             self._queued.remove(planner := self._queue.popleft())
             self._passes[planner] += 1
             if self._passes[planner] <= _MAX_PASSES:
@@ -84,7 +85,7 @@ class Settling:
             if self.is_fold(planner):
                 return self._folds[planner.api_kind].plan(planner.namespace, self.world)
             return self._plan_resource(planner, self.kinds[planner.api_kind])
-        except (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError) as bug:
+        except _BUGS as bug:
             problem = f"Argosy failed to plan this ({type(bug).__name__})"
             return Plan(findings=[error("", problem, "report it, with these files", "InternalError")])
 
@@ -132,8 +133,9 @@ class Settling:
         ]
         for ref in dropped:
             del self.children[ref]
-        for patch in before.patches:
-            self.patches[patch.ref].pop(planner, None)
+        # One that stays keeps its place, or two plugins would swap their containers without end.
+        for ref in {patch.ref for patch in before.patches} - {patch.ref for patch in plan.patches}:
+            self.patches[ref].pop(planner, None)
         return [*dropped, *(patch.ref for patch in before.patches)]
 
     def _is_taken(self, ref: Ref, planner: Ref) -> bool:
@@ -193,6 +195,14 @@ class Settling:
     def _folds_of(self, member: Ref) -> list[Ref]:
         folds = (fold for fold in self._folds.values() if member.api_kind in fold.members)
         return [fold.ref(member.namespace) for fold in folds]
+
+    def _enqueue_outdated(self) -> bool:
+        """Last of all, so that one more shared reading serves for any number of changes."""
+        try:
+            self._enqueue(sorted(self.world.outdated_readers()))
+        except _BUGS:
+            self._enqueue(sorted(self.plans))  # Those whom it concerns report it.
+        return bool(self._queue)
 
     def _enqueue(self, planners: Iterable[Ref]) -> None:
         for planner in planners:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from argosy.core.apikinds import CRD
 from argosy.core.effects import Effect, Outcome
 from argosy.core.index import Index, Indexer, Scope, label_anchors
+from argosy.core.memos import Memo, Memos, Pick, Question, Source
 from argosy.core.model import Resource
 from argosy.core.objects import ApiKind, Obj, Ref, dig, labels_of, ref_of
 from argosy.core.selectors import EVERYTHING, Selector
@@ -24,6 +25,54 @@ class _Listing(NamedTuple):
     readers: _Readers
 
 
+class _BenchMemos(Memos):
+    """A memo reads under a reference of its own. Its readers are due only once their answers differ."""
+
+    def __init__(self) -> None:
+        self._memos: dict[Ref, Memo] = {}
+        self._readers: dict[Pick, Ref] = {}
+        self._stale: set[Ref] = set()
+        self._changed: set[Ref] = set()
+
+    def read(
+        self, world: "Workbench", source: Source, namespace: str, question: Question, current: bool
+    ) -> Any:
+        ref = ApiKind(source.__module__, source.__qualname__).ref("", namespace)
+        if ref not in self._memos:
+            self._memos[ref] = Memo(source, namespace)
+            self._stale.add(ref)
+        memo = self._refreshed(ref, world)
+        pick = Pick(memo, question, memo.answer(question))
+        if world.reader:
+            memo.picks[pick], self._readers[pick] = None, world.reader
+        assert pick.answer
+        return pick.answer.unwrap()
+
+    def take(self, readers: set[Ref]) -> set[Ref]:
+        """Notes that the memos among these readers are stale, and returns the others."""
+        memos = {reader for reader in readers if reader in self._memos}
+        self._stale |= memos
+        self._changed |= memos
+        return readers - memos
+
+    def outdated(self, world: "Workbench") -> set[Ref]:
+        changed, self._changed = self._changed, set()
+        picks = [pick for ref in sorted(changed) for pick in self._refreshed(ref, world).outdated_picks()]
+        for pick in picks:
+            pick.drop()
+        return {self._readers.pop(pick) for pick in picks}
+
+    def _refreshed(self, ref: Ref, world: "Workbench") -> Memo:
+        if ref in self._stale:
+            reader, world.reader, world.memos = world.reader, ref, Memos()
+            try:
+                self._memos[ref].result = self._memos[ref].result_in(world)
+            finally:
+                world.reader, world.memos = reader, self
+            self._stale.remove(ref)
+        return self._memos[ref]
+
+
 class Workbench(World):
     def __init__(self, base: World) -> None:
         self.base = base
@@ -31,6 +80,7 @@ class Workbench(World):
         self.apis: dict[ApiKind, Api] = {}
         self.reader: Ref | None = None
         """Whose reads are being recorded."""
+        self.memos = self._memos = _BenchMemos()
         self._laid: dict[ApiKind, dict[Ref, Obj | None]] = {CRD: {}}
         self._deferred: dict[ApiKind, dict[Ref, _Maker]] = defaultdict(dict)
         self._remembered: dict[object, Any] = {}
@@ -56,7 +106,11 @@ class Workbench(World):
                 readers |= self._lookers.get((ref.api_kind, indexer, scope), set())
                 if indexer is label_anchors:
                     readers |= self._drop_listings(ref.api_kind, scope, before, obj)
-        return {reader for reader in readers if reader is not None}
+        return self._memos.take({reader for reader in readers if reader is not None})
+
+    def outdated_readers(self) -> set[Ref]:
+        """Those whom a shared reading would answer otherwise by now. `put` leaves them out."""
+        return self._memos.outdated(self)
 
     def put_lazily(self, ref: Ref, make: _Maker) -> set[Ref]:
         """As `put`, but the object is not made until its kind is first read. Most kinds never are."""

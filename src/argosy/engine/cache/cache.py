@@ -7,6 +7,7 @@ from typing import Any
 from argosy.core.apikinds import CRD
 from argosy.core.effects import Effect
 from argosy.core.kind import View
+from argosy.core.memos import Pick
 from argosy.core.objects import ApiKind, Obj, Ref, is_deleting, ref_of
 from argosy.core.world import NotYetKnown
 from argosy.engine.backoff import backoff
@@ -25,7 +26,7 @@ class Cache:
     def __init__(self, client: Client, tasks: asyncio.TaskGroup, views: Iterable[View]) -> None:
         self.client = client
         self.reads = Reads(self._unread)
-        self.effects = EffectRunner(self._spawn, self.reads.arrived)
+        self.effects = EffectRunner(self.spawn, self.reads.arrived)
         self._tasks = tasks
         self._views = {view.api_kind: view for view in views}
         self._watches: dict[ApiKind, tuple[Watch, asyncio.Task[None]]] = {}
@@ -56,7 +57,7 @@ class Cache:
         if (entries := store.answer(read)) is None:
             if read not in self._fetching:
                 self._fetching[read] = None
-                self._spawn(self._fetch_for_readers(read))
+                self.spawn(self._fetch_for_readers(read))
             if failed := self._fetching[read]:
                 raise failed
             self.reads.miss(reader, read)
@@ -93,9 +94,9 @@ class Cache:
 
     def _start(self, store: Store) -> None:
         watch = Watch(self.client, store, lambda: self.reads.changed([store.api_kind]))
-        self._watches[store.api_kind] = (watch, self._spawn(watch.run()))
+        self._watches[store.api_kind] = (watch, self.spawn(watch.run()))
 
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """While the operator stops, nothing starts, and so the read stays unanswered."""
         try:
             return self._tasks.create_task(work)
@@ -114,3 +115,5 @@ class Cache:
             self.watch(read.api_kind).store.forget(read)
         elif isinstance(read, Effect):
             self.effects.forget(read)
+        elif isinstance(read, Pick):
+            read.drop()

@@ -22,6 +22,8 @@ TIMEOUT_SECONDS = 10
 MAX_REQUEST_BYTES = 8 << 20
 
 MAX_NESTING = 100
+# pydantic and libyaml take a whole spec in one call, which nothing interrupts.
+MAX_VALUES = 50_000
 
 _ANSWER_SECONDS = TIMEOUT_SECONDS - 1
 _MAX_LISTED = 50
@@ -52,8 +54,8 @@ class Admission:
         kind = self._registry.kinds.get(api_kind_of(obj))
         if kind is None:
             return _denial(503, "this replica of Argosy does not know the kind yet; try again")
-        if _is_deeper_than(MAX_NESTING, obj.get("spec")):
-            return _denial(400, f"spec: is nested more than {MAX_NESTING} levels deep; flatten it")
+        if excess := _excess(obj.get("spec")):
+            return _denial(400, f"spec: {excess}")
 
         async def plan_in(world: LiveWorld) -> Plan:
             world.candidate, world.previous = obj, previous
@@ -71,11 +73,16 @@ class Admission:
             waiter.close()
 
 
-def _is_deeper_than(levels: int, value: object) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    members = value.values() if isinstance(value, dict) else value
-    return levels == 0 or any(_is_deeper_than(levels - 1, member) for member in members)
+def _excess(spec: object) -> str | None:
+    level, values = [spec], 0
+    for _ in range(MAX_NESTING + 1):
+        parts = [part for part in level if isinstance(part, dict | list)]
+        if not parts:
+            return None
+        if (values := values + sum(map(len, parts))) > MAX_VALUES:
+            return f"holds more than {MAX_VALUES:,} values; split it"
+        level = [member for part in parts for member in (part.values() if isinstance(part, dict) else part)]
+    return f"is nested more than {MAX_NESTING} levels deep; flatten it"
 
 
 def _verdict(findings: list[Finding]) -> Obj:
