@@ -17,6 +17,8 @@ ENTRY_FIELDS = {
 """Each aspect of a kind, by its name in a key of its own, and its name in an entry of that map."""
 ASPECTS = {field: aspect for aspect, field in ENTRY_FIELDS.items()}
 
+_MAX_NAME = 253
+
 
 class Kinds(NamedTuple):
     """A group and a kind, either of which may hold `*`."""
@@ -69,7 +71,8 @@ def _globs_overlap(one: str, other: str) -> bool:
     if "*" not in one + other:
         return one == other
     if "*" not in one or "*" not in other:
-        return fnmatchcase(one, other) or fnmatchcase(other, one)
+        # Others' entries may be any text, and fnmatch is quadratic in the number of `[`.
+        return len(one + other) <= 2 * _MAX_NAME and (fnmatchcase(one, other) or fnmatchcase(other, one))
     # Between its first and last star, each has room for all that the other asks for.
     start, longer_start = sorted((glob.partition("*")[0] for glob in (one, other)), key=len)
     end, longer_end = sorted((glob.rpartition("*")[2] for glob in (one, other)), key=len)

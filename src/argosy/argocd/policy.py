@@ -1,5 +1,6 @@
 """Lines of Argo CD's RBAC policy. One malformed line breaks the whole policy, so none is made by hand."""
 
+import math
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -35,7 +36,8 @@ _ACTIONS = {
 }
 _ON_PARTS = re.compile(r"(action|update|delete)/.+")
 _IN_PROJECT = ("applications", "applicationsets", "logs", "exec")
-_FIELD = re.compile(r'\s*+(?:"((?:[^"]|"")*)"|([^",]*))(,|$)')
+_FIELD = re.compile(r'\s*+(?:"((?:[^"]++|"")*+)"|([^",]*+))(,|$)')
+_CLASS = re.compile(r"\[[^\]]*+\]?")
 
 
 class PolicyLine(NamedTuple):
@@ -111,7 +113,7 @@ def resource_fault(resource: str) -> tuple[str, str] | None:
 def action_fault(resource: str, action: str) -> tuple[str, str] | None:
     resources = _matching(resource)
     known = list(dict.fromkeys(name for each in resources for name in _ACTIONS.get(each, _CRUD)))
-    if "applications" in resources and (_ON_PARTS.fullmatch(action) or fnmatchcase("action/", action)):
+    if "applications" in resources and (_ON_PARTS.fullmatch(action) or _matches("action/", action)):
         return None
     if not resources or any(_may_match(name, action) for name in known):
         return None
@@ -131,4 +133,18 @@ def _matching(resource: str) -> list[str]:
 
 def _may_match(word: str, glob: str) -> bool:
     """Alternatives in braces get the benefit of the doubt."""
-    return "{" in glob or fnmatchcase(word, glob)
+    return "{" in glob or _matches(word, glob)
+
+
+def _matches(word: str, glob: str) -> bool:
+    """fnmatch looks for the end of each `[` anew, so it gets only a glob that is short enough to match."""
+    if not any(special in glob for special in "*?["):
+        return word == glob
+    return _shortest_match(glob) <= len(word) and fnmatchcase(word, glob)
+
+
+@lru_cache(maxsize=4)
+def _shortest_match(glob: str) -> float:
+    """Argo CD matches nothing with a `[` that is not closed."""
+    is_open = glob.rfind("[") > glob.rfind("]")
+    return math.inf if is_open else len(_CLASS.sub("?", glob).replace("*", ""))

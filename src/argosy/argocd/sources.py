@@ -29,7 +29,7 @@ _KUSTOMIZE_MODIFIERS = {
 def checked_repo_url(url: str) -> str:
     if not url or len(url) > 2048 or re.search(r"[\x00-\x20\x7f]", url):
         raise ValueError("is not a URL; write it like https://git.example.com/team/app.git")
-    if re.match(r"https?://[^/]*@|[a-z]+://[^/]*:[^/]*@", without_user_name(url), re.IGNORECASE):
+    if re.match(r"https?://[^/]*@|[a-z]+://[^/:]*:[^/]*@", without_user_name(url), re.IGNORECASE):
         raise ValueError("holds credentials; remove all up to the @, and give them in a Repository")
     return url
 

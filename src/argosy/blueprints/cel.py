@@ -2,7 +2,7 @@
 
 The runtime walks a map in an order that changes from one process to the next, and limits the number of
 iterations but not the size of values. So before an expression is compiled, each loop gets a call in front
-that sorts a map's keys and charges a budget, and the two functions that can multiply a size are replaced.
+that sorts a map's keys and charges a budget, and functions that can multiply a cost are replaced.
 """
 
 import math
@@ -16,15 +16,18 @@ from typing import Any
 from argosy.blueprints.limits import MAX_COST, MAX_LOOP_ITEMS
 from argosy.core.objects import timestamp
 
+# Text that is never closed reaches to the end, or the search would start again at each quote in it.
 TEXT_OR_COMMENT = (
-    r"""(?<!\w)[bB]?[rR](?:"{3}.*?"{3}|'{3}.*?'{3}|"[^"\n]*"|'[^'\n]*')"""
-    r"""|"{3}(?:\\.|[^\\])*?"{3}|'{3}(?:\\.|[^\\])*?'{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|//[^\n]*"""
+    r"""(?<!\w)[bB]?[rR](?:"{3}.*?(?:"{3}|\Z)|'{3}.*?(?:'{3}|\Z)|"[^"\n]*"?|'[^'\n]*'?)"""
+    r"""|"{3}(?:\\.|[^\\])*?(?:"{3}|\\?\Z)|'{3}(?:\\.|[^\\])*?(?:'{3}|\\?\Z)"""
+    r"""|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?|//[^\n]*"""
 )
 _GUARDS = [
     (r"\.\s*(?:map|filter|all|exists|exists_one|join|distinct|flatten|sortBy)\s*\(", r"._items()\g<0>"),
     (r"\.\s*opt(?:Flat)?Map\s*\(", r".optMap(_v, [_v]._items()[0])\g<0>"),
     (r"\.\s*(?:format|split)\s*\(", r"._text()\g<0>"),
     (r"\.\s*replace\s*\(", "._replace("),
+    (r"\.\s*contains\s*\(", "._contains("),
     (r"\blists\s*\.\s*range\s*\(", "_range("),
 ]
 
@@ -144,6 +147,7 @@ def _environment(variables: tuple[str, ...]) -> Any:
             declared(_items, [cel.Type.LIST], [cel.Type.MAP]),
             declared(_text, [text]),
             declared(_replace, [text, text, text], [text, text, text, whole]),
+            declared(_contains, [text, text]),
             declared(_range, [whole], is_member=False),
         ],
     )
@@ -171,6 +175,11 @@ def _text(text: str) -> str:
 def _replace(text: str, old: str, new: str, count: int = -1) -> str:
     _budget.get().charge(len(text) + text.count(old) * len(new))
     return text.replace(old, new, count)
+
+
+def _contains(text: str, part: str) -> bool:
+    """Python's search is linear, and the runtime's is not."""
+    return part in text
 
 
 def _range(count: int) -> list[int]:

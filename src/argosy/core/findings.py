@@ -10,6 +10,9 @@ from enum import Enum
 FieldPath = tuple[str | int, ...]
 Field = str | FieldPath
 
+# Of two characters. difflib needs about 0.1 s for as many.
+_MAX_COMPARISONS = 1_000_000
+
 
 class Severity(Enum):
     """How each is treated:
@@ -97,8 +100,32 @@ def warning(field: Field, problem: str, remedy: str, reason: str = "Advice") -> 
     return Finding(Severity.WARNING, path_of(field), problem, remedy, reason)
 
 
+class Hints:
+    """Names the closest of the known words, in any letter case.
+
+    Where users write both the words and the mistakes, one of these serves all the mistakes: it gives up
+    on comparing once that has cost about as much as one large list.
+    """
+
+    def __init__(self, known: Iterable[str]) -> None:
+        self._by_lower = {word.lower(): word for word in known}
+        self._characters = sum(map(len, self._by_lower))
+        self._comparisons_left = _MAX_COMPARISONS
+
+    def closest(self, word: str) -> str | None:
+        word = word[:100].lower()
+        cost = (len(word) + 1) * self._characters
+        if word in self._by_lower or cost > self._comparisons_left:
+            return self._by_lower.get(word)
+        self._comparisons_left -= cost
+        closest = difflib.get_close_matches(word, self._by_lower, n=1, cutoff=0.7)
+        return self._by_lower[closest[0]] if closest else None
+
+    def remedy(self, word: str, otherwise: str) -> str:
+        closest = self.closest(word)
+        return otherwise if closest is None else f'did you mean "{closest}"?'
+
+
 def did_you_mean(word: str, known: Iterable[str], otherwise: str) -> str:
     """A remedy that names the closest of the known words, in any letter case."""
-    by_lower = {candidate.lower(): candidate for candidate in known}
-    closest = difflib.get_close_matches(word[:100].lower(), by_lower, n=1, cutoff=0.7)
-    return f'did you mean "{by_lower[closest[0]]}"?' if closest else otherwise
+    return Hints(known).remedy(word, otherwise)

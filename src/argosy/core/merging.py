@@ -1,5 +1,6 @@
 """The four ways in which one JSON value is laid over another. None changes its arguments."""
 
+from collections import defaultdict
 from typing import Any
 
 _APPLY_KEYS = {
@@ -57,17 +58,30 @@ def _with_whole_lists(base: Any, patch: Any, field: str) -> Any:
 
 
 def _merge_entries(base: list[Any], patch: list[Any], field: str) -> list[Any]:
-    merged = list(base)
-    for entry in patch:
+    merged = dict(enumerate(base))
+    places: dict[tuple[str, str], dict[int, None]] = defaultdict(dict)
+
+    def identities(entry: Any) -> list[tuple[str, str]]:
         given = _as_map(entry)
-        key = next((key for key in _MERGE_KEYS[field] if given.get(key) is not None), None)
-        same = (i for i, old in enumerate(merged) if key and _as_map(old).get(key) == given[key])
-        index = next(same, len(merged))
-        old = merged[index] if index < len(merged) else None
+        return [(key, repr(given[key])) for key in _MERGE_KEYS[field] if given.get(key) is not None]
+
+    for place, entry in merged.items():
+        for identity in identities(entry):
+            places[identity][place] = None
+    for free, entry in enumerate(patch, len(base)):
+        place = next((place for identity in identities(entry)[:1] for place in places[identity]), free)
+        old, before = merged.get(place), set(identities(merged.get(place)))
         if field in ("env", "volumes") and _sources(entry) - _sources(old):
             old = None  # It can have only one source, so a new one replaces the old.
-        merged[index : index + 1] = [] if given.get("$patch") == "delete" else [strategic_merge(old, entry)]
-    return merged
+        merged[place] = strategic_merge(old, entry)
+        if _as_map(entry).get("$patch") == "delete":
+            del merged[place]
+        after = identities(merged.get(place))
+        for identity in before.difference(after):
+            del places[identity][place]
+        for identity in after:
+            places[identity][place] = None
+    return list(merged.values())
 
 
 def _sources(entry: Any) -> set[str]:

@@ -14,6 +14,8 @@ M = TypeVar("M", bound=BaseModel)
 
 QUOTE_IT = "put it in quotes"
 
+# pydantic lists them in one call, which nothing interrupts.
+_MAX_MISTAKES = 2000
 _EXPECTED = {
     "bool_type": "true or false",
     "dict_type": "a map",
@@ -39,6 +41,10 @@ def parse(model: type[M], obj: Obj) -> M:
     try:
         return model.model_validate(obj)
     except ValidationError as invalid:
+        if (count := invalid.error_count()) > _MAX_MISTAKES:
+            raise Blocked(
+                error("", f"has {count:,} mistakes", "check the shape of its longest list")
+            ) from None
         by_path: dict[FieldPath, Finding] = {}
         for details in invalid.errors(include_url=False):
             path = _written_path(obj, details)

@@ -5,10 +5,14 @@ publish is then often not the one that they accept.
 """
 
 import base64
+from dataclasses import dataclass, field
+from typing import ClassVar
 
 from argosy.argocd.settings_keys import ARGOCD_SECRET
 from argosy.argocd.workloads import SERVER
 from argosy.core.apikinds import SECRET
+from argosy.core.effects import Effect
+from argosy.core.findings import Blocked, waiting
 from argosy.core.marks import is_owned_by
 from argosy.core.objects import Obj, decode_data, encode_data, ref_of, timestamp
 from argosy.core.plan import Child, Edit, Plan
@@ -46,10 +50,28 @@ def _servers_would_race(context: Context) -> bool:
     )
 
 
-def _storing(context: Context, settings: Obj, password: bytes) -> Edit:
-    import bcrypt
+@dataclass(frozen=True)
+class _Hash(Effect[bytes]):
+    """bcrypt is slow on purpose, so it runs off the event loop."""
 
-    hashed = bcrypt.hashpw(password[:72], bcrypt.gensalt(_BCRYPT_COST, b"2a"))
-    data = encode_data({"admin.password": hashed, "admin.passwordMtime": timestamp(context.world.now)})
+    password: bytes = field(repr=False)
+
+    remote: ClassVar[bool] = False
+
+    async def run(self) -> bytes:
+        import asyncio
+
+        import bcrypt
+
+        return await asyncio.to_thread(bcrypt.hashpw, self.password[:72], bcrypt.gensalt(_BCRYPT_COST, b"2a"))
+
+
+def _storing(context: Context, settings: Obj, password: bytes) -> Edit:
+    outcome = context.world.outcome(_Hash(password))
+    if outcome.value is None:
+        raise Blocked(
+            waiting("", f"the first password is not hashed: {outcome.error}", "it is tried again soon")
+        )
+    data = encode_data({"admin.password": outcome.value, "admin.passwordMtime": timestamp(context.world.now)})
     unchanged = {"resourceVersion": settings["metadata"].get("resourceVersion")}
     return Edit(ref_of(settings), {"metadata": unchanged, "data": data})

@@ -5,7 +5,7 @@ from typing import Any
 
 from argosy.argocd.pod_security import RESTRICTED_CONTAINER, containers_of, entries, shortfall, violations
 from argosy.argocd.workloads import NAME_LABEL, PART_OF
-from argosy.core.findings import FieldPath, Finding, did_you_mean, error, warning
+from argosy.core.findings import FieldPath, Finding, Hints, did_you_mean, error, warning
 from argosy.core.marks import GROUP
 from argosy.core.merging import deep_merge, strategic_merge
 from argosy.core.objects import Obj, dig
@@ -64,12 +64,13 @@ def pod_findings(context: Context, path: FieldPath, obj: Obj, before: Obj | None
 def unknown_volumes(path: FieldPath, obj: Obj) -> Iterator[Finding]:
     """Only a warning, as another tool may add the volume to the live workload."""
     pod = dig(obj, *_POD)
-    volumes = [str(volume.get("name")) for volume in entries(dig(pod, "volumes"))]
+    volumes = {str(volume.get("name")) for volume in entries(dig(pod, "volumes"))}
+    hints = Hints(sorted(volumes))
     for container in containers_of(pod):
         for name in (str(mount.get("name")) for mount in entries(container.get("volumeMounts"))):
             if name not in volumes:
                 problem = f'container {container.get("name")} mounts "{name}", which is not among its volumes'
-                yield warning(path, problem, did_you_mean(name, volumes, "add it"), "UnknownVolume")
+                yield warning(path, problem, hints.remedy(name, "add it"), "UnknownVolume")
 
 
 def _violations(workload: Obj | None) -> Iterator[str]:
@@ -78,9 +79,9 @@ def _violations(workload: Obj | None) -> Iterator[str]:
 
 def _patched(obj: Obj, patch: Obj) -> Obj:
     patched: Obj = strategic_merge(obj, patch)
-    known = [container.get("name") for container in containers_of(dig(obj, *_POD))]
+    known = {str(container.get("name")) for container in containers_of(dig(obj, *_POD))}
     for container in containers_of(dig(patched, *_POD)):
-        if container.get("name") not in known:
+        if str(container.get("name")) not in known:
             container["securityContext"] = deep_merge(
                 RESTRICTED_CONTAINER, container.get("securityContext", {})
             )
@@ -139,7 +140,7 @@ def _consequences(context: Context, before: Obj, after: Obj, path: FieldPath) ->
 
 
 def _workload_consequences(before: Obj, after: Obj, path: FieldPath) -> Iterator[Finding]:
-    names = ", ".join(str(known.get("name")) for known in containers_of(dig(before, *_POD)))
+    names = ", ".join(str(known.get("name")) for known in containers_of(dig(before, *_POD))[:10])
     for container in containers_of(dig(after, *_POD)):
         if not container.get("image"):
             remedy = f"give a new container one, or name one of {names}"
