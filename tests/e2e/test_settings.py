@@ -9,6 +9,7 @@ from argosy.core.apikinds import APP_PROJECT, CONFIG_MAP, CRD
 from argosy.core.marks import ADOPT, GROUP
 from argosy.core.objects import annotations_of, dig, is_deleting
 from argosy.core.status import condition_of
+from argosy.instances.first_password import INITIAL_PASSWORD_SECRET
 from argosy.offline.evaluation import evaluate_objects
 from argosy.sandbox import programs
 from tests.support.cluster import run_program
@@ -267,6 +268,7 @@ def test_a_local_account_can_do_just_what_its_rbac_says(cluster, namespace):
     hashed = run_program(programs.argocd(), "account", "bcrypt", "--password=releaser-password").stdout
     rule = {"resource": "applications", "actions": ["get", "sync"], "objects": ["default/widget"]}
     accounts = {"releaser": {"passwordHashSecretRef": ref("hash", "releaser")}}
+    accounts["admin"] = {"capabilities": ["apiKey"]}
     rbac = {"roles": {"release": {"rules": [rule], "subjects": ["releaser"]}}}
     cluster.apply(
         secret("releaser", namespace, hash=hashed), config("people", namespace, accounts=accounts, rbac=rbac)
@@ -280,6 +282,8 @@ def test_a_local_account_can_do_just_what_its_rbac_says(cluster, namespace):
 
     assert [can("sync", "widget"), can("sync", "other"), can("delete", "widget")] == ["yes", "no", "no"]
     assert "permission denied" in argocd("proj", "create", "mine", check=False).stderr
+    admin = cluster.argocd(namespace, "admin", cluster.secret(INITIAL_PASSWORD_SECRET, namespace)["password"])
+    assert admin("account", "generate-token").stdout.count(".") == 2
 
 
 @both

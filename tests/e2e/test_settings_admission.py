@@ -20,6 +20,7 @@ from tests.settings.everything import EVERYTHING, SECRET_VALUES
 from tests.settings.mistakes import MISTAKES, PASSWORD
 from tests.support.cluster import run_program
 from tests.support.instances import instance
+from tests.support.samples import SAMPLES
 from tests.support.settings import Install, config, health_check, repository, secret
 
 pytestmark = pytest.mark.sandbox(pods=False)
@@ -168,3 +169,33 @@ def test_a_script_gives_here_what_it_gives_in_argocd(cluster, tmp_path, script, 
     theirs = run_program(programs.argocd(), *command, "--argocd-cm-path", tmp_path / "cm")
 
     assert theirs.stdout.splitlines() == [f"STATUS: {ours.status}", f"MESSAGE: {ours.message}"]
+
+
+def test_argocd_finds_the_check_for_a_kind_in_lower_case(tmp_path):
+    data = Install(health_check(kind="postgresql", lua='return {status = "Suspended"}')).fold().data()
+    (tmp_path / "cm").write_text(to_yaml(CONFIG_MAP.new("argocd-cm", labels=PART_OF, data=data)))
+    (tmp_path / "obj").write_text(to_yaml({"apiVersion": "example.com/v1", "kind": "postgresql"}))
+
+    command = ["admin", "settings", "resource-overrides", "health", tmp_path / "obj"]
+    theirs = run_program(programs.argocd(), *command, "--argocd-cm-path", tmp_path / "cm")
+
+    assert "STATUS: Suspended" in theirs.stdout
+
+
+def reconciles(sandbox, kind):
+    samples = re.findall(rf'argosy_reconciles_total{{kind="{kind}",.*}} (\S+)', sandbox.operator.metrics())
+    return sum(map(float, samples))
+
+
+def test_one_edit_among_many_settings_reconciles_no_other(sandbox, cluster, everything):
+    kinds, count = ("ArgoCDConfig", "CustomHealthCheck", "Repository"), 25
+    resources = [SAMPLES[kind].make(number, 1)[0] for kind in kinds for number in range(count)]
+    for obj in cluster.apply(secret(password="a-password"), resources)[1:]:
+        cluster.wait_ready(obj["kind"], obj["metadata"]["name"], "argocd")
+    before = sum(reconciles(sandbox, kind) for kind in kinds)
+
+    cluster.apply(SAMPLES["ArgoCDConfig"].make(0, 2))
+    cluster.wait_ready("ArgoCDConfig", "robot-0", "argocd")
+
+    assert cluster.get(CONFIG_MAP, "argocd-cm", "argocd")["data"]["accounts.robot-0.enabled"] == "false"
+    assert 0 < sum(reconciles(sandbox, kind) for kind in kinds) - before < count

@@ -99,7 +99,8 @@ _HEALTH = {
     "expects-ready": (expecting("return {}", status="Ready"), "spec.tests[0].expect.status", "Healthy"),
     "group-with-version": (health_check(group="example.com/v1"), "spec.group", "no version"),
     "version-as-group": (health_check(group="v1"), "spec.group", "core group"),
-    "plural-kind": (health_check(kind="widgets"), "spec.kind", "Deployment"),
+    "kind-with-group": (health_check(kind="Widget.example.com"), "spec.kind", "Deployment"),
+    "kind-all": (health_check(group="", kind="all"), "spec.kind", "every kind"),
 }
 _ACCESS = {
     "url-without-scheme": (config(url="argocd.example.com"), "spec.url", "https://"),
@@ -111,7 +112,11 @@ _ACCESS = {
         "spec.accounts.ci.capabilities[0]",
         "apiKey",
     ),
-    "admin-account": (config(accounts={"admin": {}}), "spec.accounts.admin", "built-in"),
+    "admin-account": (
+        config(accounts={"admin": {"passwordHashSecretRef": ref()}}),
+        "spec.accounts.admin.passwordHashSecretRef",
+        "built-in",
+    ),
     "lookahead": (config(users={"passwordPattern": "(?=.*[0-9]).+"}), "spec.users.passwordPattern", "Go"),
     "open-admin": (
         config(users={"anonymous": True}, rbac={"defaultRole": "admin"}),
@@ -163,6 +168,11 @@ _ACCESS = {
     "csv-space": (csv("g, ops , role:admin"), "spec.rbac.csv", "space"),
     "csv-no-prefix": (csv("g, ops, admin"), "spec.rbac.csv", '"role:admin"'),
     "csv-comment": (csv("p, role:a, logs, get, */*, allow # ops"), "spec.rbac.csv", "comment"),
+    "raw-default-role": (
+        config(extra={"rbac": {"policy.default": "readonyl"}}),
+        "spec.extra.rbac[policy.default]",
+        '"role:readonly"',
+    ),
     "csv-quote": (csv('g, "ops, role:admin'), "spec.rbac.csv", "quote"),
     "csv-resource": (csv("p, role:a, apps, get, */*, allow"), "spec.rbac.csv", "not a resource"),
 }

@@ -3781,7 +3781,7 @@ spec:
               kind:
                 description: The kind, in which `*` stands for any text.
                 maxLength: 63
-                pattern: ^([*A-Z][*A-Za-z0-9]*)$
+                pattern: ^([*A-Za-z][-*A-Za-z0-9]*)$
                 type: string
               lua:
                 description: Lua 5.1 that reads the global `obj` and returns a table with `status` and, if wanted, `message`.
@@ -3991,7 +3991,7 @@ spec:
                     description: Whether it can sign in.
                 nullable: true
               accounts:
-                description: Local accounts, by name.
+                description: Local accounts, by name. An entry `admin` adds capabilities to the built-in account.
                 type: object
                 additionalProperties:
                   description: A local account. It can do what rbac grants to its name.
@@ -4402,7 +4402,7 @@ spec:
                           description: Exact kinds, or `*`.
                           items:
                             maxLength: 63
-                            pattern: ^(\*|[A-Z][A-Za-z0-9]*)$
+                            pattern: ^(\*|[A-Za-z][-A-Za-z0-9]*)$
                             type: string
                         clusters:
                           type: array
@@ -4434,7 +4434,7 @@ spec:
                           description: Exact kinds, or `*`.
                           items:
                             maxLength: 63
-                            pattern: ^(\*|[A-Z][A-Za-z0-9]*)$
+                            pattern: ^(\*|[A-Za-z][-A-Za-z0-9]*)$
                             type: string
                         clusters:
                           type: array
@@ -4461,7 +4461,7 @@ spec:
                         kind:
                           description: The kind, in which `*` stands for any text.
                           maxLength: 63
-                          pattern: ^([*A-Z][*A-Za-z0-9]*)$
+                          pattern: ^([*A-Za-z][-*A-Za-z0-9]*)$
                           type: string
                         ignoreDifferences:
                           description: Fields that may differ from the source.

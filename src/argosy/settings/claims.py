@@ -8,7 +8,6 @@ from argosy.argocd.customizations import ENTRY_FIELDS, WILDCARD_KEY, Kinds, spli
 from argosy.argocd.settings_keys import CM
 from argosy.core.findings import FieldPath, Finding
 from argosy.core.model import Resource
-from argosy.core.objects import Obj
 from argosy.settings.argocd import ArgoCd
 from argosy.settings.yaml_text import write_yaml
 
@@ -63,8 +62,6 @@ class Contributor(Generic[R]):
     contribute: Callable[[R, ArgoCd], Contribution]
     """Cheap, and safe to call for a resource that fails `check`."""
     check: Callable[[R, ArgoCd], Iterable[Finding]]
-    may_meet: Callable[[R, Obj], bool] = lambda resource, other: True
-    """Whether a stored member could claim the same. Without it, hundreds would each plan all the others."""
 
 
 def customization_claim(kinds: Kinds, aspect: str, value: Any, source: FieldPath) -> Claim:

@@ -6,21 +6,23 @@ from argosy.argocd.settings_keys import ARGOCD_SECRET, CM
 from argosy.argocd.workloads import CONFIG_MAPS
 from argosy.core.objects import annotations_of
 from argosy.core.plan import Edit, Patch, Plan
-from argosy.core.world import World
+from argosy.core.world import NotYetKnown, World
 from argosy.instances.model import RESERVED_KEYS
 from argosy.settings.argocd import ArgoCd
 from argosy.settings.ledger import STORES, Ledger, data_of, record_of, store_ref
-from argosy.settings.members import settle
+from argosy.settings.members import settlement_in
 from argosy.settings.model import HAND_BACK, SETTINGS_MARK
 from argosy.settings.restarts import restart_patches
 from argosy.settings.settlement import Settlement
 
 
 def plan_settings(namespace: str, world: World) -> Plan:
-    argocd, ledger = ArgoCd(world, namespace), Ledger(world, namespace)
-    if argocd.instance and not ledger.has_record(CM) and not _is_furnished(ledger):
+    settlement = world.shared(settlement_in, namespace, lambda whole: whole)
+    if not settlement.complete:
+        raise NotYetKnown
+    argocd, ledger = ArgoCd(world, namespace), settlement.ledger
+    if argocd.has_instance and not ledger.has_record(CM) and not _is_furnished(ledger):
         return Plan()
-    settlement = settle(argocd, ledger)
     return Plan(
         patches=[
             *_store_patches(argocd, ledger, settlement),
@@ -40,7 +42,7 @@ def _store_patches(argocd: ArgoCd, ledger: Ledger, settlement: Settlement) -> It
     for store in filter(ledger.exists, STORES):
         values = {slot: value for slot, value in settled.items() if slot.store == store}
         new = store_ref(store, argocd.namespace).api_kind.new
-        if values or (store == CM and argocd.instance):
+        if values or (store == CM and argocd.has_instance):
             record = {SETTINGS_MARK: record_of({slot: settlement.holders[slot] for slot in values})}
             data = {"data": data_of(values)} if values else {}
             # Forced, to put back what someone edited. The settlement has kept others' keys out.
@@ -53,7 +55,7 @@ def _removals(argocd: ArgoCd, ledger: Ledger, settlement: Settlement) -> Iterato
     """A key that was handed over with its value unchanged has two managers, and outlives our release."""
     kept = {slot.whole for slot in settlement.values}
     for store in STORES:
-        reserved = RESERVED_KEYS.get(store, {}) if argocd.instance else {}
+        reserved = RESERVED_KEYS.get(store, {}) if argocd.has_instance else {}
         gone = {slot.key for slot in ledger.holders if slot.store == store and slot.whole not in kept}
         if (gone := gone - reserved.keys()) and annotations_of(ledger.objects[store]).get(
             HAND_BACK

@@ -14,14 +14,18 @@ from argosy.argocd.lua import (
     without_comments,
 )
 from argosy.argocd.versions import Version
-from argosy.core.findings import FieldPath, Finding, did_you_mean, error, waiting, warning
+from argosy.core.effects import Outcome
+from argosy.core.findings import Field, FieldPath, Finding, did_you_mean, error, waiting, warning
 from argosy.core.merging import deep_merge
-from argosy.core.objects import Obj, canonical_json, dig
+from argosy.core.objects import Obj, canonical_json
 from argosy.core.world import World
 from argosy.settings.argocd import ArgoCd
 from argosy.settings.claims import Contribution, Contributor, customization_claim
 from argosy.settings.compatibility import INCOMPATIBLE
 from argosy.settings.model.health import CustomHealthCheck, CustomHealthCheckSpec, HealthStatus, HealthTest
+
+LUA_PENDING = "LuaPending"
+"""Only a shared reading meets this: a plan waits for the run."""
 
 _STATUSES = get_args(HealthStatus)
 _STATUS_LITERAL = re.compile(r"""[.{,]\s*status\s*=\s*["'](\w+)["']""")
@@ -55,6 +59,7 @@ def _check(check: CustomHealthCheck, argocd: ArgoCd) -> Iterator[Finding]:
 def script_findings(spec: CustomHealthCheckSpec, world: World, field: FieldPath) -> Iterator[Finding]:
     if re.fullmatch(r"v[0-9]+((alpha|beta)[0-9]+)?|core", spec.group):
         yield error("spec.group", "is not an API group", "leave it out for the core group")
+    yield from kind_findings(Kinds(spec.group, spec.kind), "spec.kind")
     if not spec.use_open_libs and (uses := sorted(set(open_library_uses(spec.lua)))):
         problem = f"uses {', '.join(uses)}, which Argo CD does not give a script by default"
         yield error(field, problem, "set useOpenLibs: true")
@@ -72,10 +77,22 @@ def script_findings(spec: CustomHealthCheckSpec, world: World, field: FieldPath)
                 )
 
 
+def kind_findings(kinds: Kinds, field: Field) -> Iterator[Finding]:
+    """A CRD's kind may start with a small letter, as `postgresql` does. A slip is far more common."""
+    is_built_in = "." not in kinds.group and "*" not in kinds.group
+    if kinds == ("", "all"):
+        yield error(field, "would stand for every kind in Argo CD", 'write "*" as group and kind for that')
+    elif kinds.kind[:1].islower() and (is_built_in or (kinds.kind.islower() and kinds.kind.endswith("s"))):
+        problem = "matches only objects whose kind is spelt just so, and not a resource's name or plural"
+        yield warning(field, problem, "write it as in their manifests, like Deployment")
+
+
 def trial(run: LuaRun, world: World, field: FieldPath) -> Generator[Finding, None, LuaReport | None]:
     """Yields why the script is unusable, or else returns how it fared."""
     outcome = world.outcome(run)
-    if outcome.value is None:
+    if outcome == Outcome():
+        yield waiting(field, "is being tried", "", LUA_PENDING)
+    elif outcome.value is None:
         yield waiting(field, f"could not be tried: {outcome.error}", "it is tried again soon", "LuaNotRun")
     elif outcome.value.fatal:
         limits = f"its runs get {PROCESSOR_SECONDS} s and 32 MiB, so look for an endless loop"
@@ -136,9 +153,4 @@ def _test_fault(test: HealthTest, result: LuaResult) -> str | None:
     return None
 
 
-def _may_meet(check: CustomHealthCheck, other: Obj) -> bool:
-    theirs = Kinds(*(str(dig(other, "spec", field, default="")) for field in Kinds._fields))
-    return other["kind"] != check.kind or Kinds(check.spec.group, check.spec.kind).overlaps(theirs)
-
-
-CONTRIBUTOR = Contributor(CustomHealthCheck, _contribute, _check, _may_meet)
+CONTRIBUTOR = Contributor(CustomHealthCheck, _contribute, _check)

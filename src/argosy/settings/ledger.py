@@ -4,7 +4,7 @@ The record is an annotation on each object itself. So it changes in the same wri
 back with them from a backup.
 """
 
-from collections import defaultdict
+from collections import UserDict, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -31,15 +31,39 @@ def store_ref(store: str, namespace: str) -> Ref:
     return (SECRET if store == ARGOCD_SECRET else CONFIG_MAP).ref(store, namespace)
 
 
+class Holders(UserDict[Slot, str]):
+    """Who holds each slot, and the reverse."""
+
+    def __init__(self, holders: Mapping[Slot, str] | None = None) -> None:
+        self._slots: dict[str, dict[Slot, None]] = defaultdict(dict)
+        self.entries = 0
+        """How many of the slots are in the key that holds all wildcards."""
+        super().__init__(holders)
+
+    def __setitem__(self, slot: Slot, member: str) -> None:
+        if slot in self.data:
+            del self[slot]
+        self.data[slot], self._slots[member][slot] = member, None
+        self.entries += bool(slot.entry)
+
+    def __delitem__(self, slot: Slot) -> None:
+        del self._slots[self.data.pop(slot)][slot]
+        self.entries -= bool(slot.entry)
+
+    def slots_of(self, member: str) -> list[Slot]:
+        return list(self._slots.get(member, ()))
+
+
 class Ledger:
     def __init__(self, world: World, namespace: str) -> None:
         self.objects = {store: world.get(store_ref(store, namespace)) for store in STORES}
         self.values: dict[Slot, Any] = {}
-        self.holders: dict[Slot, str] = {}
+        self.holders = Holders()
         self._offline = world.offline
         for store, obj in self.objects.items():
             self.values.update(_values(store, self.data(store)))
             self.holders.update(holders_in(store, obj))
+        self._offers = {store: _offers_on(obj) for store, obj in self.objects.items()}
 
     def data(self, store: str) -> dict[str, str]:
         data: dict[str, str] = dig(self.objects[store], "data", default={})
@@ -52,7 +76,7 @@ class Ledger:
         return SETTINGS_MARK in annotations_of(self.objects[store])
 
     def held_by(self, member: str) -> list[Slot]:
-        return [slot for slot, holder in self.holders.items() if holder == member]
+        return self.holders.slots_of(member)
 
     def shows(self, member: str, values: Mapping[Slot, Any]) -> bool:
         """Whether the member holds just these slots, and they have these values."""
@@ -62,11 +86,14 @@ class Ledger:
         """Whether its key is there, and Argosy did not write it."""
         if slot.key not in self.data(slot.store) or slot in self.holders:
             return False
-        return not (slot.entry and any(held.whole == slot.whole for held in self.holders))
+        return not (slot.entry and self.holders.entries)
 
     def is_handed_over(self, slot: Slot) -> bool:
-        offer = annotations_of(self.objects[slot.store]).get(ADOPT, "")
-        return offer == "true" or slot.key in map(str.strip, offer.split(","))
+        return self._offers[slot.store] == {"true"} or slot.key in self._offers[slot.store]
+
+
+def _offers_on(obj: Obj | None) -> set[str]:
+    return set(map(str.strip, annotations_of(obj).get(ADOPT, "").split(",")))
 
 
 def _values(store: str, data: Mapping[str, str]) -> Iterator[tuple[Slot, Any]]:

@@ -1,6 +1,7 @@
 """The resources of a namespace that write into the shared objects, and what is settled among them."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from itertools import filterfalse
 from typing import Any
 
 from argosy.argocd.customizations import Kinds
@@ -10,6 +11,7 @@ from argosy.core.findings import Blocked
 from argosy.core.marks import is_paused
 from argosy.core.objects import Obj, dig, is_deleting, seniority
 from argosy.core.status import condition_of
+from argosy.core.world import World
 from argosy.settings import health
 from argosy.settings.argocd import ArgoCd
 from argosy.settings.claims import Contributor, Slot
@@ -31,21 +33,22 @@ def member_name(obj: Obj) -> str:
     return f"{obj['kind']}/{obj['metadata']['name']}"
 
 
-def settle(argocd: ArgoCd, ledger: Ledger, matters: Callable[[Obj], bool] = bool) -> Settlement:
-    """The members for which `matters` is false keep what they have."""
+def settlement_in(world: World, namespace: str) -> Settlement:
+    """A shared reading: the fold writes it, and each member asks it for its own standing."""
+    return settle(ArgoCd(world, namespace))
+
+
+def settle(argocd: ArgoCd) -> Settlement:
+    ledger = Ledger(argocd.world, argocd.namespace)
     stored = [
         (obj, contributor)
         for contributor in CONTRIBUTORS
         for obj in argocd.world.list(contributor.model.api_kind(), argocd.namespace)
     ]
     stored.sort(key=lambda pair: seniority(pair[0]))
-    for obj, _ in stored:
-        _restore_record(obj, ledger)
+    _restore_records([obj for obj, _ in stored], ledger)
     defaults = _defaults(argocd, ledger)
-    members = [
-        _member(obj, contributor, argocd, ledger) if matters(obj) else Member(member_name(obj), None)
-        for obj, contributor in stored
-    ]
+    members = [_member(obj, contributor, argocd, ledger) for obj, contributor in stored]
     settlement = Settlement(ledger, members)
     if defaults is not None:
         settlement.fill_in(_INSTANCE, defaults)
@@ -68,17 +71,22 @@ def _member(obj: Obj, contributor: Contributor[Any], argocd: ArgoCd, ledger: Led
             findings = [*findings, *contributor.check(resource, argocd)]
     except Blocked:
         return Member(name, None)
-    return Member(name, None if any(finding.blocks for finding in findings) else contribution.claims)
+    if blocking := {finding.reason for finding in findings if finding.blocks}:
+        return Member(name, None, is_undecided=blocking == {health.LUA_PENDING})
+    return Member(name, contribution.claims)
 
 
-def _restore_record(obj: Obj, ledger: Ledger) -> None:
+def _restore_records(members: list[Obj], ledger: Ledger) -> None:
     """Where `kubectl replace` or the like wiped the record, status still tells which keys are ours."""
-    written = dig(obj, "status", "keys", default=[])
-    wiped = {key.partition("/")[0] for key in written} - set(filter(ledger.has_record, STORES))
-    if wiped and not is_deleting(obj):
-        for slot in ledger.values:
-            if slot.store in wiped and str(slot) in written:
-                ledger.holders.setdefault(slot, member_name(obj))
+    wiped = {store for store in STORES if not ledger.has_record(store)}
+    unrecorded = defaultdict(list)
+    for slot in ledger.values:
+        if slot.store in wiped:
+            unrecorded[str(slot)].append(slot)
+    for obj in filterfalse(is_deleting, members):
+        for key in dig(obj, "status", "keys", default=[]):
+            for slot in unrecorded.pop(key, ()):
+                ledger.holders[slot] = member_name(obj)
 
 
 def _defaults(argocd: ArgoCd, ledger: Ledger) -> dict[Slot, str] | None:

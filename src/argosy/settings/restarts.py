@@ -28,7 +28,7 @@ def restart_patches(argocd: ArgoCd, ledger: Ledger, settled: Mapping[Slot, Any])
         if marks != _marks(workload, written, key):
             continue
         present = annotations_of(dig(live, "spec", "template"))
-        if argocd.instance:
+        if argocd.has_instance:
             # It restarts its own workloads. To remove the mark from before it took over would restart them.
             marks[WRITTEN_SETTINGS] = present.get(WRITTEN_SETTINGS)
         elif WRITTEN_SETTINGS not in present and _started_with(present, workload, ledger):

@@ -1,20 +1,22 @@
 """Who gets which slot. A resource gets all that it claims or nothing new, so no setting arrives by half."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+from argosy.argocd.customizations import Kinds
 from argosy.core.findings import Finding, conflict, error, waiting
 from argosy.core.marks import ADOPT
 from argosy.settings.claims import Claim, Slot
-from argosy.settings.ledger import Ledger
+from argosy.settings.ledger import Holders, Ledger
+from argosy.settings.limits import MAX_BYTES, MAX_PATTERNS, MAX_RECORD_BYTES
 
 NOBODY = "nobody"
 """Holds the entries that someone else put into the key that holds all wildcards."""
 
 _MAX_KEY = 253
-# A ConfigMap holds 1 MiB. The rest is for the keys' names, and the indentation of wildcards' scripts.
-_MAX_BYTES = 900_000
+_AS_IT_IS = object()
 
 
 @dataclass(frozen=True)
@@ -23,63 +25,115 @@ class Member:
     """Its kind, a slash and its name."""
     claims: Sequence[Claim] | None
     """None if it is invalid, paused or waiting: it keeps what it has."""
+    is_undecided: bool = False
+    """Its Lua has not run yet."""
+
+
+class Standing(NamedTuple):
+    """How one member fares."""
+
+    held: list[Slot]
+    obstacles: list[Finding]
+    unwritten: list[str]
+    """The objects that do not yet show what it was granted."""
 
 
 class Settlement:
     """The holder of a slot keeps it; a free one goes to the first member that claims it.
 
     Slots whose holder is no member (an instance's defaults, or a resource that vanished without its
-    teardown) stay as they are, until a member claims them.
+    teardown) stay as they are, until a member claims them. To judge a member costs as much as it claims,
+    however many others there are.
     """
 
     def __init__(self, ledger: Ledger, members: Sequence[Member]) -> None:
-        self.holders = dict(ledger.holders)
-        self.obstacles: dict[str, list[Finding]] = {}
-        self._ledger = ledger
-        self._members = {member.name for member in members}
-        self._granted: dict[Slot, Any] = {}
+        self.ledger = ledger
+        self.complete = not any(member.is_undecided for member in members)
+        """Until then nothing is written, or a younger member could take an older one's slot."""
+        self.holders = Holders()
+        self._claims = {member.name: member.claims for member in members}
+        self._obstacles: dict[str, list[Finding]] = {}
+        self._values = dict(ledger.values)
+        self._bytes = Counter[str]()
+        self._record_bytes = Counter[str]()
+        self._patterns = {
+            slot: pattern
+            for slot in ledger.values
+            if slot not in ledger.holders and (pattern := slot.health_pattern)
+        }
+        for slot, value in ledger.values.items():
+            self._bytes[slot.store] += _size(value)
+        for member in dict.fromkeys(ledger.holders.values()):
+            self._grant(member, dict.fromkeys(ledger.held_by(member), _AS_IT_IS))
         pending = [member for member in members if member.claims is not None]
         # What one member gives up may be what an earlier one waits for.
-        while pending != (pending := [member for member in pending if not self._admit(member)]):
+        while len(pending) != len(pending := [member for member in pending if not self._admit(member)]):
             pass
 
     @property
     def values(self) -> dict[Slot, Any]:
-        known = self._ledger.values | self._granted
-        return {slot: known[slot] for slot in self.holders if slot in known}
+        return {slot: self._values[slot] for slot in self.holders if slot in self._values}
 
-    def granted_to(self, member: str) -> dict[Slot, Any]:
-        return {slot: value for slot, value in self._granted.items() if self.holders.get(slot) == member}
+    def standing(self, member: Member) -> Standing:
+        """Claims that differ from those that were settled, as under admission, are judged as the latest."""
+        name, held = member.name, self.ledger.held_by(member.name)
+        if member.claims is None or self.ledger.shows(name, {c.slot: c.value for c in member.claims}):
+            return Standing(held, [], [])
+        if self._claims.get(name) == member.claims:
+            obstacles = self._obstacles[name]
+            granted = {slot: self._values.get(slot) for slot in self.holders.slots_of(name)}
+        else:
+            granted, obstacles = self._judge(member)
+        shown = {slot: self.ledger.values.get(slot) for slot in held}
+        differing = (slot for slot in granted | shown if granted.get(slot, ()) != shown.get(slot, ()))
+        return Standing(held, obstacles, [] if obstacles else sorted({slot.store for slot in differing}))
 
     def fill_in(self, member: str, defaults: Mapping[Slot, Any]) -> None:
         """Defaults take only what no one else has, even where a key is on offer."""
-        self._release(member)
-        for slot, value in defaults.items():
-            if slot not in self.holders and not self._ledger.is_foreign(slot):
-                self.holders[slot], self._granted[slot] = member, value
+        free = {
+            slot: value
+            for slot, value in defaults.items()
+            if self.holders.get(slot, member) == member and not self.ledger.is_foreign(slot)
+        }
+        self._grant(member, free)
 
     def keep_foreign_entries(self) -> None:
         """That key is written whole, so once it is ours, others' entries in it must be written too."""
-        if any(slot.entry for slot in (*self.holders, *self._ledger.holders)):
-            for slot in self._ledger.values:
-                if slot.entry and slot not in self._ledger.holders:
+        if self.holders.entries or self.ledger.holders.entries:
+            for slot in self.ledger.values:
+                if slot.entry and slot not in self.ledger.holders:
                     self.holders.setdefault(slot, NOBODY)
 
     def _admit(self, member: Member) -> bool:
-        wanted = {self._slot_for(member.name, claim): claim for claim in member.claims or ()}
-        obstacles = [
-            found for slot, claim in wanted.items() for found in self._bars(member.name, slot, claim)
-        ]
-        obstacles += self._overflows(member.name, wanted)
-        self.obstacles[member.name] = list(dict.fromkeys(obstacles))
-        if not obstacles:
-            self._release(member.name)
-            for slot, claim in wanted.items():
-                self.holders[slot], self._granted[slot] = member.name, claim.value
-        return not obstacles
+        values, self._obstacles[member.name] = self._judge(member)
+        if not self._obstacles[member.name]:
+            self._grant(member.name, values)
+        return not self._obstacles[member.name]
 
-    def _release(self, member: str) -> None:
-        self.holders = {slot: holder for slot, holder in self.holders.items() if holder != member}
+    def _judge(self, member: Member) -> tuple[dict[Slot, Any], list[Finding]]:
+        name = member.name
+        wanted = {self._slot_for(name, claim): claim for claim in member.claims or ()}
+        obstacles = [found for slot, claim in wanted.items() for found in self._bars(name, slot, claim)]
+        obstacles += self._overflows(name, wanted)
+        obstacles += self._overlaps(name, wanted)
+        return {slot: claim.value for slot, claim in wanted.items()}, list(dict.fromkeys(obstacles))
+
+    def _grant(self, member: str, values: Mapping[Slot, Any]) -> None:
+        """The member holds just these slots from now on."""
+        held = self.holders.slots_of(member)
+        self._record_bytes.subtract(_record_sizes(member, held))
+        self._record_bytes.update(_record_sizes(member, values))
+        for slot in held:
+            del self.holders[slot]
+            self._patterns.pop(slot, None)
+            self._bytes[slot.store] -= _size(self._values.pop(slot, ""))
+        for slot, value in values.items():
+            self.holders[slot] = member
+            if pattern := slot.health_pattern:
+                self._patterns[slot] = pattern
+            if value is not _AS_IT_IS:
+                self._bytes[slot.store] += _size(value) - _size(self._values.get(slot, ""))
+                self._values[slot] = value
 
     def _slot_for(self, member: str, claim: Claim) -> Slot:
         return claim.spare if claim.spare and any(self._bars(member, claim.slot, claim)) else claim.slot
@@ -89,48 +143,66 @@ class Settlement:
         if len(slot.key) > _MAX_KEY or slot.key.startswith(".."):
             problem = f"makes a key that has over {_MAX_KEY} characters, or starts with two dots"
             yield error(claim.source, problem, "shorten it")
-        elif not self._ledger.exists(slot.store):
+        elif not self.ledger.exists(slot.store):
             yield waiting(
                 "", f"{slot.store} does not exist in this namespace", "create it, or install Argo CD"
             )
-        elif holder != member and holder in self._members:
+        elif holder != member and holder in self._claims:
             problem = f"{slot} is already set by {holder.replace('/', ' ')}"
             yield conflict(claim.source, problem, "set it in only one of them")
-        elif self._ledger.is_foreign(slot) and not self._ledger.is_handed_over(slot):
+        elif self.ledger.is_foreign(slot) and not self.ledger.is_handed_over(slot):
             remedy = f"remove it there, or hand it over by annotating {slot.store} with {ADOPT}={slot.key}"
             yield conflict(claim.source, f"{slot.whole} was written by someone else", remedy)
-        else:
-            yield from self._overlaps(member, slot, claim)
 
     def _overflows(self, member: str, wanted: Mapping[Slot, Claim]) -> Iterator[Finding]:
         """The API server would refuse the whole write, and with it everyone else's changes."""
+        held = self.holders.slots_of(member)
+        sizes, records = self._bytes.copy(), self._record_bytes + _record_sizes(member, wanted)
+        records.subtract(_record_sizes(member, held))
+        for slot in {*held, *wanted}:
+            sizes[slot.store] -= _size(self._values.get(slot, ""))
+            sizes[slot.store] += _size(wanted[slot].value) if slot in wanted else 0
         growing = {
-            slot.store: claim
-            for slot, claim in wanted.items()
-            if claim.value != self._ledger.values.get(slot)
+            slot.store: claim for slot, claim in wanted.items() if claim.value != self.ledger.values.get(slot)
         }
         for store, claim in growing.items():
-            others = self._ledger.values | self._granted
-            values = [
-                value
-                for slot, value in others.items()
-                if slot.store == store and self.holders.get(slot) != member and slot not in wanted
-            ]
-            values += (each.value for slot, each in wanted.items() if slot.store == store)
-            if sum(len(str(value).encode()) for value in values) > _MAX_BYTES:
-                problem = f"would make {store} larger than {_MAX_BYTES:,} bytes"
+            if sizes[store] > MAX_BYTES:
+                problem = f"would make {store} larger than {MAX_BYTES:,} bytes"
                 yield conflict(claim.source, problem, "shorten this, or other settings", "TooLarge")
+            elif records[store] > max(MAX_RECORD_BYTES, self._record_bytes[store]):
+                problem = f"would make the list of Argosy's keys in {store} pass {MAX_RECORD_BYTES:,} bytes"
+                yield conflict(claim.source, problem, "set fewer keys, here or elsewhere", "TooLarge")
 
-    def _overlaps(self, member: str, slot: Slot, claim: Claim) -> Iterator[Finding]:
+    def _overlaps(self, member: str, wanted: Mapping[Slot, Claim]) -> Iterator[Finding]:
         """Of two wildcard checks for one kind, Argo CD takes one at random, each time."""
-        if (pattern := slot.health_pattern) is None:
+        patterns = {slot: pattern for slot in wanted if (pattern := slot.health_pattern)}
+        if not patterns:
             return
-        foreign = {other: NOBODY for other in self._ledger.values if other not in self._ledger.holders}
-        for other, holder in (foreign | self.holders).items():
-            rival = other.health_pattern
-            if rival and other != slot and holder != member and rival.overlaps(pattern):
+        own = {*patterns, *self.holders.slots_of(member)}
+        if len(self._patterns) + len(patterns) - sum(slot in self._patterns for slot in own) > MAX_PATTERNS:
+            problem = f"would make more than {MAX_PATTERNS} health checks with a wildcard in this Argo CD"
+            source = wanted[next(iter(patterns))].source
+            yield conflict(source, problem, "name exact kinds, or use fewer and wider patterns", "TooLarge")
+            return
+        rivals: list[tuple[Slot, Kinds]] = [pair for pair in self._patterns.items() if pair[0] not in own]
+        for slot, pattern in patterns.items():
+            for other, rival in (pair for pair in rivals if pair[1].overlaps(pattern)):
+                holder = self.holders.get(other, NOBODY)
                 whose = f"in {other.whole}" if holder == NOBODY else f"of {holder.replace('/', ' ')}"
                 problem = (
                     f"overlaps the check for {rival.entry} {whose}, and Argo CD would pick one at random"
                 )
-                yield conflict(claim.source, problem, "narrow one of them, or name an exact kind")
+                yield conflict(wanted[slot].source, problem, "narrow one of them, or name an exact kind")
+
+
+def _size(value: Any) -> int:
+    return len(str(value).encode())
+
+
+def _record_sizes(member: str, slots: Iterable[Slot]) -> Counter[str]:
+    """By object, about the bytes that `record_of` takes for a member."""
+    sizes = Counter[str]()
+    for slot in slots:
+        sizes[slot.store] += 0 if slot.store in sizes else len(member) + 5
+        sizes[slot.store] += len("|".join(filter(None, slot[1:]))) + 3
+    return sizes

@@ -138,8 +138,9 @@ _BEHAVIOUR: tuple[tuple[Version, Callable[[Settings], object], Finding], ...] = 
 
 def changes(world: World, namespace: str, present: Version, target: Version) -> Iterator[Change]:
     before, after = _at_version(world, namespace, present), _at_version(world, namespace, target)
-    ledger = Ledger(world, namespace)
-    settings = ledger.values | settle(before, ledger).values
+    settlement = settle(before)
+    ledger = settlement.ledger
+    settings = ledger.values | settlement.values
     yield from _resource_breaks(after)
     yield from _foreign_key_breaks(ledger, namespace, present, target)
     yield from (Change(None, finding) for finding in _new_defaults(settings, before, present, target))

@@ -34,9 +34,15 @@ def written_labels(labels: dict[str, str], rules: TenancyRules, world: World) ->
     """The labels that the team wrote: all but those by which Argo CD or Argosy track the resource."""
     written = {key: value for key, value in labels.items() if key not in _TRACKING_LABELS}
     if written:
-        settings = world.get(CONFIG_MAP.ref(CM, rules.instance_namespace))
-        written.pop(dig(settings, "data", "application.instanceLabelKey"), None)
+        written.pop(world.shared(_tracking_label, rules.instance_namespace, str), None)
     return written
+
+
+def _tracking_label(world: World, namespace: str) -> str:
+    """A shared reading, or each edit of argocd-cm would plan every team again."""
+    return str(
+        dig(world.get(CONFIG_MAP.ref(CM, namespace)), "data", "application.instanceLabelKey", default="")
+    )
 
 
 def copied_labels(resource: Resource, rules: TenancyRules, world: World) -> dict[str, str]:

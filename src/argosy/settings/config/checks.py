@@ -11,7 +11,7 @@ from argosy.settings.argocd import ArgoCd
 from argosy.settings.config.rbac import rbac_findings
 from argosy.settings.config.sign_in import sign_in_findings
 from argosy.settings.config.trust import trust_findings
-from argosy.settings.health import trial
+from argosy.settings.health import kind_findings, trial
 from argosy.settings.model.config import ArgoCDConfigSpec
 from argosy.settings.model.resources import Actions, Customization, Resources
 
@@ -50,6 +50,11 @@ def _resource_findings(resources: Resources, world: World) -> Iterator[Finding]:
             yield error(
                 (*at, "exclusions", index), "excludes every object", "name apiGroups, kinds or clusters"
             )
+    for name, rules in (("exclusions", resources.exclusions), ("inclusions", resources.inclusions)):
+        for index, rule in enumerate(rules or ()):
+            group = next((each for each in rule.api_groups or ["*"] if "." in each or "*" in each), "apps")
+            for number, kind in enumerate(rule.kinds or ()):
+                yield from kind_findings(Kinds(group, kind), (*at, name, index, "kinds", number))
     for index, customization in enumerate(resources.customizations):
         yield from _customization_findings(customization, (*at, "customizations", index), world)
 
@@ -58,6 +63,7 @@ def _customization_findings(each: Customization, at: FieldPath, world: World) ->
     aspects = each.dump().keys() - {"group", "kind"}
     if not aspects:
         yield error(at, "changes nothing", "add ignoreDifferences, ignoreResourceUpdates or actions")
+    yield from kind_findings(Kinds(each.group, each.kind), (*at, "kind"))
     if Kinds(each.group, each.kind).is_pattern:
         for aspect in sorted(aspects & {"actions", "knownTypeFields"}):
             yield error((*at, aspect), "is looked up by exact kind only", "name the group and kind without *")

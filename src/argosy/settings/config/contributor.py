@@ -21,7 +21,11 @@ from argosy.settings.model.config import ArgoCDConfig, ArgoCDConfigSpec
 
 def _contribute(config: ArgoCDConfig, argocd: ArgoCd) -> Contribution:
     references = References(argocd.world, config.namespace, config.name)
-    claims = [*typed_claims(config, argocd, references), *extra_claims(config.spec), *references.claims]
+    claims = [
+        *typed_claims(config, argocd, references),
+        *extra_claims(config.spec),
+        *references.claims.values(),
+    ]
     findings = [*references.findings, *_repeats(claims), *unmet(_needs(config.spec), argocd.version)]
     for claim in claims:
         if setting := find_setting(*claim.slot[:2]):
@@ -29,12 +33,17 @@ def _contribute(config: ArgoCDConfig, argocd: ArgoCd) -> Contribution:
         elif _is_password_unhashed(claim) and not argocd.world.offline:
             remedy = "store what `argocd account bcrypt` prints"
             findings.append(waiting(claim.source, "is not a bcrypt hash", remedy, "ReferenceInvalid"))
-    if reserved := [claim for claim in claims if claim.slot.key in _reserved(claim.slot) and argocd.instance]:
-        ledger = Ledger(argocd.world, config.namespace)
-        findings += (_on_reserved(claim, ledger) for claim in reserved)
+    reserved = {claim.slot: claim for claim in claims if claim.slot.key in _reserved(claim.slot)}
+    if reserved and argocd.has_instance:
+        live = argocd.world.shared(
+            Ledger,
+            config.namespace,
+            lambda ledger: {slot: (ledger.values.get(slot), ledger.holders.get(slot)) for slot in reserved},
+        )
+        findings += (_on_reserved(reserved[slot], value) for slot, (value, _) in live.items())
         # One that it wrote before an instance took over is held on to, so that the key is never missing.
-        held = ledger.held_by(f"{config.kind}/{config.name}")
-        claims = [claim for claim in claims if claim not in reserved or claim.slot in held]
+        name = f"{config.kind}/{config.name}"
+        claims = [claim for claim in claims if claim.slot not in live or live[claim.slot][1] == name]
     return Contribution(claims, findings)
 
 
@@ -72,9 +81,9 @@ def _reserved(slot: Slot) -> dict[str, str]:
     return RESERVED_KEYS.get(slot.store, {})
 
 
-def _on_reserved(claim: Claim, ledger: Ledger) -> Finding:
+def _on_reserved(claim: Claim, live_value: str | None) -> Finding:
     """Where the instance has the same value, the other settings go on."""
-    finding = warning if ledger.values.get(claim.slot) == claim.value else conflict
+    finding = warning if live_value == claim.value else conflict
     remedy = f"remove it here, and use {_reserved(claim.slot)[claim.slot.key]} there"
     return finding(claim.source, "is decided by the ArgoCDInstance", remedy)
 

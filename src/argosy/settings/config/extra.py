@@ -11,7 +11,7 @@ from argosy.argocd.customizations import ASPECTS, ENTRY_FIELDS, WILDCARD_KEY, Ki
 from argosy.argocd.policy import BUILT_IN_ROLES
 from argosy.argocd.settings_keys import CM, PARAMS_CM, RBAC_CM, Setting, find_setting, settings_of
 from argosy.argocd.versions import NEWEST, Version
-from argosy.core.findings import Blocked, FieldPath, Finding, did_you_mean, error, warning
+from argosy.core.findings import Blocked, FieldPath, Finding, Hints, did_you_mean, error, warning
 from argosy.core.merging import deep_merge
 from argosy.core.objects import Obj
 from argosy.core.parsing import parse
@@ -28,6 +28,7 @@ from argosy.settings.model.health import CustomHealthCheckSpec
 from argosy.settings.yaml_text import read_yaml
 
 BLOCKS = {CM: "cm", PARAMS_CM: "params", RBAC_CM: "rbac"}
+_BUILT_IN_NAMES = [role.removeprefix("role:") for role in BUILT_IN_ROLES]
 
 
 def _keys(spec: ArgoCDConfigSpec) -> Iterator[tuple[str, str, str, FieldPath]]:
@@ -98,8 +99,8 @@ def _value_findings(
         if split[0] == "health":
             is_open = spec.extra.cm.get(str(split[1].own_key("useOpenLibs"))) == "true"
             yield from _health_findings(split[1], text, is_open, field, argocd)
-    elif key == "policy.default" and f"role:{text}" in BUILT_IN_ROLES:
-        raise ValueError(f'is no role; did you mean "role:{text}"?')
+    elif key == "policy.default" and ":" not in text and (name := Hints(_BUILT_IN_NAMES).closest(text)):
+        raise ValueError(f'is no role; did you mean "role:{name}"?')
     if fragment := spec_for_key(store, key, text):
         if mode := spec.extra.rbac.get("policy.matchMode") or (spec.rbac and spec.rbac.match_mode):
             fragment = deep_merge(fragment, {"rbac": {"matchMode": mode}}) if store == RBAC_CM else fragment

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from argosy.argocd.settings_keys import ARGOCD_SECRET, CM, KNOWN_HOSTS_CM, PARAMS_CM, find_setting
@@ -21,45 +22,57 @@ from argosy.settings.config.contributor import CONTRIBUTOR
 from argosy.settings.config.reading import secret_ref_of
 from argosy.settings.config.references import References
 from argosy.settings.ledger import Ledger
-from argosy.settings.members import settle
-from argosy.settings.membership import plan_member
+from argosy.settings.limits import MAX_SECRET_REFS
+from argosy.settings.members import settlement_in
+from argosy.settings.membership import plan_with_claims
 from argosy.settings.model.config import ArgoCDConfig
 from argosy.settings.yaml_text import read_yaml
 
 _SSO_KEYS = ("oidc.config", "dex.config")
 _TRACKING_KEYS = ("installationID", "application.resourceTrackingMethod", "application.instanceLabelKey")
+_CONTEXTUAL = {
+    *(Slot(CM, key) for key in (*_SSO_KEYS, *_TRACKING_KEYS, "admin.enabled")),
+    Slot(KNOWN_HOSTS_CM, "ssh_known_hosts"),
+}
 
 
 def plan_config(config: ArgoCDConfig, world: World) -> Plan:
-    plan = plan_member(CONTRIBUTOR, config, world)
-    if not plan.blocked:
-        argocd, ledger = ArgoCd(world, config.namespace), Ledger(world, config.namespace)
-        claims = CONTRIBUTOR.contribute(config, argocd).claims
-        settings = (
-            ledger.values | settle(argocd, ledger).values | {claim.slot: claim.value for claim in claims}
-        )
-        for claim in claims:
-            if claim.slot.store == CM:
-                plan.findings += _in_context(claim, settings, argocd)
-                plan.findings += _on_tracking(claim, ledger)
-            elif claim.slot.store == KNOWN_HOSTS_CM and ledger.is_foreign(claim.slot):
+    argocd = ArgoCd(world, config.namespace)
+    plan, claims = plan_with_claims(CONTRIBUTOR, config, argocd)
+    if plan.blocked:
+        return plan
+    # Only the few resources that have one of these keys depend on what the others set.
+    if contextual := [claim for claim in claims if claim.slot in _CONTEXTUAL]:
+        settlement = world.shared(settlement_in, config.namespace, lambda whole: whole, current=False)
+        ledger = settlement.ledger
+        settings = ledger.values | settlement.values | {claim.slot: claim.value for claim in claims}
+        for claim in contextual:
+            plan.findings += _on_sign_in(claim, settings)
+            plan.findings += _on_tracking(claim, ledger)
+            if claim.slot.store == KNOWN_HOSTS_CM and ledger.is_foreign(claim.slot):
                 plan.findings += _on_known_hosts(claim, ledger.values[claim.slot])
-            plan.findings += _unread(claim, argocd)
             if claim.slot.key in _SSO_KEYS:
                 plan.findings += _dangling(claim, settings, References(world, config.namespace, config.name))
+    for claim in claims:
+        plan.findings += _traps(claim, argocd) if claim.slot.store == CM else _unread(claim, argocd)
     return plan
 
 
-def _in_context(claim: Claim, settings: Mapping[Slot, Any], argocd: ArgoCd) -> Iterator[Finding]:
+def _on_sign_in(claim: Claim, settings: Mapping[Slot, Any]) -> Iterator[Finding]:
     key, keys = claim.slot.key, {slot.key for slot, value in settings.items() if slot.store == CM and value}
     if key in _SSO_KEYS and "url" not in keys:
         yield warning(claim.source, "no one can sign in by it until Argo CD knows its URL", "set spec.url")
-    if key == "admin.enabled" and claim.value == "false":
-        if not any(other in _SSO_KEYS or other.startswith("accounts.") for other in keys):
-            yield warning(claim.source, "leaves no way to sign in", "add oidc, dex or accounts")
-    elif key == "cluster.inClusterEnabled" and claim.value == "false":
+    others = keys - {"accounts.admin", "accounts.admin.enabled"}
+    has_other_way = any(other in _SSO_KEYS or other.startswith("accounts.") for other in others)
+    if key == "admin.enabled" and claim.value == "false" and not has_other_way:
+        yield warning(claim.source, "leaves no way to sign in", "add oidc, dex or accounts")
+
+
+def _traps(claim: Claim, argocd: ArgoCd) -> Iterator[Finding]:
+    key = claim.slot.key
+    if key == "cluster.inClusterEnabled" and claim.value == "false":
         yield warning(claim.source, "stops all syncs to this cluster, even if a Secret names it", "")
-    elif key == "resource.exclusions" and "EndpointSlice" not in claim.value and not argocd.instance:
+    elif key == "resource.exclusions" and "EndpointSlice" not in claim.value and not argocd.has_instance:
         version = argocd.version
         if version and version >= Version(3, 0):
             problem = "takes the place of the exclusions in Argo CD's own manifests, such as EndpointSlice"
@@ -100,7 +113,7 @@ def _unread(claim: Claim, argocd: ArgoCd) -> Iterator[Finding]:
         yield warning(
             claim.source, problem, "give it cluster-wide rights, and set sourceNamespaces in projects"
         )
-    for workload, obj in argocd.workloads.items() if not argocd.instance else ():
+    for workload, obj in argocd.workloads.items() if not argocd.has_instance else ():
         if workload.key in setting.env and not _passes(obj, claim.slot.key):
             problem = f"has no effect on {obj['metadata']['name']}, whose Pods are not given this key"
             yield warning(claim.source, problem, f"pass it as the variable {setting.env[workload.key]}")
@@ -114,7 +127,8 @@ def _passes(workload: Obj, key: str) -> bool:
 
 def _dangling(claim: Claim, settings: Mapping[Slot, Any], references: References) -> Iterator[Finding]:
     """Argo CD would use a reference that it cannot resolve as if it were the value."""
-    for text in _texts(read_yaml(claim.value)):
+    texts = dict.fromkeys(filter(secret_ref_of, _texts(read_yaml(claim.value))))
+    for text in islice(texts, MAX_SECRET_REFS):
         with suppress(Blocked):
             ref = parse(SecretKeyRef, secret_ref_of(text) or {})
             if ref.name == ARGOCD_SECRET and Slot(ARGOCD_SECRET, ref.key) in settings:

@@ -1,12 +1,14 @@
 """An ArgoCDConfig's RBAC as policy lines, and the mistakes that Argo CD would load without a word."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import product
 
 from argosy.argocd import policy
 from argosy.argocd.policy import BUILT_IN_ROLES
 from argosy.argocd.versions import Version
-from argosy.core.findings import FieldPath, Finding, did_you_mean, error, warning
+from argosy.core.findings import Blocked, FieldPath, Finding, Hints, conflict, error, warning
+from argosy.settings.limits import MAX_BYTES
 from argosy.settings.model.rbac import Rbac
 
 _AT = ("spec", "rbac")
@@ -17,27 +19,46 @@ def role_subject(role: str) -> str:
 
 
 def policy_text(rbac: Rbac) -> str:
-    lines = []
+    """A rule is a line for each action and object, so a small spec can stand for gigabytes."""
+    lines, size = [], 0
+    for line in filter(None, _lines(rbac)):
+        lines.append(f"{line}\n")
+        if (size := size + len(line) + 1) > MAX_BYTES:
+            problem = f"makes a policy of more than {MAX_BYTES:,} bytes"
+            raise Blocked(conflict(_AT, problem, "use patterns for actions and objects", "TooLarge"))
+    return "".join(lines)
+
+
+def _lines(rbac: Rbac) -> Iterator[str]:
     for name, role in sorted(rbac.roles.items()):
         subject = role_subject(name)
-        lines += [
-            policy.permission_line(subject, rule.resource, action, obj, rule.effect)
-            for rule in role.rules
-            for action, obj in product(rule.actions, rule.objects)
-        ]
-        lines += [policy.membership_line(subject, role_subject(other)) for other in role.inherits]
-        lines += [policy.membership_line(member, subject) for member in role.subjects]
-    lines += [
-        policy.membership_line(group, role_subject(role)) for group, role in sorted(rbac.groups.items())
-    ]
-    lines += (rbac.csv or "").replace("\r\n", "\n").strip().split("\n")
-    return "".join(f"{line}\n" for line in lines if line)
+        for rule in role.rules:
+            for action, obj in product(rule.actions, rule.objects):
+                yield policy.permission_line(subject, rule.resource, action, obj, rule.effect)
+        yield from (policy.membership_line(subject, role_subject(other)) for other in role.inherits)
+        yield from (policy.membership_line(member, subject) for member in role.subjects)
+    for group, name in sorted(rbac.groups.items()):
+        yield policy.membership_line(group, role_subject(name))
+    yield from (rbac.csv or "").replace("\r\n", "\n").strip().split("\n")
+
+
+class _Roles(set[str]):
+    @cached_property
+    def _hints(self) -> Hints:
+        return Hints(sorted(role.removeprefix("role:") for role in self if role.startswith("role:")))
+
+    def remedy(self, name: str, otherwise: str, *, in_line: bool = False) -> str:
+        """A policy line needs `role:`, which fields may leave out."""
+        closest = self._hints.closest(name.removeprefix("role:"))
+        prefix = "role:" if in_line or name.startswith("role:") else ""
+        return f'did you mean "{prefix}{closest}"?' if closest else otherwise
 
 
 def rbac_findings(rbac: Rbac, accounts: set[str], version: Version | None) -> Iterator[Finding]:
-    lines = [line.fields for line in policy.read_policy(policy_text(rbac)) if line.fields]
+    text = policy_text(rbac)
+    lines = [line.fields for line in policy.read_policy(text) if line.fields]
     rules = [fields for fields in lines if not policy.line_fault(fields)]
-    roles = {*BUILT_IN_ROLES, *map(role_subject, rbac.roles), *(fields[1] for fields in rules)}
+    roles = _Roles([*BUILT_IN_ROLES, *map(role_subject, rbac.roles), *(fields[1] for fields in rules)])
     yield from _role_findings(rbac, roles)
     yield from _default_role_findings(rbac, roles, rules)
     yield from _csv_findings(rbac, roles)
@@ -46,7 +67,7 @@ def rbac_findings(rbac: Rbac, accounts: set[str], version: Version | None) -> It
         if not subject.startswith(("role:", "proj:")):
             problem = f'if "{subject}" is a group, its rules do not count, since no g line starts with it'
             yield warning((*_AT, "csv"), problem, "give the rules to a role, and the role to the group")
-    if version and version >= Version(3, 0) and lacks_logs_rule(policy_text(rbac)):
+    if version and version >= Version(3, 0) and lacks_logs_rule(text):
         problem = "lets users see applications but not their logs, which need a rule of their own from 3.0"
         yield warning(_AT, problem, "allow or deny get on the resource logs", "LogsNotGranted")
 
@@ -57,7 +78,7 @@ def lacks_logs_rule(text: str) -> bool:
     return sees and not any(rule[2] in ("logs", "*") for rule in rules)
 
 
-def _role_findings(rbac: Rbac, roles: set[str]) -> Iterator[Finding]:
+def _role_findings(rbac: Rbac, roles: _Roles) -> Iterator[Finding]:
     used: list[tuple[FieldPath, str]] = [
         ((*_AT, "groups", group), role) for group, role in rbac.groups.items()
     ]
@@ -73,19 +94,14 @@ def _role_findings(rbac: Rbac, roles: set[str]) -> Iterator[Finding]:
                     yield error((*at, "objects", i), *fault)
     for field, name in used:
         if role_subject(name) not in roles and not name.startswith("proj:"):
-            remedy = _closest_role(name, roles, "add it to roles, even with no rules if those are elsewhere")
+            remedy = roles.remedy(name, "add it to roles, even with no rules if those are elsewhere")
             yield error(field, f'there is no role "{name}"', remedy)
     if role_subject(rbac.groups.get("admin", "admin")) != "role:admin":
         problem = "Argo CD always makes a user or group named admin an administrator"
         yield warning((*_AT, "groups", "admin"), problem, "rename the group")
 
 
-def _closest_role(name: str, roles: set[str], otherwise: str) -> str:
-    known = [role.removeprefix("role:") for role in roles if role.startswith("role:")]
-    return did_you_mean(name.removeprefix("role:"), known, otherwise)
-
-
-def _default_role_findings(rbac: Rbac, roles: set[str], rules: list[list[str]]) -> Iterator[Finding]:
+def _default_role_findings(rbac: Rbac, roles: _Roles, rules: list[list[str]]) -> Iterator[Finding]:
     if not rbac.default_role:
         return
     field, role = (*_AT, "defaultRole"), role_subject(rbac.default_role)
@@ -94,7 +110,7 @@ def _default_role_findings(rbac: Rbac, roles: set[str], rules: list[list[str]]) 
             "do anything" if role == "role:admin" else "see every application and its logs"
         )
         yield warning(field, problem, "give that role to groups instead")
-    elif role not in roles and (remedy := _closest_role(role, roles, "")):
+    elif role not in roles and (remedy := roles.remedy(rbac.default_role, "")):
         yield error(field, f'there is no role "{rbac.default_role}"', remedy)
     elif role not in roles:
         yield warning(
@@ -104,7 +120,7 @@ def _default_role_findings(rbac: Rbac, roles: set[str], rules: list[list[str]]) 
         yield warning(field, "what this role allows, no other role can deny", "allow less in it")
 
 
-def _csv_findings(rbac: Rbac, roles: set[str]) -> Iterator[Finding]:
+def _csv_findings(rbac: Rbac, roles: _Roles) -> Iterator[Finding]:
     for number, fields in policy.read_policy(rbac.csv or ""):
         fault = policy.line_fault(fields)
         if fields and not fault:
@@ -112,7 +128,7 @@ def _csv_findings(rbac: Rbac, roles: set[str]) -> Iterator[Finding]:
         if fault:
             yield error((*_AT, "csv"), f"line {number} {fault[0]}", fault[1])
         elif fields and fields[0] == "g" and fields[2] not in roles and not fields[2].startswith("proj:"):
-            remedy = _closest_role(fields[2], roles, "define it, unless another policy key does")
+            remedy = roles.remedy(fields[2], "define it, unless another policy key does", in_line=True)
             yield warning(
                 (*_AT, "csv"), f'line {number} gives "{fields[2]}", which has no rules here', remedy
             )

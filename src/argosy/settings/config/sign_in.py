@@ -7,7 +7,7 @@ from typing import Any
 from argosy.core.findings import FieldPath, Finding, did_you_mean, error, warning
 from argosy.settings.config.trust import certificate_findings
 from argosy.settings.model.config import ArgoCDConfigSpec
-from argosy.settings.model.sign_in import Connector, Dex, Oidc
+from argosy.settings.model.sign_in import Account, Connector, Dex, Oidc
 
 _CLIENT = ("clientID", "clientSecret")
 _REQUIRED = {
@@ -26,8 +26,8 @@ _SET_BY_ARGOCD = ("issuer", "storage", "web", "grpc", "telemetry")
 
 
 def sign_in_findings(spec: ArgoCDConfigSpec) -> Iterator[Finding]:
-    if "admin" in spec.accounts:
-        yield error("spec.accounts.admin", "is the built-in account", "use spec.admin, or another name")
+    if admin := spec.accounts.get("admin"):
+        yield from _admin_findings(admin)
     if spec.users and spec.users.password_pattern and not _is_go_pattern(spec.users.password_pattern):
         problem = "is not a regular expression that Go reads, so no password could be set"
         yield error("spec.users.passwordPattern", problem, "check the brackets, and do without (?= and (?!")
@@ -49,9 +49,20 @@ def sign_in_findings(spec: ArgoCDConfigSpec) -> Iterator[Finding]:
         )
 
 
+def _admin_findings(admin: Account) -> Iterator[Finding]:
+    """Argo CD adds these capabilities to the built-in account's, and takes its password from another key."""
+    if admin.password_hash_secret_ref:
+        field, remedy = "spec.accounts.admin.passwordHashSecretRef", "use `argocd account update-password`"
+        yield error(field, "is ignored for the built-in account", remedy)
+    if admin.enabled is not None:
+        yield warning("spec.accounts.admin.enabled", "overrides spec.admin.enabled", "use that instead")
+
+
 def _is_go_pattern(pattern: str) -> bool:
+    # Python takes 5 ms to compile a class that spans Unicode, and the syntax is the same without.
+    narrow = re.sub(r"[^\x00-\x7e]|\\[uU][0-9a-fA-F]+", "~", pattern)
     try:
-        re.compile(re.sub(r"\\[pP](\{\w+\}|\w)|\\z|\[:\w+:\]", "x", pattern))
+        re.compile(re.sub(r"\\[pP](\{\w+\}|\w)|\\z|\[:\w+:\]", "x", narrow))
     except (re.error, OverflowError, RecursionError):
         return False
     return not re.search(r"\(\?<?[=!]", pattern)

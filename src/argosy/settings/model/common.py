@@ -10,7 +10,7 @@ from argosy.core.model import Model
 
 
 def _checked_web_url(url: str) -> str:
-    if len(url) > 2048 or not re.fullmatch(r"https?://[^\x00-\x20\x7f/?#]+[^\x00-\x20\x7f]*", url):
+    if len(url) > 2048 or not re.fullmatch(r"https?://[^\x00-\x20\x7f/?#][^\x00-\x20\x7f]*", url):
         raise ValueError("is not a web address; write it like https://example.com/path")
     if re.match(r"https?://[^/?#]*@", url):
         raise ValueError("holds credentials; remove them")
@@ -23,7 +23,7 @@ WebUrl = Annotated[str, AfterValidator(_checked_web_url)]
 _group_glob = text_type(
     r"[-*.a-z0-9]*", 253, "is not an API group; write it like apps or *.example.com, with no version"
 )
-_kind_glob = text_type(r"[*A-Z][*A-Za-z0-9]*", 63, 'is not a kind; write it like Deployment, or "*"')
+_kind_glob = text_type(r"[*A-Za-z][-*A-Za-z0-9]*", 63, 'is not a kind; write it like Deployment, or "*"')
 _word = text_type(r"[-_a-zA-Z0-9]+", 63, "is not a legal name; use letters, digits, '-' and '_'")
 _list_item = text_type(r"[^\x00-\x20\x7f,]+", 317, "holds a space or a comma; give each its own entry")
 

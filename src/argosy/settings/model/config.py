@@ -131,7 +131,7 @@ class ArgoCDConfigSpec(Model):
     admin: Admin | None = None
     """The built-in account `admin`."""
     accounts: dict[Word, Account] = {}
-    """Local accounts, by name."""
+    """Local accounts, by name. An entry `admin` adds capabilities to the built-in account."""
     users: Users | None = None
     """What holds for all users."""
     oidc: Oidc | None = None

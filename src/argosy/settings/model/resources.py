@@ -9,7 +9,7 @@ from argosy.core.model import Model
 from argosy.settings.model.common import GroupGlob, KindGlob, ListItem, Lua
 
 _exact_kind = text_type(
-    r"\*|[A-Z][A-Za-z0-9]*",
+    r"\*|[A-Za-z][-A-Za-z0-9]*",
     63,
     'is not a kind; write it like Backup, or "*": other patterns never match here',
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from argosy.argocd.pod_security import shortfall, violations
 from argosy.argocd.versions import Version
-from argosy.core.findings import FieldPath, Finding, did_you_mean, error, warning
+from argosy.core.findings import FieldPath, Finding, Hints, did_you_mean, error, warning
 from argosy.core.objects import dig
 from argosy.core.world import World
 from argosy.platform.model import platform_of
@@ -38,10 +38,11 @@ def check_plugin(plugin: ConfigManagementPlugin, world: World) -> Iterator[Findi
     yield from _volume_findings(spec)
     for fault in violations(given_pod(plugin)):
         yield shortfall("spec", f"the Pod {fault}", trusted=platform_of(world).trusts(plugin.namespace))
+    first: dict[str, int] = {}
     for index, variable in enumerate(spec.env):
         if variable.value is not None and variable.value_from is not None:
             yield error(("spec", "env", index), "has both value and valueFrom", "keep one")
-        if any(earlier.name == variable.name for earlier in spec.env[:index]):
+        if first.setdefault(variable.name, index) != index:
             yield error(("spec", "env", index, "name"), "is used twice", "keep one")
 
 
@@ -75,7 +76,7 @@ def _discover_findings(discover: Discover) -> Iterator[Finding]:
 
 
 def _volume_findings(spec: ConfigManagementPluginSpec) -> Iterator[Finding]:
-    names = [volume.name for volume in spec.volumes]
+    names: dict[str, int] = {}
     for index, volume in enumerate(spec.volumes):
         sources = list(volume.model_extra or ())
         if len(sources) != 1:
@@ -85,15 +86,13 @@ def _volume_findings(spec: ConfigManagementPluginSpec) -> Iterator[Finding]:
         elif sources[0] not in _VOLUME_SOURCES:
             remedy = did_you_mean(sources[0], _VOLUME_SOURCES, f"use one of {', '.join(_VOLUME_SOURCES)}")
             yield error(("spec", "volumes", index, sources[0]), "is not a source of volumes", remedy)
-        if volume.name in names[:index]:
+        if names.setdefault(volume.name, index) != index:
             yield error(("spec", "volumes", index, "name"), "is used twice", "give each volume its own")
-    taken = {BINARY_DIR, CONFIG_DIR, SOCKET_DIR}
+    taken, hints = {BINARY_DIR, CONFIG_DIR, SOCKET_DIR}, Hints(names)
     for index, mount in enumerate(spec.volume_mounts):
         at = ("spec", "volumeMounts", index)
         if mount.name not in names:
-            yield error(
-                (*at, "name"), "is not among volumes", did_you_mean(mount.name, names, "add it there")
-            )
+            yield error((*at, "name"), "is not among volumes", hints.remedy(mount.name, "add it there"))
         if mount.mount_path.rstrip("/") in taken:
             yield error((*at, "mountPath"), "is taken", "use another path")
         taken.add(mount.mount_path.rstrip("/"))

@@ -1,18 +1,20 @@
 """The plan of a ConfigManagementPlugin: a ConfigMap, and a patch on the repo server's Deployment."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from argosy.argocd.pod_security import on_openshift
 from argosy.argocd.versions import DEFAULT_VERSION
 from argosy.argocd.workloads import REPO_SERVER
 from argosy.core.apikinds import CONFIG_MAP, DEPLOYMENT, POD
-from argosy.core.findings import Finding, conflict, failure, waiting
+from argosy.core.findings import Blocked, Finding, conflict, failure, waiting
 from argosy.core.objects import Obj, dig
 from argosy.core.plan import Child, Patch, Plan, Progress
 from argosy.core.selectors import Selector
 from argosy.core.world import World
 from argosy.settings.argocd import ArgoCd
 from argosy.settings.compatibility import compatible_condition, settings_status, unmet
+from argosy.settings.limits import MAX_SIDECARS
 from argosy.settings.model.plugin import ConfigManagementPlugin
 from argosy.settings.plugins.checks import plugin_needs
 from argosy.settings.plugins.sidecar import (
@@ -36,6 +38,7 @@ def plan_plugin(plugin: ConfigManagementPlugin, world: World) -> Plan:
     plan = Plan(
         findings=[*unmet(plugin_needs(plugin), argocd.version), *_rivals(plugin, world), *_unfit(repo_server)]
     )
+    plan.findings += _crowding(plugin, repo_server)
     plan.conditions.append(compatible_condition(plan.findings, argocd.version))
     if plan.blocked or repo_server is None:
         return plan
@@ -82,10 +85,23 @@ def _unfit(repo_server: Obj | None) -> Iterator[Finding]:
 
 
 def _rivals(plugin: ConfigManagementPlugin, world: World) -> Iterator[Finding]:
-    for other in world.resources(ConfigManagementPlugin, plugin.namespace):
-        is_elder = other.name != plugin.name and other.seniority < plugin.seniority
-        if is_elder and socket_name(other) == socket_name(plugin):
-            yield conflict("spec.version", f"{other.ref} is called {socket_name(plugin)} too", "rename one")
+    for obj in world.lookup(plugin.api_kind(), plugin.namespace, _socket_names, socket_name(plugin)):
+        with suppress(Blocked):
+            other = world.parsed(ConfigManagementPlugin, obj)
+            if other.name != plugin.name and other.seniority < plugin.seniority:
+                problem = f"{other.ref} is called {socket_name(plugin)} too"
+                yield conflict("spec.version", problem, "rename one")
+
+
+def _socket_names(obj: Obj) -> list[str]:
+    return ["-".join(filter(None, (obj["metadata"]["name"], dig(obj, "spec", "version"))))]
+
+
+def _crowding(plugin: ConfigManagementPlugin, repo_server: Obj | None) -> Iterator[Finding]:
+    containers = dig(repo_server, "spec", "template", "spec", "containers", default=[])
+    if len(containers) > MAX_SIDECARS and all(each["name"] != part_name(plugin) for each in containers):
+        problem = f"the repo server has {MAX_SIDECARS} sidecars already"
+        yield conflict("", problem, "remove a plugin, or let one do the work of several", "TooLarge")
 
 
 def _is_running(sidecar: Obj, deployment: Obj) -> bool:

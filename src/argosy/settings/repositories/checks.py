@@ -34,7 +34,7 @@ _SCHEMES_OF_METHOD = {
     "googleCloud": _WEB,
 }
 _GIT_ONLY = ("ssh", "bearer", "githubApp", "googleCloud")
-_CREDENTIALS = re.compile(r"(?i)(https?|oci)://[^/]*@|([a-z]+://)?[^/]*:[^/]*@|[^?]*\?.*=")
+_CREDENTIALS = re.compile(r"(?i)(https?|oci)://[^/]*@|([a-z]+://)?[^/:]*:[^/]*@|[^?]*\?.*=")
 
 
 def url_of(spec: Spec) -> tuple[str, str]:

@@ -1,15 +1,16 @@
 """The plans of Repository and RepositoryCredentials: the Secrets by which Argo CD knows them."""
 
 from collections.abc import Iterator
+from typing import get_args
 
 from argosy.argocd.cluster_secret import TYPE_LABEL
 from argosy.argocd.repository_secret import SecretType, fields_of, identity_of, repository_secret
-from argosy.argocd.repository_urls import chart_registry_url, normalized
+from argosy.argocd.repository_urls import chart_registry_url
 from argosy.core.apikinds import SECRET
 from argosy.core.findings import Blocked, Finding, conflict
 from argosy.core.marks import ADOPT, OWNED_BY, OWNER_LABEL, is_owned_by
 from argosy.core.names import unique_name
-from argosy.core.objects import Obj, Ref, annotations_of, dig, labels_of, ref_of, seniority
+from argosy.core.objects import Obj, Ref, annotations_of, canonical_json, labels_of, ref_of, seniority
 from argosy.core.plan import Child, Edit, Plan
 from argosy.core.selectors import Requirement, Selector
 from argosy.core.world import World
@@ -76,11 +77,18 @@ def _chart_secret(
 def _foreign_twins(
     secret_type: SecretType, fields: dict[str, str], namespace: str, world: World
 ) -> list[Obj]:
-    foreign = Selector(
-        (Requirement(TYPE_LABEL, "In", (secret_type,)), Requirement(OWNER_LABEL, "DoesNotExist"))
-    )
-    secrets = world.list(SECRET, namespace, foreign)
-    return [secret for secret in secrets if identity_of(fields_of(secret)) == identity_of(fields)]
+    identity = (secret_type, *identity_of(fields))
+    return world.shared(_foreign_secrets, namespace, lambda secrets: secrets.get(identity, []))
+
+
+def _foreign_secrets(world: World, namespace: str) -> dict[tuple[str, str, str], list[Obj]]:
+    """Those that Argosy did not make, by their type, URL and project."""
+    secrets: dict[tuple[str, str, str], list[Obj]] = {}
+    for secret_type in get_args(SecretType):
+        foreign = (Requirement(TYPE_LABEL, "In", (secret_type,)), Requirement(OWNER_LABEL, "DoesNotExist"))
+        for secret in world.list(SECRET, namespace, Selector(foreign)):
+            secrets.setdefault((secret_type, *identity_of(fields_of(secret))), []).append(secret)
+    return secrets
 
 
 def _is_offered(secret: Obj) -> bool:
@@ -104,18 +112,15 @@ def _rivals(resource: Resource, ref: Ref, twins: list[Obj], world: World) -> Ite
 
 
 def _elder(resource: Resource, world: World) -> str | None:
-    """It reads the stored objects, since there may be a thousand, and an invalid one keeps its claim."""
-    field = url_of(resource.spec)[0].removeprefix("spec.")
-    url, project = identity_of(plain_fields(resource.spec))
-
-    def secret_url(other: Obj) -> str:
-        written = str(dig(other, "spec", field))
-        return chart_registry_url(written) if dig(other, "spec", "type") == "helm" else written
-
-    twins = [
-        other
-        for other in world.list(resource.api_kind(), resource.namespace)
-        if normalized(secret_url(other)) == url and dig(other, "spec", "project", default="") == project
-    ]
+    key = canonical_json(identity_of(plain_fields(resource.spec)))
+    twins = world.lookup(resource.api_kind(), resource.namespace, _claimed_url, key)
     eldest = min(twins, key=seniority, default=None)
     return str(ref_of(eldest)) if eldest and ref_of(eldest) != resource.ref else None
+
+
+def _claimed_url(obj: Obj) -> list[str]:
+    """From the stored object, since an invalid one keeps its claim."""
+    spec = obj["spec"]
+    url = spec["url" if obj["kind"] == "Repository" else "urlPrefix"]
+    url = chart_registry_url(url) if spec.get("type") == "helm" else url
+    return [canonical_json(identity_of({"url": url, "project": spec.get("project") or ""}))]

@@ -2,7 +2,7 @@
 
 from argosy.argocd.cluster_secret import TYPE_LABEL
 from argosy.argocd.repository_secret import fields_of, with_inherited
-from argosy.argocd.repository_urls import Address, address_of
+from argosy.argocd.repository_urls import Address, address_of, normalized
 from argosy.argocd.settings_keys import KNOWN_HOSTS_CM, TLS_CERTS_CM
 from argosy.core.apikinds import CONFIG_MAP, SECRET
 from argosy.core.findings import Blocked, failure, warning
@@ -28,6 +28,20 @@ _REMEDIES = {
 
 class _NotProbed(Exception):
     pass
+
+
+class _Templates:
+    """A namespace's `repo-creds` Secrets. A shared reading, or each Repository would read them all."""
+
+    def __init__(self, world: World, namespace: str) -> None:
+        secrets = world.list(SECRET, namespace, Selector.of({TYPE_LABEL: "repo-creds"}))
+        self._by_prefix = {
+            normalized(each.get("url", "")): each for each in map(fields_of, reversed(secrets))
+        }
+        self._lengths = sorted(set(map(len, self._by_prefix)))
+
+    def fitting(self, url: str) -> list[dict[str, str]]:
+        return [self._by_prefix[url[:length]] for length in self._lengths if url[:length] in self._by_prefix]
 
 
 def add_reachability(plan: Plan, repository: Repository, fields: dict[str, str], world: World) -> None:
@@ -80,8 +94,8 @@ def _probe(repository: Repository, fields: dict[str, str], world: World) -> Prob
 
     require_allowed(address, address.host)
     if repository.spec.auth is None:
-        templates = world.list(SECRET, namespace, Selector.of({TYPE_LABEL: "repo-creds"}))
-        fields = with_inherited(fields, [fields_of(template) for template in templates])
+        url = normalized(fields["url"])
+        fields = with_inherited(fields, world.shared(_Templates, namespace, lambda all_: all_.fitting(url)))
     if any(fields.get(key) for key in _NOT_PROBED):
         raise _NotProbed("Only Argo CD itself can try this way of authenticating")
     if proxy := _proxy_for(address, fields):
