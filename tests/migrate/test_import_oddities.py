@@ -158,3 +158,26 @@ def test_an_ingress_without_a_tls_block_gains_none(document):
     outcome = Outcome([document, server] if "kind" in document else [document])
 
     assert "tls" not in outcome.get("Ingress", "argocd-server")["spec"]
+
+
+def test_kinds_in_lower_case_and_the_capabilities_of_admin_are_carried_over():
+    keys = {
+        "accounts.admin": "apiKey, login",
+        f"{CUSTOM}.health.db.example.com_postgresql": 'return {status = "Healthy"}',
+        f"{CUSTOM}.ignoreDifferences.db.example.com_postgresql": "jsonPointers:\n- /spec/replicas\n",
+        "resource.exclusions": "- apiGroups:\n  - db.example.com\n  kinds:\n  - pg-backup\n",
+    }
+    instance = DEPLOYMENT.new(
+        "argocd-server",
+        "argocd",
+        spec={
+            "template": {
+                "spec": {"containers": [{"name": "argocd-server", "image": "quay.io/argoproj/argocd:v3.4.3"}]}
+            }
+        },
+    )
+
+    result = Outcome([instance, settings("argocd-cm", **keys)])
+
+    assert [note for note in result.imported.notes if note.key.startswith("argocd-cm")] == []
+    assert result.data("argocd-cm").items() >= (keys | {"accounts.admin": "apiKey,login"}).items()

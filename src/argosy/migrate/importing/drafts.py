@@ -1,6 +1,7 @@
 """Resources under construction. Each field remembers the key that it came from, so that a field which
 `validate` would refuse can be left out and reported by that key."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -41,7 +42,8 @@ class Draft:
     source: str
     whole: bool = False
     """It would mean something else without any one of its fields."""
-    entries: list[Entry] = field(default_factory=list)
+    entries: dict[FieldPath, Entry] = field(default_factory=dict)
+    _last_items: dict[FieldPath, int] = field(default_factory=dict)
 
     @classmethod
     def of(cls, kind: str, name: str, source: str, spec: Obj | None = None) -> "Draft":
@@ -52,36 +54,51 @@ class Draft:
         return draft
 
     def put(self, place: Field, value: Any, source: str, otherwise: Entry | None = None) -> None:
-        path = path_of(place)
-        self.entries = [entry for entry in self.entries if entry.path != path]
-        self.entries.append(Entry(path, value, source, otherwise))
+        self.add(Entry(path_of(place), value, source, otherwise))
+
+    def add(self, entry: Entry) -> None:
+        self.entries.pop(entry.path, None)
+        self.entries[entry.path] = entry
+        for depth, step in enumerate(entry.path):
+            if isinstance(step, int):
+                self._last_items[entry.path[:depth]] = max(step, self._last_items.get(entry.path[:depth], 0))
 
     def append(self, place: Field, value: Any, source: str) -> None:
         path = path_of(place)
-        taken = (entry.path[len(path)] for entry in self.entries if entry.path[: len(path)] == path)
-        self.put((*path, max(map(int, taken), default=-1) + 1), value, source)
+        self.put((*path, self._last_items.get(path, -1) + 1), value, source)
 
     def get(self, place: Field) -> Any:
-        return next((entry.value for entry in self.entries if entry.path == path_of(place)), None)
+        entry = self.entries.get(path_of(place))
+        return entry and entry.value
 
     def build(self) -> Obj:
         obj = self.ref.api_kind.new(self.ref.name, self.ref.namespace, spec={})
-        return obj | {key: _joined(obj.get(key), value) for key, value in _assembled(self._tree()).items()}
+        return obj | {key: _joined(obj.get(key), value) for key, value in _assembled(self.tree()).items()}
 
-    def blamed(self, finding: Finding) -> list[Entry]:
-        """The entry that holds the finding's field, or else all below that field."""
-        placed, at = dict(_placed(self._tree(), ())), finding.path
-        holding = [entry for path, entry in placed.items() if at[: len(path)] == path]
-        return holding or [entry for path, entry in placed.items() if len(at) > 1 and path[: len(at)] == at]
-
-    def _tree(self) -> dict[Any, Any]:
+    def tree(self) -> dict[Any, Any]:
         tree: dict[Any, Any] = {}
-        for entry in self.entries:
+        for entry in self.entries.values():
             branch = tree
             for step in entry.path[:-1]:
                 branch = branch.setdefault(step, {})
             branch[entry.path[-1]] = entry
         return tree
+
+
+class _Blame:
+    """Which entries of a draft a finding is about."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._at = dict(_placed(draft.tree(), ()))
+        self._below: dict[FieldPath, list[Entry]] = defaultdict(list)
+        for path, entry in self._at.items():
+            for depth in range(2, len(path)):
+                self._below[path[:depth]].append(entry)
+
+    def of(self, finding: Finding) -> list[Entry]:
+        """The entry that holds the finding's field, or else all below that field."""
+        above = (finding.path[:depth] for depth in range(len(finding.path) + 1))
+        return [self._at[path] for path in above if path in self._at] or self._below[finding.path]
 
 
 def validated(drafts: Iterable[Draft], given: Iterable[Obj] = ()) -> tuple[list[Draft], list[Note]]:
@@ -91,38 +108,42 @@ def validated(drafts: Iterable[Draft], given: Iterable[Obj] = ()) -> tuple[list[
     while True:
         problems = evaluate_objects([*(draft.build() for draft in drafts), *given]).problems
         found = [(drafts[each.line - 1], each.finding) for each in problems if 0 < each.line <= len(drafts)]
-        refusals = [(draft, each, draft.blamed(each)) for draft, each in found if each.fails_validation]
+        blames = {draft: _Blame(draft) for draft in {draft for draft, _ in found}}
+        refusals = [(draft, each, blames[draft].of(each)) for draft, each in found if each.fails_validation]
         if not refusals:
-            advice = (_warning(*each) for each in found if each[1].reason != "TypedFieldExists")
-            return drafts, [*notes, *advice]
+            advice = [(draft, each) for draft, each in found if each.reason != "TypedFieldExists"]
+            return drafts, [*notes, *(_warning(draft, each, blames[draft]) for draft, each in advice)]
+        refused = set[Draft]()
         for draft, finding, entries in refusals:
             if entries and not draft.whole:
                 notes += _withdraw(draft, entries, finding)
-            elif draft in drafts:
-                drafts.remove(draft)
+            elif draft not in refused:
+                refused.add(draft)
                 notes.append(Note(draft.source, f"as {draft.ref.api_kind.kind}, {finding}"))
+        drafts = [draft for draft in drafts if draft not in refused]
 
 
 def _is_left_without_secrets(draft: Draft, notes: list[Note]) -> bool:
     """All that is printed passes here, whichever reader put it in."""
-    telling = [entry for entry in draft.entries if holds_secret(entry.value, str(entry.path[-1]))]
+    telling = [entry for entry in draft.entries.values() if holds_secret(entry.value, str(entry.path[-1]))]
     notes += (Note(entry.source, HOLDS_SECRET) for entry in telling)
-    draft.entries = [entry for entry in draft.entries if entry not in telling]
+    for entry in telling:
+        del draft.entries[entry.path]
     return not (telling and draft.whole)
 
 
 def _withdraw(draft: Draft, entries: list[Entry], finding: Finding) -> Iterator[Note]:
     for entry in entries:
-        if entry in draft.entries:
-            draft.entries.remove(entry)
+        if draft.entries.get(entry.path) is entry:
+            del draft.entries[entry.path]
             if entry.otherwise:
-                draft.entries.append(entry.otherwise)
+                draft.add(entry.otherwise)
             else:
                 yield Note(entry.source, f"in {draft.ref.api_kind.kind}, {finding}")
 
 
-def _warning(draft: Draft, finding: Finding) -> Note:
-    entries = draft.blamed(finding)
+def _warning(draft: Draft, finding: Finding, blame: _Blame) -> Note:
+    entries = blame.of(finding)
     source = entries[0].source if entries else draft.source
     return Note(source, f"in {draft.ref.api_kind.kind}, {finding}", lost=False)
 

@@ -41,6 +41,7 @@ class Harvest:
     config: Draft = field(default_factory=lambda: Draft.of("ArgoCDConfig", IMPORTED, "settings"))
     instance: Draft | None = None
     others: list[Draft] = field(default_factory=list)
+    _names: builtins.set[tuple[str, str]] = field(default_factory=set)
     secrets: dict[str, Setting] = field(default_factory=dict, repr=False)
     """What belongs into the Secret SECRET_NAME, by key."""
     concealed: builtins.set[str] = field(default_factory=set, repr=False)
@@ -67,6 +68,12 @@ class Harvest:
     def workloads(self, source: str) -> Draft:
         self.instance = self.instance or Draft.of("ArgoCDInstance", IMPORTED, source)
         return self.instance
+
+    def is_first_named(self, kind: str, name: str) -> bool:
+        """True once for each name."""
+        known = len(self._names)
+        self._names.add((kind, name))
+        return len(self._names) > known
 
     def hide(self, name: str, text: str, source: str) -> Obj:
         """A reference that takes the place of a secret value."""

@@ -1,5 +1,6 @@
 """From the documents of one Argo CD, whatever wrote them, to resources that pass `argosy validate`."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -16,6 +17,7 @@ from argosy.platform.model import PLATFORM_NAME, Platform, PlatformSpec
 DEFAULT_NAMESPACE = "argocd"
 
 _MISSHAPEN = (AttributeError, KeyError, TypeError)
+_REFERENCE = re.compile(rf'"key":"([-.\w]+)"|{SECRET_NAME}:([-.\w]+)')
 
 
 class MigrationError(Exception):
@@ -48,12 +50,8 @@ def import_documents(documents: Iterable[Obj], namespace: str | None = None) -> 
     platform = list(_platform(harvest, namespace or harvest.namespace))
     drafts, refusals = validated(drafts, platform)
     resources = [draft.build() for draft in drafts if draft.entries or draft is harvest.instance]
-    written = canonical_json(resources)
-    needed = {
-        key: setting
-        for key, setting in harvest.secrets.items()
-        if f'"{key}"' in written or f"{SECRET_NAME}:{key}" in written
-    }
+    referred = {key for found in _REFERENCE.findall(canonical_json(resources)) for key in found}
+    needed = {key: setting for key, setting in harvest.secrets.items() if key in referred}
     label = ",".join(f"{key}={value}" for key, value in PART_OF.items())
     to_store = [
         Note(

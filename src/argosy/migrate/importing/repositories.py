@@ -71,7 +71,7 @@ def _take_legacy_lists(harvest: Harvest) -> list[Registration]:
 def _draft(harvest: Harvest, registration: Registration) -> Draft:
     kind, url_field = _KINDS[registration.type]
     name = slug(registration.name.removesuffix(".git"))
-    if any((other.ref.api_kind.kind, other.ref.name) == (kind, name) for other in harvest.others):
+    if not harvest.is_first_named(kind, name):
         name = unique_name(name, registration.source)
     data = {key: text for key, text in registration.data.items() if text}
     spec: Obj = {url_field: data.pop("url", "").strip()}

@@ -142,7 +142,7 @@ def _convert_health(harvest: Harvest, kinds: Kinds, aspects: dict[str, tuple[Any
     if str(is_open).lower() == "true":
         spec["useOpenLibs"] = True
     name = slug(f"{kinds.kind}-{kinds.group}".replace("*", "any"))
-    if any(other.ref.name == name for other in harvest.others):
+    if not harvest.is_first_named("CustomHealthCheck", name):
         name = unique_name(kinds.kind, kinds.group)
     harvest.others.append(Draft.of("CustomHealthCheck", name, source, spec))
 
