@@ -3,7 +3,11 @@
 import graphlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cache
+
+import msgspec
+from pydantic import ValidationError
 
 from argosy.blueprints.limits import MAX_CHAIN
 from argosy.blueprints.model import Blueprint, BlueprintSpec, Definition
@@ -11,10 +15,10 @@ from argosy.blueprints.placement import is_namespaced
 from argosy.blueprints.revisions import Revision, active_revision, check_form, revision_of, stored_revision
 from argosy.blueprints.typecheck import Checker
 from argosy.core.apikinds import CRD
-from argosy.core.findings import Finding, conflict, error
+from argosy.core.findings import Blocked, Finding, conflict, error
 from argosy.core.marks import is_owned_by, may_take
 from argosy.core.model import Resource
-from argosy.core.objects import Obj, dig
+from argosy.core.objects import Obj, canonical_json, dig, ref_of
 from argosy.core.openapi import OPEN, schema_of
 from argosy.core.world import World
 
@@ -92,26 +96,29 @@ def _check_claim(blueprint: Blueprint, definition: Definition, world: World) -> 
         problem = f"{definition.kind} of {definition.group} exists, and is not this Blueprint's"
         yield conflict("spec.defines", problem, "choose another group or kind")
         return
-    for other in world.resources(Blueprint):
-        rival = other.spec.defines
-        is_older = other.name != blueprint.name and other.seniority < blueprint.seniority
-        if rival and is_older and _collide(rival, definition):
-            yield conflict("spec.defines", f"Blueprint {other.name} defines it too", "choose another kind")
+    rivals = {
+        ref_of(other).name: other
+        for name in _names_of(definition)
+        for other in world.lookup(Blueprint.api_kind(), None, _defined_names, name)
+    }
+    for name, other in sorted(rivals.items()):
+        with suppress(Blocked):
+            if name != blueprint.name and world.parsed(Blueprint, other).seniority < blueprint.seniority:
+                yield conflict("spec.defines", f"Blueprint {name} defines it too", "choose another kind")
 
 
-def _collide(one: Definition, other: Definition) -> bool:
-    return one.crd_name == other.crd_name or (one.group, one.kind) == (other.group, other.kind)
+def _names_of(definition: Definition) -> list[str]:
+    return [definition.crd_name, _node(*definition.api_kind)]
+
+
+def _defined_names(blueprint: Obj) -> list[str]:
+    return _names_of(Definition.model_validate(blueprint["spec"]["defines"]))
 
 
 def _check_chains(name: str, revision: Revision, world: World) -> Iterator[Finding]:
     """Against the other Blueprints as they are in force, so that the one that closes a cycle is refused."""
-    others = (
-        active_revision(other, world)
-        for other in world.list(Blueprint.api_kind())
-        if dig(other, "metadata", "name") != name
-    )
     makers: dict[str, set[str]] = defaultdict(set)
-    for each in (revision, *filter(None, others)):
+    for each in (revision, *_linked(name, revision, world, upward=True), *_linked(name, revision, world)):
         for step in each.steps:
             makers[_node(*step.api_kind)].add(_node(*each.spec.target))
     target = _node(*revision.spec.target)
@@ -131,6 +138,32 @@ def _check_chains(name: str, revision: Revision, world: World) -> Iterator[Findi
     if len(longest) - 1 > MAX_CHAIN:
         problem = f"is part of a chain of more than {MAX_CHAIN} Blueprints: {_chain(longest)}"
         yield error("spec.resources", problem, "merge some of them", "LimitExceeded")
+
+
+def _linked(name: str, start: Revision, world: World, *, upward: bool = False) -> list[Revision]:
+    """The Blueprints for the kinds that it makes, and so on; or `upward`, those that make its own kind."""
+    found, seen = [start], set[str]()
+    for revision in found:
+        kinds = [revision.spec.target] if upward else [step.api_kind for step in revision.steps]
+        for node in sorted({_node(*kind) for kind in kinds} - seen):
+            seen.add(node)
+            others = world.lookup(
+                Blueprint.api_kind(), None, _links, f"{'makes' if upward else 'for'} {node}"
+            )
+            found += filter(
+                None, (active_revision(each, world) for each in others if ref_of(each).name != name)
+            )
+    return found[1:]
+
+
+def _links(blueprint: Obj) -> Iterator[str]:
+    """Of what is written and of what is in force, as either may count."""
+    for text in (canonical_json(blueprint.get("spec")), dig(blueprint, "status", "activeSpec", default="")):
+        with suppress(ValidationError):
+            spec = BlueprintSpec.model_validate(msgspec.json.decode(text or "{}"))
+            yield f"for {_node(*spec.target)}"
+            for template in (entry.template for entry in spec.resources):
+                yield f"makes {_node(str(template.get('apiVersion')), str(template.get('kind')))}"
 
 
 def _node(api_version: str, kind: str) -> str:

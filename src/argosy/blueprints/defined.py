@@ -96,5 +96,12 @@ def _plan(name: str, instance: Instance, world: World) -> Plan:
     if world.mode is Mode.LIVE:
         live = children.live_children(instance.ref, world)
         plan.findings += children.stalled(made, live)
-        plan.progress = children.progress(made, live, (each.api_kind for each in defined_kinds(world)))
+        kinds = {each.step.api_kind for each in made}
+        plan.progress = children.progress(
+            made, live, world.shared(_defined_api_kinds, "", kinds.intersection)
+        )
     return plan
+
+
+def _defined_api_kinds(world: World, _namespace: str) -> set[ApiKind]:
+    return {each.api_kind for each in defined_kinds(world)}

@@ -63,12 +63,15 @@ def _plan(kind: Kind[R], host: R, world: World) -> Plan:
 def _revisions_for(api_kind: ApiKind, world: World) -> dict[str, Revision]:
     """Oldest first."""
     revisions = {}
-    for blueprint in sorted(world.list(Blueprint.api_kind()), key=seniority):
-        if api_kind.kind in (dig(blueprint, "status", "target"), dig(blueprint, "spec", "extends")):
-            revision = active_revision(blueprint, world)
-            if revision and revision.spec.target == api_kind:
-                revisions[blueprint["metadata"]["name"]] = revision
+    for blueprint in sorted(world.lookup(Blueprint.api_kind(), None, _targets, api_kind.kind), key=seniority):
+        revision = active_revision(blueprint, world)
+        if revision and revision.spec.target == api_kind:
+            revisions[blueprint["metadata"]["name"]] = revision
     return revisions
+
+
+def _targets(blueprint: Obj) -> list[str]:
+    return [str(dig(blueprint, "status", "target")), str(dig(blueprint, "spec", "extends"))]
 
 
 def _holds_more_than(plan: Plan, host: Resource) -> bool:
