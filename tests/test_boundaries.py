@@ -7,12 +7,12 @@ from argosy.core.marks import PAUSED
 from argosy.core.objects import decode_data, ref_of
 from argosy.core.snapshot import Snapshot
 from argosy.core.world import Mode
-from argosy.engine.guard import guarded
 from argosy.fleet.clusters.kinds import CLUSTER_DISCOVERY, TARGET_CLUSTER
 from argosy.instances.kinds import INSTANCE
 from argosy.settings.kinds import PLUGIN
 from argosy.tenancy.kinds import XARGOAPP, XNAMESPACE
 from tests.support import instance_plans, tenancy
+from tests.support.coroutines import guarded
 from tests.support.instances import instance
 from tests.support.settings import Install, config, plugin
 from tests.support.teams import xargoapp, xnamespace

@@ -146,3 +146,12 @@ def test_a_stall_is_an_event_when_it_begins_changes_or_ends():
     assert stall_events(stalled("a"), stalled("a")) == stall_events({}, {}) == []
     assert stall_events(stalled("a"), stalled("b")) == [Event("Refused", "b", warning=True)]
     assert [event.reason for event in stall_events(stalled("a"), {})] == ["Recovered"]
+
+
+@pytest.mark.parametrize("name", ["state", "withdrawn"])
+@pytest.mark.parametrize("ending", [REFUSED, TAKEN, Outdated()])
+def test_an_optional_child_holds_up_nothing(name, ending):
+    script = Script(**{name: ending})
+
+    assert run_now(carry_out(everything(), OWNER, script, Result(), is_optional=lambda ref: ref.name == name))
+    assert script.tried[-1] == "leaver"

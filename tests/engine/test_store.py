@@ -136,3 +136,50 @@ def test_a_summary_is_made_once_for_each_version(store):
         store.observe(stored(version), deleted=False)
         store.entries[REF].summary(summarize)
     assert [obj["metadata"]["resourceVersion"] for obj in seen] == ["8", "9"]
+
+
+@pytest.mark.parametrize(
+    "bulk",
+    [
+        {"rules": ["x" * 100_000]},
+        {"labels": {OWNER_LABEL: "1", **{f"argosy.dev/{n}": "x" for n in range(9000)}}},
+    ],
+)
+def test_a_label_buys_a_large_object_no_memory_until_it_is_read(store, bulk):
+    store.observe(stored(1, **bulk), deleted=False)
+    assert len(repr(store.entries)) < 1000
+    assert (store.owned_by("1"), store.answer(REF)) == ([REF], None)
+
+    store.ask(REF)
+    with store.request() as learn:
+        learn(REF, stored(1, **bulk))
+    assert [entry.obj() for entry in store.answer(REF)] == [stored(1, **bulk)]
+
+    store.forget(REF)
+    assert len(repr(store.entries)) < 1000
+
+
+def test_a_query_finds_a_stub_by_the_labels_that_it_left_out(store):
+    large = stored(1, labels={OWNER_LABEL: "1", "app": "x"}, rules=["x" * 100_000])
+    store.observe(large, deleted=False)
+    store.ask(query := Query(ROLE, "team", Selector.of({"app": "x"})))
+    assert store.answer(query) is None
+
+    with store.request() as learn:
+        learn(REF, large)
+    store.mark_fetched(query)
+    assert [entry.obj() for entry in store.answer(query)] == [large]
+
+
+def test_a_query_by_our_own_label_needs_no_listing_and_hears_only_of_its_own(store, changes):
+    store.observe(stored(1, labels={"argosy.dev/server": "a"}), deleted=False)
+    first, second = (Query(ROLE, "team", Selector.of({"argosy.dev/server": name})) for name in "ab")
+    store.ask(first)
+    store.ask(second)
+    assert (len(store.answer(first)), store.answer(second)) == (1, [])
+
+    changes.clear()
+    store.observe(stored(2, labels={"argosy.dev/server": "a"}), deleted=False)
+    assert (first in changes, second in changes) == (True, False)
+    store.observe(stored(3, labels={"argosy.dev/server": "b"}), deleted=False)
+    assert (store.answer(first), len(store.answer(second))) == ([], 1)

@@ -5,9 +5,9 @@ import pytest
 from argosy.argocd.settings_keys import CM
 from argosy.argocd.workloads import REPO_SERVER
 from argosy.core.snapshot import Snapshot
-from argosy.engine.guard import guarded
 from argosy.kinds import CATALOG
 from argosy.settings.limits import MAX_PATTERNS, MAX_SECRET_REFS, MAX_SIDECARS
+from tests.support.coroutines import guarded
 from tests.support.excess import alias_bomb
 from tests.support.instances import instance
 from tests.support.settings import Install, config, health_check, plugin, ref, resource

@@ -44,6 +44,7 @@ class LuaRun(Effect[LuaReport]):
 
     remote: ClassVar[bool] = False
     time_limit: ClassVar[float] = 8
+    concurrency: ClassVar[int] = 1
 
     async def run(self) -> LuaReport:
         from argosy.argocd import lua_pool

@@ -15,6 +15,7 @@ from typing import Any
 
 from argosy.blueprints.limits import MAX_COST, MAX_LOOP_ITEMS
 from argosy.core.objects import timestamp
+from argosy.core.slicing import unsliced
 
 # Text that is never closed reaches to the end, or the search would start again at each quote in it.
 TEXT_OR_COMMENT = (
@@ -64,6 +65,7 @@ _budget: ContextVar[Budget] = ContextVar("budget")
 class Program:
     """A compiled expression. Its variables have no static type: `typecheck` compares it with a schema."""
 
+    @unsliced
     def __init__(self, source: str, variables: tuple[str, ...]) -> None:
         environment = _environment(variables)
         try:
@@ -74,6 +76,7 @@ class Program:
         except RuntimeError as refused:
             raise CelError(complaints_of(refused)[0]) from None
 
+    @unsliced
     def evaluate(self, variables: Mapping[str, Any], budget: Budget) -> Any:
         """A JSON value, or ABSENT."""
         budget.charge(budget.step)

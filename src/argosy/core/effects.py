@@ -20,8 +20,10 @@ class Effect(ABC, Generic[T]):
     time_limit: ClassVar[float] = 10
     remote: ClassVar[bool] = True
     """It contacts another host, so only the leading operator runs it: not `validate`, not admission."""
+    concurrency: ClassVar[int] = 128
+    """How many the operator runs at once for one tenant. Waiting is no part of the time limit."""
     lifetime: ClassVar[float | None] = None
-    """After so many seconds it is run again, while the old outcome still serves. One that failed
+    """Within so many seconds it is run again, while the old outcome still serves. One that failed
     is always run again, with back-off."""
 
     @abstractmethod

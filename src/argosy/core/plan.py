@@ -22,7 +22,8 @@ class Child:
     if_absent: bool = False
     """Created when there is none, and then left to whoever changes it, or made it first."""
     independent: bool = False
-    """Children are applied in order, and the first that fails stops the rest. This one fails alone."""
+    """Children are applied in order, and the first that fails stops the rest. This one fails alone. So does
+    one that its kind calls `optional`, whose failure is also only a warning."""
     parting: bool = False
     """Teardown creates no child but one of these: with `retain`, a note that outlives the resource."""
     ref: Ref = field(init=False, repr=False, compare=False)

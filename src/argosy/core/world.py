@@ -3,7 +3,7 @@
 import base64
 import builtins
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,7 +14,7 @@ from typing import Generic, NamedTuple, TypeVar
 from argosy.core.apikinds import SECRET
 from argosy.core.effects import Effect, Outcome
 from argosy.core.fields import SecretKeyRef
-from argosy.core.findings import Blocked, Field, did_you_mean, waiting
+from argosy.core.findings import Blocked, Field, Finding, did_you_mean, waiting
 from argosy.core.index import Indexer, keys_of
 from argosy.core.marks import SYSTEM_NAMESPACE
 from argosy.core.memos import Memos
@@ -120,6 +120,10 @@ class World(ABC):
     def children_without_status(self, owner: Ref) -> builtins.list[Obj]:
         """For an owner of many, which must not be planned again whenever one of them reports."""
         return [child | {"status": {}} for child in self.children(owner)]
+
+    def write_failures(self, ref: Ref) -> Sequence[Finding]:
+        """Why a fold's last write to this object failed, or is held back. Only the leading operator knows."""
+        return ()
 
     @abstractmethod
     def api(self, api_kind: ApiKind) -> Api | None:

@@ -1,19 +1,31 @@
 """Every write of a reconcile. None is sent that would change nothing."""
 
-from collections.abc import Awaitable, Collection
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Hashable
+from contextlib import asynccontextmanager, suppress
 from typing import Any, NamedTuple
 
 from argosy.core import marks
 from argosy.core.apikinds import CRD, SECRET
-from argosy.core.findings import Blocked, Finding, conflict, waiting
+from argosy.core.findings import Blocked, Finding, conflict, waiting, warning
 from argosy.core.kind import Kind
 from argosy.core.merging import deep_merge
-from argosy.core.objects import Obj, Ref, annotations_of, api_kind_of, dig, is_deleting, ref_of, with_metadata
+from argosy.core.objects import (
+    Obj,
+    Ref,
+    annotations_of,
+    api_kind_of,
+    canonical_json,
+    dig,
+    is_deleting,
+    ref_of,
+    with_metadata,
+)
 from argosy.core.plan import Child, Edit, Event, Patch
 from argosy.core.stamping import digest_key, holds_nothing, stamped_child, stamped_patch
+from argosy.core.text import some
 from argosy.engine.cache.entry import Entry, encoded_fields, version_of
 from argosy.engine.cache.store import Store
+from argosy.engine.history import History, Record, contested
 from argosy.engine.managed_fields import held_alone, holders_of, lost_fields
 from argosy.engine.refusals import explain
 from argosy.engine.world import LiveWorld
@@ -40,31 +52,43 @@ class Outdated(Exception):
     """The plan was made from an older state than the API server's. The cache now has the newer one."""
 
 
+class _HeldBack(Blocked):
+    """The write is part of a fight, and waits. `History.fights` has the finding."""
+
+
 class Change(NamedTuple):
     wrote: bool = False
     event: Event | None = None
+    warning: Finding | None = None
 
 
 class Applier:
-    """Makes the writes of one reconcile.
+    """Makes the writes of one reconcile."""
 
-    A *state* stands for a plan's digest together with our fields on the live object. One that an apply left,
-    or that was checked, is intact: also if the API server took a field of the plan and does not record it.
-    """
-
-    def __init__(self, world: LiveWorld, intact_before: Collection[int]) -> None:
-        self.intact: list[int] = []
+    def __init__(self, world: LiveWorld, history: History) -> None:
+        self.history = history
         self._world = world
         self._cache = world.cache
         self._client = world.cache.client
-        self._intact_before = intact_before
 
     async def child(self, child: Child, owner: Ref, *, may_create: bool) -> Change:
-        ref, desired = child.ref, stamped_child(child, owner)
-        entry = await self._held(ref)
-        if entry is None:
-            return await self._create(desired) if may_create else Change()
-        live = entry.obj()
+        """One that is held back has been right before, so what follows it goes on."""
+        desired = stamped_child(child, owner)
+        record = self.history.of(child.ref, _intent(desired, marks.FIELD_MANAGER))
+        with suppress(_HeldBack):
+            if entry := await self._held(child.ref):
+                return await self._existing_child(child, owner, desired, entry, record)
+            if may_create:
+                deleted = Event("DriftRepaired", f"Made {child.ref} again, which was deleted", warning=True)
+                event = deleted if record.state else None
+                async with self._paced(record, desired):
+                    return Change(True, event, await self._create(desired, record))
+        return Change()
+
+    async def _existing_child(
+        self, child: Child, owner: Ref, desired: Obj, entry: Entry, record: Record
+    ) -> Change:
+        ref, live = child.ref, entry.obj()
         adopting = not marks.is_owned_by(live, owner)
         if child.if_absent or adopting:
             self._depend_on(ref)
@@ -76,12 +100,13 @@ class Applier:
         if adopting:
             desired = with_metadata(desired, resourceVersion=str(entry.version))
         try:
-            change = await self._update(desired, live, entry, marks.FIELD_MANAGER, force=True)
+            change = await self._update(desired, live, entry, record, marks.FIELD_MANAGER, force=True)
         except ApiError as refusal:
             if child.retain or not _needs_replacing(ref, refusal):
                 raise
-            await self._delete(ref, entry)
-            await self._create(desired)
+            async with self._paced(record, desired):
+                await self._delete(ref, entry)
+                await self._create(desired, record)
             return Change(True, Event("Replaced", f"Made {ref} anew, because an immutable field changed"))
         if not adopting:
             return change
@@ -96,25 +121,28 @@ class Applier:
             return await self.release(patch.ref, manager)
         if (entry := await self._read(patch.ref)) is None:
             raise Blocked(waiting("", f"{patch.ref} does not exist", "create it"))
-        return await self._update(
-            stamped_patch(patch, manager), entry.obj(), entry, manager, force=patch.force
-        )
+        desired = stamped_patch(patch, manager)
+        record = self.history.of((patch.ref, manager), _intent(desired, manager))
+        return await self._update(desired, entry.obj(), entry, record, manager, force=patch.force)
 
     async def release(self, ref: Ref, manager: str) -> Change:
         """Gives up the fields of a patch."""
         with suppress(NotServed):
             if (entry := await self._read(ref)) and entry.fields_of(manager):
-                await self._apply(ref.api_kind.new(ref.name, ref.namespace), entry, manager, force=False)
+                await self._apply(_named(ref), entry, manager, force=False)
                 return Change(True)
         return Change()
 
     async def edit(self, edit: Edit) -> Change:
-        if entry := await self._read(edit.ref):
-            at_any_version = deep_merge(edit.merge, {"metadata": {"resourceVersion": str(entry.version)}})
-            if _would_change(entry.obj(), at_any_version):
-                await self._merge(edit.ref, edit.merge)
-                return Change(True)
-        return Change()
+        if (entry := await self._read(edit.ref)) is None:
+            return Change()
+        fields = deep_merge(edit.merge, {"metadata": {"resourceVersion": None}})
+        if not _would_change(with_metadata(entry.obj(), resourceVersion=None), fields):
+            return Change()
+        touched = deep_merge(_named(edit.ref), _with_values(fields))
+        async with self._paced(self.history.of((edit.ref, canonical_json(fields)), "edit"), touched):
+            await self._merge(edit.ref, edit.merge)
+        return Change(True)
 
     async def prune(self, ref: Ref, owner: Ref, *, even_retained: bool = False) -> Change:
         """Deletes a child or, if it is retained, takes our marks off it."""
@@ -123,17 +151,22 @@ class Applier:
             entry = await self._held(ref)
         if entry is None or entry.owner_id != marks.owner_id(owner) or is_deleting(live := entry.obj()):
             return Change()
-        if marks.RETAIN in annotations_of(live) and not even_retained:
-            await self._merge(ref, _unmarking(owner, entry.version))
-            return Change(True, Event("Released", f"Left {ref} in place, and no longer manages it"))
-        await self._delete(ref, entry)
-        return Change(True, Event("Pruned", f"Deleted {ref}"))
+        labelled = with_metadata(_named(ref), labels={marks.OWNER_LABEL: entry.owner_id})
+        async with self._paced(self.history.of(ref, "prune"), labelled):
+            if marks.RETAIN in annotations_of(live) and not even_retained:
+                await self._merge(ref, _unmarking(owner, entry.version))
+                event = Event("Released", f"Left {ref} in place, and no longer manages it")
+            else:
+                await self._delete(ref, entry)
+                event = Event("Pruned", f"Deleted {ref}")
+        return Change(True, event)
 
     async def delete(self, ref: Ref) -> Change:
         """Deletes an object that is no child."""
         if (entry := await self._read(ref)) is None or is_deleting(entry.obj()):
             return Change()
-        await self._delete(ref, entry)
+        async with self._paced(self.history.of(ref, "delete"), entry.obj()):
+            await self._delete(ref, entry)
         return Change(True)
 
     def holds(self, ref: Ref, owner: Ref) -> bool:
@@ -170,6 +203,18 @@ class Applier:
         if vanishing := crd is None or is_deleting(crd):
             self._cache.watch(kind.api_kind).set_vanishing(True)
         return vanishing
+
+    @asynccontextmanager
+    async def _paced(self, record: Record, fields: Obj, ours: Obj | None = None) -> AsyncIterator[None]:
+        """Around a write of these fields. The other side of a fight holds those that are not `ours`."""
+        if self.history.holds_back(record):
+            if record.fight is None:
+                live = await self._client.get(ref := ref_of(fields), metadata_only=True)
+                writers = holders_of(lost_fields(fields, ours or {}), fields, live) if live else None
+                record.fight = ref, contested(ref, writers)
+            raise _HeldBack
+        yield
+        self.history.wrote(record)
 
     async def _merge(self, ref: Ref, merge: Obj) -> Obj | None:
         return await self._write(ref, self._client.patch(ref, merge, manager=EDIT_MANAGER))
@@ -208,6 +253,8 @@ class Applier:
     async def _held(self, ref: Ref) -> Entry | None:
         """What the cache has. It has every object of ours, so None means absent or someone else's."""
         store = self._store_of(ref)
+        if (entry := store.entries.get(ref)) and (entry.body is None or entry.is_large):
+            self._depend_on(ref)  # Or the cache would keep only a stub.
         while (entry := store.entries.get(ref)) and entry.body is None:
             await self._cache.fetch(ref)
         return entry
@@ -223,31 +270,33 @@ class Applier:
         self._world.record(ref)
         self._cache.watch(ref.api_kind).store.ask(ref)
 
-    async def _create(self, desired: Obj) -> Change:
+    async def _create(self, desired: Obj, record: Record) -> Finding | None:
         only_create = with_metadata(desired, resourceVersion=_ONLY_CREATE)
-        answer = await self._write(
-            ref_of(desired), self._client.apply(only_create, manager=marks.FIELD_MANAGER)
-        )
-        self._note_applied(desired, answer, marks.FIELD_MANAGER)
-        return Change(True)
+        request = self._client.apply(only_create, manager=marks.FIELD_MANAGER)
+        return _note_applied(record, desired, await self._write(ref_of(desired), request) or {})
 
-    async def _update(self, desired: Obj, live: Obj, entry: Entry, manager: str, *, force: bool) -> Change:
-        key, repair = digest_key(manager), None
-        stamped, state = annotations_of(live).get(key), _state(desired, entry.fields, manager)
+    async def _update(
+        self, desired: Obj, live: Obj, entry: Entry, record: Record, manager: str, *, force: bool
+    ) -> Change:
+        """An object that is as our apply left it is right, whatever the API server made of the apply."""
+        key, state = digest_key(manager), _state(desired, live, entry.fields)
+        stamped = annotations_of(live).get(key)
         as_planned = stamped == annotations_of(desired)[key]
-        if stamped and not (as_planned and state in self._intact_before):
-            fields = entry.fields_of(manager)
-            if lost_fields({"metadata": {"annotations": {key: stamped}}}, fields):
-                await self._reclaim(desired, entry, manager, force=force)
-                as_planned = False
-            elif as_planned and (lost := lost_fields(desired, fields)):
-                repair = await self._describe_drift(desired, lost)
-        if as_planned and not repair and _has_secret_values(live, desired):
-            self.intact.append(state)
+        if as_planned and state == record.state:
+            return Change(warning=_mutation(desired, live))
+        ours = entry.fields_of(manager)
+        restored = stamped and lost_fields({"metadata": {"annotations": {key: stamped}}}, ours)
+        lost = lost_fields(desired, ours) if as_planned and not restored else []
+        if as_planned and not (restored or lost or _mutation(desired, live)):
+            record.state = state
             return Change()
-        answer = await self._apply(desired, entry, manager, force=force)
-        self._note_applied(desired, answer, manager)
-        return Change(True, repair if answer and version_of(answer) != entry.version else None)
+        async with self._paced(record, desired, ours):
+            if restored:
+                await self._reclaim(desired, entry, manager, force=force)
+            repair = await self._describe_drift(desired, lost) if lost else None
+            answer = await self._apply(desired, entry, manager, force=force) or live
+        changed = version_of(answer) != entry.version
+        return Change(True, repair if changed else None, _note_applied(record, desired, answer))
 
     async def _reclaim(self, desired: Obj, entry: Entry, manager: str, *, force: bool) -> None:
         """A tool that restores an object holds all its fields, so none that a later plan drops would go."""
@@ -268,12 +317,9 @@ class Applier:
             ref_of(desired), self._client.apply(only_update, manager=manager, force=force)
         )
 
-    def _note_applied(self, desired: Obj, answer: Obj | None, manager: str) -> None:
-        self.intact.append(_state(desired, encoded_fields(answer or {}), manager))
-
     async def _describe_drift(self, desired: Obj, lost: list[str]) -> Event:
         ref = ref_of(desired)
-        holders = holders_of(lost, desired, await self._client.get(ref) or {})
+        holders = holders_of(lost, desired, await self._client.get(ref, metadata_only=True) or {})
         culprit = f"{' and '.join(holders)} changed" if holders else "was removed"
         return Event(
             "DriftRepaired", f"Put back {', '.join(lost[:5])} of {ref}, which {culprit}", warning=True
@@ -302,15 +348,43 @@ def _without_nulls(value: Any) -> Any:
     return [_without_nulls(item) for item in value] if isinstance(value, list | tuple) else value
 
 
-def _state(desired: Obj, fields: bytes, manager: str) -> int:
-    return hash((desired["metadata"]["annotations"][digest_key(manager)], fields))
+def _named(ref: Ref) -> Obj:
+    return ref.api_kind.new(ref.name, ref.namespace)
 
 
-def _has_secret_values(live: Obj, desired: Obj) -> bool:
-    """They are not in the digest."""
-    if api_kind_of(desired) != SECRET:
-        return True
-    return bool(dig(desired, "data", default={}).items() <= dig(live, "data", default={}).items())
+def _with_values(merge: Any) -> Any:
+    """A merge patch in which a removal counts as a field that it touches."""
+    if isinstance(merge, dict):
+        return {key: _with_values(value) for key, value in merge.items()}
+    return "" if merge is None else merge
+
+
+def _secret_values(desired: Obj, obj: Obj) -> dict[str, str | None]:
+    """What `obj` has under the keys of a desired Secret. The digest leaves these values out."""
+    keys = dig(desired, "data", default=()) if api_kind_of(desired) == SECRET else ()
+    return {key: dig(obj, "data", key) for key in keys}
+
+
+def _intent(desired: Obj, manager: str) -> Hashable:
+    return annotations_of(desired)[digest_key(manager)], *_secret_values(desired, desired).values()
+
+
+def _state(desired: Obj, live: Obj, our_fields: bytes) -> int:
+    return hash((our_fields, *_secret_values(desired, live).values()))
+
+
+def _note_applied(record: Record, desired: Obj, answer: Obj) -> Finding | None:
+    record.state = _state(desired, answer, encoded_fields(answer))
+    return _mutation(desired, answer)
+
+
+def _mutation(desired: Obj, live: Obj) -> Finding | None:
+    if changed := [
+        key for key, value in _secret_values(desired, live).items() if value != desired["data"][key]
+    ]:
+        problem = f"a mutating webhook changes {some(sorted(changed))} of {ref_of(desired)}"
+        return warning("", problem, "unless that is meant, exempt the Secret from it", "Mutated")
+    return None
 
 
 def _would_change(live: object, merge: object) -> bool:

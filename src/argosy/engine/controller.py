@@ -1,13 +1,15 @@
 """Takes resources and folds off the queue, reconciles each, and decides when it is reconciled next."""
 
 import asyncio
+import math
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import islice
 
 import structlog
 
+from argosy.core.findings import Finding
 from argosy.core.kind import Fold
 from argosy.core.objects import Ref
 from argosy.core.plan import Event
@@ -17,12 +19,16 @@ from argosy.engine import metrics
 from argosy.engine.apply import Applier, Outdated
 from argosy.engine.backoff import backoff
 from argosy.engine.cache.entry import version_of
+from argosy.engine.cache.reads import WriteFailures
 from argosy.engine.events import Recorder
+from argosy.engine.fairness import Slots
+from argosy.engine.history import History
 from argosy.engine.logs import log_bug
 from argosy.engine.memos import REST_PER_WORK
 from argosy.engine.queue import WorkQueue
 from argosy.engine.reconcile import Reconcile, Result, reconcile_fold
 from argosy.engine.registry import Registry
+from argosy.engine.scheduler import SLICE_SECONDS
 from argosy.engine.world import LiveWorld
 from argosy.kube.errors import KubeError
 
@@ -31,9 +37,7 @@ log = structlog.get_logger()
 _PATIENT_FAILURES = 4
 # A fold has no object of its own, so its Events go to so many of its members.
 _MEMBERS_TOLD = 5
-# Two controllers that fight over a field must not do it at full speed.
-_FREE_REPAIRS = 10
-_FIGHT_MEMORY_SECONDS = 60
+_LONGEST_REST_SECONDS = 1
 
 
 @dataclass(eq=False, slots=True)
@@ -45,29 +49,39 @@ class _Subject:
     queue: "WorkQueue[_Subject]"
     failures: int = 0
     owes_status: bool = False
-    repairs: int = 0
-    repaired_at: float = 0
     rests_until: float = 0
-    intact: Sequence[int] = ()
+    history: History = field(default_factory=History)
+    unwritable: tuple[Ref, ...] = ()
+    """The objects for which a fold has left `write_failures`."""
+
+    @property
+    def tenant(self) -> str:
+        return self.ref.namespace or self.ref.name
+
+    @property
+    def is_patient(self) -> bool:
+        return self.failures < _PATIENT_FAILURES
 
     def wake(self, urgent: bool) -> None:
         self.queue.add(self, urgent)
 
 
 class Controller:
-    def __init__(self, registry: Registry, recorder: Recorder) -> None:
+    def __init__(self, registry: Registry, recorder: Recorder, workers: int) -> None:
         self._registry = registry
         self._cache = registry.cache
         self._recorder = recorder
-        self._queue: WorkQueue[_Subject] = WorkQueue()
+        # However slow one tenant's reconciles are, a quarter of the workers is left for the others.
+        slots = Slots(workers, share=max(workers * 3 // 4, 1))
+        self._queue: WorkQueue[_Subject] = WorkQueue(slots, lambda subject: subject.tenant)
         self._subjects: dict[Ref, _Subject] = {}
         metrics.QUEUE_DEPTH.set_function(self._queue.__len__)
 
-    async def run(self, workers: int) -> None:
+    async def run(self) -> None:
         self._registry.follow(self._resource_changed)
         async with asyncio.TaskGroup() as tasks:
-            for _ in range(workers):
-                tasks.create_task(self._work())
+            while True:
+                tasks.create_task(self._work(await self._queue.take()))
 
     def _resource_changed(self, ref: Ref, edited: bool) -> None:
         subject = self._subject(ref, None)
@@ -83,23 +97,20 @@ class Controller:
             self._subjects[ref] = _Subject(ref, fold, self._queue)
         return self._subjects[ref]
 
-    async def _work(self) -> None:
-        while True:
-            subject = await self._queue.take()
-            kind = subject.ref.api_kind.kind
-            with metrics.RECONCILE_SECONDS.labels(kind).time():
-                metrics.RECONCILES.labels(kind, await self._attempt(subject)).inc()
-            self._queue.done(subject)
-            # A reconcile that writes nothing never waits, and a thousand in a row would starve the watches.
-            await asyncio.sleep(0)
-
-    async def _attempt(self, subject: _Subject) -> str:
-        """Returns how it ended, for the metric."""
-        if rest := max(self._rest_from_fight(subject), subject.rests_until - time.monotonic()):
+    async def _work(self, subject: _Subject) -> None:
+        kind = subject.ref.api_kind.kind
+        if (rest := subject.rests_until - time.monotonic()) > 0:
             self._queue.add_after(subject, rest)
-            return "postponed"
-        world = self._registry.world(subject, Mode.LIVE)
-        applier, result = Applier(world, subject.intact), Result()
+        else:
+            world = self._registry.world(subject, Mode.LIVE)
+            with metrics.RECONCILE_SECONDS.labels(kind).time():
+                metrics.RECONCILES.labels(kind, await self._attempt(subject, world)).inc()
+            subject.rests_until = time.monotonic() + _rest_after(world.plan_seconds, subject)
+        self._queue.done(subject)
+
+    async def _attempt(self, subject: _Subject, world: LiveWorld) -> str:
+        """Returns how it ended, for the metric."""
+        applier, result = Applier(world, subject.history), Result()
         try:
             await (self._fold if subject.fold else self._resource)(subject, world, applier, result)
         except NotYetKnown:
@@ -112,7 +123,6 @@ class Controller:
         except Exception as bug:
             log_bug(bug, resource=str(subject.ref))
         else:
-            subject.intact = tuple(applier.intact)
             return self._conclude(subject, world, result)
         self._retry(subject)
         return "error"
@@ -121,9 +131,7 @@ class Controller:
         kind, entry = self._registry.kinds.get(subject.ref.api_kind), self._cache.entry(subject.ref)
         if kind is None or entry is None:
             return
-        reconcile = Reconcile(
-            kind, entry.obj(), world, applier, result, patient=subject.failures < _PATIENT_FAILURES
-        )
+        reconcile = Reconcile(kind, entry.obj(), world, applier, result, patient=subject.is_patient)
         try:
             await reconcile.run(may_defer_status=not subject.owes_status)
         finally:
@@ -140,25 +148,26 @@ class Controller:
     async def _fold(self, subject: _Subject, world: LiveWorld, applier: Applier, result: Result) -> None:
         fold, namespace = subject.fold, subject.ref.namespace
         assert fold is not None
-        try:
-            await reconcile_fold(fold, namespace, world, applier, result)
-        finally:
-            subject.rests_until = time.monotonic() + REST_PER_WORK * result.plan_seconds
-        members = [
-            (ref, entry.uid)
-            for member in fold.members
-            for ref, entry in self._cache.watch(member).store.entries.items()
-            if ref.namespace == namespace
-        ]
-        # Once for each run of retries, and for a transient failure only when patience is at its end.
-        told = (
-            each.finding for each in result.failures if subject.failures == _PATIENT_FAILURES * each.transient
-        )
-        events = [*result.events, *(Event(finding.reason, str(finding), warning=True) for finding in told)]
-        for ref, uid in members[:_MEMBERS_TOLD]:
+        await reconcile_fold(fold, namespace, world, applier, result)
+        events = [*result.events, *self._publish_failures(subject, result)]
+        stores = [self._cache.watch(member).store for member in fold.members]
+        members = ((ref, store.entries[ref].uid) for store in stores for ref in store.in_namespace(namespace))
+        for ref, uid in (told := list(islice(members, _MEMBERS_TOLD))):
             self._recorder.record(ref, uid, events)
-        if not (members or result.failures):
+        if not (told or result.failures):
             result.plan = None
+
+    def _publish_failures(self, fold: _Subject, result: Result) -> list[Event]:
+        """A fold has no status, so its members read these. Returns an Event for each that is new."""
+        now: dict[Ref, tuple[Finding, ...]] = dict.fromkeys(fold.unwritable, ())
+        for failure in result.failures:
+            if not (failure.transient and fold.is_patient):
+                now[failure.ref] = (*now.get(failure.ref, ()), failure.finding)
+        fold.unwritable = tuple(ref for ref in now if now[ref])
+        changed = [ref for ref in now if self._cache.write_failures.pop(ref, ()) != now[ref]]
+        self._cache.write_failures.update((ref, now[ref]) for ref in fold.unwritable)
+        self._cache.reads.changed(map(WriteFailures, changed))
+        return [Event(finding.reason, str(finding), warning=True) for ref in changed for finding in now[ref]]
 
     def _conclude(self, subject: _Subject, world: LiveWorld, result: Result) -> str:
         if result.plan is None:
@@ -168,9 +177,9 @@ class Controller:
                 del self._subjects[subject.ref]
             return "done"
         world.finish()
-        if any(event.reason == "DriftRepaired" for event in result.events):
-            recent = time.monotonic() - subject.repaired_at < _FIGHT_MEMORY_SECONDS
-            subject.repairs, subject.repaired_at = subject.repairs + 1 if recent else 1, time.monotonic()
+        subject.history.end()
+        if result.again_in < math.inf:
+            self._queue.add_after(subject, result.again_in + 0.01)
         if wake_at := result.plan.wake_at:
             self._queue.add_after(subject, max((wake_at - datetime.now(UTC)).total_seconds(), 0.05))
         if failed := [each.finding for each in result.failures if each.retry]:
@@ -184,7 +193,9 @@ class Controller:
         self._queue.add_after(subject, backoff(subject.failures))
         subject.failures += 1
 
-    def _rest_from_fight(self, subject: _Subject) -> float:
-        if subject.repairs <= _FREE_REPAIRS:
-            return 0
-        return max(subject.repaired_at + min(subject.repairs - _FREE_REPAIRS, 30) - time.monotonic(), 0)
+
+def _rest_after(plan_seconds: float, subject: _Subject) -> float:
+    """A costly plan rests, so that a burst of changes makes few of them."""
+    if subject.fold:
+        return REST_PER_WORK * plan_seconds
+    return min(plan_seconds, _LONGEST_REST_SECONDS) if plan_seconds > 2 * SLICE_SECONDS else 0

@@ -12,12 +12,15 @@ from argosy.core.marks import OPERATOR_NAME
 from argosy.core.objects import Obj, Ref, timestamp, without_none
 from argosy.core.plan import Event
 from argosy.core.status import bounded
+from argosy.engine.backoff import backoff
+from argosy.engine.refusals import is_transient
 from argosy.kube.client import Client
 from argosy.kube.errors import KubeError
 
 log = structlog.get_logger()
 
 _BACKLOG = 1000
+_TRIES = 3
 _MAX_MESSAGE = 1024
 
 
@@ -34,10 +37,18 @@ class Recorder:
 
     async def run(self) -> None:
         while True:
+            await self._create(await self._backlog.get())
+
+    async def _create(self, event: Obj) -> None:
+        for failures in range(_TRIES):
             try:
-                await self._client.create(await self._backlog.get())
+                await self._client.create(event)
+                return
             except KubeError as failed:
                 log.debug("event not recorded", error=str(failed))
+                if not is_transient(failed):
+                    return
+                await asyncio.sleep(backoff(failures, first=0.2))
 
 
 def _event_object(ref: Ref, uid: str, event: Event) -> Obj:

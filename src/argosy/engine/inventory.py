@@ -58,6 +58,10 @@ class Inventory:
             tuple(ref for ref in self.patched if ref not in patched),
         )
 
+    def within(self, other: "Inventory") -> "Inventory":
+        listed = set(map(identity_of, other.children))
+        return Inventory(tuple(ref for ref in self.children if identity_of(ref) in listed), self.patched)
+
     def without_patch(self, released: Ref) -> "Inventory":
         return Inventory(self.children, tuple(ref for ref in self.patched if ref != released))
 

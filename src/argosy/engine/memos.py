@@ -9,10 +9,11 @@ from typing import Any
 from argosy.core.findings import Severity
 from argosy.core.memos import Answer, Memo, Memos, Pick, Question, Source
 from argosy.core.plan import Plan
+from argosy.core.slicing import unsliced
 from argosy.core.world import Mode, NotYetKnown
 from argosy.engine.backoff import wait_at_most
 from argosy.engine.cache.cache import Cache
-from argosy.engine.guard import guarded
+from argosy.engine.scheduler import Scheduler, own_seconds
 from argosy.engine.world import LiveWorld, Worlds
 
 REST_PER_WORK = 9
@@ -29,6 +30,9 @@ class _LiveMemo(Memo):
         self.changed = asyncio.Event()
         self.has_news = False
         """Whether the result is newer than what some readers were told."""
+        self.tenant = namespace
+        self.runs = 0
+        """Under way. Plans take turns, so several may refresh it at once."""
         self._worlds = worlds
         self._changes = 1
         self._changes_seen = 0
@@ -37,6 +41,10 @@ class _LiveMemo(Memo):
     @property
     def is_stale(self) -> bool:
         return self._changes != self._changes_seen
+
+    @property
+    def is_due(self) -> bool:
+        return bool(self.picks) and self.is_stale and not self.runs
 
     @property
     def rest(self) -> float:
@@ -48,73 +56,94 @@ class _LiveMemo(Memo):
 
     def refresh(self) -> None:
         """It may be cut off at any point, like the plan that calls it, and is then still stale."""
-        changes, world, started = self._changes, self._worlds(self, Mode.LIVE), time.thread_time()
+        changes, world, started = self._changes, self._worlds(self, Mode.LIVE), own_seconds()
         world.memos, world.awaits_effects = Memos(), False
+        self.runs += 1
         try:
             result = world.read(self.result_in)
-            world.finish()
         except NotYetKnown:
             result = None
         finally:
-            self._rests_until = time.monotonic() + REST_PER_WORK * (time.thread_time() - started)
-        self.store(result, changes)
+            self.runs -= 1
+            self._rests_until = time.monotonic() + REST_PER_WORK * (own_seconds() - started)
+            self.changed.set()
+        self.store(result, changes, world)
 
-    def store(self, result: Answer | None, changes: int | None = None) -> None:
+    @unsliced
+    def store(
+        self, result: Answer | None, changes: int | None = None, world: LiveWorld | None = None
+    ) -> None:
+        if changes and changes < self._changes_seen:
+            return
         self.result, self.has_news = result, True
         self.changed.set()
         self._changes_seen = changes or self._changes
+        if world and result and not self.runs:
+            world.finish()
 
 
 class LiveMemos(Memos):
-    def __init__(self, cache: Cache, worlds: Worlds) -> None:
+    def __init__(self, cache: Cache, scheduler: Scheduler, worlds: Worlds) -> None:
         self._cache = cache
+        self._scheduler = scheduler
         self._worlds = worlds
         self._memos: dict[tuple[Source, str], _LiveMemo] = {}
 
     def read(
         self, world: LiveWorld, source: Source, namespace: str, question: Question, current: bool
     ) -> Any:
-        if (memo := self._memos.get((source, namespace))) is None:
-            memo = _LiveMemo(source, namespace, self._worlds)
-            self._cache.spawn(self._keep(memo))
-            self._memos[source, namespace] = memo
-        if memo.is_stale and (current or not memo.rest):
+        memo, pick = self._pick(world, source, namespace, question)
+        if memo.is_stale and (current or not (memo.rest or memo.runs)):
             memo.refresh()
-        pick = Pick(memo, question, memo.answer(question))
-        world.record(pick)
-        memo.picks[pick] = None
+        pick.answer = memo.answer(question)
         if memo.is_stale:
             memo.changed.set()
         if pick.answer is None:
             raise NotYetKnown
         return pick.answer.unwrap()
 
+    @unsliced
+    def _pick(
+        self, world: LiveWorld, source: Source, namespace: str, question: Question
+    ) -> tuple[_LiveMemo, Pick]:
+        """Noted before it is answered, so that no news slips by while its plan is suspended."""
+        if (memo := self._memos.get((source, namespace))) is None:
+            memo = _LiveMemo(source, namespace, self._worlds)
+            self._cache.spawn(self._keep(memo))
+            self._memos[source, namespace] = memo
+        world.record(pick := Pick(memo, question, None))
+        memo.picks[pick] = None
+        return memo, pick
+
     async def _keep(self, memo: _LiveMemo) -> None:
-        while memo.picks or memo.changed.is_set():
+        while memo.picks or memo.runs or memo.changed.is_set():
             memo.changed.clear()
-            if memo.picks and memo.is_stale and not memo.has_news:
+            if memo.is_due and not memo.has_news:
                 await asyncio.sleep(memo.rest)
-                self._guarded(memo, lambda: memo.refresh() if memo.is_stale and not memo.rest else None)
+                await self._schedule(memo, lambda: memo.refresh() if memo.is_due and not memo.rest else None)
             if memo.has_news:
-                self._guarded(memo, lambda: self._tell(memo))
-            if not (memo.picks and (memo.is_stale or memo.has_news)):
+                await self._schedule(memo, lambda: self._tell(memo))
+            if not (memo.is_due or memo.has_news):
                 await wait_at_most(_UNREAD_SECONDS, memo.changed)
         self._memos.pop((memo.source, memo.namespace), None)
         self._cache.reads.keep_only(memo, frozenset())
 
     def _tell(self, memo: _LiveMemo) -> None:
+        memo.has_news = False
         outdated = memo.outdated_picks()
         self._cache.reads.changed(outdated)
         for pick in outdated:
             pick.drop()
-        memo.has_news = False
 
-    def _guarded(self, memo: _LiveMemo, work: Callable[[], None]) -> None:
+    async def _schedule(self, memo: _LiveMemo, work: Callable[[], None]) -> None:
         """A reading that fails or overruns makes its readers wait. It is no fault of theirs."""
 
         def as_plan() -> Plan:
             work()
             return Plan()
 
-        if failed := guarded(as_plan, f"{memo.source.__name__} {memo.namespace}").findings:
-            memo.store(Answer(blocked=tuple(replace(each, severity=Severity.WAITING) for each in failed)))
+        plan, _ = await self._scheduler.plan(as_plan, f"{memo.source.__name__} {memo.namespace}", memo.tenant)
+        if plan.findings:
+            memo.store(
+                Answer(blocked=tuple(replace(each, severity=Severity.WAITING) for each in plan.findings))
+            )

@@ -76,7 +76,7 @@ async def _serve(catalog: Catalog, client: Client, leadership: Leadership, optio
         webhook.look_again()
         recorder = Recorder(client)
         tasks.create_task(recorder.run())
-        await Controller(registry, recorder).run(options.workers)
+        await Controller(registry, recorder, options.workers).run()
 
 
 async def _serve_probes(options: Options, is_ready: Callable[[], bool]) -> web.AppRunner:

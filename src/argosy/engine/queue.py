@@ -1,9 +1,10 @@
 """The work queue: one reconcile at a time per key, and any number of requests for it make one."""
 
 import asyncio
-from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
+
+from argosy.engine.fairness import FairQueue, Slots
 
 K = TypeVar("K", bound=Hashable)
 
@@ -12,15 +13,17 @@ _ROUTINE_EVERY = 8
 
 
 class WorkQueue(Generic[K]):
-    """Urgent keys overtake routine ones: a repair must not wait for a thousand re-plans."""
+    """Tenants take turns. Urgent keys overtake routine ones: a repair must not wait for a sweep."""
 
-    def __init__(self) -> None:
-        self._urgent: OrderedDict[K, None] = OrderedDict()
-        self._routine: OrderedDict[K, None] = OrderedDict()
+    def __init__(self, workers: Slots | None = None, tenant_of: Callable[[K], str] = lambda key: "") -> None:
+        self._workers = workers or Slots()
+        self._tenant_of = tenant_of
+        self._urgent: FairQueue[K] = FairQueue()
+        self._routine: FairQueue[K] = FairQueue()
         self._active: set[K] = set()
         self._again: dict[K, bool] = {}
         self._timers: dict[K, asyncio.TimerHandle] = {}
-        self._waiting = asyncio.Semaphore(0)
+        self._changed = asyncio.Event()
         self._taken = 0
 
     def __len__(self) -> int:
@@ -29,11 +32,10 @@ class WorkQueue(Generic[K]):
     def add(self, key: K, urgent: bool = True) -> None:
         if key in self._active:
             self._again[key] = urgent or self._again.get(key, False)
-        elif key in self._routine and urgent:
-            self._urgent[key] = self._routine.pop(key)
-        elif key not in self._routine and key not in self._urgent:
-            (self._urgent if urgent else self._routine)[key] = None
-            self._waiting.release()
+        elif key not in self._urgent and (urgent or key not in self._routine):
+            self._routine.discard(key)
+            (self._urgent if urgent else self._routine).add(key, self._tenant_of(key))
+            self._changed.set()
 
     def add_after(self, key: K, seconds: float) -> None:
         """The earliest request counts. It lapses when the key is next taken, which decides anew."""
@@ -50,16 +52,24 @@ class WorkQueue(Generic[K]):
         return key in self._again
 
     async def take(self) -> K:
-        await self._waiting.acquire()
+        """Waits for a key whose tenant may have a worker, which it keeps until `done`."""
         self._taken += 1
-        routine_turn = self._routine and (not self._urgent or self._taken % _ROUTINE_EVERY == 0)
-        key, _ = (self._routine if routine_turn else self._urgent).popitem(last=False)
-        self._active.add(key)
-        self._cancel_timer(key)
-        return key
+        queues = (
+            (self._urgent, self._routine) if self._taken % _ROUTINE_EVERY else (self._routine, self._urgent)
+        )
+        while True:
+            for queue in queues:
+                if (key := queue.pop(self._workers)) is not None:
+                    self._active.add(key)
+                    self._cancel_timer(key)
+                    return key
+            self._changed.clear()
+            await self._changed.wait()
 
     def done(self, key: K) -> None:
         self._active.remove(key)
+        self._workers.give_back(self._tenant_of(key))
+        self._changed.set()
         if key in self._again:
             self.add(key, self._again.pop(key))
 

@@ -1,11 +1,12 @@
 """One reconcile, top to bottom: plan, finalizer, children, pruning, status."""
 
-import time
+import math
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
-from argosy.core.findings import Blocked, Finding, waiting
+from argosy.core.findings import Blocked, Finding, Severity, waiting
 from argosy.core.kind import Fold, Kind
 from argosy.core.marks import FINALIZER, is_paused
 from argosy.core.objects import Obj, Ref, dig, is_deleting, ref_of
@@ -14,7 +15,6 @@ from argosy.core.stamping import fold_manager, patch_manager
 from argosy.core.status import condition_of, status_of
 from argosy.core.world import Mode, World
 from argosy.engine.apply import Applier, Change, Outdated
-from argosy.engine.guard import guarded
 from argosy.engine.inventory import Inventory
 from argosy.engine.refusals import is_transient
 from argosy.engine.world import LiveWorld
@@ -38,8 +38,8 @@ class Result:
     events: list[Event] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     writes: int = 0
-    plan_seconds: float = 0
-    """The processor time of a fold's plan."""
+    again_in: float = math.inf
+    """Seconds after which a write that is held back is due."""
     plan: Plan | None = None
     """None if Argosy is done with the resource."""
     reported: Obj | None = None
@@ -64,6 +64,8 @@ class Reconcile:
         obj, result = self._obj, self._result
         if is_deleting(obj) and FINALIZER not in self._finalizers:
             return
+        version = (obj["metadata"]["uid"], obj["metadata"].get("generation"), is_paused(obj))
+        self._applier.history.begin(version, may_wait=not is_deleting(obj))
         if is_deleting(obj) and await self._applier.is_being_uninstalled(self._kind):
             await self._remove_finalizer()
         elif is_paused(obj):
@@ -72,6 +74,7 @@ class Reconcile:
             result.plan = await self._tear_down()
         else:
             result.plan = await self._converge()
+        _add_fights(result, self._applier)
         # Our own writes call for another reconcile, which may know better, and one status write is enough.
         deferred = may_defer_status and result.writes and not result.failures
         if result.plan and not (deferred or self._retries_quietly):
@@ -102,21 +105,27 @@ class Reconcile:
             way_out = f"look at its finalizers, or remove {FINALIZER} here to leave the rest behind"
             message = f"Waiting for {awaited} to go; if it is stuck, {way_out}"
             return replace(plan, progress=Progress("Deleting", message))
+        if self._retries_quietly:
+            return plan
         await self._remove_finalizer()
         return None
 
     async def _plan(self, planner: _Planner | None, *, instead: _Planner | None = None) -> Plan:
-        def bound(chosen: _Planner | None) -> Callable[[], Plan]:
-            return lambda: self._world.read(lambda world: chosen(self._obj, world) if chosen else Plan())
-
-        return guarded(bound(planner), self._ref, seconds=self._kind.plan_seconds, instead=bound(instead))
+        if planner is None:
+            return Plan()
+        fallback = partial(instead, self._obj) if instead else None
+        return await self._world.plan(
+            partial(planner, self._obj), self._ref, self._kind.plan_seconds, fallback
+        )
 
     async def _carry_out(self, plan: Plan, *, may_create: bool) -> bool:
         stored = self._inventory
         if (ahead := stored | self._unsearchable(plan)) != stored:
             await self._store_status({**dig(self._obj, "status", default={}), "inventory": ahead.dump()})
         self._inventory = stored.after(plan)
-        return await carry_out(plan, self._ref, self._applier, self._result, may_create=may_create)
+        return await carry_out(
+            plan, self._ref, self._applier, self._result, may_create=may_create, is_optional=self._is_optional
+        )
 
     async def _prune(self, surplus: Inventory, *, in_turn: bool) -> Ref | None:
         """Last made first. `in_turn`, each must be gone before the next: gives the one that is waited for."""
@@ -130,16 +139,25 @@ class Reconcile:
                 return ref
         for ref in reversed(surplus.children):
             done = await _attempt(self._result, applier, "delete", ref, applier.prune(ref, owner))
-            if in_turn and (not done or applier.holds(ref, owner)):
+            if in_turn and not self._is_optional(ref) and (not done or applier.holds(ref, owner)):
                 return ref
         return None
 
     async def _report(self, plan: Plan) -> None:
-        plan = replace(plan, findings=[*plan.findings, *(each.finding for each in self._result.failures)])
-        inventory, before = self._held() | self._unsearchable(plan), self._obj
+        findings = [
+            replace(finding, severity=Severity.WARNING) if self._is_optional(ref) else finding
+            for ref, finding, *_ in self._result.failures
+        ]
+        plan, before = replace(plan, findings=[*plan.findings, *findings]), self._obj
+        inventory = self._held() | self._unsearchable(plan)
+        if dig(before, "status", "inventory"):  # What is merely labelled as ours must not swell it.
+            inventory = inventory.within(self._inventory)
         await self._store_status(status_of(self._obj, plan, inventory.dump(), self._world.now))
         self._result.events += stall_events(before, self._obj)
         self._result.reported = self._obj
+
+    def _is_optional(self, child: Ref) -> bool:
+        return self._kind.optional is not None and self._kind.optional(self._ref, child)
 
     def _held(self) -> Inventory:
         return self._inventory.of_those(self._world.owned_by(self._ref, self._inventory.children))
@@ -176,28 +194,34 @@ class Reconcile:
 async def reconcile_fold(
     fold: Fold, namespace: str, world: LiveWorld, applier: Applier, result: Result
 ) -> None:
-    ref, started = fold.ref(namespace), time.thread_time()
-    try:
-        result.plan = guarded(lambda: world.read(lambda world: fold.plan(namespace, world)), ref)
-    finally:
-        result.plan_seconds = time.thread_time() - started
+    ref = fold.ref(namespace)
+    applier.history.begin()
+    result.plan = await world.plan(partial(fold.plan, namespace), ref)
     await carry_out(result.plan, ref, applier, result, manager=fold_manager(fold.name))
+    _add_fights(result, applier)
 
 
 async def carry_out(
-    plan: Plan, owner: Ref, applier: Applier, result: Result, *, may_create: bool = True, manager: str = ""
+    plan: Plan,
+    owner: Ref,
+    applier: Applier,
+    result: Result,
+    *,
+    may_create: bool = True,
+    manager: str = "",
+    is_optional: Callable[[Ref], bool] = lambda ref: False,
 ) -> bool:
     """In the order that `Plan` gives. Returns whether every step went through that pruning relies on."""
     complete, events = True, list(plan.events)
 
     async def step(verb: str, ref: Ref, write: Awaitable[Change], *, alone: bool = False) -> bool:
         writes = result.writes
-        done = await _attempt(result, applier, verb, ref, write, alone=alone)
+        done = await _attempt(result, applier, verb, ref, write, alone=alone or is_optional(ref))
         # The first write stores the step that the Events describe, and no later plan gives them again.
         if complete and result.writes > writes:
             result.events += events
             events.clear()
-        return done
+        return done or is_optional(ref)
 
     for child in plan.objects:
         write = applier.child(child, owner, may_create=may_create or child.parting)
@@ -236,8 +260,15 @@ async def _attempt(
     else:
         result.writes += change.wrote
         result.events += filter(None, [change.event])
+        result.failures += [Failure(ref, change.warning)] if change.warning else []
         return True
     return False
+
+
+def _add_fights(result: Result, applier: Applier) -> None:
+    for ref, finding, seconds in applier.history.fights():
+        result.failures.append(Failure(ref, finding))
+        result.again_in = min(seconds, result.again_in)
 
 
 def stall_events(before: Obj, after: Obj) -> list[Event]:

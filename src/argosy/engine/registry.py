@@ -12,6 +12,7 @@ from argosy.engine.cache.cache import Cache
 from argosy.engine.cache.reads import Reader
 from argosy.engine.logs import log_bug
 from argosy.engine.memos import LiveMemos
+from argosy.engine.scheduler import Scheduler
 from argosy.engine.world import LiveWorld, Waiter
 from argosy.kube.client import Client
 
@@ -22,16 +23,17 @@ class Registry:
     ) -> None:
         self.catalog = catalog
         self.kinds: dict[ApiKind, Kind[Any]] = {kind.api_kind: kind for kind in catalog.kinds}
-        self.cache = Cache(client, tasks, (*map(View, self.kinds), *catalog.views))
+        self._scheduler = Scheduler()
+        self.cache = Cache(client, tasks, (*map(View, self.kinds), *catalog.views), self._scheduler)
         self.kinds_changed: Callable[[], None] | None = None
-        self._memos = LiveMemos(self.cache, self.world)
+        self._memos = LiveMemos(self.cache, self._scheduler, self.world)
         self._operator_namespace = operator_namespace
         self._resource_changed: Callable[[Ref, bool], None] | None = None
         self._defined_known = asyncio.Event()
         tasks.create_task(self._follow_definitions())
 
     def world(self, reader: Reader, mode: Mode) -> LiveWorld:
-        world = LiveWorld(self.cache, reader, mode, self._operator_namespace, self.kinds)
+        world = LiveWorld(self.cache, self._scheduler, reader, mode, self._operator_namespace, self.kinds)
         world.memos = self._memos
         return world
 

@@ -3,34 +3,42 @@
 import asyncio
 import builtins
 import secrets
-from collections.abc import Awaitable, Callable, Collection, Mapping
+from collections import Counter
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any, TypeVar
 
 from argosy.core.effects import Effect, Outcome
-from argosy.core.findings import Blocked, waiting
+from argosy.core.findings import Blocked, Finding, waiting
 from argosy.core.index import Indexer, keys_of
-from argosy.core.kind import Kind
+from argosy.core.kind import PLAN_SECONDS, Kind
 from argosy.core.marks import GROUP, owner_id
 from argosy.core.objects import ApiKind, Obj, Ref, labels_of, ref_of
+from argosy.core.plan import Plan
 from argosy.core.selectors import EVERYTHING, Selector
 from argosy.core.world import Api, Mode, NotYetKnown, Poll, World
 from argosy.engine.cache.cache import Cache
 from argosy.engine.cache.entry import Entry
-from argosy.engine.cache.reads import Lookup, OwnedBy, Query, Read, Reader
+from argosy.engine.cache.reads import Lookup, OwnedBy, Query, Read, Reader, WriteFailures
 from argosy.engine.cache.watch import Watch
 from argosy.engine.inventory import Inventory, identity_of
 from argosy.engine.polling import Polling
 from argosy.engine.refusals import explain
+from argosy.engine.scheduler import Scheduler
 from argosy.kube.errors import KubeError
 
 T = TypeVar("T")
+
+# Of one kind in one namespace. Such a child was left by a crash, or planted with a copied label.
+_UNLISTED_AT_ONCE = 20
 
 
 class LiveWorld(World):
     def __init__(
         self,
         cache: Cache,
+        scheduler: Scheduler,
         reader: Reader,
         mode: Mode,
         operator_namespace: str,
@@ -44,11 +52,32 @@ class LiveWorld(World):
         """An object under admission, which reads show in place of the stored one."""
         self.awaits_effects = True
         self.seen_absent: set[Ref] = set()
+        self.plan_seconds = 0.0
+        """The processor time that planning has taken."""
+        self._scheduler = scheduler
         self._reader = reader
         self._kinds = kinds
         self._reads: set[Read] = set()
         self._remembered: dict[object, Any] = {}
         self._misses: int | None = None
+        self._answers: dict[Read, builtins.list[Entry]] = {}
+        """The cache moves on between time slices, and a plan must get the same answer twice."""
+
+    async def plan(
+        self,
+        planner: Callable[[World], Plan],
+        subject: Ref,
+        seconds: float = PLAN_SECONDS,
+        instead: Callable[[World], Plan] | None = None,
+    ) -> Plan:
+        plan, self.plan_seconds = await self._scheduler.plan(
+            partial(self.read, planner),
+            subject,
+            self._reader.tenant,
+            seconds=seconds,
+            instead=instead and partial(self.read, instead),
+        )
+        return plan
 
     def read(self, reading: Callable[["LiveWorld"], T]) -> T:
         """Raises `NotYetKnown` if the cache lacked anything, and wakes the reader once all of it is there.
@@ -140,19 +169,24 @@ class LiveWorld(World):
         Of a kind that may not be read, all that is listed.
         """
         self.record(OwnedBy(owner_id(owner)))
-        kind, identity, known = (
-            self._kinds.get(owner.api_kind),
-            owner_id(owner),
-            set(map(identity_of, listed)),
-        )
-        searched = dict.fromkeys((*(kind.makes if kind else ()), *(ref.api_kind for ref in listed)))
-        unreadable = {each for each in searched if (no := self.watch(each).refusal) and no.code != 404}
-        return [ref for ref in listed if ref.api_kind in unreadable] + [
-            ref
-            for api_kind in searched
-            for ref in self.watch(api_kind).store.owned_by(identity)
-            if identity_of(ref) in known or (kind and kind.trusts_label(owner, ref, self))
-        ]
+        kind, known = self._kinds.get(owner.api_kind), set(map(identity_of, listed))
+        found: builtins.list[Ref] = []
+        for api_kind in dict.fromkeys((*(kind.makes if kind else ()), *(ref.api_kind for ref in listed))):
+            watch, unlisted = self.watch(api_kind), Counter[str]()
+            if watch.refusal and watch.refusal.code != 404:
+                found += (ref for ref in listed if ref.api_kind == api_kind)
+            for ref in watch.store.owned_by(owner_id(owner)):
+                if identity_of(ref) in known:
+                    found.append(ref)
+                elif kind and kind.trusts_label(owner, ref, self):
+                    unlisted[ref.namespace] += 1
+                    if unlisted[ref.namespace] <= _UNLISTED_AT_ONCE or watch.store.holds_all or not listed:
+                        found.append(ref)
+        return found
+
+    def write_failures(self, ref: Ref) -> Sequence[Finding]:
+        self.record(WriteFailures(ref))
+        return self.cache.write_failures.get(ref, ())
 
     def api(self, api_kind: ApiKind) -> Api | None:
         watch = self.watch(api_kind)
@@ -164,9 +198,9 @@ class LiveWorld(World):
         if effect.remote and self._misses:
             raise NotYetKnown  # It may rest on a wrong absence.
         self.record(effect)
-        outcome = self.cache.effects.outcome(effect)
-        if outcome is None and wait and self.awaits_effects:
-            self.cache.reads.miss(self._reader, effect)
+        wait = wait and self.awaits_effects
+        outcome = self.cache.outcome(effect, self._reader, wait=wait)
+        if outcome is None and wait:
             self._count_miss()
         return outcome or Outcome()
 
@@ -215,13 +249,17 @@ class LiveWorld(World):
             raise Blocked(explain(watch.refusal, "read", read.api_kind, watch.api))
         self.record(read)
         try:
-            entries = self.cache.answer(read, self._reader)
+            entries = self._answers.get(read)
+            if entries is None:
+                entries = self.cache.answer(read, self._reader)
         except KubeError as failed:
             subject = read if isinstance(read, Ref) else read.api_kind
             raise Blocked(explain(failed, "read", subject, watch.api)) from None
         if entries is None:
             self._count_miss()
-        return entries or []
+            return []
+        self._answers[read] = entries
+        return entries
 
     def _count_miss(self) -> None:
         if self._misses is None:
@@ -235,7 +273,8 @@ Worlds = Callable[[Reader, Mode], LiveWorld]
 class Waiter:
     """A reader that is not on the queue: it waits in place for its reads to be known, or to change."""
 
-    def __init__(self, worlds: Worlds) -> None:
+    def __init__(self, worlds: Worlds, tenant: str = "") -> None:
+        self.tenant = tenant
         self.changed = asyncio.Event()
         self._worlds = worlds
 

@@ -16,6 +16,7 @@ INSTANCE = Kind(
     planner=plan_instance,
     check=check_instance,
     reaches=is_admin_binding,
+    optional=lambda instance, child: child.namespace not in ("", instance.namespace),
     while_blocked=revocation,
     while_paused=while_paused,
     teardown=tear_down,

@@ -5,7 +5,8 @@ from collections.abc import Coroutine, Iterable
 from typing import Any
 
 from argosy.core.apikinds import CRD
-from argosy.core.effects import Effect
+from argosy.core.effects import Effect, Outcome
+from argosy.core.findings import Finding
 from argosy.core.kind import View
 from argosy.core.memos import Pick
 from argosy.core.objects import ApiKind, Obj, Ref, is_deleting, ref_of
@@ -16,18 +17,25 @@ from argosy.engine.cache.reads import Query, Read, Reader, Reads
 from argosy.engine.cache.store import Store
 from argosy.engine.cache.watch import Watch
 from argosy.engine.effects import EffectRunner
+from argosy.engine.fairness import FairSemaphore
+from argosy.engine.scheduler import Scheduler
 from argosy.kube.client import Client
 from argosy.kube.errors import KubeError
 
 _FETCH_TRIES_BEFORE_TELLING = 4
+_GETS_IN_PLACE_OF_A_LIST = 20
 
 
 class Cache:
-    def __init__(self, client: Client, tasks: asyncio.TaskGroup, views: Iterable[View]) -> None:
+    def __init__(
+        self, client: Client, tasks: asyncio.TaskGroup, views: Iterable[View], scheduler: Scheduler
+    ) -> None:
         self.client = client
         self.reads = Reads(self._unread)
-        self.effects = EffectRunner(self.spawn, self.reads.arrived)
+        self.effects = EffectRunner(self.spawn, self.reads.arrived, scheduler)
+        self.write_failures: dict[Ref, tuple[Finding, ...]] = {}
         self._tasks = tasks
+        self._fetches = FairSemaphore(limit=32, share=8)
         self._views = {view.api_kind: view for view in views}
         self._watches: dict[ApiKind, tuple[Watch, asyncio.Task[None]]] = {}
         self._fetching: dict[Ref | Query, KubeError | None] = {}
@@ -63,25 +71,33 @@ class Cache:
             self.reads.miss(reader, read)
         return entries
 
+    def outcome(self, effect: Effect[Any], reader: Reader, *, wait: bool) -> Outcome[Any] | None:
+        if (outcome := self.effects.outcome(effect, reader.tenant)) is None and wait:
+            self.reads.miss(reader, effect)
+        return outcome
+
     async def fetch(self, read: Ref | Query) -> None:
         store = self.watch(read.api_kind).store
         with store.request() as learn:
             if isinstance(read, Ref):
-                learn(read, await self.client.get(read))
+                wanted = {read}
             else:
-                missing = set(store.matching(read))
-                for obj in await self.client.list(read.api_kind, read.namespace, read.selector):
-                    missing.discard(ref_of(obj))
-                    learn(ref_of(obj), obj)
-                for ref in missing:
-                    learn(ref, await self.client.get(ref))
+                wanted = {ref for ref in store.matching(read) if store.entries[ref].body is None}
+                if len(wanted) > _GETS_IN_PLACE_OF_A_LIST or not store.knows_which(read):
+                    wanted = set(store.matching(read))
+                    for obj in await self.client.list(read.api_kind, read.namespace, read.selector):
+                        wanted.discard(ref_of(obj))
+                        learn(ref_of(obj), obj)
+            for ref in wanted:
+                learn(ref, await self.client.get(ref))
         store.mark_fetched(read)
 
     async def _fetch_for_readers(self, read: Ref | Query) -> None:
         failures = 0
         while self.reads.has_readers(read):
             try:
-                await self.fetch(read)
+                async with self._fetches.held(read.namespace or ""):
+                    await self.fetch(read)
                 break
             except KubeError as failed:
                 failures += 1

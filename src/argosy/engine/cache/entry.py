@@ -6,11 +6,18 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
-from argosy.core.marks import LAST_APPLIED, OWNER_LABEL
+from argosy.core.marks import GROUP, LAST_APPLIED, OWNER_LABEL
 from argosy.core.objects import Obj, labels_of, with_metadata
 from argosy.engine.managed_fields import our_fields
 
 T = TypeVar("T")
+
+_SMALL_BYTES = 4096
+_STUB_LABELS = 8
+
+
+def is_our_key(label: str) -> bool:
+    return label.startswith(f"{GROUP}/")
 
 
 def version_of(obj: Obj) -> int:
@@ -26,7 +33,8 @@ class Entry(NamedTuple):
     uid: str
     labels: dict[str, str]
     body: bytes | None = None
-    """None when a metadata-only watch told of it. No annotations are kept then: they can hold values."""
+    """None in a stub, and when a metadata-only watch told of it.
+    No annotations are kept then: they can hold values."""
     fields: bytes = b"{}"
     fingerprint: int = 0
     """Equal for two versions that no reader can tell apart."""
@@ -64,6 +72,18 @@ class Entry(NamedTuple):
     @property
     def owner_id(self) -> str | None:
         return self.labels.get(OWNER_LABEL)
+
+    @property
+    def is_large(self) -> bool:
+        labels = sum(len(key) + len(value) for key, value in self.labels.items())
+        return len(self.body or b"") + len(self.fields) + labels > _SMALL_BYTES
+
+    def stub(self) -> "Entry":
+        """Enough to find it by Argosy's own labels, and to notice a change."""
+        ours = sorted(filter(is_our_key, self.labels), key=lambda key: key != OWNER_LABEL)[:_STUB_LABELS]
+        return Entry(
+            self.version, self.uid, {key: self.labels[key] for key in ours}, fingerprint=self.fingerprint
+        )
 
     def obj(self) -> Obj:
         assert self.body is not None

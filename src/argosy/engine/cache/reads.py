@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from argosy.core.index import Indexer, Scope
-from argosy.core.objects import ApiKind
+from argosy.core.objects import ApiKind, Ref
 from argosy.core.selectors import Selector
 
 # A change with more readers than this is a sweep, and lets single changes go first.
@@ -32,11 +32,19 @@ class OwnedBy:
     owner_id: str
 
 
-# A Ref, a Query, a Lookup, an OwnedBy, an Effect, or an ApiKind (whether it is served and may be read).
+@dataclass(frozen=True)
+class WriteFailures:
+    ref: Ref
+
+
+# One of the above, a Ref, an Effect, or an ApiKind (whether it is served and may be read).
 Read = Hashable
 
 
 class Reader(Hashable, Protocol):
+    @property
+    def tenant(self) -> str: ...
+
     def wake(self, urgent: bool) -> None: ...
 
 

@@ -1,18 +1,18 @@
 """Answers admission requests with the findings of the same planner that would run afterwards."""
 
 import asyncio
-from functools import partial
+from typing import Any
 
 import msgspec
 from aiohttp import web
 
-from argosy.core.findings import Finding, Severity
-from argosy.core.nulls import nulls_lost
-from argosy.core.objects import Obj, api_kind_of, ref_of
+from argosy.core.findings import Blocked, Finding, Severity, error
+from argosy.core.kind import Kind
+from argosy.core.objects import ApiKind, Obj
 from argosy.core.plan import Plan
 from argosy.core.status import bounded
 from argosy.engine import metrics
-from argosy.engine.guard import guarded
+from argosy.engine.fairness import Slots
 from argosy.engine.registry import Registry
 from argosy.engine.world import LiveWorld, Waiter
 
@@ -20,6 +20,8 @@ PATH = "/validate"
 TIMEOUT_SECONDS = 10
 # Two objects of etcd's largest size, with room to spare.
 MAX_REQUEST_BYTES = 8 << 20
+MAX_WAITING_BYTES = 32 << 20
+"""Of one tenant's requests together."""
 
 MAX_NESTING = 100
 # pydantic and libyaml take a whole spec in one call, which nothing interrupts.
@@ -29,48 +31,86 @@ _ANSWER_SECONDS = TIMEOUT_SECONDS - 1
 _MAX_LISTED = 50
 
 
+class _Kind(msgspec.Struct):
+    group: str
+    version: str
+    kind: str
+
+
+class _Request(msgspec.Struct, rename="camel"):
+    """The objects stay undecoded until it is their tenant's turn."""
+
+    uid: str
+    kind: _Kind
+    object: msgspec.Raw
+    old_object: msgspec.Raw = msgspec.Raw(b"null")
+    name: str = ""
+    namespace: str = ""
+    user_info: Obj = {}
+
+    @property
+    def tenant(self) -> str:
+        return self.namespace or f"user {self.user_info.get('username')}"
+
+
+class _Review(msgspec.Struct):
+    request: _Request
+
+
 class Admission:
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
+        self._waiting_bytes = Slots(share=MAX_WAITING_BYTES)
 
     async def handle(self, http: web.Request) -> web.Response:
+        """It is cancelled, and its plan with it, when the API server gives the request up."""
         try:
-            request = msgspec.json.decode(await http.read())["request"]
-            uid, kind = request["uid"], ref_of(request["object"]).api_kind
-        except (msgspec.DecodeError, KeyError, TypeError):
+            request = msgspec.json.decode(body := await http.read(), type=_Review).request
+        except msgspec.DecodeError:
             raise web.HTTPBadRequest(text="this is not an AdmissionReview") from None
-        with metrics.ADMISSION_SECONDS.time():
-            verdict = await self._judge(request["object"], request.get("oldObject"))
-        if kind in self._registry.kinds:
-            metrics.ADMISSIONS.labels(kind.kind, "allowed" if verdict["allowed"] else "denied").inc()
+        kind = self._registry.kinds.get(
+            ApiKind(f"{request.kind.group}/{request.kind.version}", request.kind.kind)
+        )
+        if kind is None:
+            verdict = _denial(503, "this replica of Argosy does not know the kind yet; try again")
+        else:
+            with metrics.ADMISSION_SECONDS.time():
+                verdict = await self._judge(kind, request, len(body))
+            metrics.ADMISSIONS.labels(request.kind.kind, "allowed" if verdict["allowed"] else "denied").inc()
         review = {
             "apiVersion": "admission.k8s.io/v1",
             "kind": "AdmissionReview",
-            "response": {"uid": uid, **verdict},
+            "response": {"uid": request.uid, **verdict},
         }
         return web.Response(body=msgspec.json.encode(review), content_type="application/json")
 
-    async def _judge(self, obj: Obj, previous: Obj | None) -> Obj:
-        kind = self._registry.kinds.get(api_kind_of(obj))
-        if kind is None:
-            return _denial(503, "this replica of Argosy does not know the kind yet; try again")
-        if excess := _excess(obj.get("spec")):
-            return _denial(400, f"spec: {excess}")
-
+    async def _judge(self, kind: Kind[Any], request: _Request, size: int) -> Obj:
         async def plan_in(world: LiveWorld) -> Plan:
-            world.candidate, world.previous = obj, previous
-            return guarded(
-                lambda: world.read(partial(kind.plan, obj)), ref_of(obj), seconds=kind.plan_seconds
-            )
+            subject = kind.api_kind.ref(request.name, request.namespace)
+            return await world.plan(lambda _: _plan(kind, request, world), subject, kind.plan_seconds)
 
-        waiter = Waiter(self._registry.world)
+        if not self._waiting_bytes.take(request.tenant, size):
+            limit = f"{MAX_WAITING_BYTES >> 20} MiB"
+            return _denial(
+                429, f"over {limit} of requests from {request.tenant} wait for Argosy; send fewer at once"
+            )
+        waiter = Waiter(self._registry.world, request.tenant)
         try:
             async with asyncio.timeout(_ANSWER_SECONDS):
-                return _verdict([*(await waiter.until_known(plan_in)).findings, *nulls_lost(obj)])
+                return _verdict((await waiter.until_known(plan_in)).findings)
         except TimeoutError:
             return _denial(503, f"Argosy could not check this within {_ANSWER_SECONDS} s; try again")
         finally:
             waiter.close()
+            self._waiting_bytes.give_back(request.tenant, size)
+
+
+def _plan(kind: Kind[Any], request: _Request, world: LiveWorld) -> Plan:
+    obj = world.candidate = msgspec.json.decode(request.object)
+    world.previous = msgspec.json.decode(request.old_object)
+    if excess := _excess(obj.get("spec")):
+        raise Blocked(error("spec", excess, ""))
+    return kind.plan(obj, world)
 
 
 def _excess(spec: object) -> str | None:

@@ -33,7 +33,7 @@ async def serving(
             response.headers["Connection"] = "close"
 
     app.on_response_prepare.append(close_if_draining)
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=3)
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=3, handler_cancellation=True)
     await runner.setup()
     assert runner.server is not None
     try:
