@@ -60,3 +60,11 @@ def test_an_adopted_set_that_git_has_put_back_outlives_the_component(policy):
     hub.reconcile()
     plan = hub.plans["mesh"]
     assert (plan.keep, plan.edits, plan.progress) == ([ref_of(hub.application_set())], [], None)
+
+
+@pytest.mark.parametrize("spec", [None, "text", {"sources": [7]}])
+def test_an_application_of_any_shape_that_copies_the_label_harms_nothing(spec):
+    hub = three_clusters()
+    hub.put(APPLICATION.new("copy", NAMESPACE, labels={COMPONENT_LABEL: "mesh"}, spec=spec))
+    hub.reconcile()
+    assert (hub.ready()[0], hub.matrix().components[0].healthy) == ("Reconciled", 3)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from argosy.api.status import pause_failure
 from argosy.argocd.application_set_policy import OVERRIDE, POLICY
 from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.argocd.settings_keys import PARAMS_CM
@@ -38,7 +39,7 @@ def test_a_pause_that_argo_cd_will_not_carry_out_says_so():
     hub.put(params({POLICY: "create-only"}))
     hub.annotate({PAUSED: "incident"})
     hub.reconcile()
-    assert [finding.reason for finding in hub.plans["mesh"].findings] == ["ApplicationSetPolicy"]
+    assert f"{POLICY} is create-only" in pause_failure(hub.component())
 
 
 @pytest.mark.parametrize("paused", [None, "incident"])

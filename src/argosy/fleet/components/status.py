@@ -167,11 +167,8 @@ class Report:
             yield removals_need_approval(self._state.component, self._removals, spec.max_removals)
         if stalled := self._those("Stalled"):
             yield failure("", _described(stalled), "fix the cluster or the component", "ClusterStalled")
-        unreachable = self._step.inputs.unreachable
-        unhealthy = [
-            s for s in self._those("Unhealthy") if s.health.problem or s.member.cluster in unreachable
-        ]
-        broken = self._those("Failed") + unhealthy
+        away, ailing = self._step.inputs.unreachable, self._those("Unhealthy")
+        broken = self._those("Failed") + [s for s in ailing if s.health.problem or s.member.cluster in away]
         if broken and not rollout.halted:
             # Within maxFailures the rollout goes on, and the component is not stalled yet.
             severity = warning if rollout.running and spec.rollout else failure
@@ -201,16 +198,12 @@ class Report:
     def gauges(self) -> Iterator[Gauge]:
         gauge = partial(_gauge, self._step.inputs)
         counts = Counter(status.condition for status in self._statuses)
-        for each in CONDITIONS:
-            yield gauge(
-                "argosy_fleet_clusters", "A component's clusters, by state.", counts[each], state=each
-            )
-        for its in self._versions:
-            name, meaning = "argosy_fleet_version_clusters", "A component's clusters, by their version."
-            yield gauge(name, meaning, its["healthy"], version=its["version"], healthy="true")
-            yield gauge(
-                name, meaning, its["clusters"] - its["healthy"], version=its["version"], healthy="false"
-            )
+        name, meaning = "argosy_fleet_clusters", "A component's clusters, by state."
+        yield from (gauge(name, meaning, counts[state], state=state) for state in CONDITIONS)
+        name, meaning = "argosy_fleet_version_clusters", "A component's clusters, by their version."
+        for each in self._versions:
+            for healthy, count in (("true", each["healthy"]), ("false", each["clusters"] - each["healthy"])):
+                yield gauge(name, meaning, count, version=each["version"], healthy=healthy)
         yield from phase_gauges(self._step.inputs, self._phase)
         moved = datetime.fromisoformat(self._state.record.progress_at).timestamp()
         yield gauge("argosy_fleet_rollout_progress_timestamp_seconds", "When it last moved on.", moved)
@@ -249,9 +242,8 @@ def phase_gauges(inputs: Inputs, phase: Phase) -> list[Gauge]:
 
 def _gauge(inputs: Inputs, name: str, meaning: str, value: float, **labels: str) -> Gauge:
     # Prometheus would rename a label called `namespace`.
-    return Gauge(
-        name, meaning, {"component": inputs.name, "component_namespace": inputs.namespace} | labels, value
-    )
+    own = {"component": inputs.name, "component_namespace": inputs.namespace}
+    return Gauge(name, meaning, own | labels, value)
 
 
 def unreachable_members(inputs: Inputs) -> list[str] | None:

@@ -30,10 +30,8 @@ def while_paused(obj: Obj, world: World) -> Plan:
             member.purge = member.cluster in inputs.purging
     strays = [ref for ref in inputs.unlisted() if inputs.apps[ref.name].server not in inputs.clusters]
     status = without_none(dig(obj, "status", default={}) | {"unreachable": unreachable_members(inputs)})
-    findings = policy_findings(inputs)
-    return Plan(
-        objects=[store.write(state, inputs.namespace)], delete=strays, findings=findings, status=status
-    )
+    child = store.write(state, inputs.namespace)
+    return Plan(objects=[child], delete=strays, findings=policy_findings(inputs), status=status)
 
 
 def teardown(obj: Obj, world: World) -> Plan:

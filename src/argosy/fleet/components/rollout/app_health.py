@@ -35,10 +35,14 @@ class App(NamedTuple):
 
 
 def summarize(app: Obj) -> App:
-    spec, state = app.get("spec") or {}, state_of(app)
-    kept = {key: spec[key] for key in ("destination", "syncPolicy") if key in spec}
-    obj = app | {"spec": kept, "status": {"operationState": dig(app, "status", "operationState")}}
-    return App(obj, state, version_in(spec), all(map(_is_as_asked, sources_in(spec), state.revisions)))
+    try:
+        spec, state = app["spec"], state_of(app)
+        kept = {key: spec[key] for key in ("destination", "syncPolicy") if key in spec}
+        obj = app | {"spec": kept, "status": {"operationState": dig(app, "status", "operationState")}}
+        return App(obj, state, version_in(spec), all(map(_is_as_asked, sources_in(spec), state.revisions)))
+    except (AttributeError, LookupError, TypeError):
+        # Under an open schema, an Application of any shape can bear the component's label.
+        return _NO_APP._replace(obj={key: app[key] for key in ("apiVersion", "kind", "metadata")})
 
 
 def _is_as_asked(source: Obj, resolved: str) -> bool:
