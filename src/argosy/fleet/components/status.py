@@ -136,9 +136,11 @@ class Report:
         self._wave = next(ahead, None) if step.rollout.running else None
 
     def status(self) -> Obj:
+        # Healthy again after a rollback, these still tell why there was one.
+        returned = [s._replace(condition="Failed") for s in self._those("Healthy") if s.cause]
         problems = [
             {"cluster": s.member.cluster, "state": s.condition, "cause": bounded(s.cause, 500)}
-            for s in self._those(*PROBLEMS)[:MAX_PROBLEMS]
+            for s in (returned + self._those(*PROBLEMS))[:MAX_PROBLEMS]
         ]
         return FleetComponentStatus.of(
             revision=self._rollout.revision,
