@@ -40,9 +40,6 @@ class Kind(Generic[R]):
     that a child is found even if the operator died before it wrote the inventory."""
     reaches: Callable[[Ref, Ref, World], bool] | None = None
     """Given a resource and an object in another namespace than its own: whether it would make that one."""
-    optional: Callable[[Ref, Ref], bool] | None = None
-    """Given a resource and a child: whether that lies where others rule. Trouble with it is only a warning,
-    and holds up nothing, not even teardown."""
     teardown: Callable[[Obj, World], Plan] | None = None
     """Carried out while the resource is being deleted, until it has no progress and no blocking finding.
     Then the children go, last made first. It gets the stored object, whose spec may be invalid."""
@@ -58,6 +55,9 @@ class Kind(Generic[R]):
     short_names: tuple[str, ...] = ()
     max_name_length: int = 253
     plan_seconds: float = PLAN_SECONDS
+    optional: Callable[[Ref, Ref], bool] | None = None
+    """Given a resource and a child: whether that lies where others rule. Trouble with it is only a warning,
+    and holds up nothing, not even teardown."""
 
     @property
     def api_kind(self) -> ApiKind:
