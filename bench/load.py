@@ -11,6 +11,8 @@ from pathlib import Path
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
+from argosy.core.apikinds import ROLE_BINDING
+from argosy.core.objects import ref_of
 from tests.support.sandbox import running_sandbox
 from tests.support.teams import xargoapp, xnamespace
 
@@ -53,6 +55,25 @@ def apply_groups(cluster, groups):
             await cluster.client.apply(obj)
 
     concurrently(cluster, apply, groups)
+
+
+async def until_added(client, steps):
+    """Milliseconds from each request until a watch shows that its RoleBinding was created."""
+    version = (await client.request("GET", await client.path(ROLE_BINDING), params={"limit": "1"}))[
+        "metadata"
+    ]
+    events = client.watch(ROLE_BINDING, version["resourceVersion"], seconds=3600)
+    times = []
+    for ref, request, argument in steps:
+        started = time.monotonic()
+        await request(argument)
+        async for event, obj in events:
+            if event == "ADDED" and ref_of(obj) == ref:
+                break
+        times.append((time.monotonic() - started) * 1000)
+        await asyncio.sleep(0.01)
+    await events.aclose()
+    return times
 
 
 def totals(operator):

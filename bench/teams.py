@@ -1,6 +1,5 @@
 """Teams on a real API server: time, writes, repair and memory."""
 
-import asyncio
 import random
 import time
 from collections import Counter, defaultdict
@@ -92,11 +91,11 @@ def _repairs(sandbox, size):
     role = {"apiGroup": ROLE_BINDING.group, "kind": "ClusterRole", "name": "view"}
     plain = [ROLE_BINDING.new(f"plain-{index}", "default", roleRef=role) for index in range(_SAMPLES)]
     baseline = p99(
-        hub.run(_until_added(hub.client, [(ref_of(obj), hub.client.create, obj) for obj in plain]))
+        hub.run(load.until_added(hub.client, [(ref_of(obj), hub.client.create, obj) for obj in plain]))
     )
 
     def repair_times(refs):
-        return hub.run(_until_added(hub.client, [(ref, hub.client.delete, ref) for ref in refs]))
+        return hub.run(load.until_added(hub.client, [(ref, hub.client.delete, ref) for ref in refs]))
 
     at_rest = p99(repair_times(victims))
     yield Result(
@@ -122,25 +121,6 @@ _PLATFORM = ApiKind(marks.API_VERSION, "Platform")
 def _default_size(hub):
     platform = hub.get(_PLATFORM, "default")
     return platform and platform["spec"]["tenancy"]["defaultSize"]
-
-
-async def _until_added(client, steps):
-    """Milliseconds from each request until a watch shows that its RoleBinding was created."""
-    version = (await client.request("GET", await client.path(ROLE_BINDING), params={"limit": "1"}))[
-        "metadata"
-    ]
-    events = client.watch(ROLE_BINDING, version["resourceVersion"], seconds=3600)
-    times = []
-    for ref, request, argument in steps:
-        started = time.monotonic()
-        await request(argument)
-        async for event, obj in events:
-            if event == "ADDED" and ref_of(obj) == ref:
-                break
-        times.append((time.monotonic() - started) * 1000)
-        await asyncio.sleep(0.01)
-    await events.aclose()
-    return times
 
 
 def _memory(sandbox, size):

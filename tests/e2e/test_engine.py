@@ -17,6 +17,7 @@ from argosy.kube.errors import ApiError
 from argosy.platform.kinds import PLATFORM
 from argosy.platform.model import Platform
 from tests.support.eventually import eventually
+from tests.support.flood import costliest, flooding
 from tests.support.settings import config
 from tests.support.teams import children_of, settle, xargoapp, xnamespace
 
@@ -239,12 +240,18 @@ def test_a_spoilt_network_policy_keeps_no_group_in_its_role(cluster):
     eventually(lambda: groups_bound_in(cluster, "spoilt") == {"testers"})
 
 
-def test_a_resource_that_would_keep_the_operator_busy_is_denied(sandbox, cluster):
-    # On a busy machine the API server gives up before the operator has had that much processor time.
-    with pytest.raises(ApiError, match=r"5 s of processor time|failed calling webhook"):
+def test_a_namespace_that_sends_its_costliest_requests_holds_up_no_other(sandbox, cluster):
+    with pytest.raises(ApiError, match="line 1 never matches"):
         cluster.apply(config(rbac={"csv": f"p, role:a, {'[' * 100_000}, get, */*, allow"}))
-    eventually(lambda: cluster.apply(config(url="https://argocd.localhost"), dry_run=True))
     assert 'argosy_admissions_total{kind="ArgoCDConfig",result="denied"} 1.0' in sandbox.operator.metrics()
+
+    kinds = len(costliest())
+    with flooding(cluster) as answers:
+        while len(answers) < kinds:
+            cluster.apply(config(url="https://argocd.localhost"), dry_run=True)
+        make_namespace(cluster, "beside-the-flood")
+    assert "argosy_leader 1.0" in sandbox.operator.metrics()
+    assert "lease" not in sandbox.operator.log()
 
 
 def test_kubectl_is_told_every_mistake_at_once(cluster):
