@@ -4594,7 +4594,7 @@ spec:
                     - normal
                     - strict
                     type: string
-                    description: Pass over kinds that the controller may not list. With strict, it first asks the API server.
+                    description: Skip kinds that the controller may not list. With strict, it first asks the API server.
                   customLabels:
                     type: array
                     description: Labels that the page shows on objects.
@@ -6374,7 +6374,7 @@ spec:
                               type: string
                       ignoreMissingValueFiles:
                         type: boolean
-                        description: Pass over value files that do not exist.
+                        description: Skip value files that do not exist.
                       skipCrds:
                         type: boolean
                         description: Leave out the chart's CRDs.
@@ -6530,7 +6530,7 @@ spec:
                         maxLength: 1024
                         pattern: ^([^\x00-\x1f\x7f]+)$
                         type: string
-                        description: A glob for the files to pass over.
+                        description: A glob for the files to skip.
                       jsonnet:
                         type: object
                         description: Jsonnet's `extVars`, `tlas` and `libs`, as in an Application.
@@ -6706,7 +6706,7 @@ spec:
                                 type: string
                         ignoreMissingValueFiles:
                           type: boolean
-                          description: Pass over value files that do not exist.
+                          description: Skip value files that do not exist.
                         skipCrds:
                           type: boolean
                           description: Leave out the chart's CRDs.
@@ -6862,7 +6862,7 @@ spec:
                           maxLength: 1024
                           pattern: ^([^\x00-\x1f\x7f]+)$
                           type: string
-                          description: A glob for the files to pass over.
+                          description: A glob for the files to skip.
                         jsonnet:
                           type: object
                           description: Jsonnet's `extVars`, `tlas` and `libs`, as in an Application.
@@ -7911,7 +7911,7 @@ spec:
                 description: How many of them have lost their Secret.
               left:
                 type: integer
-                description: How many clusters it passes over because they were made to leave.
+                description: How many clusters it skips because they were made to leave.
         required:
         - spec
 ---
@@ -8117,7 +8117,7 @@ spec:
                               type: string
                       ignoreMissingValueFiles:
                         type: boolean
-                        description: Pass over value files that do not exist.
+                        description: Skip value files that do not exist.
                       skipCrds:
                         type: boolean
                         description: Leave out the chart's CRDs.
@@ -8271,7 +8271,7 @@ spec:
                         maxLength: 1024
                         pattern: ^([^\x00-\x1f\x7f]+)$
                         type: string
-                        description: A glob for the files to pass over.
+                        description: A glob for the files to skip.
                       jsonnet:
                         type: object
                         description: Jsonnet's `extVars`, `tlas` and `libs`, as in an Application.
@@ -8449,7 +8449,7 @@ spec:
                                 type: string
                         ignoreMissingValueFiles:
                           type: boolean
-                          description: Pass over value files that do not exist.
+                          description: Skip value files that do not exist.
                         skipCrds:
                           type: boolean
                           description: Leave out the chart's CRDs.
@@ -8603,7 +8603,7 @@ spec:
                           maxLength: 1024
                           pattern: ^([^\x00-\x1f\x7f]+)$
                           type: string
-                          description: A glob for the files to pass over.
+                          description: A glob for the files to skip.
                         jsonnet:
                           type: object
                           description: Jsonnet's `extVars`, `tlas` and `libs`, as in an Application.
@@ -8989,7 +8989,7 @@ spec:
                                     type: string
                             ignoreMissingValueFiles:
                               type: boolean
-                              description: Pass over value files that do not exist.
+                              description: Skip value files that do not exist.
                             skipCrds:
                               type: boolean
                               description: Leave out the chart's CRDs.
@@ -9143,7 +9143,7 @@ spec:
                               maxLength: 1024
                               pattern: ^([^\x00-\x1f\x7f]+)$
                               type: string
-                              description: A glob for the files to pass over.
+                              description: A glob for the files to skip.
                             jsonnet:
                               type: object
                               description: Jsonnet's `extVars`, `tlas` and `libs`, as in an Application.
@@ -9316,7 +9316,7 @@ spec:
                                       type: string
                               ignoreMissingValueFiles:
                                 type: boolean
-                                description: Pass over value files that do not exist.
+                                description: Skip value files that do not exist.
                               skipCrds:
                                 type: boolean
                                 description: Leave out the chart's CRDs.
@@ -9470,7 +9470,7 @@ spec:
                                 maxLength: 1024
                                 pattern: ^([^\x00-\x1f\x7f]+)$
                                 type: string
-                                description: A glob for the files to pass over.
+                                description: A glob for the files to skip.
                               jsonnet:
                                 type: object
                                 description: Jsonnet's `extVars`, `tlas` and `libs`, as in an Application.

@@ -83,7 +83,7 @@ class Helm(Model):
     file_parameters: list[HelmFileParameter] | None = None
     """Single values that are read from files."""
     ignore_missing_value_files: bool | None = None
-    """Pass over value files that do not exist."""
+    """Skip value files that do not exist."""
     skip_crds: bool | None = None
     """Leave out the chart's CRDs."""
     skip_tests: bool | None = None
@@ -173,7 +173,7 @@ class Directory(Model):
     include: Line | None = None
     """A glob for the files to read."""
     exclude: Line | None = None
-    """A glob for the files to pass over."""
+    """A glob for the files to skip."""
     jsonnet: Obj | None = None
     """Jsonnet's `extVars`, `tlas` and `libs`, as in an Application."""
 

@@ -12,9 +12,9 @@ from argosy.migrate.importing.importer import MigrationError
 from argosy.migrate.importing.manifests import workload_of
 from argosy.platform.model import Platform, platform_of
 
-ENTRANCES = (apikinds.INGRESS, apikinds.OPENSHIFT_ROUTE, apikinds.HTTP_ROUTE)
+INGRESS_KINDS = (apikinds.INGRESS, apikinds.OPENSHIFT_ROUTE, apikinds.HTTP_ROUTE)
 _WORKLOADS = (apikinds.DEPLOYMENT, apikinds.STATEFUL_SET)
-_COMPANIONS = (apikinds.SERVICE, apikinds.SERVICE_ACCOUNT, apikinds.NETWORK_POLICY, *ENTRANCES)
+_COMPANIONS = (apikinds.SERVICE, apikinds.SERVICE_ACCOUNT, apikinds.NETWORK_POLICY, *INGRESS_KINDS)
 _TEAMS_KINDS = (apikinds.ROLE_BINDING, apikinds.RESOURCE_QUOTA, apikinds.LIMIT_RANGE)
 
 

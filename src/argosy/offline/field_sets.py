@@ -35,7 +35,7 @@ def only(value: Any, fields: Obj) -> Any:
 
 
 def without(value: Any, fields: Obj) -> Any:
-    """What is left of a value when the holder of a field set lets go."""
+    """What is left of a value when the holder of a field set releases it."""
     if isinstance(value, dict):
         held = ((key, member, fields.get(f"f:{key}")) for key, member in value.items())
         return {

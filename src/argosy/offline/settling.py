@@ -122,7 +122,7 @@ class Settling:
             self._lay(ref, planner)
 
     def _withdraw(self, planner: Ref, before: Plan, plan: Plan) -> list[Ref]:
-        """Takes back what an earlier pass planned and this one does not, as pruning would."""
+        """Takes back what an earlier plan had and this one has not, as pruning would."""
         if self.is_fold(planner) or plan.blocked:
             return []
         wanted = {*(child.ref for child in plan.objects), *plan.keep}

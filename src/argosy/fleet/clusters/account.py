@@ -23,7 +23,7 @@ _SECRET_KEY = "account"
 
 
 def account_name(hub: str, namespace: str, name: str) -> str:
-    """Two hubs may register one cluster under one name; when one lets go, the other must keep its way in."""
+    """Two hubs may register one cluster under one name; when one leaves, the other must keep its access."""
     return unique_name("argosy", name, digest([hub, namespace], 4))
 
 

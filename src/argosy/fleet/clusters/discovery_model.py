@@ -74,4 +74,4 @@ class ClusterDiscoveryStatus(Model):
     missing: int | None = None
     """How many of them have lost their Secret."""
     left: int | None = None
-    """How many clusters it passes over because they were made to leave."""
+    """How many clusters it skips because they were made to leave."""

@@ -171,7 +171,7 @@ async def propose(session: Session, namespace: str, *, workloads: bool) -> Propo
 def _stays(obj: Obj) -> bool:
     """Neither needs Argosy to go on working, and a mistake in either would be an outage."""
     is_cluster = labels_of(obj).get(TYPE_LABEL) == "cluster"
-    return is_foreign(obj) and (is_cluster or ref_of(obj).api_kind in live.ENTRANCES)
+    return is_foreign(obj) and (is_cluster or ref_of(obj).api_kind in live.INGRESS_KINDS)
 
 
 def _is_of_workloads(note: Note) -> bool:

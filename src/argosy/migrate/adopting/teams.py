@@ -149,7 +149,7 @@ def _roots_above(refs: list[Ref], apps: list[Obj]) -> list[Obj]:
     for root in roots:
         if dig(root, "metadata", "ownerReferences") or not is_root(root):
             problem = f"{ref_of(root)} holds objects of these teams, and cannot be stopped like a root"
-            raise MigrationError(f"{problem}; have it let go of them first")
+            raise MigrationError(f"{problem}; have it release them first")
     return roots
 
 

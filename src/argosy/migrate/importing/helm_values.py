@@ -213,15 +213,15 @@ def _read_entrances(harvest: Harvest, values: Fields) -> None:
         workloads.expose(harvest, "httpRoute", fields | gateways(gateway.maps("parentRefs")), gateway.name())
 
 
-def _first_host(harvest: Harvest, entrance: Fields, key: str) -> Any:
-    first, *more = entrance.take(key, list) or [None]
+def _first_host(harvest: Harvest, ingress: Fields, key: str) -> Any:
+    first, *more = ingress.take(key, list) or [None]
     if more:
-        harvest.lose(f"{entrance.name(key)} {', '.join(map(str, more))}", "an instance has one; add a patch")
+        harvest.lose(f"{ingress.name(key)} {', '.join(map(str, more))}", "an instance has one; add a patch")
     return first
 
 
-def _marks(entrance: Fields) -> Obj:
-    return {field: entrance.take(field, dict) for field in ("labels", "annotations")}
+def _marks(ingress: Fields) -> Obj:
+    return {field: ingress.take(field, dict) for field in ("labels", "annotations")}
 
 
 def _read_plugins(harvest: Harvest, values: Fields) -> list[Obj]:

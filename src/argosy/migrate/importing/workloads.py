@@ -130,16 +130,16 @@ def set_image(harvest: Harvest, image: str, source: str) -> None:
         instance.put("spec.images.argocd", image, source)
 
 
-def expose(harvest: Harvest, field: str, entrance: Obj, source: str) -> None:
+def expose(harvest: Harvest, field: str, ingress: Obj, source: str) -> None:
     instance = harvest.workloads(source)
-    if isinstance(annotations := entrance.get("annotations"), dict):
+    if isinstance(annotations := ingress.get("annotations"), dict):
         telling = [key for key, value in annotations.items() if is_secret(key, value)]
-        entrance = entrance | {"annotations": {k: v for k, v in annotations.items() if k not in telling}}
+        ingress = ingress | {"annotations": {k: v for k, v in annotations.items() if k not in telling}}
         for key in telling:
             harvest.lose(f"{source} {key}", HOLDS_SECRET)
-    given = {key: value for key, value in entrance.items() if value or (key, value) == ("tls", False)}
+    given = {key: value for key, value in ingress.items() if value or (key, value) == ("tls", False)}
     instance.put(f"spec.server.{field}", given, source)
-    # Behind an entrance, an instance's server drops TLS unless it is told otherwise.
+    # Behind an ingress, an instance's server drops TLS unless it is told otherwise.
     harvest.assume(PARAMS_CM, "server.insecure", "false", source)
 
 

@@ -111,7 +111,7 @@ class Resources(Model):
     ignore_updates_enabled: bool | None = None
     """Whether ignoreResourceUpdates counts."""
     respect_rbac: Literal["normal", "strict"] | None = Field(default=None, alias="respectRBAC")
-    """Pass over kinds that the controller may not list. With strict, it first asks the API server."""
+    """Skip kinds that the controller may not list. With strict, it first asks the API server."""
     custom_labels: list[LabelKey] | None = None
     """Labels that the page shows on objects."""
     include_event_label_keys: list[ListItem] | None = None
