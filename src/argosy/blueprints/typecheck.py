@@ -11,6 +11,7 @@ from argosy.blueprints.templates import Expression
 from argosy.core.findings import Finding, did_you_mean, error
 from argosy.core.objects import Obj
 from argosy.core.openapi import OPEN
+from argosy.core.slicing import unsliced
 
 _PACKAGE = "argosy_schema"
 _ANYTHING = ".google.protobuf.Value"
@@ -75,6 +76,7 @@ class Checker:
         except RuntimeError:
             return self._cel.Type.DYN
 
+    @unsliced
     def _compile(self, source: str, types: Types) -> Any:
         environment = self._cel.NewEnv(self._pool, variables=types, extensions=libraries())
         return environment.compile(_QUOTED_FIELD.sub(r".\1\3", source))
