@@ -1,7 +1,7 @@
 import pytest
 import yaml
 
-from argosy.core.apikinds import NAMESPACE, POD
+from argosy.core.apikinds import EVENT, NAMESPACE, POD
 from tests.support.instance_plans import find, rendered
 from tests.support.instances import instance
 from tests.support.settings import Install, plugin
@@ -52,6 +52,13 @@ def test_it_is_not_ready_while_the_pods_of_its_last_spec_run():
 
     assert install.plan(before).progress is None
     assert install.put(after).plan(after).progress.reason == "RollingOut"
+
+
+def test_it_says_why_the_repo_servers_pods_do_not_come():
+    about = {"kind": "ReplicaSet", "name": f"{REPO_SERVER}-5d9c"}
+    refusal = EVENT.new("a", "argocd", reason="FailedCreate", message="exceeded quota", involvedObject=about)
+
+    assert "Pods are refused: exceeded quota" in Install(plugin(), refusal).plan(plugin()).progress.message
 
 
 def test_openshift_chooses_the_user_of_a_plugin_with_its_own_image():

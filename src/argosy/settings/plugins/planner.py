@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from argosy.argocd.pod_failures import pod_failure
 from argosy.argocd.pod_security import on_openshift
 from argosy.argocd.versions import DEFAULT_VERSION
 from argosy.argocd.workloads import REPO_SERVER
@@ -55,7 +56,9 @@ def plan_plugin(plugin: ConfigManagementPlugin, world: World) -> Plan:
     plan.status = settings_status(argocd.version, [f"{name}/plugin.yaml"])
     plan.summary = f"Runs as {socket_name(plugin)}; applications that it rendered before need a hard refresh"
     if not world.offline and not _is_running(additions["containers"][-1], repo_server):
-        plan.progress = Progress("RollingOut", "Waiting for the repo server's new Pods")
+        cause = pod_failure(world, plugin.namespace, DEPLOYMENT.kind, repo_server["metadata"]["name"])
+        message = "Waiting for the repo server's new Pods" + (f": {cause}" if cause else "")
+        plan.progress = Progress("RollingOut", message)
         plan.findings += _start_failures(additions["containers"][-1], repo_server, world)
     return plan
 
