@@ -5,16 +5,17 @@ import json
 import pytest
 
 from argosy.argocd.pod_security import violations
-from argosy.argocd.workloads import MANAGED_BY_LABEL, WORKLOADS
+from argosy.argocd.workloads import MANAGED_BY_LABEL, PART_OF, WORKLOADS
 from argosy.core import apikinds
 from argosy.core.crd import definition
 from argosy.core.objects import annotations_of, ref_of
+from argosy.core.status import condition_of
 from argosy.kube.errors import ApiError
 from tests.support.eventually import eventually
 from tests.support.instance_plans import COMBINATIONS, offline, platform, switched
 from tests.support.instances import application, instance
 from tests.support.pod_security import pods
-from tests.support.teams import children_of
+from tests.support.teams import children_of, xnamespace
 
 pytestmark = pytest.mark.sandbox(pods=False)
 
@@ -224,8 +225,75 @@ def test_a_stuck_or_contested_namespace_holds_up_no_other(cluster):
     for name in ("taken", "then"):
         cluster.create_namespace(name, {MANAGED_BY_LABEL: "team"})
     eventually(lambda: listed() == "team,then")
-    assert "taken" in cluster.wait_condition("ArgoCDInstance", "argocd", "team", reason="Conflict")["message"]
+    warning = cluster.wait_condition("ArgoCDInstance", "argocd", "team", type="Warning", status="True")
+    assert "taken" in warning["message"]
     assert cluster.list("RoleBinding", "taken")[0]["roleRef"] == role
+
+
+def refusing_webhook(namespace):
+    """It fails closed, and its Service does not exist."""
+    rule = {"apiGroups": ["*"], "apiVersions": ["*"], "resources": ["rolebindings"], "operations": ["*"]}
+    webhook = {
+        "name": "bindings.example.com",
+        "admissionReviewVersions": ["v1"],
+        "sideEffects": "None",
+        "clientConfig": {"service": {"name": "missing", "namespace": namespace}},
+        "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": namespace}},
+        "rules": [rule],
+    }
+    return apikinds.VALIDATING_WEBHOOKS.new(namespace, webhooks=[webhook])
+
+
+def test_trouble_in_an_inviting_namespace_is_told_there_and_holds_up_nothing_of_the_instance(cluster):
+    def invite(name):
+        cluster.apply(xnamespace(name, managedBy="host"))
+
+    def is_refused(namespace):
+        trial = apikinds.ROLE_BINDING.new("trial", namespace, roleRef=binding["roleRef"])
+        try:
+            return not cluster.apply(trial, dry_run=True)
+        except ApiError:
+            return True
+
+    settle(cluster, instance("host", acceptNamespaces=["guest-*"]))
+    for name in ("guest-fine", "guest-held", "guest-locked", "guest-gone"):
+        invite(name)
+        cluster.wait_ready("XNamespace", name)
+    for name in ("guest-squat", "guest-quota", "guest-hook"):
+        cluster.apply(xnamespace(name))
+        cluster.wait_ready("XNamespace", name)
+    (binding,) = cluster.list("RoleBinding", "guest-fine", labels=PART_OF)
+    name, no_bindings = binding["metadata"]["name"], {"count/rolebindings.rbac.authorization.k8s.io": "0"}
+
+    cluster.apply(apikinds.ROLE_BINDING.new(name, "guest-squat", roleRef=binding["roleRef"]))
+    cluster.apply(apikinds.RESOURCE_QUOTA.new("none", "guest-quota", spec={"hard": no_bindings}))
+    cluster.apply(refusing_webhook("guest-hook"), refusing_webhook("guest-locked"))
+    for namespace in ("guest-held", "guest-gone"):
+        cluster.patch("RoleBinding", name, namespace, patch={"metadata": {"finalizers": ["example.com/a"]}})
+    cluster.delete("RoleBinding", name, "guest-held", wait=False)
+    cluster.delete("Namespace", "guest-gone", wait=False)
+    eventually(lambda: all(map(is_refused, ("guest-quota", "guest-hook", "guest-locked"))))
+    causes = {
+        "guest-squat": "someone else made RoleBinding",
+        "guest-quota": "quota: none",
+        "guest-hook": "bindings.example.com",
+        "guest-held": "remove its finalizers",
+        "stranger": "does not accept stranger",
+    }
+    for namespace in causes:
+        invite(namespace)
+    cluster.apply(xnamespace("guest-locked"))  # Its binding is withdrawn, and cannot be deleted.
+
+    for namespace, cause in causes.items():
+        assert (
+            cause in cluster.wait_condition("XNamespace", namespace, type="Stalled", status="True")["message"]
+        )
+    eventually(lambda: cluster.secret("argocd-in-cluster", "host")["namespaces"] == "guest-fine,host")
+    host = settle(cluster, instance("host", acceptNamespaces=["guest-*"], dex={"enabled": False}))
+    assert condition_of(host, "Stalled") is None
+    assert cluster.get("Deployment", "argocd-dex-server", "host") is None
+    cluster.delete("ArgoCDInstance", "argocd", "host")
+    assert cluster.list("RoleBinding", "guest-fine", labels=PART_OF) == []
 
 
 def test_rights_that_were_dropped_while_the_operator_was_down_go(sandbox, cluster):

@@ -9,6 +9,7 @@ from argosy.argocd.pod_security import violations
 from argosy.argocd.workloads import MANAGED_BY_LABEL, SERVER
 from argosy.core.apikinds import NAMESPACE
 from argosy.core.objects import decode_data, ref_of
+from argosy.instances.kinds import INSTANCE
 from tests.support.instance_plans import (
     container_of,
     env_of,
@@ -65,7 +66,8 @@ def test_a_terminating_namespace_is_dropped_and_a_failing_one_fails_alone():
     find(world, "Namespace", "stuck")["metadata"]["deletionTimestamp"] = "2026-01-01T00:00:00Z"
     plan = live(instance(), *world)
     assert listed(plan) == "shop,shop-dev"
-    assert [child.independent for child in plan.objects if child.ref.namespace != "shop"] == [True]
+    optional = [child.ref for child in plan.objects if INSTANCE.optional(ref_of(instance()), child.ref)]
+    assert [ref.namespace for ref in optional] == ["shop-dev"]
 
 
 @pytest.mark.parametrize(

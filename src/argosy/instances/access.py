@@ -65,9 +65,8 @@ def grants(context: Context) -> list[Child]:
 
 
 def grants_elsewhere(context: Context) -> list[Child]:
-    """Whatever a namespace does to its binding is that namespace's trouble, and its XNamespace says so."""
     namespaces = _accepted(context) if context.spec.is_confined else []
-    return [Child(_admin_binding(context, namespace), independent=True) for namespace in namespaces]
+    return [Child(_admin_binding(context, namespace)) for namespace in namespaces]
 
 
 def default_project(context: Context) -> list[Child]:
@@ -113,6 +112,11 @@ def withdrawn(instance: Ref, world: World) -> list[Ref]:
 def is_admin_binding(instance: Ref, ref: Ref, world: World) -> bool:
     """The only object that an instance makes in another namespace."""
     return ref == admin_binding(instance, ref.namespace)
+
+
+def is_elsewhere(instance: Ref, child: Ref) -> bool:
+    """Whatever another namespace does to its binding is its own trouble, which its XNamespace reports."""
+    return child.namespace not in ("", instance.namespace)
 
 
 def revocation(obj: Obj, world: World) -> Plan:

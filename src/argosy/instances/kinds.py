@@ -2,7 +2,7 @@
 
 from argosy.core import apikinds
 from argosy.core.kind import Column, Kind
-from argosy.instances.access import is_admin_binding, revocation, while_paused
+from argosy.instances.access import is_admin_binding, is_elsewhere, revocation, while_paused
 from argosy.instances.checks import check_instance
 from argosy.instances.model import ArgoCDInstance
 from argosy.instances.model.status import InstanceStatus
@@ -16,7 +16,7 @@ INSTANCE = Kind(
     planner=plan_instance,
     check=check_instance,
     reaches=is_admin_binding,
-    optional=lambda instance, child: child.namespace not in ("", instance.namespace),
+    optional=is_elsewhere,
     while_blocked=revocation,
     while_paused=while_paused,
     teardown=tear_down,
