@@ -7,6 +7,7 @@ under a name of its own behind a loopback proxy.
 import base64
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import yaml
@@ -16,6 +17,7 @@ from argosy.core.objects import encode_data
 from argosy.core.status import is_ready
 from argosy.files.writer import to_yaml_stream
 from argosy.fleet.clusters.discovery_model import ClusterDiscovery
+from argosy.fleet.clusters.effects import Probe
 from argosy.fleet.clusters.model import TargetCluster
 from bench import load
 from bench.commands import timed
@@ -61,9 +63,13 @@ def _live(count):
         hub.apply(ClusterDiscovery.api_kind().new("all", NAMESPACE, spec={"secrets": labelled(fleet="all")}))
         load.until_settled(operator, count + 1)
         eventually(lambda: all(map(is_ready, hub.list("TargetCluster"))))
+        joined, reconciles = load.cpu_seconds(operator.pid), load.totals(operator)["argosy_reconciles_total"]
+        time.sleep(1.25 * Probe.lifetime)
         return {
-            ("The operator's CPU", "s"): load.cpu_seconds(operator.pid) - before,
-            ("Reconciles", ""): load.totals(operator)["argosy_reconciles_total"],
+            ("The operator's CPU", "s"): joined - before,
+            ("Reconciles", ""): reconciles,
+            ("CPU in a round of probes", "s"): load.cpu_seconds(operator.pid) - joined,
+            ("Reconciles in that round", ""): load.totals(operator)["argosy_reconciles_total"] - reconciles,
             ("The operator's memory", "MiB"): load.resident_mib(operator.pid),
         }
 

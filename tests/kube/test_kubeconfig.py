@@ -62,6 +62,8 @@ def test_a_credential_plugin_is_told_what_is_asked_of_it(tmp_path):
         (kubeconfig(user={"client-key": "key"}), "names a local file"),
         (kubeconfig(cluster={"certificate-authority": "ca"}), "names a local file"),
         ("token: [hunter2", "not a valid kubeconfig"),
+        pytest.param("[" * 100_000, "not a valid kubeconfig", id="deep"),
+        ("!!python/name:os.system hunter2", "not a valid kubeconfig"),
         ("hunter2", "not a valid kubeconfig"),
         (kubeconfig(user={"token": ["hunter2"]}), "not a valid kubeconfig"),
     ],

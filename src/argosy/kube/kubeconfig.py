@@ -21,6 +21,14 @@ _FILE_KEYS = ("certificate-authority", "client-certificate", "client-key", "toke
 _MALFORMED = (yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError)
 
 
+class _QuickLoader(yaml.composer.Composer, yaml.CSafeLoader):
+    """libyaml's parser under Python's composer. libyaml's own overflows the stack on deep nesting."""
+
+    def __init__(self, text: str) -> None:
+        yaml.CSafeLoader.__init__(self, text)
+        yaml.composer.Composer.__init__(self)
+
+
 def load_connection(kubeconfig: Path | None = None, context: str | None = None) -> Connection:
     """From the given file, else KUBECONFIG's files, else ~/.kube/config, else the Pod's own account."""
     listed = [Path(name) for name in os.environ.get("KUBECONFIG", "").split(os.pathsep) if name]
@@ -45,7 +53,7 @@ def load_connection(kubeconfig: Path | None = None, context: str | None = None) 
 def parse_untrusted(text: str, context: str | None = None) -> Connection:
     """For a kubeconfig that someone else wrote: it may name no program and no file, and is never quoted."""
     try:
-        name, settings, cluster, user = _selected(_indexed(yaml.safe_load(text), Path()), context)
+        name, settings, cluster, user = _selected(_indexed(yaml.load(text, _QuickLoader), Path()), context)
         for key in ("exec", "auth-provider", *_FILE_KEYS):
             if cluster.get(key) or user.get(key):
                 named = "a local file" if key in _FILE_KEYS else "a program"
