@@ -3,17 +3,23 @@
 import asyncio
 import re
 import signal
+import sys
 import time
 from functools import partial
+from traceback import walk_stack
 
+import yaml
 from structlog.testing import capture_logs
 
 from argosy.argocd.application_status import trim
 from argosy.blueprints.cel import Budget, Program
 from argosy.core.apikinds import APPLICATION, ROLE_BINDING
 from argosy.core.plan import Plan
+from argosy.core.snapshot import Snapshot
 from argosy.engine.cache.entry import Entry
-from argosy.engine.scheduler import SLICE_SECONDS, Scheduler
+from argosy.engine.scheduler import SLICE_SECONDS, Scheduler, _may_stop, own_seconds
+from argosy.kinds import CATALOG
+from tests.blueprints.builders import EXAMPLES
 from tests.support.coroutines import guarded
 
 WITHDRAWN = ROLE_BINDING.ref("argosy-admin", "shop")
@@ -55,8 +61,7 @@ def test_the_loop_and_other_plans_go_on_while_a_tenants_plans_never_end():
             ended.append(True)
 
     def slow():
-        until = time.thread_time() + 5 * SLICE_SECONDS
-        while time.thread_time() < until:
+        while own_seconds() < 5 * SLICE_SECONDS:
             pass
         return Plan(summary="slow")
 
@@ -97,6 +102,33 @@ def test_blueprints_that_take_turns_keep_their_own_values_and_budgets():
         return await asyncio.gather(*(scheduler.plan(partial(evaluating, n), n, str(n)) for n in (1, 2, 3)))
 
     assert [plan.status["results"] for plan, _ in asyncio.run(scene())] == [{199}, {398}, {597}]
+
+
+def test_no_plan_is_suspended_inside_the_runtime_of_cel():
+    """It keeps a list of its stack frames, and ends the process if they are left out of order."""
+    blueprints = [obj for path in EXAMPLES.iterdir() for obj in yaml.safe_load_all(path.read_text())]
+    blueprints = [obj for obj in blueprints if obj["kind"] == "Blueprint"]
+    (kind,) = (kind for kind in CATALOG.kinds if kind.api_kind.kind == "Blueprint")
+    unguarded = set()
+
+    def watch(frame, event, function):
+        """The signal may come in any call into C, with the caller's frame on top."""
+        if event == "c_call" and "cel_expr_python" in str(function.__module__):
+            calls.append(function)
+            if all(_may_stop(each) for each, _ in walk_stack(frame)):
+                unguarded.add(frame.f_code.co_qualname)
+
+    calls = []
+    sys.setprofile(watch)
+    try:
+        for obj in blueprints:
+            obj["spec"]["resources"][0]["template"]["metadata"]["labels"] = {"unseen": "${string(20 + 22)}"}
+            assert not kind.plan(obj, Snapshot([obj])).blocked
+    finally:
+        sys.setprofile(None)
+
+    assert calls
+    assert unguarded == set()
 
 
 def test_an_application_that_is_too_deep_to_trim_is_still_cached():

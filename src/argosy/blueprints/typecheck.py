@@ -30,6 +30,7 @@ Types = dict[str, Any]
 
 
 class Checker:
+    @unsliced
     def __init__(self, variables: dict[str, Obj]) -> None:
         """`variables` gives the OpenAPI schema of each."""
         from cel_expr_python import cel
@@ -56,6 +57,7 @@ class Checker:
             return [finding for finding in findings if finding]
         return []
 
+    @unsliced
     def item_of(self, collection: Any, types: Types) -> Any:
         """The type of the variable that runs over a template's value."""
         if not isinstance(collection, Expression):
