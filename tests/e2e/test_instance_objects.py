@@ -180,8 +180,15 @@ def test_other_writers_are_not_fought_and_our_keys_come_back(cluster):
     cluster.apply(
         apikinds.AUTOSCALER.new("server", "team", spec={"scaleTargetRef": target, "maxReplicas": 9})
     )
-    cluster.patch("Deployment", "argocd-server", "team", patch={"spec": {"replicas": 5}}, subresource="scale")
-    eventually(lambda: "argosy.dev/autoscaled" in server(cluster, "team")["metadata"]["annotations"])
+
+    def autoscale():
+        """Repeated, as an autoscaler does: the operator may see the change before the autoscaler."""
+        cluster.patch(
+            "Deployment", "argocd-server", "team", patch={"spec": {"replicas": 5}}, subresource="scale"
+        )
+        return "argosy.dev/autoscaled" in server(cluster, "team")["metadata"]["annotations"]
+
+    eventually(autoscale)
 
     sidecar = {"template": {"spec": {"containers": [{"name": "mesh", "image": "mesh"}]}}}
     cluster.apply(apikinds.DEPLOYMENT.new("argocd-server", "team", spec=sidecar), manager="mesh")
