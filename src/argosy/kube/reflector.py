@@ -66,7 +66,8 @@ class Reflector(ABC, Generic[T]):
                 self.failures += 1
                 self.retry_now.clear()
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self.retry_now.wait(), self.failed(failure))
+                    async with asyncio.timeout(self.failed(failure)):
+                        await self.retry_now.wait()
 
     async def list(self) -> None:
         listed: dict[Ref, T] = {}
