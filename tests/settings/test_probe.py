@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import ssl
 import subprocess
 import threading
 from socket import getaddrinfo as resolve
@@ -293,6 +294,20 @@ def test_over_ssh_it_sends_what_git_sends(ssh, root, tmp_path, url, folder):
 
     assert verdict.reason == "Reachable"
     assert ssh.commands[-1] == ssh.commands[-2]
+
+
+def test_an_rsa_key_is_offered_only_if_it_is_sound(ssh, root):
+    key = asyncssh.generate_private_key("ssh-rsa", key_size=2048).export_private_key("pkcs1-der")
+    # The last bytes are one of the numbers that are derived from the primes.
+    unsound = key[:-1] + bytes([key[-1] ^ 2])
+
+    def message(der):
+        pem = ssl.DER_cert_to_PEM_cert(der).replace("CERTIFICATE", "RSA PRIVATE KEY")
+        address = address_of(f"{ssh.url}{root}/shop.git")
+        return asyncio.run(Probe(address, (("sshPrivateKey", pem),), ssh.known_host, None).run()).message
+
+    assert message(key) == "the server refuses the SSH key"
+    assert message(unsound).startswith("there is no SSH key that can be read")
 
 
 def test_ssh_goes_through_a_socks_proxy_and_checks_the_key_of_the_host_behind_it(ssh, root):

@@ -1,10 +1,13 @@
 """The probe over SSH, and over Git's own protocol."""
 
 import asyncio
+import hashlib
 import os
 import re
 import socket
+import sys
 import warnings
+from subprocess import DEVNULL, PIPE
 
 from python_socks import ProxyError, ProxyType
 from python_socks.async_.asyncio import Proxy
@@ -21,6 +24,13 @@ with warnings.catch_warnings(action="ignore"):  # Those about old ciphers would 
 os.environ.setdefault("LOGNAME", "argosy")
 
 _REFERENCES = re.compile(rb"0000|[0-9a-f]{4}[0-9a-f]{4}")
+_LOAD_KEY = """
+import sys
+from cryptography.hazmat.primitives.serialization import load_der_private_key
+load_der_private_key(sys.stdin.buffer.read(), None)
+"""
+_checked_keys: set[bytes] = set()
+_checking = asyncio.Semaphore(2)
 
 
 async def probe_daemon(probe: Probe) -> Verdict:
@@ -42,7 +52,7 @@ async def probe_daemon(probe: Probe) -> Verdict:
 async def probe_ssh(probe: Probe) -> Verdict:
     address = probe.address
     try:
-        key = asyncssh.import_private_key(probe.fields.get("sshPrivateKey", ""))
+        key = await _private_key(probe.fields.get("sshPrivateKey", ""))
     except ValueError:
         return Verdict("WrongCredentials", "there is no SSH key that can be read without a passphrase")
     try:
@@ -69,6 +79,32 @@ async def probe_ssh(probe: Probe) -> Verdict:
         return Verdict("WrongCredentials", "the server refuses the SSH key")
     except (OSError, ValueError, asyncssh.Error, ProxyError):
         raise EffectError(f"no SSH connection to {address.host}:{address.port}") from None
+
+
+async def _private_key(text: str) -> asyncssh.SSHKey:
+    """OpenSSL holds the interpreter while it checks an RSA key, for 0.3 s at 4,096 bits and far longer for
+    more. So another process checks it, once, before it is used."""
+    key = asyncssh.import_private_key(text, unsafe_skip_rsa_key_validation=True)
+    fingerprint = hashlib.sha256(text.encode()).digest()
+    if key.get_algorithm() == "ssh-rsa" and fingerprint not in _checked_keys:
+        async with _checking:
+            if fingerprint not in _checked_keys:
+                await _check_rsa_key(key.export_private_key("pkcs1-der"))
+            _checked_keys.add(fingerprint)
+    return key
+
+
+async def _check_rsa_key(der: bytes) -> None:
+    checker = await asyncio.create_subprocess_exec(
+        sys.executable, "-c", _LOAD_KEY, stdin=PIPE, stderr=DEVNULL
+    )
+    try:
+        await checker.communicate(der)
+    finally:
+        if checker.returncode is None:
+            checker.kill()
+    if checker.returncode:
+        raise ValueError("not a sound RSA key")
 
 
 async def _tunnel(probe: Probe) -> socket.socket | None:
