@@ -12,15 +12,17 @@ from argosy.argocd.workloads import PART_OF
 from argosy.core.apikinds import CONFIG_MAP
 from argosy.core.objects import canonical_json
 from argosy.core.snapshot import Snapshot
+from argosy.core.status import is_ready
 from argosy.files.writer import to_yaml, to_yaml_stream
 from argosy.kube.errors import ApiError
 from argosy.sandbox import programs
 from argosy.settings.own_health import READY_CONDITION_CHECK
 from tests.settings.everything import EVERYTHING, SECRET_VALUES
 from tests.settings.mistakes import MISTAKES, PASSWORD
-from tests.support.cluster import run_program
+from tests.support.cluster import OPERATOR, run_program
+from tests.support.eventually import eventually
 from tests.support.instances import instance
-from tests.support.samples import SAMPLES
+from tests.support.samples import SAMPLES, repo_server
 from tests.support.settings import Install, config, health_check, repository, secret
 
 pytestmark = pytest.mark.sandbox(pods=False)
@@ -199,3 +201,75 @@ def test_one_edit_among_many_settings_reconciles_no_other(sandbox, cluster, ever
 
     assert cluster.get(CONFIG_MAP, "argocd-cm", "argocd")["data"]["accounts.robot-0.enabled"] == "false"
     assert 0 < sum(reconciles(sandbox, kind) for kind in kinds) - before < count
+
+
+POLICY = """
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: frozen}
+spec:
+  matchConstraints:
+    objectSelector: {matchLabels: {frozen: "true"}}
+    resourceRules: [{apiGroups: ["*"], apiVersions: [v1], operations: [UPDATE], resources: ["*"]}]
+  validations: [{expression: "!request.userInfo.username.contains('argosy')", message: it is frozen}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: frozen}
+spec: {policyName: frozen, validationActions: [Deny]}
+"""
+
+
+def test_a_refused_write_gives_its_cause_to_those_whom_it_holds_up(cluster):
+    def freeze(kind, name, value):
+        cluster.patch(kind, name, "frozen", patch={"metadata": {"labels": {"frozen": value}}})
+
+    def stalled(name):
+        return cluster.wait_condition("ArgoCDConfig", name, "frozen", type="Stalled", reason="Refused")[
+            "message"
+        ]
+
+    cluster.create_namespace("frozen")
+    cluster.apply(POLICY, repo_server("frozen"), CONFIG_MAP.new("argocd-cmd-params-cm", "frozen"))
+    cluster.apply(config("old", "frozen", url="https://localhost"))
+    cluster.wait_ready("ArgoCDConfig", "old", "frozen")
+    freeze(CONFIG_MAP, "argocd-cm", "true")
+    freeze("Deployment", "main-argocd-repo-server", "true")
+    eventually(
+        lambda: (
+            "it is frozen"
+            in cluster.kubectl(
+                "label",
+                "--dry-run=server",
+                f"--as={OPERATOR}",
+                "-n=frozen",
+                "cm/argocd-cm",
+                "a=b",
+                check=False,
+            ).stderr
+        )
+    )
+
+    cluster.apply(config("new", "frozen", exec={"enabled": True}))
+    assert re.search(r"cannot patch ConfigMap frozen/argocd-cm: .*it is frozen", stalled("new"))
+    assert is_ready(cluster.get("ArgoCDConfig", "old", "frozen"))
+
+    cluster.apply(config("start-up", "frozen", parameters={"repoServer": {"logLevel": "debug"}}))
+    assert "cannot patch Deployment frozen/main-argocd-repo-server" in stalled("start-up")
+
+    cluster.delete("ArgoCDConfig", "old", "frozen", wait=False)
+    cluster.wait_for("ArgoCDConfig", "old", "frozen", until=lambda obj: "it is frozen" in str(obj["status"]))
+
+    freeze(CONFIG_MAP, "argocd-cm", None)
+    cluster.wait_ready("ArgoCDConfig", "new", "frozen")
+    eventually(lambda: cluster.get("ArgoCDConfig", "old", "frozen") is None)
+
+    cluster.patch(CONFIG_MAP, "argocd-cm", "frozen", patch={"immutable": True})
+    cluster.apply(config("new", "frozen", exec={"enabled": False}))
+    assert "immutable" in stalled("new")
+
+    label = {"target": {"kind": "ConfigMap"}, "merge": {"metadata": {"labels": {"frozen": "true"}}}}
+    cluster.create_namespace("unborn")
+    cluster.apply(instance("unborn", patches=[label]))
+    refused = cluster.wait_condition("ArgoCDInstance", "argocd", "unborn", type="Stalled", reason="Refused")
+    assert "cannot patch ConfigMap unborn/argocd-cm" in refused["message"]

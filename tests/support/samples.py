@@ -83,10 +83,11 @@ def _plugin(number, edition):
     """The plugins of one Argo CD share a Pod, so what grows is the number of those."""
     namespace = f"argocd-{number // _PLUGINS_PER_ARGOCD}"
     obj = settings.plugin(f"plugin-{number}", namespace, generate={"command": ["echo", str(edition)]})
-    return [obj, NAMESPACE.new(namespace), *_repo_server(namespace)]
+    return [obj, NAMESPACE.new(namespace), *repo_server(namespace)]
 
 
-def _repo_server(namespace):
+def repo_server(namespace):
+    """With argocd-cm, as much of someone else's Argo CD as an API server takes and no Pod needs."""
     argocd_cm, *others = settings.standard_install(namespace=namespace)
     (deployment,) = (obj for obj in others if labels_of(obj) == REPO_SERVER.labels)
     pod = deployment["spec"]["template"]["spec"]

@@ -107,6 +107,7 @@ def _follow_workloads(context: Context, plan: Plan) -> None:
         plan.objects = [child for child in plan.objects if child.ref not in by_ref]
         plan.keep += by_ref
         plan.progress = Progress("SettingsPending", f"Waiting for the settings to reach {CM}")
+        plan.findings += context.world.write_failures(CONFIG_MAP.ref(CM, context.namespace))
         return
     workloads = {
         by_ref[child.ref]: stamped_child(child, context.instance.ref)

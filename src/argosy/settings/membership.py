@@ -1,10 +1,11 @@
 """The plans of the resources whose keys the fold writes. They write nothing, and tell how they fare."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from argosy.argocd.settings_keys import CM, RBAC_CM
+from argosy.argocd.settings_keys import CM, RBAC_CM, find_setting
 from argosy.argocd.workloads import PART_OF
-from argosy.core.findings import Blocked, warning
+from argosy.core.findings import Blocked, Finding, warning
 from argosy.core.model import Resource
 from argosy.core.objects import Obj, labels_of, ref_of
 from argosy.core.plan import Plan, Progress
@@ -13,7 +14,7 @@ from argosy.core.world import World
 from argosy.settings.argocd import ArgoCd
 from argosy.settings.claims import Claim, Contributor
 from argosy.settings.compatibility import compatible_condition, settings_status
-from argosy.settings.ledger import Ledger
+from argosy.settings.ledger import Ledger, store_ref
 from argosy.settings.members import RELEASING, member_name, settlement_in
 from argosy.settings.settlement import Member
 
@@ -42,6 +43,9 @@ def plan_with_claims(
     plan.findings += standing.obstacles
     if standing.unwritten:
         plan.progress = Progress("Applying", "Its keys are being written")
+        plan.findings += _write_failures(standing.unwritten, resource.namespace, argocd.world)
+    elif not plan.blocked:
+        plan.findings += _restart_failures(claims, argocd)
     if is_unseen and any(claim.slot.store != RBAC_CM for claim in claims):
         ((label, value),) = PART_OF.items()
         problem = f"Argo CD does not see {CM} without the label {label}={value}"
@@ -56,8 +60,25 @@ def plan_with_claims(
 def tear_down_member(obj: Obj, world: World) -> Plan:
     name = member_name(obj)
     held = world.shared(Ledger, ref_of(obj).namespace, lambda ledger: ledger.held_by(name))
-    stores = ", ".join(sorted({slot.store for slot in held}))
-    return Plan(progress=Progress(RELEASING, f"Its keys are being removed from {stores}") if held else None)
+    if not held:
+        return Plan()
+    stores = sorted({slot.store for slot in held})
+    # In the message, and not as findings: the fold goes by this reason, which a finding would replace.
+    causes = "".join(f", but {each}" for each in _write_failures(stores, ref_of(obj).namespace, world))
+    return Plan(progress=Progress(RELEASING, f"Its keys are being removed from {', '.join(stores)}{causes}"))
+
+
+def _write_failures(stores: Iterable[str], namespace: str, world: World) -> list[Finding]:
+    return [finding for store in stores for finding in world.write_failures(store_ref(store, namespace))]
+
+
+def _restart_failures(claims: Iterable[Claim], argocd: ArgoCd) -> list[Finding]:
+    """A setting that is read only at start-up has no effect until the fold has restarted its readers."""
+    settings = filter(None, (find_setting(*claim.slot[:2]) for claim in claims))
+    readers = {key for setting in settings for key in setting.restarts}
+    workloads = argocd.workloads if readers and not argocd.has_instance else {}
+    refs = (ref_of(obj) for workload, obj in workloads.items() if workload.key in readers)
+    return [finding for ref in refs for finding in argocd.world.write_failures(ref)]
 
 
 def _is_unseen(ledger: Ledger) -> bool:
