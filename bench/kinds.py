@@ -17,6 +17,8 @@ from tests.support.samples import SAMPLES
 
 LIMIT = 12
 OFFLINE_ROUNDS = 3
+OFFLINE_FACTOR = 3
+"""Files are quick, so there are more of them."""
 EDITIONS = (2, 1, 2, 1)
 _QUIET_SECONDS = 0.4
 _PATIENCE_SECONDS = 1800
@@ -26,8 +28,10 @@ def measure(size):
     for kind in os.environ.get("KINDS", ",".join(SAMPLES)).split(","):
         sample = SAMPLES[kind]
         few = max(round(size * sample.share / 10), 1)
+        fixed, count = _offline(sample, 0), OFFLINE_FACTOR * few
+        large, small = (_offline(sample, each) - fixed for each in (10 * count, count))
+        yield _result(f"{kind}, {10 * count} beside {count}: offline", large, small)
         work = f"{kind}, {10 * few} beside {few}"
-        yield _result(f"{work}: offline", _offline(sample, 10 * few), _offline(sample, few))
         with load.bare_sandbox(audit=False) as sandbox:
             live = _Live(sandbox, sample)
             creating_few, editing_few = live.create(range(few)), live.edit()
