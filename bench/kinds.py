@@ -17,9 +17,11 @@ from tests.support.samples import SAMPLES
 
 LIMIT = 12
 OFFLINE_ROUNDS = 3
-OFFLINE_FACTOR = 3
+OFFLINE_FACTOR = 5
 """Files are quick, so there are more of them."""
 EDITIONS = (2, 1, 2, 1)
+_MOST = 2500
+"""About as many as the settings of one Argo CD hold."""
 _QUIET_SECONDS = 0.4
 _PATIENCE_SECONDS = 1800
 
@@ -27,8 +29,8 @@ _PATIENCE_SECONDS = 1800
 def measure(size):
     for kind in os.environ.get("KINDS", ",".join(SAMPLES)).split(","):
         sample = SAMPLES[kind]
-        few = max(round(size * sample.share / 10), 1)
-        fixed, count = _offline(sample, 0), OFFLINE_FACTOR * few
+        few = min(max(round(size * sample.share / 10), 1), _MOST // 10)
+        fixed, count = _offline(sample, 0), min(OFFLINE_FACTOR * few, _MOST // 10)
         large, small = (_offline(sample, each) - fixed for each in (10 * count, count))
         yield _result(f"{kind}, {10 * count} beside {count}: offline", large, small)
         work = f"{kind}, {10 * few} beside {few}"
