@@ -67,6 +67,7 @@ def _run(count):
 
 
 def _register(hub, proxy, count):
+    hub.wait_for("ServiceAccount", "default", NAMESPACE)
     token = hub.token("default", NAMESPACE)
     hub.apply(SECRET.new("token", NAMESPACE, data=encode_data({"token": token, "ca": hub.connection.ca_pem})))
 
