@@ -48,10 +48,12 @@ def measure(size):
 
 
 def _run(count):
-    with load.bare_sandbox(audit=False) as sandbox, ConnectProxy(sandbox.hub.server) as proxy:
-        hub, operator = sandbox.hub, sandbox.operator
+    with load.bare_sandbox(audit=False, operator=False) as sandbox, ConnectProxy(sandbox.hub.server) as proxy:
+        hub = sandbox.hub
         _register(hub, proxy, count)
-        load.until_settled(operator, count)
+        operator = sandbox.start_operator()
+        # Probes never stop, so the operator is never idle.
+        eventually(lambda: load.totals(operator).get("argosy_resources") == count, timeout=900)
         for name in _COMPONENTS:
             hub.apply(_component(name, "1.0.0"))
             load.apply_groups(hub, [[app] for app in _updated_apps(hub, name, "all")])
