@@ -210,3 +210,18 @@ def test_where_argo_cd_deletes_applications_itself_the_mark_waits_for_their_fina
         cluster, Fleet(*joined(target()), params, heeding, app(finalizers=finalizers, **BY_A_SET))
     )
     assert (bool(plan.edits), reasons(plan)) == (marks, [] if marks else ["ApplicationSetPolicy"])
+
+
+def test_where_argo_cd_deletes_applications_but_updates_none_the_finalizer_comes_from_here():
+    params = CONFIG_MAP.new(
+        "argocd-cmd-params-cm", "argocd", data={"applicationsetcontroller.policy": "create-delete"}
+    )
+    heeding = APPLICATION_SET.new("set", "argocd", spec={"generators": [{"key": LEAVING_LABEL}]})
+    cluster = deep_merge(target(), {"metadata": {"annotations": {DELETE_WORKLOADS: "true"}}})
+    generated = app(finalizers=["example.com/hold"], **BY_A_SET)
+
+    plan = teardown(cluster, Fleet(*joined(target()), params, heeding, generated))
+
+    (edit,) = plan.edits
+    assert (edit.ref, reasons(plan)) == (ref_of(generated), [])
+    assert edit.merge["metadata"]["finalizers"] == ["example.com/hold", RESOURCES_FINALIZER]

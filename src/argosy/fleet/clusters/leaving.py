@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from argosy.argocd.application_set_policy import REMEDY, policy_in
+from argosy.argocd.application_set_policy import REMEDY, Policy, policy_in
 from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.argocd.cluster_secret import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, LEAVING_LABEL, cluster_of
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET, NAMESPACE
@@ -38,8 +38,8 @@ def teardown(obj: Obj, world: World) -> Plan:
         note = departure_note(ref, fingerprint(known) if known else "")
         plan.objects.append(Child(note, retain=True, parting=True))
     with_workloads = asked.get(DELETE_WORKLOADS) == "true" and not force
-    if secret and with_workloads and (finding := _finalizers_missing(ref, secret, world)):
-        plan.findings.append(finding)
+    if secret and with_workloads and (unready := _lacking_the_finalizer(secret, world)):
+        _see_to_finalizers(plan, unready, policy_in(world, ref.namespace))
     elif secret and LEAVING_LABEL not in labels_of(secret):
         plan.edits.append(Edit(ref_of(secret), {"metadata": {"labels": {LEAVING_LABEL: "true"}}}))
         plan.progress = Progress("Leaving", "Taking the cluster out of the ApplicationSets")
@@ -100,18 +100,34 @@ def _is_shared(ref: Ref, account: Account, server: str, world: World) -> bool:
     )
 
 
-def _finalizers_missing(ref: Ref, secret: Obj, world: World) -> Finding | None:
+def _lacking_the_finalizer(secret: Obj, world: World) -> list[Obj]:
     """Under some policies Argo CD deletes a set's Applications once the cluster is marked, as they are."""
-    if LEAVING_LABEL in labels_of(secret) or not (policy := policy_in(world, ref.namespace)).deletes:
-        return None
-    unready = [
-        app["metadata"]["name"]
+    if LEAVING_LABEL in labels_of(secret) or not policy_in(world, ref_of(secret).namespace).deletes:
+        return []
+    return [
+        app
         for app in _applications_of(secret, world)
         if any(_sets_heeding_the_mark(app, world).values())
         and not (is_deleting(app) or RESOURCES_FINALIZER in dig(app, "metadata", "finalizers", default=()))
     ]
-    problem = f"{policy}, so {some(unready)} must first get the resources finalizer from their set"
-    return waiting("", problem, f"if that lasts, {REMEDY}", "ApplicationSetPolicy") if unready else None
+
+
+def _see_to_finalizers(plan: Plan, apps: list[Obj], policy: Policy) -> None:
+    """A controller that updates Applications would take ours off again, and any other never adds one."""
+    names = some([app["metadata"]["name"] for app in apps])
+    if policy.updates:
+        problem = f"{policy}, so {names} must first get the resources finalizer from their set"
+        plan.findings.append(waiting("", problem, f"if that lasts, {REMEDY}", "ApplicationSetPolicy"))
+        return
+    for app in apps:
+        finalizers = dig(app, "metadata", "finalizers", default=[])
+        plan.edits.append(_set_finalizers(app, [*finalizers, RESOURCES_FINALIZER]))
+    plan.progress = Progress("Leaving", f"Giving {names} the resources finalizer")
+
+
+def _set_finalizers(app: Obj, finalizers: list[str]) -> Edit:
+    change = {"finalizers": finalizers or None, "resourceVersion": app["metadata"]["resourceVersion"]}
+    return Edit(ref_of(app), {"metadata": change})
 
 
 def _remove_applications(
@@ -140,8 +156,7 @@ def _remove(plan: Plan, app: Obj, with_workloads: bool, force: bool) -> bool:
         wanted = finalizers
     else:
         wanted = [*finalizers, RESOURCES_FINALIZER]
-    change = {"finalizers": wanted or None, "resourceVersion": app["metadata"]["resourceVersion"]}
-    plan.edits.append(Edit(ref_of(app), {"metadata": change}))
+    plan.edits.append(_set_finalizers(app, wanted))
     plan.delete.append(ref_of(app))
     return not force or not is_deleting(app)
 
