@@ -101,6 +101,10 @@ def test_a_newer_minor_runs_with_a_warning():
     assert container_of(plan, CONTROLLER)["image"].endswith(":v3.9.1")
 
 
+def test_no_one_is_told_to_match_an_image_that_is_too_old():
+    assert "to match" not in warned(offline(instance(server={"image": "argocd:v2.8.0"})))
+
+
 def test_an_image_of_another_minor_draws_a_warning():
     assert "is tagged v2.13.1" in warned(offline(instance(server={"image": "argocd:v2.13.1"})))
 

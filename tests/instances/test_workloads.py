@@ -208,6 +208,18 @@ def test_the_default_url_ends_in_the_root_path(root_path, path):
     assert rendered_url(rootPath=root_path) == f"https://tools.example.com{path}"
 
 
+@pytest.mark.parametrize(
+    ("spec", "key"),
+    [
+        ({"server": {"args": ["--rootpath", "/cd"]}}, "server.rootpath"),
+        ({"controller": {"env": [{"name": "ARGOCD_HYDRATOR_ENABLED", "value": "true"}]}}, "hydrator.enabled"),
+        ({"applicationSet": {"args": ["--policy=sync"]}}, "applicationsetcontroller.policy"),
+    ],
+)
+def test_a_flag_or_variable_that_hides_a_parameter_from_argosy_draws_a_warning(spec, key):
+    assert f"goes by the parameter {key}" in warned(offline(instance(**spec)))
+
+
 def test_a_mesh_is_told_that_dex_speaks_no_plain_http():
     ports = find(offline(instance()), "Service", DEX.name)["spec"]["ports"]
     assert {port["port"]: port.get("appProtocol") for port in ports} == {5556: "TCP", 5557: None, 5558: None}

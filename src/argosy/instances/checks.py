@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from argosy.argocd.application_set_policy import OVERRIDE, POLICY
 from argosy.argocd.workloads import (
     APPLICATION_SET_CONTROLLER,
     CONTROLLER,
@@ -22,6 +23,17 @@ from argosy.instances.wiring import LOCATING
 _OTHER_INSTANCES_REDIS = re.compile(r"argocd-redis(-external)?\.([a-z0-9-]+)[.:]")
 # Without an address, a location can only choose a database or ask for verification.
 _FOR_OWN_SERVICE = {"database", "ca_secret_ref", "tls_secret_name"}
+# The flags and variables for those parameters by which Argosy itself goes.
+_HEEDED_PARAMETERS = {
+    word: key
+    for key, words in {
+        "server.rootpath": ("--rootpath", "ARGOCD_SERVER_ROOTPATH"),
+        "hydrator.enabled": ("--hydrator-enabled", "ARGOCD_HYDRATOR_ENABLED"),
+        POLICY: ("--policy", "ARGOCD_APPLICATIONSET_CONTROLLER_POLICY"),
+        OVERRIDE: ("--enable-policy-override", "ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_POLICY_OVERRIDE"),
+    }.items()
+    for word in words
+}
 
 
 def check_instance(instance: ArgoCDInstance, world: World) -> list[Finding]:
@@ -94,7 +106,7 @@ def _remote_findings(endpoint: Endpoint, namespace: str) -> Iterator[Finding]:
 
 
 def _bypasses(spec: InstanceSpec, workload: Workload) -> Iterator[Finding]:
-    """An address given behind the resolver's back would make status and these checks lie."""
+    """An address or a parameter given behind Argosy's back would make status and these checks lie."""
     given = spec.workload(workload)
     words = {("env", i): variable.name for i, variable in enumerate(given.env)}
     words |= {("args", i): argument.partition("=")[0] for i, argument in enumerate(given.args)}
@@ -102,6 +114,9 @@ def _bypasses(spec: InstanceSpec, workload: Workload) -> Iterator[Finding]:
         if dependency := LOCATING.get(word):
             remedy = f"use spec.locations.{dependency.key}"
             yield error(("spec", workload.key, *path), f"{word} says where {dependency.key} is", remedy)
+        elif key := _HEEDED_PARAMETERS.get(word):
+            problem = f"Argosy does not see {word}, and goes by the parameter {key}"
+            yield warning(("spec", workload.key, *path), problem, "set that in an ArgoCDConfig instead")
 
 
 def _exposure_findings(spec: InstanceSpec, workload: Workload) -> Iterator[Finding]:

@@ -64,9 +64,10 @@ def image_findings(context: Context, workload: Workload, patched: Obj) -> Iterat
         return
     path = _image_field(context, workload, image)
     # A team's own build may bear a version of its own.
-    if image_name(image) == "argocd" or tagged.series in MINORS:
-        yield from _too_old(path, tagged, platform_of(context.world))
-    if nearest_known(tagged) != nearest_known(context.version):
+    is_release = image_name(image) == "argocd" or tagged.series in MINORS
+    if is_release and (refusals := list(_too_old(path, tagged, platform_of(context.world)))):
+        yield from refusals
+    elif nearest_known(tagged) != nearest_known(context.version):
         problem = f"is tagged {tagged}, but is set up as {context.version}"
         yield warning(path, problem, "set spec.version to match")
 
