@@ -11,7 +11,7 @@ from argosy.fleet.components.model import FleetComponentSpec
 from argosy.fleet.components.revisions import content_of, revision_name, revision_of
 from argosy.offline.misreadings import lost_digits
 from tests.support.fleet import component
-from tests.support.settings import Install, repository
+from tests.support.settings import Install, credentials, repository
 from tests.support.sources import CHART, EVERY_FIELD, GIT
 from tests.support.teams import xargoapp, xnamespace
 from tests.support.tenancy import findings_of, plan_of, reconciled, rules, spec_of
@@ -87,6 +87,21 @@ def test_a_registry_at_an_address_with_a_port_needs_a_repository(host, warned):
     assert findings_of(plan_of(app, *SHOP, written.obj)) == []
 
 
+@pytest.mark.parametrize(
+    ("written", "url"),
+    [
+        ("oci://example.com/charts/", "example.com/charts"),
+        ("example.com/charts/", "example.com/charts"),
+        ("https://example.com/charts/", "https://example.com/charts/"),
+    ],
+)
+def test_only_a_registry_loses_its_final_slash(written, url):
+    source = CHART | {"repoURL": written}
+
+    assert spec_of(plan_of(xargoapp("shop", source=source), *SHOP), "Application")["source"]["repoURL"] == url
+    assert revision(source=source).variant(()).spec["source"]["repoURL"] == url
+
+
 def test_a_tag_prefix_does_not_stand_in_for_a_pinned_revision():
     pinned = rules(privilegedApps=[{"name": "infra", **GIT}])
 
@@ -117,6 +132,21 @@ def test_a_url_may_hold_a_user_name_but_nothing_that_could_be_a_token(url, accep
     for findings in (*(plan.findings for plan in plans), component_findings(source={"repoURL": url})):
         assert ["holds credentials" in each.problem for each in findings] == [True] * (not accepted)
         assert "hunter2" not in repr(findings)
+
+
+@pytest.mark.parametrize(
+    ("prefix", "accepted"),
+    [
+        ("https://acme@dev.azure.com/", True),
+        ("https://acme@dev.azure.com/acme", True),
+        (f"https://{'a' * 52}@dev.azure.com/", False),
+        ("https://hunter2@git.example.com/", False),
+    ],
+)
+def test_a_prefix_may_end_before_the_path_repeats_the_organisation(prefix, accepted):
+    access = credentials(prefix)
+
+    assert any("holds credentials" in each for each in Install(access).findings(access)) is not accepted
 
 
 @pytest.mark.parametrize(

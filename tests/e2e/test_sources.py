@@ -29,7 +29,7 @@ OWN_ENCODING = ("helm.valuesObject", "kustomize.replicas.count", "kustomize.patc
 def registry(tmp_path_factory):
     with running_registry(tmp_path_factory.mktemp("registry")) as running:
         archive = packaged_chart(running.folder)
-        for path in ("charts", "artifacts", "lent/charts"):
+        for path in ("charts", "artifacts", "lent/charts", "slashed"):
             running.push(archive, path)
         yield running
 
@@ -95,6 +95,7 @@ def test_apps_and_components_sync_private_charts(cluster, version, registry, web
     else:
         ways = {
             "registry": (repository, f"{named}/charts", "helm", f"{named}/charts", "greeting"),
+            "slash": (repository, f"{named}/slashed/", "helm", f"{named}/slashed/", "greeting"),
             "address": (repository, f"{numbered}/artifacts", "oci", f"{numbered}/artifacts", "greeting"),
             "prefix": (credentials, f"{named}/lent/", "oci", f"{named}/lent/charts", "greeting"),
         }

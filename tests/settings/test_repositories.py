@@ -97,14 +97,16 @@ def secrets_of(plan):
     return [fields_of(child.obj) for child in plan.objects]
 
 
-@pytest.mark.parametrize("make", [repository, credentials])
-def test_the_type_oci_serves_the_charts_at_its_url_too(make):
+@pytest.mark.parametrize(
+    ("make", "url"), [(repository, "example.com/shop"), (credentials, "example.com/shop/")]
+)
+def test_the_type_oci_serves_the_charts_at_its_url_too(make, url):
     obj = make("oci://example.com/shop/", type="oci", plainHTTP=True, auth=basic())
     shared = {"username": "deploy", "password": "s3cret", "insecureOCIForceHttp": "true"}
 
     assert secrets_of(Install(obj, VALUES).plan(obj)) == [
         {"url": "oci://example.com/shop/", "type": "oci", **shared},
-        {"url": "example.com/shop/", "type": "helm", "enableOCI": "true", **shared},
+        {"url": url, "type": "helm", "enableOCI": "true", **shared},
     ]
 
 
@@ -121,8 +123,9 @@ def test_the_type_oci_leaves_its_charts_to_a_secret_that_is_meant_for_them():
         assert ([fields["type"] for fields in secrets_of(plan)], plan.findings) == (["oci"], [])
 
 
-def test_a_registry_of_charts_is_the_same_with_and_without_its_scheme():
-    older = repository("oci://example.com/charts", "older", type="helm")
+@pytest.mark.parametrize("url", ["oci://example.com/charts", "oci://example.com/charts/"])
+def test_a_registry_of_charts_is_the_same_with_and_without_its_scheme(url):
+    older = repository(url, "older", type="helm")
     newer = repository("example.com/charts", "newer", type="helm", enableOCI=True)
     install = Install(older, newer)
 
@@ -134,6 +137,8 @@ def test_a_registry_of_charts_is_the_same_with_and_without_its_scheme():
     ("obj", "words"),
     [
         (credentials("oci://10.0.0.1:5000/", type="helm"), "covers no chart"),
+        (credentials("oci://example.com/charts", type="helm"), "give charts at this very URL a Repository"),
+        (credentials("oci://example.com", type="helm"), "give charts at this very URL a Repository"),
         (repository("oci://example.com/charts", type="helm", plainHTTP=True), "needs Argo CD 3.5"),
     ],
 )

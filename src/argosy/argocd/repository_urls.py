@@ -9,6 +9,7 @@ _PORTS = {"http": 80, "https": 443, "oci": 443, "": 443, "ssh": 22, "git": 9418,
 _WITH_USER = re.compile(r"(?P<scheme>https?://)(?P<user>[-\w.]+)@(?P<host>[^/@]+)(?P<path>/.*)?", re.ASCII)
 _FIXED_USERS = ("git", "oauth2", "x-access-token", "x-token-auth")
 _MAX_BITBUCKET_USER = 30
+_MAX_AZURE_ORGANISATION = 50
 
 
 class Address(NamedTuple):
@@ -47,16 +48,17 @@ def normalized(url: str) -> str:
 def without_user_name(url: str) -> str:
     """An HTTP URL without a user name that is surely no token. Whatever may be one stays in it.
 
-    Azure DevOps prints the organisation there, which the path repeats. Bitbucket prints an account, and
-    takes no token in its place.
+    Azure DevOps prints the organisation there, which the path repeats; where a prefix has no path, its tokens
+    are too long for that name. Bitbucket prints an account, and takes no token in its place.
     """
     match = _WITH_USER.fullmatch(url)
     if match is None:
         return url
     user, host, path = match["user"].lower(), match["host"].lower(), match["path"] or ""
     is_bitbucket = host == "bitbucket.org" or path.startswith("/scm/")
-    is_public = user in (*_FIXED_USERS, host.partition(".")[0]) or path.lower().startswith(f"/{user}/")
-    if is_public or (is_bitbucket and len(user) <= _MAX_BITBUCKET_USER):
+    is_public = user in (*_FIXED_USERS, host.partition(".")[0]) or f"{path.lower()}/".startswith(f"/{user}/")
+    is_organisation = host == "dev.azure.com" and path in ("", "/") and len(user) <= _MAX_AZURE_ORGANISATION
+    if is_public or is_organisation or (is_bitbucket and len(user) <= _MAX_BITBUCKET_USER):
         return f"{match['scheme']}{match['host']}{path}"
     return url
 
@@ -70,9 +72,13 @@ def breaks_ssh_command(url: str) -> bool:
     return address.scheme == "ssh" and "'" in address.path
 
 
-def chart_registry_url(url: str) -> str:
-    """Every version of Argo CD knows a registry of charts by its lack of a scheme."""
-    return url.removeprefix("oci://")
+def chart_registry_url(url: str, *, is_prefix: bool = False) -> str:
+    """Every version of Argo CD knows a registry of charts by its lack of a scheme.
+
+    It appends `/CHART`, and Helm refuses a double slash. Only a prefix of URLs keeps its final one.
+    """
+    url = url.removeprefix("oci://")
+    return url if is_prefix or "://" in url else url.rstrip("/")
 
 
 def is_unparsable_registry(url: str) -> bool:

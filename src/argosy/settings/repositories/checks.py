@@ -140,15 +140,16 @@ def _prefix_findings(spec: RepositoryCredentialsSpec, address: Address) -> Itera
         yield warning("spec.urlPrefix", problem, "use a host name, or a Repository for each URL")
     if spec.url_prefix.endswith(("/", ":")):
         return
+    # Apps name the folder of a chart without a final slash, so a prefix with one does not cover it.
+    remedy = "end it with /" + (", and give charts at this very URL a Repository" if is_registry else "")
     if address.path:
         problem = "also covers every path that merely starts like it, such as one that ends in -other"
-        yield warning("spec.urlPrefix", problem, "end it with /")
+        yield warning("spec.urlPrefix", problem, remedy)
     elif address.scheme and not is_chart_registry(spec):
         problem = "would send the credentials to any host whose name starts like it"
-        yield error("spec.urlPrefix", problem, "end it with /")
+        yield error("spec.urlPrefix", problem, remedy)
     else:
-        # Applications name a registry without a path too, and a final slash would not cover those.
-        yield warning("spec.urlPrefix", "also covers any host whose name starts like it", "end it with /")
+        yield warning("spec.urlPrefix", "also covers any host whose name starts like it", remedy)
 
 
 def needs_of(spec: Spec) -> Iterator[Need]:

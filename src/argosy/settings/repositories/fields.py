@@ -9,6 +9,7 @@ from argosy.core.fields import SecretKeyRef
 from argosy.core.findings import Blocked, Finding, waiting, warning
 from argosy.core.objects import dig
 from argosy.core.world import World
+from argosy.settings.model.repository import RepositoryCredentialsSpec
 from argosy.settings.repositories.checks import Spec, is_chart_registry, url_of
 
 PLAIN_FIELDS = {
@@ -51,12 +52,13 @@ def plain_fields(spec: Spec) -> dict[str, str]:
             fields[key] = (
                 "true" if value is True else ",".join(value) if isinstance(value, list) else str(value)
             )
-    return for_charts(fields) if is_chart_registry(spec) else fields
+    return for_charts(spec, fields) if is_chart_registry(spec) else fields
 
 
-def for_charts(fields: dict[str, str]) -> dict[str, str]:
+def for_charts(spec: Spec, fields: dict[str, str]) -> dict[str, str]:
     """A registry's fields in the form that Argo CD matches with the source of a chart."""
-    return fields | {"type": "helm", "enableOCI": "true", "url": chart_registry_url(fields["url"])}
+    url = chart_registry_url(fields["url"], is_prefix=isinstance(spec, RepositoryCredentialsSpec))
+    return fields | {"type": "helm", "enableOCI": "true", "url": url}
 
 
 def secret_fields(spec: Spec, namespace: str, world: World) -> dict[str, str]:

@@ -47,7 +47,9 @@ def plan_access(resource: Resource, world: World) -> Plan:
         return plan
     plan.objects.append(Child(repository_secret(ref.name, ref.namespace, secret_type, fields)))
     if resource.spec.type == "oci":
-        plan.objects += _chart_secret(secret_type, for_charts(fields), resource.namespace, world)
+        plan.objects += _chart_secret(
+            secret_type, for_charts(resource.spec, fields), resource.namespace, world
+        )
     handed_over = {"metadata": {"labels": {TYPE_LABEL: None}, "annotations": {ADOPT: None}}}
     plan.edits += [Edit(ref_of(twin), handed_over) for twin in twins if _is_offered(twin)]
     plan.findings += [*argocd.absence(), *(() if world.offline else key_advice(fields))]
@@ -120,7 +122,7 @@ def _elder(resource: Resource, world: World) -> str | None:
 
 def _claimed_url(obj: Obj) -> list[str]:
     """From the stored object, since an invalid one keeps its claim."""
-    spec = obj["spec"]
-    url = spec["url" if obj["kind"] == "Repository" else "urlPrefix"]
-    url = chart_registry_url(url) if spec.get("type") == "helm" else url
+    spec, is_prefix = obj["spec"], obj["kind"] != "Repository"
+    url = spec["urlPrefix" if is_prefix else "url"]
+    url = chart_registry_url(url, is_prefix=is_prefix) if spec.get("type") == "helm" else url
     return [canonical_json(identity_of({"url": url, "project": spec.get("project") or ""}))]
