@@ -6,7 +6,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from argosy.argocd.cluster_secret import TYPE_LABEL
 from argosy.argocd.repository_secret import fields_of
 from argosy.core.marks import ADOPT
-from argosy.core.objects import ref_of
+from argosy.core.objects import deep_merge, ref_of
 from argosy.core.stamping import stamped_child
 from tests.support.settings import Install, basic, credentials, ref, repository, secret
 
@@ -205,6 +205,20 @@ def test_one_url_may_be_given_once_for_each_project():
     scoped = repository(WEB, "scoped", project="shop")
 
     assert Install(repository(WEB), scoped).findings(scoped) == []
+
+
+@pytest.mark.parametrize(("uid", "retires"), [("first", False), ("made-anew", True)])
+def test_a_retired_secret_that_git_puts_back_is_not_fought_over(uid, retires):
+    in_git = secret(labels={TYPE_LABEL: "repository"}, url=WEB, password="a")
+    in_git["metadata"]["annotations"] = {ADOPT: "true"}
+    first, second = (deep_merge(repository(WEB), {"metadata": {"uid": each}}) for each in ("first", uid))
+    (edit,) = Install(first, in_git).plan(first).edits
+    synced = deep_merge(deep_merge(in_git, edit.merge), in_git)
+
+    plan = Install(second, synced).plan(second)
+
+    assert bool(plan.edits) is retires
+    assert [each.reason for each in plan.findings] == ["RetiredSecretReturned"] * (not retires)
 
 
 def test_a_foreign_secret_for_the_url_is_a_conflict_until_it_is_handed_over():

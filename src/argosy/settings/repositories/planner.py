@@ -7,7 +7,7 @@ from argosy.argocd.cluster_secret import TYPE_LABEL
 from argosy.argocd.repository_secret import SecretType, fields_of, identity_of, repository_secret
 from argosy.argocd.repository_urls import chart_registry_url
 from argosy.core.apikinds import SECRET
-from argosy.core.findings import Blocked, Finding, conflict
+from argosy.core.findings import Blocked, Finding, conflict, warning
 from argosy.core.marks import ADOPT, OWNED_BY, OWNER_LABEL, is_owned_by
 from argosy.core.names import unique_name
 from argosy.core.objects import Obj, Ref, annotations_of, canonical_json, labels_of, ref_of, seniority
@@ -22,6 +22,9 @@ from argosy.settings.repositories.fields import for_charts, key_advice, plain_fi
 from argosy.settings.repositories.reachability import add_reachability
 
 Resource = Repository | RepositoryCredentials
+
+RETIRED_FOR = "argosy.dev/retired-for"
+"""On a hand-made Secret: the UID of the resource that took its place."""
 
 
 def check_access(resource: Resource, world: World) -> Iterator[Finding]:
@@ -50,8 +53,8 @@ def plan_access(resource: Resource, world: World) -> Plan:
         plan.objects += _chart_secret(
             secret_type, for_charts(resource.spec, fields), resource.namespace, world
         )
-    handed_over = {"metadata": {"labels": {TYPE_LABEL: None}, "annotations": {ADOPT: None}}}
-    plan.edits += [Edit(ref_of(twin), handed_over) for twin in twins if _is_offered(twin)]
+    for twin in filter(_is_offered, twins):
+        _retire(plan, twin, resource)
     plan.findings += [*argocd.absence(), *(() if world.offline else key_advice(fields))]
     plan.status = settings_status(argocd.version, (f"{ref.name}/{key}" for key in fields))
     plan.summary = f"Argo CD has it in Secret {ref.name}"
@@ -95,6 +98,20 @@ def _foreign_secrets(world: World, namespace: str) -> dict[tuple[str, str, str],
 
 def _is_offered(secret: Obj) -> bool:
     return annotations_of(secret).get(ADOPT) == "true"
+
+
+def _retire(plan: Plan, twin: Obj, resource: Resource) -> None:
+    """Only once for a resource, or a Secret that is synced from git would be fought over for ever."""
+    if annotations_of(twin).get(RETIRED_FOR) == resource.metadata.uid:
+        problem = f"Secret {twin['metadata']['name']} was retired but is back, and Argo CD may use either"
+        remedy = f"remove its label {TYPE_LABEL} and {ADOPT} where it comes from, such as git"
+        plan.findings.append(warning(url_of(resource.spec)[0], problem, remedy, "RetiredSecretReturned"))
+    else:
+        change = {
+            "labels": {TYPE_LABEL: None},
+            "annotations": {ADOPT: None, RETIRED_FOR: resource.metadata.uid},
+        }
+        plan.edits.append(Edit(ref_of(twin), {"metadata": change}))
 
 
 def _rivals(resource: Resource, ref: Ref, twins: list[Obj], world: World) -> Iterator[Finding]:
