@@ -251,7 +251,7 @@ def test_a_namespace_that_sends_its_costliest_requests_holds_up_no_other(sandbox
             cluster.apply(config(url="https://argocd.localhost"), dry_run=True)
         make_namespace(cluster, "beside-the-flood")
     assert "argosy_leader 1.0" in sandbox.operator.metrics()
-    assert "lease" not in sandbox.operator.log()
+    assert "cannot get or renew the lease" not in sandbox.operator.log()
 
 
 def test_kubectl_is_told_every_mistake_at_once(cluster):

@@ -8,6 +8,7 @@ from aiohttp import web
 
 from argosy.core.findings import Blocked, Finding, Severity, error
 from argosy.core.kind import Kind
+from argosy.core.nulls import nulls_lost
 from argosy.core.objects import ApiKind, Obj
 from argosy.core.plan import Plan
 from argosy.core.status import bounded
@@ -110,7 +111,7 @@ def _plan(kind: Kind[Any], request: _Request, world: LiveWorld) -> Plan:
     world.previous = msgspec.json.decode(request.old_object)
     if excess := _excess(obj.get("spec")):
         raise Blocked(error("spec", excess, ""))
-    return kind.plan(obj, world)
+    return Plan(findings=[*kind.plan(obj, world).findings, *nulls_lost(obj)])
 
 
 def _excess(spec: object) -> str | None:
