@@ -1,6 +1,6 @@
 import pytest
 
-from argosy.engine.managed_fields import held_alone, lost_fields
+from argosy.engine.managed_fields import drifted_fields, held_alone, lost_fields
 
 DESIRED = {
     "kind": "Service",
@@ -50,3 +50,18 @@ def test_fields_that_a_restore_took_become_ours_alone_and_the_rest_stay_theirs()
     ]
     held = held_alone({"metadata": {"managedFields": records}}, "argosy")
     assert [record["fieldsV1"] for record in held] == [{"f:spec": {".": {}, "f:type": {}}}, FIELDS]
+
+
+@pytest.mark.parametrize(
+    ("api_version", "wanted", "found", "lost"),
+    [
+        ("argoproj.io/v1alpha1", {"automated": {"prune": True}}, {}, ["spec.policy.automated.prune"]),
+        ("argoproj.io/v1alpha1", {"automated": {}}, {"retry": {}}, ["spec.policy.automated"]),
+        ("argoproj.io/v1alpha1", {"atomic": 1}, {"atomic": 1}, []),
+        ("argoproj.io/v1alpha1", {}, {}, []),
+        ("networking.k8s.io/v1", {"matchLabels": {}}, {}, []),
+    ],
+)
+def test_a_map_that_lost_all_our_members_is_not_taken_for_one_held_whole(api_version, wanted, found, lost):
+    desired = {"apiVersion": api_version, "kind": "A", "spec": {"policy": wanted}}
+    assert drifted_fields(desired, {"f:spec": {"f:policy": {}}}, {"spec": {"policy": found}}) == lost

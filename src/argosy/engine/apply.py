@@ -26,7 +26,7 @@ from argosy.core.text import some
 from argosy.engine.cache.entry import Entry, encoded_fields, version_of
 from argosy.engine.cache.store import Store
 from argosy.engine.history import History, Record, contested
-from argosy.engine.managed_fields import held_alone, holders_of, lost_fields
+from argosy.engine.managed_fields import drifted_fields, held_alone, holders_of, lost_fields
 from argosy.engine.refusals import explain
 from argosy.engine.world import LiveWorld
 from argosy.kube.client import JSON_PATCH
@@ -286,14 +286,14 @@ class Applier:
             return Change(warning=_mutation(desired, live))
         ours = entry.fields_of(manager)
         restored = stamped and lost_fields({"metadata": {"annotations": {key: stamped}}}, ours)
-        lost = lost_fields(desired, ours) if as_planned and not restored else []
+        lost = drifted_fields(desired, ours, live) if as_planned and not restored else []
         if as_planned and not (restored or lost or _mutation(desired, live)):
             record.state = state
             return Change()
         async with self._paced(record, desired, ours):
             if restored:
                 await self._reclaim(desired, entry, manager, force=force)
-            repair = await self._describe_drift(desired, lost) if lost else None
+            repair = await self._describe_drift(desired, lost, manager) if lost else None
             answer = await self._apply(desired, entry, manager, force=force) or live
         changed = version_of(answer) != entry.version
         return Change(True, repair if changed else None, _note_applied(record, desired, answer))
@@ -317,9 +317,10 @@ class Applier:
             ref_of(desired), self._client.apply(only_update, manager=manager, force=force)
         )
 
-    async def _describe_drift(self, desired: Obj, lost: list[str]) -> Event:
+    async def _describe_drift(self, desired: Obj, lost: list[str], manager: str) -> Event:
         ref = ref_of(desired)
-        holders = holders_of(lost, desired, await self._client.get(ref, metadata_only=True) or {})
+        live = await self._client.get(ref, metadata_only=True) or {}
+        holders = [holder for holder in holders_of(lost, desired, live) if holder != manager]
         culprit = f"{' and '.join(holders)} changed" if holders else "was removed"
         return Event(
             "DriftRepaired", f"Put back {', '.join(lost[:5])} of {ref}, which {culprit}", warning=True

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from argosy.core.marks import FIELD_MANAGER
-from argosy.core.objects import Obj, dig
+from argosy.core.objects import Obj, api_kind_of, dig
 
 _NEVER_RECORDED = {
     ".apiVersion",
@@ -35,6 +35,29 @@ def lost_fields(desired: Obj, fields: Obj) -> list[str]:
     """The paths in `desired` that the set does not hold."""
     lost = _lost(desired, fields or None, "")
     return [path.removeprefix(".") for path in lost if path not in _NEVER_RECORDED]
+
+
+def drifted_fields(desired: Obj, fields: Obj, live: Obj) -> list[str]:
+    """The lost paths, also where the set cannot show the loss.
+
+    Under an open schema we hold a map as well as its members. With all of those removed, it seems held whole.
+    """
+    group = api_kind_of(desired).group
+    is_custom = "." in group and not group.endswith(".k8s.io")
+    return lost_fields(desired, _without_emptied(fields, desired, live) if is_custom else fields)
+
+
+def _without_emptied(fields: Obj, desired: Obj, live: Obj) -> Obj:
+    kept = dict(fields)
+    for key, wanted in desired.items():
+        held, found = fields.get(name := f"f:{key}"), live.get(key)
+        if held is None or not (isinstance(wanted, dict) and isinstance(found, dict)):
+            continue
+        if held:
+            kept[name] = _without_emptied(held, wanted, found)
+        if not kept[name] and (held or (wanted and found.keys().isdisjoint(wanted))):
+            del kept[name]
+    return kept
 
 
 def holders_of(paths: list[str], desired: Obj, live: Obj) -> list[str]:

@@ -12,7 +12,7 @@ from argosy.core.objects import Obj, Ref, annotations_of, dig, is_deleting, ref_
 from argosy.core.plan import Plan
 from argosy.core.stamping import digest_key, holds_nothing, stamped_child, stamped_patch
 from argosy.engine.inventory import Inventory, identity_of
-from argosy.engine.managed_fields import lost_fields
+from argosy.engine.managed_fields import drifted_fields
 from argosy.offline.field_sets import applied_by, only
 from argosy.offline.rendering import HIDDEN
 from argosy.offline.settling import Settling
@@ -113,7 +113,8 @@ def _is_in_place(live: Obj, manager: str, desired: Obj) -> bool:
         return not fields
     if ref_of(live).api_kind == SECRET and _common(live, desired).get("data") != desired.get("data"):
         return False
-    return annotations_of(live).get(key) == annotations_of(desired)[key] and not lost_fields(desired, fields)
+    as_planned = annotations_of(live).get(key) == annotations_of(desired)[key]
+    return as_planned and not drifted_fields(desired, fields, live)
 
 
 def _our_part(live: Obj, desired: Obj, managers: list[str]) -> Obj:
