@@ -29,6 +29,7 @@ pytestmark = pytest.mark.sandbox(pods=False)
 
 SHOP = xnamespace("shop", {"developers": "edit", "auditors": "view"})
 TEAMS = ApiKind("example.com/v1", "Teams")
+EDIT_PROBE = ("-n", "argocd", "label", "application", "shop", "a=b", "--dry-run=server")
 FROZEN_APPLICATIONS = """
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -123,8 +124,7 @@ def test_a_pause_that_cannot_be_carried_out_says_why_everywhere(cluster, argosy,
     cluster.apply(xargoapp("shop"))
     cluster.wait_for("Application", "shop", "argocd")
     cluster.apply(FROZEN_APPLICATIONS)
-    probe = ("-n", "argocd", "label", "application", "shop", "a=b", "--dry-run=server")
-    eventually(lambda: "frozen" in cluster.kubectl(*probe, check=False).stderr)
+    eventually(lambda: "frozen" in cluster.kubectl(*EDIT_PROBE, check=False).stderr)
 
     refused = argosy("pause", "XArgoApp", "shop")
     assert (refused.exit_code, refused.stdout) == (1, "")
@@ -137,9 +137,23 @@ def test_a_pause_that_cannot_be_carried_out_says_why_everywhere(cluster, argosy,
     assert '"state":"Stalled","reason":"PauseFailed"' in page and "Applications are frozen" in page
 
     cluster.delete("ValidatingAdmissionPolicyBinding", "freeze")
-    eventually(lambda: argosy("pause", "XArgoApp", "shop").exit_code == 0)
-    assert "automated" not in cluster.get("Application", "shop", "argocd")["spec"].get("syncPolicy", {})
-    argosy("resume", "XArgoApp", "shop")
+    assert argosy("pause", "XArgoApp", "shop").exit_code == 0
+    assert cluster.get("Application", "shop", "argocd")["spec"]["syncPolicy"] == {}
+
+
+def test_resume_says_what_stalls_it_and_brings_the_automatic_sync_back(cluster, argosy):
+    cluster.create_namespace("argocd")
+    cluster.apply(xargoapp("shop"))
+    cluster.wait_for("Application", "shop", "argocd")
+    assert argosy("pause", "XArgoApp", "shop").exit_code == 0
+    cluster.apply(FROZEN_APPLICATIONS)
+    eventually(lambda: "frozen" in cluster.kubectl(*EDIT_PROBE, check=False).stderr)
+    resumed = argosy("resume", "XArgoApp", "shop")
+    assert (resumed.exit_code, resumed.stdout) == (0, "XArgoApp shop is resumed.\n")
+    assert "It is stalled" in resumed.stderr and "Applications are frozen" in resumed.stderr
+
+    cluster.delete("ValidatingAdmissionPolicyBinding", "freeze")
+    cluster.wait_for("Application", "shop", "argocd", until=lambda app: app["spec"]["syncPolicy"])
     cluster.delete("XArgoApp", "shop")
 
 

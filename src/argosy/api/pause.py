@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from argosy.api.discovery import find, kind_called, served_kinds
 from argosy.api.status import pause_failure
 from argosy.core.marks import PAUSED, is_paused
-from argosy.core.objects import Obj, Ref, ref_of
+from argosy.core.objects import Obj, Ref, dig, ref_of
 from argosy.core.status import condition_of
 from argosy.kube.client import Client
 
@@ -20,15 +20,24 @@ class Outcome(NamedTuple):
     result: Literal["Confirmed", "Unconfirmed", "Failed", "NotPaused"]
     """Unconfirmed: the annotation is written, but the operator did not answer in time."""
     cause: str = ""
-    """Why the operator could not carry the pause out. It keeps trying."""
+    """Why the operator could not carry the pause out, or why the resumed resource is stalled."""
 
 
 async def pause(
     client: Client, kind: str, name: str, namespace: str | None, *, reason: str | None, timeout: float
 ) -> Outcome:
-    ref = ref_of(await _resource(client, kind, name, namespace))
+    before = await _resource(client, kind, name, namespace)
+    ref, earlier = ref_of(before), pause_failure(before)
+
+    def has_answered(obj: Obj | None) -> bool:
+        # An earlier failure may be over, which only the operator's next try shows.
+        return condition_of(obj, "Paused") is not None and not (earlier and pause_failure(obj) == earlier)
+
     await client.patch(ref, {"metadata": {"annotations": {PAUSED: reason or "true"}}})
-    return await _answer(client, ref, timeout, lambda obj: condition_of(obj, "Paused") is not None)
+    answer = await _answer(client, ref, timeout, has_answered)
+    if cause := pause_failure(answer) if answer else earlier:
+        return Outcome(ref, "Failed", cause)
+    return Outcome(ref, "Confirmed" if answer else "Unconfirmed")
 
 
 async def resume(client: Client, kind: str, name: str, namespace: str | None, *, timeout: float) -> Outcome:
@@ -37,7 +46,9 @@ async def resume(client: Client, kind: str, name: str, namespace: str | None, *,
     if not is_paused(obj):
         return Outcome(ref, "NotPaused")
     await client.patch(ref, {"metadata": {"annotations": {PAUSED: None}}})
-    return await _answer(client, ref, timeout, lambda obj: condition_of(obj, "Paused") is None)
+    answer = await _answer(client, ref, timeout, lambda obj: condition_of(obj, "Paused") is None)
+    stall = dig(condition_of(answer, "Stalled"), "message", default="")
+    return Outcome(ref, "Unconfirmed" if answer is None else "Confirmed", stall)
 
 
 async def _resource(client: Client, kind: str, name: str, namespace: str | None) -> Obj:
@@ -46,11 +57,11 @@ async def _resource(client: Client, kind: str, name: str, namespace: str | None)
 
 async def _answer(
     client: Client, ref: Ref, timeout: float, has_answered: Callable[[Obj | None], bool]
-) -> Outcome:
+) -> Obj | None:
+    """The resource as the operator answered, empty if it is gone, and None at the timeout."""
     with suppress(TimeoutError):
         async with asyncio.timeout(timeout):
             while not has_answered(obj := await client.get(ref)):  # noqa: ASYNC110
                 await asyncio.sleep(_POLL_SECONDS)
-            cause = pause_failure(obj)
-            return Outcome(ref, "Failed" if cause else "Confirmed", cause)
-    return Outcome(ref, "Unconfirmed")
+            return obj or {}
+    return None

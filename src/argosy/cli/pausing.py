@@ -28,5 +28,7 @@ def echo_outcome(outcome: Outcome, done: str, timeout: float) -> None:
     if outcome.result == "Failed":
         raise click.ClickException(printable(f"{outcome.ref}: {outcome.cause}"))
     click.echo(f"{outcome.ref} is {'not paused' if outcome.result == 'NotPaused' else done}.")
+    if outcome.cause:
+        click.echo(printable(f"It is stalled: {outcome.cause}"), err=True)
     if outcome.result == "Unconfirmed" and timeout:
         click.echo(f"The operator has not confirmed it within {timeout:g} s; check that it runs.", err=True)
