@@ -1,6 +1,6 @@
 import pytest
 
-from argosy.argocd.application_status import state_of, trim
+from argosy.argocd.application_status import last_synced, state_of, trim
 from argosy.core.apikinds import APPLICATION
 from argosy.core.merging import deep_merge
 
@@ -97,6 +97,12 @@ def test_old_status_is_no_evidence_for_a_new_spec_or_a_later_change():
     assert not state_of(DONE).done(since=LATER)
     assert not state_of(DONE, deep_merge(SPEC, {"source": {"path": "new"}})).done()
     assert not state_of(None, SPEC).done()
+
+
+def test_the_last_sync_outlasts_trimming():
+    last = {"sources": [{"targetRevision": "v2", "path": "a"}, {"targetRevision": "main"}]}
+    app = with_status({"history": [{"source": {"targetRevision": "v1"}}, last]})
+    assert last_synced(trim(trim(app))) == [{"targetRevision": "v2"}, {"targetRevision": "main"}]
 
 
 def test_what_no_planner_reads_does_not_change_the_trimmed_application():

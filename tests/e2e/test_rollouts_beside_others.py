@@ -61,6 +61,7 @@ def test_a_set_with_applications_of_its_own_is_not_adopted(sandbox, cluster, sou
 
     message = cluster.wait_condition("FleetComponent", "refused", "argocd", reason="Conflict")["message"]
     assert "owns Applications that Argosy did not make (refused-edge)" in message
+    assert "`kubectl delete applicationset refused -n argocd --cascade=orphan`" in message
     assert ADOPT not in message
     cluster.delete("FleetComponent", "refused", "argocd")
     assert OWNER_LABEL not in labels_of(cluster.get("ApplicationSet", "refused", "argocd"))

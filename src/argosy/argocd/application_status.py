@@ -79,8 +79,15 @@ def unready_resources(app: Obj | None) -> list[tuple[str, str]]:
     return [(r.get("kind", ""), r.get("name", "")) for r in _unready(dig(app, "status", default={}))]
 
 
+def last_synced(app: Obj) -> list[Obj]:
+    """The sources of the last sync that succeeded, each with only its `targetRevision`."""
+    last = dig(app, "status", "history", default=[])[-1:]
+    sources = (source for entry in last for source in entry.get("sources") or [entry.get("source")])
+    return [kept for source in sources if (kept := _only(source, "targetRevision"))]
+
+
 def trim(app: Obj) -> Obj:
-    """Keeps metadata and spec, and of the status only what `state_of` reads."""
+    """Keeps metadata and spec, and of the status only what this module reads."""
     kept: Obj = {key: app[key] for key in ("apiVersion", "kind", "metadata", "spec") if key in app}
     if app.get("operation") is not None:
         kept["operation"] = {}
@@ -93,6 +100,7 @@ def trim(app: Obj) -> Obj:
                 "reconciledAt": status.get("reconciledAt"),
                 "conditions": [_only(error, "type", "message") for error in _errors(status)] or None,
                 "resources": [_only(r, "kind", "name", "health") for r in _unready(status)] or None,
+                "history": [{"sources": synced}] if (synced := last_synced(app)) else None,
                 "operationState": _trimmed_operation(status.get("operationState")),
             }
         )

@@ -210,13 +210,15 @@ class Hub:
         if health is None:
             return
         status, old = compared(app, self.now, health=health), app.get("status", {})
+        status["history"] = [status["sync"]["comparedTo"]]
         if REFRESH in annotations_of(app) or any(status[key] != old.get(key) for key in ("sync", "health")):
             self.put(merge_patch(app, {"metadata": {"annotations": {REFRESH: None}}}) | {"status": status})
 
     def report(self, cluster, **status):
         """Sets fields of an Application's status, and plans once."""
         app = self.apps()[cluster]
-        self.put(app | {"status": compared(app, self.now) | status})
+        history = {"history": app.get("status", {}).get("history", [])}
+        self.put(app | {"status": compared(app, self.now) | history | status})
         self.reconcile()
 
     def tick(self, seconds=1):

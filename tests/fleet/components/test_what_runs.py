@@ -6,8 +6,8 @@ from argosy.api.fleet.promotion import verdict_on
 from argosy.cli.fleet.matrix_text import hubs_text
 from argosy.core.marks import PAUSED
 from argosy.fleet.clusters.model import TargetCluster
-from tests.fleet.components.simulation import Hub, chart, three_clusters, waves
-from tests.support.fleet import NAMESPACE, registered
+from tests.fleet.components.simulation import Hub, chart, three_clusters, version_of, waves
+from tests.support.fleet import NAMESPACE, compared, registered
 
 OLD, NEW = "1.0.0", "2.0.0"
 
@@ -47,6 +47,20 @@ def test_after_a_rollback_all_are_healthy_at_the_old_version_and_the_new_is_not_
     assert [(cell.state, cell.up_to_date) for cell in shown.cells] == [("Healthy", False)] * 3
     assert shown.cells[0].cause.startswith("was rolled back after: Degraded")
     assert [verdict_on(shown, wanted).outcome for wanted in (None, NEW)] == ["Blocked"] * 2
+
+
+def test_a_version_that_argo_cd_never_synced_does_not_run():
+    hub = three_clusters(rollout=waves())
+    hub.health = lambda cluster, version: None if version == NEW else "Healthy"
+    hub.release(NEW)
+    hub.run(3)
+    assert (version_of(hub.apps()["a"]), hub.status["running"]) == (NEW, OLD)
+    error = {"type": "ComparisonError", "message": "no such version"}
+    hub.report("a", sync=compared(hub.apps()["a"], sync="Unknown")["sync"], conditions=[error])
+    hub.run(60)
+    assert (hub.status["phase"], hub.status["running"]) == ("Halted", OLD)
+    cell = hub.matrix().components[0].cells[0]
+    assert (cell.cluster, cell.state, cell.version) == ("a", "Failed", OLD)
 
 
 def probed(name, reachable):

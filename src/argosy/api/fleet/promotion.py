@@ -95,7 +95,8 @@ def _exception(cell: Cell) -> str:
         return f"held until {cell.held_until}" if cell.held_until else "held"
     if cell.state == "Skipped":
         return "skipped"
-    return f"pinned to {cell.version} by {cell.pinned_by}" if cell.pinned_by else ""
+    to = f" to {cell.version}" if cell.sync == "Synced" else ""
+    return f"pinned{to} by {cell.pinned_by}" if cell.pinned_by else ""
 
 
 def _runs(component: Component, cell: Cell, wanted: str | None) -> bool:

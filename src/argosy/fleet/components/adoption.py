@@ -41,7 +41,12 @@ class ForeignApplications:
             return None
         names = some([ref_of(app).name for app in self._owned])
         problem = f"{ref_of(self._stored)} owns Applications that Argosy did not make ({names})"
-        remedy = "give the component another name, or delete that set with `kubectl delete --cascade=orphan`"
+        which = f"applicationset {self._component.name} -n {self._component.namespace}"
+        remedy = (
+            f"give the component another name, or run `kubectl delete {which} --cascade=orphan`. Where the "
+            "component deploys the same objects, then take the finalizers off those Applications, so that "
+            "their workloads stay, and only then delete them"
+        )
         return conflict("", problem, remedy)
 
     def edits(self) -> Iterator[Edit]:

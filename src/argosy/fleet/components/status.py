@@ -75,7 +75,7 @@ def in_one_line(versions: list[Obj]) -> str:
 
 def _set_aside(state: State, member: ClusterState, on_target: bool) -> tuple[Condition, str] | None:
     if member.leaving_since:
-        return "Leaving", "it is no longer selected"
+        return "Leaving", "it is no longer selected, or the component is being deleted"
     if member.held:
         return "Held", "the component is paused" if state.record.paused else "it is left to be fixed by hand"
     if member.cluster in state.rollout.orders.skip and not on_target:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from argosy.argocd.application_status import REFRESH, AppState, Problem, state_of
+from argosy.argocd.application_status import REFRESH, AppState, Problem, last_synced, state_of
 from argosy.core.objects import Obj, annotations_of, dig, ref_of, timestamp
 from argosy.core.plan import Edit
 from argosy.fleet.components.application_set import ASSIGNMENT, REFRESH_REQUESTED, assignment_of
@@ -26,6 +26,7 @@ class App(NamedTuple):
     """Without its sources, and with only the operation of its status."""
     state: AppState
     version: str
+    """What the cluster has: the spec's once it is in sync, and until then that of the last sync."""
     as_asked: bool
     """Where a source names a commit or a chart's exact version, Argo CD has resolved it to just that."""
 
@@ -39,7 +40,9 @@ def summarize(app: Obj) -> App:
         spec, state = app["spec"], state_of(app)
         kept = {key: spec[key] for key in ("destination", "syncPolicy") if key in spec}
         obj = app | {"spec": kept, "status": {"operationState": dig(app, "status", "operationState")}}
-        return App(obj, state, version_in(spec), all(map(_is_as_asked, sources_in(spec), state.revisions)))
+        in_sync = state.current and state.sync == "Synced"
+        version = version_in(spec if in_sync else {"sources": last_synced(app)})
+        return App(obj, state, version, all(map(_is_as_asked, sources_in(spec), state.revisions)))
     except (AttributeError, LookupError, TypeError):
         # Under an open schema, an Application of any shape can bear the component's label.
         return _NO_APP._replace(obj={key: app[key] for key in ("apiVersion", "kind", "metadata")})
