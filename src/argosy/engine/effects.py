@@ -59,7 +59,7 @@ class EffectRunner:
         while True:
             async with limit.held(tenant):
                 # Setting up a connection takes a millisecond or two, and hundreds may be due together.
-                await self._scheduler.turn(tenant)
+                await self._scheduler.turn("effects")
                 if memo.unread.is_set():
                     return
                 outcome = await _run(effect)

@@ -95,7 +95,8 @@ class Admission:
             return _denial(
                 429, f"over {limit} of requests from {request.tenant} wait for Argosy; send fewer at once"
             )
-        waiter = Waiter(self._registry.world, request.tenant)
+        # A turn of its own: it cannot wait behind the same tenant's reconciles and probes.
+        waiter = Waiter(self._registry.world, f"admission for {request.tenant}")
         try:
             async with asyncio.timeout(_ANSWER_SECONDS):
                 return _verdict((await waiter.until_known(plan_in)).findings)
