@@ -70,8 +70,9 @@ def test_a_fight_over_one_child_slows_down_and_delays_no_withdrawal(cluster):
         eventually(lambda: groups_bound_in(cluster, "fought") == {"auditors"})
     cluster.wait_for("NetworkPolicy", "argosy", "fought")
     cluster.wait_ready("XNamespace", "fought")
-    events = [event["message"] for event in cluster.list("Event", "default")]
-    assert "Made NetworkPolicy fought/argosy again, which was deleted" in events
+    repair = "Made NetworkPolicy fought/argosy again, which was deleted"
+    (event,) = (event for event in cluster.list("Event", "default") if event["message"] == repair)
+    assert event["count"] > 5
 
 
 @pytest.mark.parametrize(

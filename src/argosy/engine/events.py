@@ -1,6 +1,7 @@
 """Kubernetes Events, written apart from the reconciles so that they never hold one up."""
 
 import asyncio
+from collections import OrderedDict
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -9,17 +10,18 @@ import structlog
 
 from argosy.core.apikinds import EVENT
 from argosy.core.marks import OPERATOR_NAME
-from argosy.core.objects import Obj, Ref, timestamp, without_none
+from argosy.core.objects import Obj, Ref, ref_of, timestamp, without_none
 from argosy.core.plan import Event
 from argosy.core.status import bounded
 from argosy.engine.backoff import backoff
 from argosy.engine.refusals import is_transient
 from argosy.kube.client import Client
-from argosy.kube.errors import KubeError
+from argosy.kube.errors import ApiError, KubeError
 
 log = structlog.get_logger()
 
 _BACKLOG = 1000
+_REMEMBERED = 1000
 _TRIES = 3
 _MAX_MESSAGE = 1024
 
@@ -28,6 +30,7 @@ class Recorder:
     def __init__(self, client: Client) -> None:
         self._client = client
         self._backlog: asyncio.Queue[Obj] = asyncio.Queue(_BACKLOG)
+        self._recent: OrderedDict[int, tuple[Ref, int]] = OrderedDict()
 
     def record(self, ref: Ref, uid: str, events: Iterable[Event]) -> None:
         for event in events:
@@ -37,18 +40,32 @@ class Recorder:
 
     async def run(self) -> None:
         while True:
-            await self._create(await self._backlog.get())
+            await self._deliver(await self._backlog.get())
 
-    async def _create(self, event: Obj) -> None:
+    async def _deliver(self, event: Obj) -> None:
         for failures in range(_TRIES):
             try:
-                await self._client.create(event)
+                await self._write(event)
                 return
             except KubeError as failed:
                 log.debug("event not recorded", error=str(failed))
                 if not is_transient(failed):
                     return
                 await asyncio.sleep(backoff(failures, first=0.2))
+
+    async def _write(self, event: Obj) -> None:
+        """A repeat is counted on the first Event, so that a fight does not bury the others."""
+        key = hash((event["involvedObject"]["uid"], event["type"], event["reason"], event["message"]))
+        stored = None
+        if earlier := self._recent.pop(key, None):
+            ref, count = earlier
+            with suppress(ApiError):  # It has expired.
+                repeat = {"count": count + 1, "lastTimestamp": event["lastTimestamp"]}
+                stored = await self._client.patch(ref, repeat)
+        stored = stored or await self._client.create(event)
+        self._recent[key] = ref_of(stored), stored["count"]
+        if len(self._recent) > _REMEMBERED:
+            self._recent.popitem(last=False)
 
 
 def _event_object(ref: Ref, uid: str, event: Event) -> Obj:
