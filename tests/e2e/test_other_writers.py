@@ -8,13 +8,13 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from argosy.core import marks
-from argosy.core.apikinds import NETWORK_POLICY, RESOURCE_QUOTA, SECRET
+from argosy.core.apikinds import CONFIG_MAP, NETWORK_POLICY, RESOURCE_QUOTA, SECRET
 from argosy.core.objects import annotations_of, encode_data, is_deleting, ref_of
 from argosy.core.status import condition_of
 from argosy.kube.errors import ApiError
 from tests.support.eventually import eventually
 from tests.support.mutator import mutating
-from tests.support.settings import health_check, repository
+from tests.support.settings import config, health_check, repository
 from tests.support.teams import settle, xargoapp, xnamespace
 
 pytestmark = pytest.mark.sandbox(pods=False)
@@ -89,6 +89,26 @@ def test_status_names_the_controller_that_keeps_changing_or_adding_a_field(clust
         stalled = cluster.wait_condition("XArgoApp", name, type="Stalled", reason="Contested")
         assert f"tuner keeps undoing what Argosy writes to Application argocd/{name}" in stalled["message"]
         cluster.delete("XArgoApp", name)
+
+
+def test_a_fight_over_a_key_is_told_to_its_holder_alone_and_without_a_break(cluster):
+    cluster.create_namespace("keys")
+    cluster.apply(CONFIG_MAP.new("argocd-cm", "keys"))
+    cluster.apply(health_check("bystander", "keys"), config("holder", "keys", url="https://a.example.com"))
+    cluster.wait_ready("CustomHealthCheck", "bystander", "keys")
+    cluster.wait_ready("ArgoCDConfig", "holder", "keys")
+
+    def told():
+        events = cluster.list("Event", "keys")
+        return {(each["involvedObject"]["name"], each["reason"]): each["count"] for each in events}
+
+    edit = {"data": {"url": "https://b.example.com"}}
+    with again_and_again(lambda: cluster.patch(CONFIG_MAP, "argocd-cm", "keys", patch=edit, manager="helm")):
+        cluster.wait_condition("ArgoCDConfig", "holder", "keys", type="Stalled", reason="Contested")
+        eventually(lambda: told()["holder", "DriftRepaired"] >= 12)
+        assert told().keys() == {("holder", "DriftRepaired"), ("holder", "Contested")}
+        assert told()["holder", "Contested"] == 1
+    cluster.wait_ready("ArgoCDConfig", "holder", "keys")
 
 
 def test_a_secret_that_a_webhook_changes_is_written_once_and_status_says_so(cluster):

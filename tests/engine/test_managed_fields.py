@@ -1,6 +1,6 @@
 import pytest
 
-from argosy.engine.managed_fields import drifted_fields, held_alone, lost_fields
+from argosy.engine.managed_fields import as_taken, drifted_fields, held_alone, lost_fields
 
 DESIRED = {
     "kind": "Service",
@@ -65,3 +65,11 @@ def test_fields_that_a_restore_took_become_ours_alone_and_the_rest_stay_theirs()
 def test_a_map_that_lost_all_our_members_is_not_taken_for_one_held_whole(api_version, wanted, found, lost):
     desired = {"apiVersion": api_version, "kind": "A", "spec": {"policy": wanted}}
     assert drifted_fields(desired, {"f:spec": {"f:policy": {}}}, {"spec": {"policy": found}}) == lost
+
+
+def test_a_list_or_map_that_is_taken_as_a_whole_is_named_and_not_its_members():
+    theirs = {"f:spec": {"f:selector": {}, "f:ingress": {}}, "f:data": {"f:accounts.ci": {}}}
+    live = {"metadata": {"managedFields": [{"fieldsV1": theirs}]}}
+    lost = ["spec.selector.a", "spec.selector.b", "spec.ingress[0].from", "data.accounts.ci.enabled"]
+
+    assert as_taken(lost, live) == ["spec.selector", "spec.ingress", "data.accounts.ci.enabled"]

@@ -1,6 +1,6 @@
 """What a planner wants to be true. The engine carries it out; `render` and `diff` print it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -43,6 +43,8 @@ class Patch:
     obj: Obj
     force: bool = False
     """Take fields that another manager holds. Without it, those are a conflict."""
+    wanted_by: Mapping[str, Sequence[Ref]] = field(default_factory=dict, compare=False)
+    """In a fold: by path, such as `data.url`, the members that are told of drift and fights there."""
 
     @property
     def ref(self) -> Ref:
@@ -83,6 +85,8 @@ class Event:
     reason: str
     message: str
     warning: bool = False
+    members: tuple[Ref, ...] = ()
+    """In a fold: those whom it concerns, if that is known."""
 
 
 @dataclass(frozen=True)

@@ -122,7 +122,10 @@ class World(ABC):
         return [child | {"status": {}} for child in self.children(owner)]
 
     def write_failures(self, ref: Ref) -> Sequence[Finding]:
-        """Why a fold's last write to this object failed, or is held back. Only the leading operator knows."""
+        """Why a fold's last write to this object failed, or is held back. Only the leading operator knows.
+
+        For a member of a fold, it gives the fights over the fields that it wants.
+        """
         return ()
 
     @abstractmethod

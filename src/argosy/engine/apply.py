@@ -1,6 +1,6 @@
 """Every write of a reconcile. None is sent that would change nothing."""
 
-from collections.abc import AsyncIterator, Awaitable, Hashable
+from collections.abc import AsyncIterator, Awaitable, Hashable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any, NamedTuple
 
@@ -26,7 +26,7 @@ from argosy.core.text import some
 from argosy.engine.cache.entry import Entry, encoded_fields, version_of
 from argosy.engine.cache.store import Store
 from argosy.engine.history import History, Record, contested
-from argosy.engine.managed_fields import drifted_fields, held_alone, holders_of, lost_fields
+from argosy.engine.managed_fields import as_taken, drifted_fields, held_alone, holders_of, lost_fields
 from argosy.engine.refusals import explain
 from argosy.engine.world import LiveWorld
 from argosy.kube.client import JSON_PATCH
@@ -123,7 +123,9 @@ class Applier:
             raise Blocked(waiting("", f"{patch.ref} does not exist", "create it"))
         desired = stamped_patch(patch, manager)
         record = self.history.of((patch.ref, manager), _intent(desired, manager))
-        return await self._update(desired, entry.obj(), entry, record, manager, force=patch.force)
+        return await self._update(
+            desired, entry.obj(), entry, record, manager, force=patch.force, wanted_by=patch.wanted_by
+        )
 
     async def release(self, ref: Ref, manager: str) -> Change:
         """Gives up the fields of a patch."""
@@ -276,7 +278,15 @@ class Applier:
         return _note_applied(record, desired, await self._write(ref_of(desired), request) or {})
 
     async def _update(
-        self, desired: Obj, live: Obj, entry: Entry, record: Record, manager: str, *, force: bool
+        self,
+        desired: Obj,
+        live: Obj,
+        entry: Entry,
+        record: Record,
+        manager: str,
+        *,
+        force: bool,
+        wanted_by: Mapping[str, Sequence[Ref]] | None = None,
     ) -> Change:
         """An object that is as our apply left it is right, whatever the API server made of the apply."""
         key, state = digest_key(manager), _state(desired, live, entry.fields)
@@ -290,10 +300,12 @@ class Applier:
         if as_planned and not (restored or lost or _mutation(desired, live)):
             record.state = state
             return Change()
+        if wanted_by:
+            record.members = tuple(dict.fromkeys(ref for path in lost for ref in wanted_by.get(path, ())))
         async with self._paced(record, desired, ours):
             if restored:
                 await self._reclaim(desired, entry, manager, force=force)
-            repair = await self._describe_drift(desired, lost, manager) if lost else None
+            repair = await self._describe_drift(desired, lost, manager, record.members) if lost else None
             answer = await self._apply(desired, entry, manager, force=force) or live
         changed = version_of(answer) != entry.version
         return Change(True, repair if changed else None, _note_applied(record, desired, answer))
@@ -317,14 +329,15 @@ class Applier:
             ref_of(desired), self._client.apply(only_update, manager=manager, force=force)
         )
 
-    async def _describe_drift(self, desired: Obj, lost: list[str], manager: str) -> Event:
+    async def _describe_drift(
+        self, desired: Obj, lost: list[str], manager: str, members: tuple[Ref, ...]
+    ) -> Event:
         ref = ref_of(desired)
         live = await self._client.get(ref, metadata_only=True) or {}
         holders = [holder for holder in holders_of(lost, desired, live) if holder != manager]
         culprit = f"{' and '.join(holders)} changed" if holders else "was removed"
-        return Event(
-            "DriftRepaired", f"Put back {', '.join(lost[:5])} of {ref}, which {culprit}", warning=True
-        )
+        message = f"Put back {some(as_taken(lost, live))} of {ref}, which {culprit}"
+        return Event("DriftRepaired", message, warning=True, members=members)
 
 
 def _require_ours(live: Obj, owner: Ref) -> None:

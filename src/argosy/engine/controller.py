@@ -35,7 +35,7 @@ from argosy.kube.errors import KubeError
 log = structlog.get_logger()
 
 _PATIENT_FAILURES = 4
-# A fold has no object of its own, so its Events go to so many of its members.
+# A fold has no object of its own, so its Events go to so many of its members: those concerned, else the first.
 _MEMBERS_TOLD = 5
 _LONGEST_REST_SECONDS = 1
 
@@ -149,12 +149,13 @@ class Controller:
         fold, namespace = subject.fold, subject.ref.namespace
         assert fold is not None
         await reconcile_fold(fold, namespace, world, applier, result)
-        events = [*result.events, *self._publish_failures(subject, result)]
         stores = [self._cache.watch(member).store for member in fold.members]
-        members = ((ref, store.entries[ref].uid) for store in stores for ref in store.in_namespace(namespace))
-        for ref, uid in (told := list(islice(members, _MEMBERS_TOLD))):
-            self._recorder.record(ref, uid, events)
-        if not (told or result.failures):
+        first = list(islice((ref for store in stores for ref in store.in_namespace(namespace)), _MEMBERS_TOLD))
+        for event in (*result.events, *self._publish_failures(subject, result)):
+            for ref in event.members[:_MEMBERS_TOLD] or first:
+                if entry := self._cache.entry(ref):
+                    self._recorder.record(ref, entry.uid, [event])
+        if not (first or result.failures):
             result.plan = None
 
     def _publish_failures(self, fold: _Subject, result: Result) -> list[Event]:
@@ -167,7 +168,11 @@ class Controller:
         changed = [ref for ref in now if self._cache.write_failures.pop(ref, ()) != now[ref]]
         self._cache.write_failures.update((ref, now[ref]) for ref in fold.unwritable)
         self._cache.reads.changed(map(WriteFailures, changed))
-        return [Event(finding.reason, str(finding), warning=True) for ref in changed for finding in now[ref]]
+        # A member that is named stalls, which is an Event of its own.
+        members = fold.fold.members if fold.fold else ()
+        told = {finding for ref in now if ref.api_kind in members for finding in now[ref]}
+        news = (finding for ref in changed for finding in now[ref] if finding not in told)
+        return [Event(finding.reason, str(finding), warning=True) for finding in news]
 
     def _conclude(self, subject: _Subject, world: LiveWorld, result: Result) -> str:
         if result.plan is None:

@@ -27,6 +27,8 @@ class Record:
     repeats: int = 0
     written_at: float = 0
     fight: tuple[Ref, Finding] | None = None
+    members: tuple[Ref, ...] = ()
+    """The members of a fold whose fields were lost last."""
     held_back: bool = False
     planned: bool = True
 
@@ -78,12 +80,13 @@ class History:
         record.repeats, record.written_at = record.repeats + 1, now
 
     def fights(self) -> Iterator[tuple[Ref, Finding, float]]:
-        """Those that status tells of, each with the seconds after which to look at it again."""
+        """Those that status tells of, for the object and each member, with the seconds until the next look."""
         now = self._clock()
         for record in self._records.values():
             until = record.due if record.held_back else record.written_at + _PEACE_SECONDS
             if record.fight and (record.held_back or now < until):
-                yield *record.fight, max(until - now, 0)
+                ref, finding = record.fight
+                yield from ((each, finding, max(until - now, 0)) for each in (ref, *record.members))
 
 
 def contested(ref: Ref, writers: list[str] | None) -> Finding:

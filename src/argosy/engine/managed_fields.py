@@ -69,6 +69,18 @@ def holders_of(paths: list[str], desired: Obj, live: Obj) -> list[str]:
     )
 
 
+def as_taken(paths: list[str], live: Obj) -> list[str]:
+    """Of a list or map that is held as a whole, nobody can tell which member changed, so it is named itself."""
+    records = dig(live, "metadata", "managedFields", default=())
+    wholes = {whole for record in records for whole in _wholes(record.get("fieldsV1", {}), "")}
+
+    def shortened(path: str) -> str:
+        starts = (path[:end] for end, character in enumerate(path) if character in ".[")
+        return path if path in wholes else next((start for start in starts if start in wholes), path)
+
+    return list(dict.fromkeys(map(shortened, paths)))
+
+
 def held_alone(obj: Obj, manager: str) -> list[Obj]:
     """The object's `managedFields`, with no other manager sharing a field of this one's."""
     ours = our_fields(obj)[manager]
@@ -79,6 +91,13 @@ def held_alone(obj: Obj, manager: str) -> list[Obj]:
         for record in obj["metadata"]["managedFields"]
     ]
     return [record for record in records if record["fieldsV1"]]
+
+
+def _wholes(fields: Obj, path: str) -> Iterator[str]:
+    for key, members in fields.items():
+        # The members of these are keys, and the key `a` is no part of the key `a.b`.
+        if key.startswith("f:") and key not in ("f:metadata", "f:data"):
+            yield from _wholes(members, f"{path}{key[2:]}.") if members else [path + key[2:]]
 
 
 def _without(fields: Obj, others: Obj) -> Obj:

@@ -40,6 +40,7 @@ def plan_instance(instance: ArgoCDInstance, world: World) -> Plan:
         plan.keep = named_secrets(context)
         plan.status = status_fields(context)
         plan.summary = f"Argo CD {context.version} is running"
+        plan.findings += world.write_failures(instance.ref)
         _follow_workloads(context, plan)
     return plan
 

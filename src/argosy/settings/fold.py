@@ -1,16 +1,18 @@
 """One patch for each shared object of a namespace, so that Argo CD rebuilds its caches once for a change."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 
 from argosy.argocd.settings_keys import ARGOCD_SECRET, CM
 from argosy.argocd.workloads import CONFIG_MAPS
-from argosy.core.objects import annotations_of
+from argosy.core.objects import Ref, annotations_of
 from argosy.core.plan import Edit, Patch, Plan
 from argosy.core.world import NotYetKnown, World
 from argosy.instances.model import RESERVED_KEYS
 from argosy.settings.argocd import ArgoCd
+from argosy.settings.claims import Slot
 from argosy.settings.ledger import STORES, Ledger, data_of, record_of, store_ref
-from argosy.settings.members import settlement_in
+from argosy.settings.members import member_ref, settlement_in
 from argosy.settings.model import HAND_BACK, SETTINGS_MARK
 from argosy.settings.restarts import restart_patches
 from argosy.settings.settlement import Settlement
@@ -43,12 +45,22 @@ def _store_patches(argocd: ArgoCd, ledger: Ledger, settlement: Settlement) -> It
         values = {slot: value for slot, value in settled.items() if slot.store == store}
         new = store_ref(store, argocd.namespace).api_kind.new
         if values or (store == CM and argocd.has_instance):
-            record = {SETTINGS_MARK: record_of({slot: settlement.holders[slot] for slot in values})}
+            holders = {slot: settlement.holders[slot] for slot in values}
+            record = {SETTINGS_MARK: record_of(holders)}
             data = {"data": data_of(values)} if values else {}
             # Forced, to put back what someone edited. The settlement has kept others' keys out.
-            yield Patch(new(store, argocd.namespace, annotations=record, **data), force=True)
+            obj = new(store, argocd.namespace, annotations=record, **data)
+            yield Patch(obj, force=True, wanted_by=_wanted_by(holders, argocd))
         elif ledger.has_record(store):
             yield Patch(new(store, argocd.namespace))
+
+
+def _wanted_by(holders: Mapping[Slot, str], argocd: ArgoCd) -> dict[str, list[Ref]]:
+    members = defaultdict(list)
+    for slot, name in holders.items():
+        if ref := member_ref(name, argocd):
+            members[f"data.{slot.key}"].append(ref)
+    return members
 
 
 def _removals(argocd: ArgoCd, ledger: Ledger, settlement: Settlement) -> Iterator[Edit]:

@@ -9,7 +9,7 @@ from argosy.argocd.settings_keys import CM, KNOWN_HOSTS_CM
 from argosy.blueprints.model import defined_kinds
 from argosy.core.findings import Blocked
 from argosy.core.marks import is_paused
-from argosy.core.objects import Obj, dig, is_deleting, seniority
+from argosy.core.objects import Obj, Ref, dig, is_deleting, ref_of, seniority
 from argosy.core.status import condition_of
 from argosy.core.world import World
 from argosy.settings import health
@@ -27,10 +27,19 @@ RELEASING = "Releasing"
 deletion of a CRD sets one too, and must remove nothing."""
 
 _INSTANCE = "ArgoCDInstance"
+_KINDS = {each.model.api_kind().kind: each.model.api_kind() for each in CONTRIBUTORS}
 
 
 def member_name(obj: Obj) -> str:
     return f"{obj['kind']}/{obj['metadata']['name']}"
+
+
+def member_ref(name: str, argocd: ArgoCd) -> Ref | None:
+    """None for a holder that is no resource."""
+    if name == _INSTANCE:
+        return ref_of(argocd.instance) if argocd.instance else None
+    kind, _, own_name = name.partition("/")
+    return _KINDS[kind].ref(own_name, argocd.namespace) if kind in _KINDS else None
 
 
 def settlement_in(world: World, namespace: str) -> Settlement:

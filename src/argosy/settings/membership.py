@@ -40,7 +40,7 @@ def plan_with_claims(
         lambda settlement: (settlement.standing(member), _is_unseen(settlement.ledger)),
         current=False,
     )
-    plan.findings += standing.obstacles
+    plan.findings += [*standing.obstacles, *argocd.world.write_failures(resource.ref)]
     if standing.unwritten:
         plan.progress = Progress("Applying", "Its keys are being written")
         plan.findings += _write_failures(standing.unwritten, resource.namespace, argocd.world)
