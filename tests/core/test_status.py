@@ -89,3 +89,12 @@ def test_readiness_of_an_older_generation_does_not_count():
     status = status_of(RESOURCE, Plan(), [], NOW)
     assert is_ready({**RESOURCE, "status": status})
     assert not is_ready({"metadata": {"generation": 4}, "status": status})
+
+
+def test_a_long_quotation_pushes_out_neither_the_cause_nor_the_remedy():
+    quoted = "[" * 100_000
+    finding = error("spec.rbac.csv", f'"{quoted}" matches nothing', f'write "{quoted}/*"')
+
+    message = condition_of({"status": status_of(RESOURCE, Plan(findings=[finding]), [], NOW)}, "Ready")["message"]
+    assert '" matches nothing; write "' in message
+    assert message.endswith('/*"')

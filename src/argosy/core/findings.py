@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 
+from argosy.core.text import elided
+
 # A field is written "spec.source.repoURL", or as a tuple where it has an index or a key with dots:
 # ("spec", "sources", name, "repoURL").
 FieldPath = tuple[str | int, ...]
@@ -12,6 +14,8 @@ Field = str | FieldPath
 
 # Of two characters. difflib needs about 0.1 s for as many.
 _MAX_COMPARISONS = 1_000_000
+# Both fit into one message, so that a long quotation pushes out neither the cause nor the remedy.
+_MAX_PROBLEM, _MAX_REMEDY = 1300, 500
 
 
 class Severity(Enum):
@@ -53,7 +57,8 @@ class Finding:
         return self.severity in (Severity.ERROR, Severity.CONFLICT)
 
     def __str__(self) -> str:
-        message = f"{self.problem}; {self.remedy}" if self.remedy else self.problem
+        problem, remedy = elided(self.problem, _MAX_PROBLEM), elided(self.remedy, _MAX_REMEDY)
+        message = f"{problem}; {remedy}" if remedy else problem
         return f"{self.field}: {message}" if self.path else message
 
 

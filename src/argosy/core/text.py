@@ -7,6 +7,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def elided(text: str, limit: int) -> str:
+    """Keeps both ends, since what is long is usually a quotation in the middle."""
+    kept = (limit - 3) // 2
+    return text if len(text) <= limit else f"{text[:kept]}...{text[-kept:]}"
+
+
 def printable(text: str) -> str:
     """On one line, and with no character that a terminal would obey."""
     if text.isprintable():
