@@ -95,6 +95,8 @@ def test_a_long_quotation_pushes_out_neither_the_cause_nor_the_remedy():
     quoted = "[" * 100_000
     finding = error("spec.rbac.csv", f'"{quoted}" matches nothing', f'write "{quoted}/*"')
 
-    message = condition_of({"status": status_of(RESOURCE, Plan(findings=[finding]), [], NOW)}, "Ready")["message"]
+    message = condition_of({"status": status_of(RESOURCE, Plan(findings=[finding]), [], NOW)}, "Ready")[
+        "message"
+    ]
     assert '" matches nothing; write "' in message
     assert message.endswith('/*"')

@@ -35,7 +35,7 @@ from argosy.kube.errors import KubeError
 log = structlog.get_logger()
 
 _PATIENT_FAILURES = 4
-# A fold has no object of its own, so its Events go to so many of its members: those concerned, else the first.
+# A fold has no object of its own, so an Event goes to so many members: those concerned, else the first.
 _MEMBERS_TOLD = 5
 _LONGEST_REST_SECONDS = 1
 
@@ -150,7 +150,9 @@ class Controller:
         assert fold is not None
         await reconcile_fold(fold, namespace, world, applier, result)
         stores = [self._cache.watch(member).store for member in fold.members]
-        first = list(islice((ref for store in stores for ref in store.in_namespace(namespace)), _MEMBERS_TOLD))
+        first = list(
+            islice((ref for store in stores for ref in store.in_namespace(namespace)), _MEMBERS_TOLD)
+        )
         for event in (*result.events, *self._publish_failures(subject, result)):
             for ref in event.members[:_MEMBERS_TOLD] or first:
                 if entry := self._cache.entry(ref):

@@ -80,7 +80,7 @@ class History:
         record.repeats, record.written_at = record.repeats + 1, now
 
     def fights(self) -> Iterator[tuple[Ref, Finding, float]]:
-        """Those that status tells of, for the object and each member, with the seconds until the next look."""
+        """Those that status tells of, by object and by member, with the seconds until the next look."""
         now = self._clock()
         for record in self._records.values():
             until = record.due if record.held_back else record.written_at + _PEACE_SECONDS

@@ -70,7 +70,7 @@ def holders_of(paths: list[str], desired: Obj, live: Obj) -> list[str]:
 
 
 def as_taken(paths: list[str], live: Obj) -> list[str]:
-    """Of a list or map that is held as a whole, nobody can tell which member changed, so it is named itself."""
+    """The paths, cut at a list or map that is held as a whole: nothing tells which member changed."""
     records = dig(live, "metadata", "managedFields", default=())
     wholes = {whole for record in records for whole in _wholes(record.get("fieldsV1", {}), "")}
 
