@@ -137,6 +137,13 @@ def test_a_secret_that_a_webhook_changes_is_written_once_and_status_says_so(clus
         make_namespace(cluster, "after-mutated")
         assert len(writes_to(cluster, "secrets", "mutated")) == 1
 
+    eventually(lambda: "data" not in cluster.apply(SECRET.new("trial", "mutated"), dry_run=True)[0])
+    (secret,) = cluster.list("Secret", "mutated")
+    cluster.patch("Secret", ref_of(secret).name, "mutated", patch={"data": {"url": None}})
+    cluster.wait_for(
+        "Repository", "shop", "mutated", until=lambda obj: "webhook" not in json.dumps(obj["status"])
+    )
+
 
 def test_a_secret_that_a_quota_refuses_names_the_quota(cluster):
     cluster.create_namespace("full")

@@ -397,7 +397,8 @@ def _mutation(desired: Obj, live: Obj) -> Finding | None:
         key for key, value in _secret_values(desired, live).items() if value != desired["data"][key]
     ]:
         problem = f"a mutating webhook changes {some(sorted(changed))} of {ref_of(desired)}"
-        return warning("", problem, "unless that is meant, exempt the Secret from it", "Mutated")
+        remedy = "unless that is meant, exempt the Secret and remove those keys, to have them rewritten"
+        return warning("", problem, remedy, "Mutated")
     return None
 
 
