@@ -1,6 +1,7 @@
 """The `argosy sandbox` command, as a user runs it."""
 
 import contextlib
+import ipaddress
 import sys
 
 import psutil
@@ -44,6 +45,6 @@ def open_to_the_network(processes):
     for process in processes:
         with contextlib.suppress(psutil.NoSuchProcess):
             listeners = [each for each in process.net_connections() if each.status == psutil.CONN_LISTEN]
-            if any(each.laddr.ip != "127.0.0.1" for each in listeners):
+            if any(not ipaddress.ip_address(each.laddr.ip).is_loopback for each in listeners):
                 programs.add(process.cmdline()[0].rpartition("/")[2])
     return programs
