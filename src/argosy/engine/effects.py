@@ -59,7 +59,8 @@ class EffectRunner:
         while True:
             async with limit.held(tenant):
                 # Setting up a connection takes a millisecond or two, and hundreds may be due together.
-                await self._scheduler.turn("effects")
+                if effect.remote:
+                    await self._scheduler.turn("effects")
                 if memo.unread.is_set():
                     return
                 outcome = await _run(effect)

@@ -25,6 +25,7 @@ from argosy.engine.fairness import FairSemaphore
 from argosy.engine.logs import log_bug
 
 SLICE_SECONDS = 0.01
+_SLOW_LANE_SLICE_SECONDS = 0.002
 
 # Stopped halfway, these modules would leave shared state broken for the next plan.
 _UNSLICED_MODULES = (
@@ -49,11 +50,11 @@ class _Job(greenlet):
     """Of processor time, so that a busy machine refuses nothing."""
     resumed = 0.0
 
-    def run_slice(self) -> Plan | None:
+    def run_slice(self, seconds: float) -> Plan | None:
         self.resumed = time.thread_time()
         # The collector keeps its lists on the stack, so no slice may end inside it.
         gc.disable()
-        signal.setitimer(signal.ITIMER_VIRTUAL, SLICE_SECONDS, _TRY_AGAIN_SECONDS)
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds, _TRY_AGAIN_SECONDS)
         try:
             plan: Plan | None = self.switch()
             return plan if self.dead else None
@@ -117,10 +118,10 @@ class Scheduler:
         await self._processor.acquire(tenant)
         started = time.monotonic()
         try:
-            return job.run_slice()
+            return job.run_slice(_SLOW_LANE_SLICE_SECONDS if tenant == _SLOW_LANE else SLICE_SECONDS)
         finally:
             took = time.monotonic() - started
-            rest = took * _BREAK_SHARE if took > SLICE_SECONDS / 2 else 0
+            rest = took * _BREAK_SHARE if tenant == _SLOW_LANE or took > SLICE_SECONDS / 2 else 0
             asyncio.get_running_loop().call_later(rest, self._processor.release, tenant)
 
 

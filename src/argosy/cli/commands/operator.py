@@ -45,6 +45,8 @@ def command(kubeconfig: Path | None, context: str | None, log_level: str, **opti
     # Plans make many short-lived containers and few cycles, so the default collects far too eagerly.
     gc.freeze()
     gc.set_threshold(20_000)
+    # The threads that talk to Lua need the interpreter's lock often, also while a plan keeps it busy.
+    sys.setswitchinterval(0.0005)
     # The API server stores objects up to 10,000 levels deep, and one of them must not blind a watch.
     sys.setrecursionlimit(11_000)
     failure: click.ClickException | None = None

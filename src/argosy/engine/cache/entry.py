@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -25,7 +26,19 @@ def version_of(obj: Obj) -> int:
 
 
 def encoded_fields(obj: Obj) -> bytes:
-    return msgspec.json.encode(our_fields(obj))
+    fields = _compact_json(our_fields(obj))
+    return _one_copy(fields) if len(fields) < _SMALL_BYTES else fields
+
+
+def _compact_json(value: Obj) -> bytes:
+    """What msgspec returns keeps the spare room of its buffer, a quarter on average."""
+    return bytes(memoryview(msgspec.json.encode(value)))
+
+
+@lru_cache(maxsize=256)
+def _one_copy(fields: bytes) -> bytes:
+    """The children of a thousand teams have the same fields."""
+    return fields
 
 
 class Entry(NamedTuple):
@@ -63,7 +76,7 @@ class Entry(NamedTuple):
             version,
             metadata["uid"],
             _shared(labels_of(obj)),
-            msgspec.json.encode(view),
+            _compact_json(view),
             fields,
             fingerprint,
             {},
