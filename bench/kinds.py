@@ -7,6 +7,7 @@ import gc
 import os
 import time
 
+from argosy.cli.startup import short_lived
 from argosy.core.objects import dig, ref_of
 from argosy.core.status import condition_of
 from argosy.kinds import CATALOG
@@ -30,8 +31,8 @@ def measure(size):
     for kind in os.environ.get("KINDS", ",".join(SAMPLES)).split(","):
         sample = SAMPLES[kind]
         few = min(max(round(size * sample.share / 10), 1), _MOST // 10)
-        fixed, count = _offline(sample, 0), min(OFFLINE_FACTOR * few, _MOST // 10)
-        large, small = (_offline(sample, each) - fixed for each in (10 * count, count))
+        count = min(OFFLINE_FACTOR * few, _MOST // 10)
+        large, small = _offline(sample, count)
         yield _result(f"{kind}, {10 * count} beside {count}: offline", large, small)
         work = f"{kind}, {10 * few} beside {few}"
         with load.bare_sandbox(audit=False) as sandbox:
@@ -55,14 +56,25 @@ def _made(sample, numbers):
 
 
 def _offline(sample, count):
+    """Ten times `count` once, and `count` ten times, so that both last as long and meet the same noise."""
+    rounds = [
+        (_validating(sample, 10 * count, 1), _validating(sample, count, 10), _validating(sample, 0, 10))
+        for _ in range(OFFLINE_ROUNDS)
+    ]
+    large, small, fixed = map(min, zip(*rounds, strict=True))
+    return large - fixed, small - fixed
+
+
+def _validating(sample, count, times):
     resources, needs = _made(sample, range(count))
-    rounds = []
-    for _ in range(OFFLINE_ROUNDS):
-        gc.collect()
+    gc.collect()
+    with short_lived():  # As `validate` runs.
         started = time.process_time()
-        assert not evaluate_objects([*sample.beside, *needs, *resources], catalog=CATALOG).failed
-        rounds.append(time.process_time() - started)
-    return min(rounds)
+        for _ in range(times):
+            assert not evaluate_objects([*sample.beside, *needs, *resources], catalog=CATALOG).failed
+        seconds = time.process_time() - started
+    gc.unfreeze()
+    return seconds / times
 
 
 class _Live:

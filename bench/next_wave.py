@@ -24,6 +24,7 @@ _COMPONENTS = ("mesh", "certs", "dns", "logs", "metrics")
 _SET = APPLICATION_SET.ref("mesh", NAMESPACE)
 _MEMORY_MIB = 500
 _GROWTH = 12
+_IDLE_SECONDS = 15
 
 
 class Figures(NamedTuple):
@@ -59,13 +60,22 @@ def _run(count):
             load.apply_groups(hub, [[app] for app in _updated_apps(hub, name, "all")])
             hub.wait_ready("FleetComponent", name, NAMESPACE)
 
-        before = load.cpu_seconds(operator.pid)
+        probing = _idle_rate(operator)
+        before, started = load.cpu_seconds(operator.pid), time.monotonic()
         waves = [{"name": f"wave-{n}", "clusters": labelled(ring=str(n))} for n in range(_WAVES)]
         hub.apply(_component("mesh", "1.1.0", rollout={"waves": waves}))
         gaps = [_gap_after(hub, wave["name"]) for wave in waves[:-1]]
-        processor, memory = load.cpu_seconds(operator.pid) - before, load.resident_mib(operator.pid)
+        processor = load.cpu_seconds(operator.pid) - before - probing * (time.monotonic() - started)
+        memory = load.resident_mib(operator.pid)
         operator.stop()
         return Figures(gaps, median(hub.run(_update_time(hub.client)) for _ in range(5)), processor, memory)
+
+
+def _idle_rate(operator):
+    """The share of a core that probes take meanwhile, which is no part of a rollout's cost."""
+    before = load.cpu_seconds(operator.pid)
+    time.sleep(_IDLE_SECONDS)
+    return (load.cpu_seconds(operator.pid) - before) / _IDLE_SECONDS
 
 
 def _register(hub, proxy, count):

@@ -15,6 +15,7 @@ FLEET_COMPONENT = Kind(
     teardown=teardown.teardown,
     while_paused=teardown.while_paused,
     status=FleetComponentStatus,
+    reads_status=False,
     columns=(
         Column("Version", ".status.version"),
         Column("Phase", ".status.phase"),
