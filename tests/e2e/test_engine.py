@@ -19,7 +19,7 @@ from argosy.platform.model import Platform
 from tests.support.eventually import eventually
 from tests.support.flood import costliest, flooding
 from tests.support.settings import config
-from tests.support.teams import children_of, settle, xargoapp, xnamespace
+from tests.support.teams import children_of, groups_bound_in, make_namespace, settle, xargoapp, xnamespace
 
 pytestmark = pytest.mark.sandbox(pods=False)
 
@@ -30,19 +30,6 @@ METADATA_ONLY = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
 @pytest.fixture(scope="module", autouse=True)
 def argocd_namespace(cluster):
     cluster.create_namespace("argocd")
-
-
-def make_namespace(cluster, name, **spec):
-    cluster.apply(xnamespace(name, **spec))
-    return cluster.wait_ready("XNamespace", name)
-
-
-def groups_bound_in(cluster, namespace):
-    return {
-        subject["name"]
-        for binding in cluster.list("RoleBinding", namespace)
-        for subject in binding.get("subjects", [])
-    }
 
 
 def annotate(cluster, kind, name, annotations):

@@ -15,7 +15,7 @@ from argosy.kube.errors import ApiError
 from tests.support.eventually import eventually
 from tests.support.mutator import mutating
 from tests.support.settings import config, health_check, repository
-from tests.support.teams import settle, xargoapp, xnamespace
+from tests.support.teams import groups_bound_in, make_namespace, settle, xargoapp, xnamespace
 
 pytestmark = pytest.mark.sandbox(pods=False)
 
@@ -40,19 +40,6 @@ def again_and_again(deed):
     finally:
         stop.set()
         thread.join()
-
-
-def make_namespace(cluster, name, **spec):
-    cluster.apply(xnamespace(name, **spec))
-    return cluster.wait_ready("XNamespace", name)
-
-
-def groups_bound_in(cluster, namespace):
-    return {
-        subject["name"]
-        for binding in cluster.list("RoleBinding", namespace)
-        for subject in binding["subjects"]
-    }
 
 
 def writes_to(cluster, resource, namespace):

@@ -236,10 +236,20 @@ def test_the_pre_commit_hook_finds_a_mistake():
     assert argosy(*arguments, team=TEAM + "  sorce: {}\n").exit_code == 1
 
 
+def imported_by(*arguments, input=None):
+    command = [sys.executable, "-X", "importtime", "-m", "argosy", *arguments]
+    log = subprocess.run(command, input=input, capture_output=True, text=True, check=True).stderr
+    return {line.rpartition("|")[2].strip() for line in log.splitlines()}
+
+
+def test_planning_a_fleet_from_files_loads_no_http_client():
+    imported = imported_by("fleet", "plan", Path(__file__).parents[2] / "examples" / "fleet" / "mesh.yaml")
+    assert "argosy.fleet" in imported
+    assert "aiohttp" not in imported
+
+
 def test_a_teams_file_loads_neither_the_engine_nor_other_areas():
-    command = [sys.executable, "-X", "importtime", "-m", "argosy", "validate", "-"]
-    log = subprocess.run(command, input=TEAM, capture_output=True, text=True, check=True).stderr
-    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    imported = imported_by("validate", "-", input=TEAM)
     areas = {f"argosy.{name}" for name in ("blueprints", "engine", "fleet", "instances", "kube", "settings")}
     assert "argosy.tenancy" in imported
     assert imported & {*areas, "aiohttp", "asyncio", "cryptography"} == set()

@@ -47,3 +47,16 @@ def may(cluster, group, verb, resource, namespace=None):
     spec = {"user": "ada", "groups": [group, "system:authenticated"], "resourceAttributes": attributes}
     review = ApiKind("authorization.k8s.io/v1", "SubjectAccessReview").new("", spec=spec)
     return cluster.run(cluster.client.create(review))["status"]["allowed"]
+
+
+def make_namespace(cluster, name, **spec):
+    cluster.apply(xnamespace(name, **spec))
+    return cluster.wait_ready("XNamespace", name)
+
+
+def groups_bound_in(cluster, namespace):
+    return {
+        subject["name"]
+        for binding in cluster.list("RoleBinding", namespace)
+        for subject in binding.get("subjects", [])
+    }

@@ -6,10 +6,9 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from argosy.api.discovery import find, kind_called, served_kinds
-from argosy.api.status import pause_failure
 from argosy.core.marks import PAUSED, is_paused
 from argosy.core.objects import Obj, Ref, dig, ref_of
-from argosy.core.status import condition_of
+from argosy.core.status import condition_of, pause_failure
 from argosy.kube.client import Client
 
 _POLL_SECONDS = 0.2

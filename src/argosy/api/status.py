@@ -11,7 +11,7 @@ from argosy.api.discovery import kind_called, served_kinds
 from argosy.api.feed import Feed
 from argosy.core.marks import PAUSED, is_paused
 from argosy.core.objects import Obj, Ref, annotations_of, dig, is_deleting, ref_of
-from argosy.core.status import PAUSE_FAILED, condition_of, is_ready
+from argosy.core.status import PAUSE_FAILED, condition_of, is_ready, pause_failure
 from argosy.kube.client import Client
 from argosy.kube.errors import KubeError
 
@@ -109,9 +109,3 @@ def summarize(obj: Obj) -> ResourceStatus:
         state = "Deleting"
     warning = dig(condition_of(obj, "Warning"), "message", default="")
     return ResourceStatus(ref_of(obj), state, reason, message, warning, obj)
-
-
-def pause_failure(obj: Obj | None) -> str:
-    """Why the operator could not carry out a pause, or nothing."""
-    paused = condition_of(obj, "Paused") or {}
-    return str(paused.get("message") or PAUSE_FAILED) if paused.get("reason") == PAUSE_FAILED else ""

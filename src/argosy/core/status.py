@@ -76,6 +76,12 @@ def state_of(obj: Obj) -> str:
     return next(held, "Ready")
 
 
+def pause_failure(obj: Obj | None) -> str:
+    """Why the operator could not carry out a pause, or nothing."""
+    paused = condition_of(obj, "Paused") or {}
+    return str(paused.get("message") or PAUSE_FAILED) if paused.get("reason") == PAUSE_FAILED else ""
+
+
 def status_of(obj: Obj, plan: Plan, inventory: list[Obj], now: datetime) -> Obj:
     stored: Obj = obj.get("status") or {}
     conditions = [_stored(condition, obj, now) for condition in (*_derived(obj, plan), *plan.conditions)]

@@ -2,12 +2,12 @@
 
 import pytest
 
-from argosy.api.status import pause_failure
 from argosy.argocd.application_set_policy import OVERRIDE, POLICY
 from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.argocd.settings_keys import PARAMS_CM
 from argosy.core.apikinds import CONFIG_MAP
 from argosy.core.marks import PAUSED
+from argosy.core.status import pause_failure
 from argosy.fleet.clusters.model import DELETE_WORKLOADS, TargetCluster
 from tests.fleet.components.simulation import three_clusters, waves
 from tests.support.fleet import NAMESPACE, registered

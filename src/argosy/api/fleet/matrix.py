@@ -12,12 +12,11 @@ from typing import Any
 
 import msgspec
 
-from argosy.api.status import pause_failure
 from argosy.core.findings import Blocked
 from argosy.core.marks import is_owned_by, is_paused
 from argosy.core.objects import Obj, annotations_of, dig, ref_of, timestamp
 from argosy.core.parsing import parse
-from argosy.core.status import condition_of, is_ready
+from argosy.core.status import condition_of, is_ready, pause_failure
 from argosy.fleet.components import placeholders
 from argosy.fleet.components.actions import Holds, holds_in
 from argosy.fleet.components.application_set import COMPONENT_LABEL
