@@ -1,21 +1,19 @@
 """Every write of a reconcile. None is sent that would change nothing."""
 
-from collections.abc import AsyncIterator, Awaitable, Hashable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any, NamedTuple
 
 from argosy.core import marks
-from argosy.core.apikinds import CRD, SECRET
-from argosy.core.findings import Blocked, Finding, conflict, waiting, warning
+from argosy.core.apikinds import CRD
+from argosy.core.findings import Blocked, Finding, conflict, waiting
 from argosy.core.kind import Kind
 from argosy.core.merging import deep_merge
 from argosy.core.objects import (
     Obj,
     Ref,
     annotations_of,
-    api_kind_of,
     canonical_json,
-    dig,
     is_deleting,
     ref_of,
     with_metadata,
@@ -25,6 +23,7 @@ from argosy.core.stamping import digest_key, holds_nothing, stamped_child, stamp
 from argosy.core.text import some
 from argosy.engine.cache.entry import Entry, encoded_fields, version_of
 from argosy.engine.cache.store import Store
+from argosy.engine.comparison import intent_of, mutation_of, state_of, without_nulls, would_change
 from argosy.engine.history import History, Record, contested
 from argosy.engine.managed_fields import as_taken, drifted_fields, held_alone, holders_of, lost_fields
 from argosy.engine.refusals import explain
@@ -74,7 +73,7 @@ class Applier:
     async def child(self, child: Child, owner: Ref, *, may_create: bool) -> Change:
         """One that is held back has been right before, so what follows it goes on."""
         desired = stamped_child(child, owner)
-        record = self.history.of(child.ref, _intent(desired, marks.FIELD_MANAGER))
+        record = self.history.of(child.ref, intent_of(desired, marks.FIELD_MANAGER))
         with suppress(_HeldBack):
             if entry := await self._held(child.ref):
                 return await self._existing_child(child, owner, desired, entry, record)
@@ -122,7 +121,7 @@ class Applier:
         if (entry := await self._read(patch.ref)) is None:
             raise Blocked(waiting("", f"{patch.ref} does not exist", "create it"))
         desired = stamped_patch(patch, manager)
-        record = self.history.of((patch.ref, manager), _intent(desired, manager))
+        record = self.history.of((patch.ref, manager), intent_of(desired, manager))
         return await self._update(
             desired, entry.obj(), entry, record, manager, force=patch.force, wanted_by=patch.wanted_by
         )
@@ -139,7 +138,7 @@ class Applier:
         if (entry := await self._read(edit.ref)) is None:
             return Change()
         fields = deep_merge(edit.merge, {"metadata": {"resourceVersion": None}})
-        if not _would_change(with_metadata(entry.obj(), resourceVersion=None), fields):
+        if not would_change(with_metadata(entry.obj(), resourceVersion=None), fields):
             return Change()
         touched = deep_merge(_named(edit.ref), _with_values(fields))
         async with self._paced(self.history.of((edit.ref, canonical_json(fields)), "edit"), touched):
@@ -183,7 +182,7 @@ class Applier:
         return await self._merge(ref_of(resource), {"metadata": change}) or resource
 
     async def set_status(self, resource: Obj, status: Obj) -> Obj:
-        ref, status = ref_of(resource), _without_nulls(status)
+        ref, status = ref_of(resource), without_nulls(status)
         if status == resource.get("status"):
             return resource
         change = [
@@ -289,15 +288,15 @@ class Applier:
         wanted_by: Mapping[str, Sequence[Ref]] | None = None,
     ) -> Change:
         """An object that is as our apply left it is right, whatever the API server made of the apply."""
-        key, state = digest_key(manager), _state(desired, live, entry.fields)
+        key, state = digest_key(manager), state_of(desired, live, entry.fields)
         stamped = annotations_of(live).get(key)
         as_planned = stamped == annotations_of(desired)[key]
         if as_planned and state == record.state:
-            return Change(warning=_mutation(desired, live))
+            return Change(warning=mutation_of(desired, live))
         ours = entry.fields_of(manager)
         restored = stamped and lost_fields({"metadata": {"annotations": {key: stamped}}}, ours)
         lost = drifted_fields(desired, ours, live) if as_planned and not restored else []
-        if as_planned and not (restored or lost or _mutation(desired, live)):
+        if as_planned and not (restored or lost or mutation_of(desired, live)):
             record.state = state
             return Change()
         if wanted_by:
@@ -355,13 +354,6 @@ def _unmarking(owner: Ref, version: int) -> Obj:
     return {"metadata": {"resourceVersion": str(version), "labels": labels, "annotations": annotations}}
 
 
-def _without_nulls(value: Any) -> Any:
-    """As the API server stores it, so that an unchanged status compares equal."""
-    if isinstance(value, dict):
-        return {key: _without_nulls(member) for key, member in value.items() if member is not None}
-    return [_without_nulls(item) for item in value] if isinstance(value, list | tuple) else value
-
-
 def _named(ref: Ref) -> Obj:
     return ref.api_kind.new(ref.name, ref.namespace)
 
@@ -373,42 +365,9 @@ def _with_values(merge: Any) -> Any:
     return "" if merge is None else merge
 
 
-def _secret_values(desired: Obj, obj: Obj) -> dict[str, str | None]:
-    """What `obj` has under the keys of a desired Secret. The digest leaves these values out."""
-    keys = dig(desired, "data", default=()) if api_kind_of(desired) == SECRET else ()
-    return {key: dig(obj, "data", key) for key in keys}
-
-
-def _intent(desired: Obj, manager: str) -> Hashable:
-    return annotations_of(desired)[digest_key(manager)], *_secret_values(desired, desired).values()
-
-
-def _state(desired: Obj, live: Obj, our_fields: bytes) -> int:
-    return hash((our_fields, *_secret_values(desired, live).values()))
-
-
 def _note_applied(record: Record, desired: Obj, answer: Obj) -> Finding | None:
-    record.state = _state(desired, answer, encoded_fields(answer))
-    return _mutation(desired, answer)
-
-
-def _mutation(desired: Obj, live: Obj) -> Finding | None:
-    if changed := [
-        key for key, value in _secret_values(desired, live).items() if value != desired["data"][key]
-    ]:
-        problem = f"a mutating webhook changes {some(sorted(changed))} of {ref_of(desired)}"
-        remedy = "unless that is meant, exempt the Secret and remove those keys, to have them rewritten"
-        return warning("", problem, remedy, "Mutated")
-    return None
-
-
-def _would_change(live: object, merge: object) -> bool:
-    """Removing a key from a map that is not there changes nothing, and nor does emptying such a list."""
-    if isinstance(merge, dict) and merge:
-        return any(_would_change(dig(live, key), value) for key, value in merge.items())
-    if merge == {}:
-        return not isinstance(live, dict)
-    return live != merge and not (live is None and merge == [])
+    record.state = state_of(desired, answer, encoded_fields(answer))
+    return mutation_of(desired, answer)
 
 
 def _needs_replacing(ref: Ref, refusal: ApiError) -> bool:
