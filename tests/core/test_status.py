@@ -5,7 +5,7 @@ import pytest
 from argosy.core.findings import conflict, error, failure, waiting, warning
 from argosy.core.marks import PAUSED
 from argosy.core.plan import Condition, Plan, Progress
-from argosy.core.status import MAX_MESSAGE, condition_of, is_ready, state_of, status_of
+from argosy.core.status import MAX_MESSAGE, condition_of, is_ready, overall_state, status_of
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 RESOURCE = {"metadata": {"generation": 3}}
@@ -61,7 +61,7 @@ def test_a_pause_that_could_not_be_carried_out_says_so(obstacle):
         "Paused": ("False", "PauseFailed"),
     }
     assert "cannot edit it" in condition_of(stored, "Paused")["message"]
-    assert state_of(stored) == "Stalled"
+    assert overall_state(stored) == "Stalled"
 
 
 def test_the_same_plan_gives_the_same_status_later():

@@ -70,7 +70,7 @@ def is_ready(obj: Obj | None) -> bool:
     return bool(current and dig(condition_of(obj, "Ready"), "status") == "True")
 
 
-def state_of(obj: Obj) -> str:
+def overall_state(obj: Obj) -> str:
     """The one word for a stored status."""
     held = (state for state in ("Stalled", "Paused", "Reconciling") if condition_of(obj, state))
     return next(held, "Ready")

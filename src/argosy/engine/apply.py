@@ -23,7 +23,7 @@ from argosy.core.stamping import digest_key, holds_nothing, stamped_child, stamp
 from argosy.core.text import some
 from argosy.engine.cache.entry import Entry, encoded_fields, version_of
 from argosy.engine.cache.store import Store
-from argosy.engine.comparison import intent_of, mutation_of, state_of, without_nulls, would_change
+from argosy.engine.comparison import held_state, intent_of, mutation_of, without_nulls, would_change
 from argosy.engine.history import History, Record, contested
 from argosy.engine.managed_fields import as_taken, drifted_fields, held_alone, holders_of, lost_fields
 from argosy.engine.refusals import explain
@@ -288,7 +288,7 @@ class Applier:
         wanted_by: Mapping[str, Sequence[Ref]] | None = None,
     ) -> Change:
         """An object that is as our apply left it is right, whatever the API server made of the apply."""
-        key, state = digest_key(manager), state_of(desired, live, entry.fields)
+        key, state = digest_key(manager), held_state(desired, live, entry.fields)
         stamped = annotations_of(live).get(key)
         as_planned = stamped == annotations_of(desired)[key]
         if as_planned and state == record.state:
@@ -366,7 +366,7 @@ def _with_values(merge: Any) -> Any:
 
 
 def _note_applied(record: Record, desired: Obj, answer: Obj) -> Finding | None:
-    record.state = state_of(desired, answer, encoded_fields(answer))
+    record.state = held_state(desired, answer, encoded_fields(answer))
     return mutation_of(desired, answer)
 
 

@@ -15,7 +15,7 @@ def intent_of(desired: Obj, manager: str) -> Hashable:
     return annotations_of(desired)[digest_key(manager)], *_secret_values(desired, desired).values()
 
 
-def state_of(desired: Obj, live: Obj, our_fields: bytes) -> int:
+def held_state(desired: Obj, live: Obj, our_fields: bytes) -> int:
     """Equal while nobody has touched what Argosy holds of an object."""
     return hash((our_fields, *_secret_values(desired, live).values()))
 

@@ -13,7 +13,7 @@ from argosy.core.findings import Finding
 from argosy.core.kind import Fold
 from argosy.core.objects import Ref
 from argosy.core.plan import Event
-from argosy.core.status import state_of
+from argosy.core.status import overall_state
 from argosy.core.world import Mode, NotYetKnown
 from argosy.engine import metrics
 from argosy.engine.apply import Applier, Outdated
@@ -141,7 +141,7 @@ class Controller:
                 subject.wake(urgent=True)
         subject.owes_status = bool(result.plan and not result.reported)
         if result.plan and result.reported:
-            metrics.RESOURCES.update(subject.ref, state_of(result.reported), result.plan.gauges)
+            metrics.RESOURCES.update(subject.ref, overall_state(result.reported), result.plan.gauges)
         elif result.plan and not result.failures:
             subject.wake(urgent=True)
 

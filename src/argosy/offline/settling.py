@@ -18,7 +18,7 @@ from argosy.offline.workbench import Workbench
 MAX_DEPTH = 10
 """How many generations of resources one resource may lead to."""
 MAX_MADE_RESOURCES = 100_000
-_MAX_PASSES = 20
+_MAX_PLANS = 20
 _BUGS = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError)
 
 
@@ -43,7 +43,7 @@ class Settling:
         self._thorough = thorough
         self._given: dict[Ref, Obj | None] = {}
         self._made_resources: set[Ref] = set()
-        self._passes: Counter[Ref] = Counter()
+        self._times_planned: Counter[Ref] = Counter()
         self._queue: deque[Ref] = deque()
         self._queued: set[Ref] = set()
 
@@ -62,8 +62,8 @@ class Settling:
             self._lay(ref, None)
         while self._queue or self._enqueue_outdated():
             self._queued.remove(planner := self._queue.popleft())
-            self._passes[planner] += 1
-            if self._passes[planner] <= _MAX_PASSES:
+            self._times_planned[planner] += 1
+            if self._times_planned[planner] <= _MAX_PLANS:
                 self._follow(planner, self._plan(planner))
             else:
                 unsettled = warning("", "its plan keeps changing", "look for resources that undo each other")
