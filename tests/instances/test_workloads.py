@@ -189,6 +189,37 @@ def test_ingresses_and_routes_speak_what_the_server_does(insecure, port, number,
     assert plan.status["url"] == "https://cd.example.com"
 
 
+@pytest.mark.parametrize(
+    ("route", "port", "issued"),
+    [
+        ({"termination": "edge"}, "http", False),
+        ({"termination": "passthrough"}, "https", False),
+        ({"termination": "reencrypt"}, "https", True),
+        ({"termination": "reencrypt", "destinationCACertificate": "PEM"}, "https", False),
+    ],
+)
+def test_the_server_speaks_what_a_routes_termination_needs(route, port, issued):
+    obj = instance(server={"route": route})
+    plan = offline(obj)
+    spec = find(plan, "Route", SERVER.name)["spec"]
+    assert route.items() <= spec["tls"].items() and spec["port"] == {"targetPort": port}
+    assert ("serving-cert-secret-name" in str(find(plan, "Service", SERVER.name))) == issued
+    assert "cannot reach" not in warned(plan)
+
+    contrary = {"server.insecure": str(port == "https").lower()}
+    assert "cannot reach" in warned(
+        offline(obj, CONFIG_MAP.new("argocd-cmd-params-cm", "shop", data=contrary))
+    )
+
+
+def test_a_route_that_openshift_would_refuse_is_refused():
+    def refusal(**route):
+        return said(offline(instance(server={"route": route})))
+
+    assert "set termination to reencrypt" in refusal(destinationCACertificate="PEM")
+    assert "use Redirect or None" in refusal(termination="passthrough", insecureEdgeTerminationPolicy="Allow")
+
+
 def test_the_tls_block_can_be_left_out():
     def plan(**fields):
         return offline(instance(server={"ingress": {"host": "cd.example.com", **fields}}))

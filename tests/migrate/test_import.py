@@ -169,11 +169,10 @@ def test_openshift_gitops():
     assert "policy.default" not in result.data("argocd-rbac-cm")
     assert result.env("argocd-repo-server")["ARGOCD_EXEC_TIMEOUT"] == "180s"
     assert result.env("argocd-application-controller")["ARGOCD_CONTROLLER_REPLICAS"] == "3"
-    assert result.get("Route", "argocd-server")["spec"]["tls"]["termination"] == "passthrough"
+    assert result.get("Route", "argocd-server")["spec"]["tls"]["termination"] == "reencrypt"
     assert result.imported.resources[0]["kind"] == "Platform"
     assert set(result.lost) == {
         "spec.grafana.enabled",
-        "spec.server.route (reencrypt)",
         "spec.sso.dex.openShiftOAuth",
     }
 

@@ -1137,6 +1137,27 @@ spec:
                         additionalProperties:
                           type: string
                         nullable: true
+                      termination:
+                        enum:
+                        - edge
+                        - passthrough
+                        - reencrypt
+                        type: string
+                        description: |-
+                          Where TLS ends. Default: edge, which makes `server.insecure` default to true; where you set that to
+                          false, passthrough.
+                      insecureEdgeTerminationPolicy:
+                        enum:
+                        - Allow
+                        - None
+                        - Redirect
+                        type: string
+                        description: 'What the router does with plain HTTP. Default: Redirect.'
+                      destinationCACertificate:
+                        type: string
+                        description: |-
+                          For reencrypt: the CA of the server's certificate, as PEM. Without it, OpenShift issues that
+                          certificate, into the Secret argocd-server-tls.
                     nullable: true
                 default: {}
               repoServer:

@@ -16,6 +16,7 @@ from argosy.argocd.workloads import (
 from argosy.core.apikinds import NETWORK_POLICY, SERVICE
 from argosy.core.objects import Obj, without_none
 from argosy.instances.context import Context
+from argosy.instances.ingress import service_annotations
 from argosy.instances.model import InstanceSpec
 from argosy.instances.model.exposure import Expose, Peer, ServiceOptions
 from argosy.instances.programs import REDIS_TLS_PORT
@@ -66,11 +67,16 @@ def services(context: Context) -> list[Obj]:
     made = []
     for workload in context.spec.running:
         for name, ports in SERVICES[workload].items():
-            options = context.spec.server.service if name == SERVER.name else ServiceOptions()
+            options = _server_options(context.spec) if name == SERVER.name else ServiceOptions()
             made.append(_service(context, workload, name, ports, options))
         if expose := exposure_of(context.spec, workload):
             made.append(_external_service(context, workload, expose))
     return made
+
+
+def _server_options(spec: InstanceSpec) -> ServiceOptions:
+    annotations = service_annotations(spec.server.route) | spec.server.service.annotations
+    return spec.server.service.model_copy(update={"annotations": annotations})
 
 
 def network_policies(context: Context) -> list[Obj]:

@@ -62,7 +62,8 @@ def default_settings(
     server = instance.spec.server
     ingresses = [given for given in (server.ingress, server.http_route, server.route) if given]
     if ingresses and instance.spec.runs(SERVER):
-        params["server.insecure"] = "true"
+        if not (server.route and server.route.needs_tls_behind):
+            params["server.insecure"] = "true"
         if ingresses[0].host:
             root_path = (live_params or {}).get("server.rootpath", "").strip("/")
             config["url"] = f"https://{ingresses[0].host}/{root_path}".rstrip("/")

@@ -108,8 +108,27 @@ class HttpRoute(IngressOptions):
 
 
 class Route(IngressOptions):
-    """An OpenShift Route. TLS ends at the router, so `server.insecure` defaults to true; where you set
-    that to false, TLS passes through to the server."""
+    """An OpenShift Route."""
 
     host: DnsName | None = None  # type: ignore[assignment]
     """The name under which users reach the server. Without it, OpenShift chooses one."""
+    termination: Literal["edge", "reencrypt", "passthrough"] | None = None
+    """Where TLS ends. Default: edge, which makes `server.insecure` default to true; where you set that to
+    false, passthrough."""
+    insecure_edge_termination_policy: Literal["Redirect", "Allow", "None"] | None = None
+    """What the router does with plain HTTP. Default: Redirect."""
+    destination_ca_certificate: str | None = Field(default=None, alias="destinationCACertificate")
+    """For reencrypt: the CA of the server's certificate, as PEM. Without it, OpenShift issues that
+    certificate, into the Secret argocd-server-tls."""
+
+    @property
+    def needs_tls_behind(self) -> bool:
+        return self.termination in ("reencrypt", "passthrough")
+
+    @model_validator(mode="after")
+    def _fits_its_termination(self) -> Self:
+        if self.destination_ca_certificate and self.termination != "reencrypt":
+            raise ValueError("has destinationCACertificate; set termination to reencrypt, or drop it")
+        if self.termination == "passthrough" and self.insecure_edge_termination_policy == "Allow":
+            raise ValueError("cannot allow plain HTTP with passthrough; use Redirect or None")
+        return self

@@ -14,6 +14,7 @@ from argosy.migrate.importing.drafts import Draft
 from argosy.migrate.importing.fields import Fields
 from argosy.migrate.importing.harvest import Harvest, Registration
 from argosy.migrate.importing.manifests import as_text, gateways
+from argosy.migrate.importing.routes import read_charts_route
 from argosy.migrate.importing.workloads import ARGOCD_IMAGE, WorkloadDraft
 
 _TOP_LEVEL = {"global", "configs", "redis-ha", "externalRedis", "crds", *(each.key for each in WORKLOADS)}
@@ -206,8 +207,7 @@ def _read_entrances(harvest: Harvest, values: Fields) -> None:
         fields |= {} if tls or secret else {"tls": False}
         workloads.expose(harvest, "ingress", fields | _marks(ingress), ingress.name())
     if route.take("enabled", bool):
-        fields = {"host": route.take("hostname"), **_marks(route)}
-        workloads.expose_by_route(harvest, fields, route.take("termination_type"), route.name())
+        read_charts_route(harvest, {"host": route.take("hostname") or domain, **_marks(route)}, route)
     if gateway.take("enabled", bool):
         fields = {"host": _first_host(harvest, gateway, "hostnames") or domain, **_marks(gateway)}
         workloads.expose(harvest, "httpRoute", fields | gateways(gateway.maps("parentRefs")), gateway.name())

@@ -21,8 +21,10 @@ from argosy.core.marks import OWNER_LABEL
 from argosy.core.objects import Obj, annotations_of, decode_data, dig, labels_of
 from argosy.instances.model import RESERVED_KEYS
 from argosy.migrate.importing import workloads
+from argosy.migrate.importing.fields import Fields
 from argosy.migrate.importing.harvest import Harvest, Registration
 from argosy.migrate.importing.pods import read_workload
+from argosy.migrate.importing.routes import read_route
 from argosy.migrate.importing.workloads import WorkloadDraft
 from argosy.migrate.marks import held_keys, users_entries
 
@@ -167,7 +169,7 @@ def _read_entrance(harvest: Harvest, obj: Obj, source: str) -> None:
     hosts = [rule.get("host") for rule in spec.get("rules") or ()] if obj["kind"] == "Ingress" else []
     host, *more = hosts or spec.get("hostnames") or [spec.get("host")]
     if obj["kind"] == "Route":
-        workloads.expose_by_route(harvest, {"host": host, **marks}, dig(spec, "tls", "termination"), source)
+        read_route(harvest, {"host": host, **marks}, Fields(spec, f"{source} spec."), source)
     elif obj["kind"] == "Ingress":
         secret = next(iter(spec.get("tls") or [{}])).get("secretName")
         fields = {"className": spec.get("ingressClassName"), "tlsSecretName": secret}

@@ -1,7 +1,7 @@
 """Reads the `ArgoCD` resource of argocd-operator and OpenShift GitOps, v1alpha1 and v1beta1."""
 
 from argosy.argocd.customizations import WILDCARD_KEY, Kinds
-from argosy.argocd.settings_keys import CM, KNOWN_HOSTS_CM, PARAMS_CM, RBAC_CM, TLS_CERTS_CM
+from argosy.argocd.settings_keys import ARGOCD_SECRET, CM, KNOWN_HOSTS_CM, PARAMS_CM, RBAC_CM, TLS_CERTS_CM
 from argosy.argocd.workloads import (
     APPLICATION_SET_CONTROLLER,
     CONTROLLER,
@@ -17,6 +17,7 @@ from argosy.instances.model.defaults import INSTALLATION_ID, TRACKING_LABEL, TRA
 from argosy.migrate.importing import workloads
 from argosy.migrate.importing.fields import Fields
 from argosy.migrate.importing.harvest import Harvest
+from argosy.migrate.importing.routes import read_operators_route
 from argosy.migrate.importing.workloads import ARGOCD_IMAGE, WorkloadDraft
 
 _BLOCKS = {
@@ -81,6 +82,10 @@ _WEBHOOKS = {
     "azureDevOps.usernameSecretRef": "azureDevOpsUsernameSecretRef",
     "azureDevOps.passwordSecretRef": "azureDevOpsPasswordSecretRef",
 }
+_INGRESS_ANNOTATIONS = {
+    "nginx.ingress.kubernetes.io/force-ssl-redirect": "true",
+    "nginx.ingress.kubernetes.io/backend-protocol": "HTTP",
+}
 _DEFAULT = "the operator's default"
 
 
@@ -96,7 +101,7 @@ def read_resource(harvest: Harvest, resource: Obj) -> None:
     _read_settings(harvest, spec)
     _read_customizations(harvest, spec)
     _read_workloads(harvest, spec)
-    _read_entrances(harvest, spec["server"])
+    _read_entrances(harvest, spec["server"], resource["metadata"]["name"])
     for place, config_map in (
         ("extraConfig", CM),
         ("cmdParams", PARAMS_CM),
@@ -235,16 +240,17 @@ def _read_dex(harvest: Harvest, spec: Fields, dex: Fields) -> None:
         harvest.lose(dex.name("openShiftOAuth"), why)
 
 
-def _read_entrances(harvest: Harvest, server: Fields) -> None:
+def _read_entrances(harvest: Harvest, server: Fields, name: str) -> None:
     host, ingress, route = server.take("host", str), server["ingress"], server["route"]
     if host:
         harvest.assume(CM, "url", f"https://{host}", server.name("host"))
     if ingress.take("enabled", bool):
-        secret = next(iter(ingress.maps("tls")), {}).get("secretName")
-        fields = {"host": host, "className": ingress.take("ingressClassName"), "tlsSecretName": secret}
-        workloads.expose(
-            harvest, "ingress", fields | {"annotations": ingress.take("annotations")}, ingress.name()
-        )
+        fields = {
+            "host": host or name,
+            "className": ingress.take("ingressClassName"),
+            "tlsSecretName": next(iter(ingress.maps("tls")), {"secretName": ARGOCD_SECRET}).get("secretName"),
+            "annotations": ingress.take("annotations") or _INGRESS_ANNOTATIONS,
+        }
+        workloads.expose(harvest, "ingress", fields, ingress.name())
     if route.take("enabled", bool):
-        fields = {"host": host, "labels": route.take("labels"), "annotations": route.take("annotations")}
-        workloads.expose_by_route(harvest, fields, route.take("tls.termination"), route.name())
+        read_operators_route(harvest, host, server)

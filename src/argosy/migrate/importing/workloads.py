@@ -6,7 +6,7 @@ from typing import Any
 from argosy.argocd.settings_keys import CM, PARAMS_CM
 from argosy.argocd.versions import Version
 from argosy.argocd.workloads import DEX, REDIS, REDIS_PASSWORD_KEY, REDIS_SECRET, REPO_SERVER, Workload
-from argosy.core.objects import Obj, without_none
+from argosy.core.objects import Obj
 from argosy.instances.model.defaults import INSTALLATION_ID, TRACKING_LABEL, TRACKING_METHOD
 from argosy.instances.wiring import LOCATING
 from argosy.migrate.importing.containers import Concealer
@@ -141,12 +141,6 @@ def expose(harvest: Harvest, field: str, ingress: Obj, source: str) -> None:
     instance.put(f"spec.server.{field}", given, source)
     # Behind an ingress, an instance's server drops TLS unless it is told otherwise.
     harvest.assume(PARAMS_CM, "server.insecure", "false", source)
-
-
-def expose_by_route(harvest: Harvest, route: Obj, termination: Any, source: str) -> None:
-    expose(harvest, "route", without_none(route), source)
-    if termination == "reencrypt":
-        harvest.lose(f"{source} (reencrypt)", "TLS passes through the router to the server instead")
 
 
 def move_reserved_keys(harvest: Harvest) -> None:
