@@ -12,6 +12,7 @@ from argosy.fleet.components.application_set import (
     ASSIGNMENT,
     CLUSTER_LABEL,
     COMPONENT_LABEL,
+    application_metadata,
     application_spec,
     assignment_of,
 )
@@ -110,11 +111,12 @@ def compared(app, now=None, sync="Synced", health="Healthy"):
 
 def generated(state, member):
     """The Application that Argo CD's ApplicationSet controller makes. tests/e2e runs the real one."""
+    asked = application_metadata(state, member)
     app = APPLICATION.new(
         member.application,
         NAMESPACE,
-        labels={COMPONENT_LABEL: state.component, CLUSTER_LABEL: member.cluster},
-        annotations={ASSIGNMENT: assignment_of(state, member)},
+        labels=asked.get("labels", {}) | {COMPONENT_LABEL: state.component, CLUSTER_LABEL: member.cluster},
+        annotations=asked.get("annotations", {}) | {ASSIGNMENT: assignment_of(state, member)},
         spec=json.loads(application_spec(state, member, "default")),
     )
     app["metadata"]["finalizers"] = [RESOURCES_FINALIZER] if member.purge else []

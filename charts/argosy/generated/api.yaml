@@ -8681,10 +8681,10 @@ spec:
                 type: object
                 properties:
                   namespace:
-                    maxLength: 63
-                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)$
+                    maxLength: 1024
+                    pattern: ^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?|[-a-z0-9]*(\$\{cluster\.(name|(labels|annotations)\.[-A-Za-z0-9_./]+)\}[-a-z0-9]*)+)$
                     type: string
-                    description: 'The namespace, which is created if need be. Default: the component''s name.'
+                    description: 'The namespace, which is created if need be. It may hold placeholders. Default: the component''s name.'
                 default: {}
               syncPolicy:
                 description: 'When and how Argo CD syncs. By default: automatically, with pruning and self-heal.'
@@ -9548,11 +9548,53 @@ spec:
                       type: object
                       properties:
                         namespace:
-                          maxLength: 63
-                          pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)$
+                          maxLength: 1024
+                          pattern: ^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?|[-a-z0-9]*(\$\{cluster\.(name|(labels|annotations)\.[-A-Za-z0-9_./]+)\}[-a-z0-9]*)+)$
                           type: string
-                          description: 'The namespace, which is created if need be. Default: the component''s name.'
+                          description: 'The namespace, which is created if need be. It may hold placeholders. Default: the component''s name.'
                       nullable: true
+                    applicationMetadata:
+                      description: More labels and annotations for their Applications.
+                      type: object
+                      properties:
+                        labels:
+                          maxProperties: 100
+                          type: object
+                          description: Its labels.
+                          additionalProperties:
+                            maxLength: 1024
+                            pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?|[-A-Za-z0-9_.]*(\$\{cluster\.(name|(labels|annotations)\.[-A-Za-z0-9_./]+)\}[-A-Za-z0-9_.]*)+)$
+                            type: string
+                          nullable: true
+                        annotations:
+                          maxProperties: 100
+                          type: object
+                          description: Its annotations, such as subscriptions to Argo CD's notifications.
+                          additionalProperties:
+                            type: string
+                          nullable: true
+                      nullable: true
+              applicationMetadata:
+                description: Labels and annotations for the Applications.
+                type: object
+                properties:
+                  labels:
+                    maxProperties: 100
+                    type: object
+                    description: Its labels.
+                    additionalProperties:
+                      maxLength: 1024
+                      pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?|[-A-Za-z0-9_.]*(\$\{cluster\.(name|(labels|annotations)\.[-A-Za-z0-9_./]+)\}[-A-Za-z0-9_.]*)+)$
+                      type: string
+                    nullable: true
+                  annotations:
+                    maxProperties: 100
+                    type: object
+                    description: Its annotations, such as subscriptions to Argo CD's notifications.
+                    additionalProperties:
+                      type: string
+                    nullable: true
+                nullable: true
               clusters:
                 description: 'Which of the clusters that are registered in this namespace''s Argo CD get it. Default: all.'
                 type: object
@@ -9744,6 +9786,13 @@ spec:
                 minimum: 0
                 type: integer
                 default: 1
+              applicationName:
+                maxLength: 253
+                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*|[-a-z0-9.]*(\$\{cluster\.(name|(labels|annotations)\.[-A-Za-z0-9_./]+)\}[-a-z0-9.]*)+)$
+                type: string
+                description: |-
+                  The name of a cluster's Application, such as ${cluster.name}-mesh. A cluster keeps the name
+                  that it has. Default: the component's name, the cluster's, and a hash.
           status:
             description: What Argosy last saw and did.
             type: object

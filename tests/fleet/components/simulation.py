@@ -13,7 +13,7 @@ from argosy.argocd.application_status import REFRESH, RESOURCES_FINALIZER
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET, SECRET
 from argosy.core.marks import is_paused
 from argosy.core.merging import deep_merge, merge_patch
-from argosy.core.objects import annotations_of, canonical_json, ref_of, timestamp
+from argosy.core.objects import annotations_of, canonical_json, labels_of, ref_of, timestamp
 from argosy.core.parsing import parse
 from argosy.core.snapshot import Snapshot
 from argosy.core.stamping import stamped_child
@@ -129,11 +129,11 @@ class Hub:
         return order.confirmation
 
     def apps(self, name="mesh"):
-        labelled_apps = ((app["metadata"]["labels"], app) for app in self.all(APPLICATION))
+        labelled_apps = ((app["metadata"].get("labels", {}), app) for app in self.all(APPLICATION))
         return {
             labels[sets.CLUSTER_LABEL]: app
             for labels, app in labelled_apps
-            if labels[sets.COMPONENT_LABEL] == name
+            if labels.get(sets.COMPONENT_LABEL) == name
         }
 
     def versions(self, name="mesh"):
@@ -206,7 +206,7 @@ class Hub:
 
     def compare(self, app):
         """As the application controller does, when there is news or it is asked to."""
-        health = self.health(app["metadata"]["labels"][sets.CLUSTER_LABEL], version_of(app))
+        health = self.health(labels_of(app).get(sets.CLUSTER_LABEL), version_of(app))
         if health is None:
             return
         status, old = compared(app, self.now, health=health), app.get("status", {})

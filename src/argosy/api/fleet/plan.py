@@ -9,14 +9,16 @@ import msgspec
 from argosy.api.errors import Refused
 from argosy.api.files import Checked, Paths, only_world
 from argosy.api.fleet.matrix import Setting, setting_of
+from argosy.api.fleet.rivals import Rivals
 from argosy.argocd.cluster_secret import CLUSTER_SECRETS
-from argosy.core.apikinds import APPLICATION_SET, SECRET
+from argosy.core.apikinds import APPLICATION, APPLICATION_SET, SECRET
 from argosy.core.findings import field_name
 from argosy.core.objects import Obj, Ref, ref_of
 from argosy.core.plan import Plan
 from argosy.core.snapshot import Snapshot
+from argosy.fleet.clusters.target import known_clusters
 from argosy.fleet.components import placeholders
-from argosy.fleet.components.application_set import application_spec
+from argosy.fleet.components.application_set import application_metadata, application_spec
 from argosy.fleet.components.kinds import FLEET_COMPONENT
 from argosy.fleet.components.model import FleetComponent, Wave
 from argosy.fleet.components.origins import leaves, origins_of, particular_origins
@@ -52,6 +54,8 @@ class ClusterForecast(msgspec.Struct, rename="camel", omit_defaults=True):
     action: Action | None = None
     """Only against a live hub, like the differences."""
     differences: list[Difference] = []
+    metadata: Obj = {}
+    """The Application's labels and annotations, without Argosy's own."""
 
 
 class WaveForecast(msgspec.Struct, frozen=True, rename="camel"):
@@ -96,6 +100,7 @@ class FleetPlan(Checked):
         for namespace in {ref.namespace for ref in _components_in(self._evaluation)}:
             live += await hub.list(SECRET, namespace, CLUSTER_SECRETS)
             live += await hub.list(APPLICATION_SET, namespace)
+            live += await hub.list(APPLICATION, namespace)
         return forecasts_against(self._evaluation, live)
 
 
@@ -110,7 +115,7 @@ def _components_in(evaluation: Evaluation) -> dict[Ref, Obj]:
 
 
 def forecasts_against(evaluation: Evaluation, live: Iterable[Obj]) -> list[Forecast]:
-    """`live` are the hub's cluster Secrets and ApplicationSets. The files' clusters win over the hub's."""
+    """`live` are the hub's cluster Secrets, ApplicationSets and Applications. The files' clusters win."""
     intake = evaluation.intake
     objects = {ref_of(obj): obj for obj in live}
     world = Snapshot((objects | intake.others | intake.resources).values())
@@ -120,7 +125,10 @@ def forecasts_against(evaluation: Evaluation, live: Iterable[Obj]) -> list[Forec
         if not plan.objects:
             raise Refused(next(str(finding) for finding in plan.findings if finding.blocks))
         component, stored = world.parsed(FleetComponent, obj), objects.get(plan.objects[0].ref)
-        forecasts.append(_compared(_forecast(component, plan), component, stored))
+        servers = {cluster.name: cluster.server for cluster in known_clusters(world, component.namespace)}
+        apps = (app for ref, app in objects.items() if ref == APPLICATION.ref(ref.name, component.namespace))
+        forecast = _compared(_forecast(component, plan), component, stored)
+        forecasts.append(_beside(Rivals(component.name, apps, servers), forecast))
     return forecasts
 
 
@@ -183,6 +191,7 @@ def _cluster(
         overrides=its.overrides,
         settings=its.settings(member.facts),
         spec=msgspec.Raw(application_spec(state, member, project)) if project else None,
+        metadata=application_metadata(state, member),
     )
 
 
@@ -194,7 +203,11 @@ def _compared(forecast: Forecast, component: FleetComponent, stored: Obj | None)
         if member and stored and cluster.spec:
             member.held = False
             before = application_spec(live, member, live.project).encode()
-            cluster.differences = list(_differences(before, bytes(cluster.spec)))
+            cluster.application = member.application
+            cluster.differences = [
+                *_differences(before, bytes(cluster.spec)),
+                *_differences(*map(_as_field, (application_metadata(live, member), cluster.metadata))),
+            ]
         if cluster.spec and not member:
             cluster.action = "add"
         else:
@@ -203,6 +216,22 @@ def _compared(forecast: Forecast, component: FleetComponent, stored: Obj | None)
     forecast.clusters = removed + forecast.clusters
     forecast.removals_need_approval = len(removed) > component.spec.max_removals
     return forecast
+
+
+def _beside(rivals: Rivals, forecast: Forecast) -> Forecast:
+    for cluster in forecast.clusters if rivals else ():
+        if not cluster.spec:
+            continue
+        spec = msgspec.json.decode(cluster.spec)
+        if warning := rivals.warning(cluster.cluster, cluster.application, spec):
+            forecast.warnings.append(warning)
+        if cluster.action == "add":
+            cluster.stalled = rivals.name_taken(cluster.application, spec)
+    return forecast
+
+
+def _as_field(metadata: Obj) -> bytes:
+    return msgspec.json.encode({"metadata": metadata} if metadata else {})
 
 
 def _differences(before: bytes, after: bytes) -> Iterator[Difference]:
@@ -215,4 +244,4 @@ def _differences(before: bytes, after: bytes) -> Iterator[Difference]:
 def _by_field(text: bytes) -> dict[str, Any]:
     spec = msgspec.json.decode(text)
     sources = {"sources": dict(enumerate(spec["sources"]))} if "sources" in spec else {}
-    return {field_name(path): value for path, value in leaves(spec | sources)}
+    return {field_name(path): value for path, value in leaves(spec | sources) if path}

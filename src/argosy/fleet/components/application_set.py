@@ -53,7 +53,8 @@ class _Shape(NamedTuple):
         if self.held:
             spec = spec | {"syncPolicy": {k: v for k, v in spec["syncPolicy"].items() if k != "automated"}}
         # Until then no Application has the finalizer, so no accident can take workloads along.
-        return {"spec": spec} | ({"metadata": {"finalizers": [RESOURCES_FINALIZER]}} if self.purge else {})
+        metadata = self.variant.metadata | ({"finalizers": [RESOURCES_FINALIZER]} if self.purge else {})
+        return {"spec": spec} | ({"metadata": metadata} if metadata else {})
 
 
 def application_name(component: str, cluster: str) -> str:
@@ -116,6 +117,12 @@ def application_spec(state: State, member: ClusterState, project: str) -> str:
     return placeholders.fill(
         _spec_text(_shape(state, member), project), member.facts | {"server": member.server}
     )
+
+
+def application_metadata(state: State, member: ClusterState) -> Obj:
+    """The labels and annotations that the component asks for on this member's Application."""
+    metadata: Obj = placeholders.filled(state.variant(member).metadata, member.facts)
+    return metadata
 
 
 @lru_cache(maxsize=256)

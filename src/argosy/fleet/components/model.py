@@ -9,6 +9,7 @@ from argosy.argocd.sync_policy import IgnoredDifference, SyncPolicy
 from argosy.core.fields import DnsLabel, DnsName, Duration, LabelKey, LabelSelector, Line
 from argosy.core.model import Model, Resource
 from argosy.core.objects import Obj
+from argosy.fleet.components.application_fields import ApplicationMetadata, NamespaceText, NameText
 
 MAX_OVERRIDES = 1000
 MAX_WAVES = 50
@@ -77,8 +78,8 @@ class SourceChange(ComponentSource):
 class Destination(Model):
     """Where on each cluster the component goes."""
 
-    namespace: DnsLabel | None = None
-    """The namespace, which is created if need be. Default: the component's name."""
+    namespace: NamespaceText | None = None
+    """The namespace, which is created if need be. It may hold placeholders. Default: the component's name."""
 
 
 class Override(Model):
@@ -98,6 +99,8 @@ class Override(Model):
     """The same by source, for a component with several."""
     destination: Destination | None = None
     """Another namespace."""
+    application_metadata: ApplicationMetadata | None = None
+    """More labels and annotations for their Applications."""
 
 
 class Wave(Model):
@@ -147,6 +150,8 @@ class Content(HasSources):
     """Fields that may differ from the source."""
     overrides: list[Override] = Field(default=[], max_length=MAX_OVERRIDES)
     """All that select a cluster apply to it, in order, so the last wins."""
+    application_metadata: ApplicationMetadata | None = None
+    """Labels and annotations for the Applications."""
 
 
 class FleetComponentSpec(Content):
@@ -164,6 +169,9 @@ class FleetComponentSpec(Content):
     """Whether the workloads go when a cluster is no longer selected, or the component is deleted."""
     max_removals: int = Field(default=DEFAULT_MAX_REMOVALS, ge=0)
     """More clusters than this, leaving at once, wait for `argosy fleet approve`."""
+    application_name: NameText | None = None
+    """The name of a cluster's Application, such as ${cluster.name}-mesh. A cluster keeps the name
+    that it has. Default: the component's name, the cluster's, and a hash."""
 
 
 class FleetComponent(Resource):

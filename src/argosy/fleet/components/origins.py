@@ -26,9 +26,10 @@ class Origin:
 
 
 def origins_of(revision: Revision, layers: Layers) -> list[Origin]:
-    """One for every value of the sources and the destination. A list is one value."""
+    """One for every value of the sources, the destination and the metadata. A list is one value."""
     merged = revision.merged(layers)
-    shown: Obj = {key: merged[key] for key in ("source", "sources", "destination") if merged.get(key)}
+    keys = ("source", "sources", "destination", "applicationMetadata")
+    shown: Obj = {key: merged[key] for key in keys if merged.get(key)}
     return _origins(revision, layers, shown)
 
 

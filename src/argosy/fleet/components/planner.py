@@ -11,6 +11,7 @@ from argosy.fleet.components import checks, store
 from argosy.fleet.components.application_set import application_name
 from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.model import FleetComponent
+from argosy.fleet.components.naming import give_names
 from argosy.fleet.components.revisions import RenderError, content_of, revision_name
 from argosy.fleet.components.rollout.machine import CAUSES_KEPT, MAX_CAUSE, take_step
 from argosy.fleet.components.rollout.state import ClusterState, RolloutState, State, after
@@ -110,8 +111,13 @@ def _plan_outcome(step: Step) -> Plan:
     state.contents, state.record.rollout = {revision: content}, RolloutState(revision, complete=True)
     for name, (cluster, wave) in step.selected.items():
         application = application_name(state.component, name)
-        member = state.members[name] = ClusterState(name, cluster.server, application, wave)
+        state.members[name] = ClusterState(name, cluster.server, application, wave)
+    nameless = give_names(step.spec.application_name, step.inputs, step.selected)
+    for name, (cluster, _) in step.selected.items():
+        member = state.members[name]
         try:
+            if name in nameless:
+                raise RenderError(nameless[name].reason)
             member.overrides, _, member.facts = state.revision(revision).place(cluster)
             member.revision = revision
         except RenderError as error:

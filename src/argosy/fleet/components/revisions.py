@@ -14,6 +14,7 @@ from argosy.core.merging import deep_merge
 from argosy.core.objects import Obj, canonical_json, dig, digest, without_none
 from argosy.core.parsing import parse
 from argosy.fleet.components import placeholders
+from argosy.fleet.components.application_fields import misfit
 from argosy.fleet.components.model import Content, FleetComponentSpec, Override
 from argosy.fleet.components.selection import Matcher
 
@@ -30,12 +31,14 @@ class Variant:
     """An Application's spec, without project and server, and with its placeholders still in it."""
 
     id: str
-    """A hash of the spec."""
+    """A hash of the spec and the metadata."""
     spec: Obj = field(compare=False)
     facts: list[str] = field(compare=False)
     version: str = field(compare=False)
     pinned_by: str = field(compare=False)
     """The override that gives it another version than the component's, if one does."""
+    metadata: Obj = field(default_factory=dict, compare=False)
+    """The Application's labels and annotations."""
 
 
 class Placement(NamedTuple):
@@ -79,12 +82,11 @@ class Revision:
     def place(self, cluster: RegisteredCluster) -> Placement:
         layers = self.layers(cluster)
         variant = self.variant(layers)
-        facts = {}
-        for fact in variant.facts:
-            if (value := placeholders.look_up(fact, cluster)) is None:
-                group, _, key = fact.partition(".")
-                raise RenderError(f'the cluster has no {group[:-1]} "{key}", which ${{cluster.{fact}}} needs')
-            facts[fact] = value
+        facts = facts_of(cluster, variant.facts)
+        if problem := misfit(
+            variant.spec["destination"]["namespace"], variant.metadata.get("labels", {}), facts
+        ):
+            raise RenderError(problem)
         return Placement(layers, variant, facts)
 
     def merged(self, layers: Iterable[int]) -> Obj:
@@ -97,18 +99,22 @@ class Revision:
     def variant(self, layers: Layers) -> Variant:
         if layers not in self._variants:
             try:
-                spec = self._application_spec(parse(Content, self.merged(layers)))
+                content = parse(Content, self.merged(layers))
             except Blocked as invalid:
                 names = " and ".join(map(self.override_name, layers))
                 raise RenderError(f"with {names}, {invalid.findings[0]}") from None
+            spec = self._application_spec(content)
+            metadata = content.application_metadata.to_argocd() if content.application_metadata else {}
+            whole = [spec, metadata] if metadata else spec
             version = version_in(spec)
             pinned = layers and version != self.version
             self._variants[layers] = Variant(
-                id=digest(spec, 12),
+                id=digest(whole, 12),
                 spec=spec,
-                facts=placeholders.facts_in(canonical_json(spec)),
+                facts=placeholders.facts_in(canonical_json(whole)),
                 version=version,
                 pinned_by=self._last_to_set_a_version(layers) if pinned else "",
+                metadata=metadata,
             )
         return self._variants[layers]
 
@@ -132,6 +138,16 @@ class Revision:
             spec["ignoreDifferences"] = [difference.dump() for difference in content.ignore_differences]
         namespace = content.destination.namespace or self._component
         return {**spec, "destination": {"namespace": namespace}, "syncPolicy": policy}
+
+
+def facts_of(cluster: RegisteredCluster, needed: Iterable[str]) -> dict[str, str]:
+    facts = {}
+    for fact in needed:
+        if (value := placeholders.look_up(fact, cluster)) is None:
+            group, _, key = fact.partition(".")
+            raise RenderError(f'the cluster has no {group[:-1]} "{key}", which ${{cluster.{fact}}} needs')
+        facts[fact] = value
+    return facts
 
 
 def content_of(spec: FleetComponentSpec) -> str:
@@ -171,7 +187,7 @@ def _sources_by_name(content: Obj) -> list[Obj]:
 
 def _change_of(override: Override) -> Obj:
     change = override.model_dump(
-        by_alias=True, exclude_none=True, include={"source", "sources", "destination"}
+        by_alias=True, exclude_none=True, include={"source", "sources", "destination", "application_metadata"}
     )
     if short := without_none({"values": override.values, "targetRevision": override.target_revision}):
         change["source"] = deep_merge(change.get("source", {}), short)

@@ -15,6 +15,7 @@ from argosy.core.text import counted, some
 from argosy.fleet.components.application_set import generator_error
 from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.model import FleetComponentStatus, Phase
+from argosy.fleet.components.naming import conflicts
 from argosy.fleet.components.rollout.app_health import AppHealth
 from argosy.fleet.components.rollout.state import ClusterState, State
 from argosy.fleet.components.rollout.step import Fail, Step
@@ -167,6 +168,7 @@ class Report:
             yield failure("", self._step.wave_gate.reason, "", "GateFailed")
         if self._removals:
             yield removals_need_approval(self._state.component, self._removals, spec.max_removals)
+        yield from conflicts(self._step.nameless)
         if stalled := self._those("Stalled"):
             yield failure("", _described(stalled), "fix the cluster or the component", "ClusterStalled")
         away, ailing = self._step.inputs.unreachable, self._those("Unhealthy")

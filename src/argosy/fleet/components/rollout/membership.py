@@ -8,6 +8,7 @@ from argosy.core.text import counted, some
 from argosy.fleet.components.actions import APPROVED_REMOVALS
 from argosy.fleet.components.application_set import application_name
 from argosy.fleet.components.inputs import Inputs
+from argosy.fleet.components.naming import give_names
 from argosy.fleet.components.rollout.state import ClusterState, after
 from argosy.fleet.components.rollout.step import Step
 
@@ -34,6 +35,7 @@ def update_members(step: Step) -> None:
         member = members[name]
         _update_server(step, member, cluster.server)
         member.wave, member.leaving_since, member.purge = wave, "", name in step.inputs.purging
+    step.nameless = give_names(step.spec.application_name, step.inputs, step.selected)
     for member in members.values():
         _update_hold(step, member)
 

@@ -10,6 +10,7 @@ from argosy.core.plan import Edit, Event
 from argosy.fleet.components.actions import actions_in, holds_in
 from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.model import FleetComponent, Rollout
+from argosy.fleet.components.naming import Nameless
 from argosy.fleet.components.rollout.app_health import REFRESH_PERIOD, AppHealth, health_of
 from argosy.fleet.components.rollout.state import ClusterState, RolloutState
 from argosy.fleet.components.selection import select
@@ -54,6 +55,8 @@ class Step:
         self.wake_at: datetime | None = None
         self.wave_gate: Wait | Fail | None = None
         """The answer that keeps the present wave from starting or passing."""
+        self.nameless: dict[str, Nameless] = {}
+        """The clusters that cannot have the name that `applicationName` gives them."""
         self._health: dict[Hashable, AppHealth] = {}
 
     @property
