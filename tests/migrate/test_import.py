@@ -254,3 +254,11 @@ def test_wrong_input_is_refused(arguments, text, code, expected):
 
     assert (result.exit_code, result.stdout) == (code, "")
     assert expected in result.stderr
+
+
+@pytest.mark.parametrize(("text", "code"), [("server: {replicas: 2}", 0), ("server: {replica: 2}", 1)])
+def test_strict_fails_only_if_something_is_not_carried_over(text, code):
+    lenient, strict = run("-", text=text), run("-", "--strict", text=text)
+
+    assert (lenient.exit_code, strict.exit_code) == (0, code)
+    assert (strict.stdout, strict.stderr) == (lenient.stdout, lenient.stderr)

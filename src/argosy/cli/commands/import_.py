@@ -27,6 +27,7 @@ from argosy.migrate.importing.tenants import import_teams
     type=click.Path(file_okay=False, path_type=Path),
     help="With --tenants: write one file for each team into this folder.",
 )
+@click.option("--strict", is_flag=True, help="Exit with 1 if anything is not carried over.")
 @click.option("-n", "--namespace", help="The namespace of the resources.  [default: the input's]")
 @output_option("yaml", "json")
 @cluster_options
@@ -36,6 +37,7 @@ def command(
     tenants: bool,
     selector: Selector,
     output_dir: Path | None,
+    strict: bool,
     namespace: str | None,
     output: str,
     kubeconfig: Path | None,
@@ -72,6 +74,8 @@ def command(
         click.echo(to_yaml_stream(resources), nl=False)
     lost = sum(note.lost for note in notes)
     click.echo(f"Imported {counted(len(resources), 'resource')}; {lost:,} not carried over.", err=True)
+    if strict and lost:
+        raise SystemExit(1)
 
 
 def _write(files: dict[str, list[Obj]], folder: Path) -> None:

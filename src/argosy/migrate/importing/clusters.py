@@ -35,8 +35,9 @@ def cluster_draft(harvest: Harvest, cluster: Registration) -> Draft | None:
     if not spec["auth"]:
         harvest.lose(source, "no TargetCluster signs in that way")
         return None
-    for key in (*config.unread(), *(f"{source} {key}" for key in data)):
-        harvest.lose(key, "a TargetCluster has no field for it")
+    harvest.notes += config.unread()
+    for key in data:
+        harvest.lose(f"{source} {key}", "a TargetCluster has no field for it")
     if "://" not in server:
         harvest.remark(source, f"its server becomes https://{server}, so change Applications that name it")
     if slug(name) != name:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from argosy.core.objects import Obj, canonical_json
 from argosy.migrate.importing.drafts import Draft, Note
+from argosy.migrate.importing.fields import Fields
 
 IMPORTED = "argocd"
 """The name of the ArgoCDInstance and of the ArgoCDConfig."""
@@ -47,6 +48,15 @@ class Harvest:
     concealed: builtins.set[str] = field(default_factory=set, repr=False)
     """Every secret value that stood in the open."""
     notes: list[Note] = field(default_factory=list)
+    _inputs: list[Fields] = field(default_factory=list, repr=False)
+
+    def read(self, document: Obj, prefix: str, defaults: Obj | None = None) -> Fields:
+        """The way to read any input. What is not taken from it is among `unread()`."""
+        self._inputs.append(Fields(document, prefix, defaults))
+        return self._inputs[-1]
+
+    def unread(self) -> list[Note]:
+        return [note for document in self._inputs for note in document.unread()]
 
     def set(self, config_map: str, key: str, value: Any, source: str) -> None:
         text = value if isinstance(value, str) else canonical_json(value)

@@ -44,7 +44,7 @@ _SIDECAR_FIELDS = ("image", "imagePullPolicy", "env", "envFrom", "resources", "s
 _PLUGIN_MOUNTS = ("/var/run/argocd", "/home/argocd/cmp-server/", "/tmp")
 
 
-def values_in(documents: list[Obj]) -> Fields | None:
+def values_in(harvest: Harvest, documents: list[Obj]) -> Fields | None:
     """Merged as Helm merges its files, the last winning. None if none holds values of this chart."""
     merged: Obj = {}
     for document in documents:
@@ -53,8 +53,8 @@ def values_in(documents: list[Obj]) -> Fields | None:
         if isinstance(merged.get(key), dict):
             # Helm shows an umbrella chart's `global` to its dependencies.
             shared = deep_merge(dig(merged, key, "global", default={}), dig(merged, "global", default={}))
-            return Fields(merged[key] | {"global": shared}, f"{key}.")
-    return Fields(merged, "") if merged.keys() & _TOP_LEVEL else None
+            return harvest.read(merged[key] | {"global": shared}, f"{key}.")
+    return harvest.read(merged, "") if merged.keys() & _TOP_LEVEL else None
 
 
 def read_values(harvest: Harvest, values: Fields) -> None:
@@ -74,8 +74,6 @@ def read_values(harvest: Harvest, values: Fields) -> None:
     _read_entrances(harvest, values)
     if values.take("global.networkPolicy.create", bool) is False:
         instance.put("spec.networkPolicies.enabled", False, values.name("global.networkPolicy.create"))
-    for name in values.unread():
-        harvest.lose(name, "no field stands for it")
 
 
 def _read_settings(harvest: Harvest, values: Fields) -> None:
@@ -252,4 +250,4 @@ def _read_plugins(harvest: Harvest, values: Fields) -> list[Obj]:
 
 
 def _mounts(container: Obj) -> list[Obj]:
-    return Fields(container, "").maps("volumeMounts")
+    return Fields(container).maps("volumeMounts")

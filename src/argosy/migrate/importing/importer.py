@@ -59,7 +59,10 @@ def import_documents(documents: Iterable[Obj], namespace: str | None = None) -> 
         )
         for key, setting in needed.items()
     ]
-    notes = sorted(dict.fromkeys([*harvest.notes, *refusals, *to_store]), key=lambda note: not note.lost)
+    notes = sorted(
+        dict.fromkeys([*harvest.notes, *harvest.unread(), *refusals, *to_store]),
+        key=lambda note: not note.lost,
+    )
     secrets = {key: setting.text for key, setting in needed.items()}
     return Imported([*platform, *resources], notes, secrets, harvest.concealed)
 
@@ -80,7 +83,7 @@ def _namespace_of(documents: list[Obj]) -> str:
 
 def _read(harvest: Harvest, documents: list[Obj]) -> None:
     objects = [document for document in documents if _is_object(document)]
-    values = helm_values.values_in([document for document in documents if not _is_object(document)])
+    values = helm_values.values_in(harvest, [document for document in documents if not _is_object(document)])
     resources = [obj for obj in objects if obj["kind"] == "ArgoCD"]
     if len(resources) > 1:
         raise MigrationError("the input holds several ArgoCD resources; import one at a time")

@@ -90,7 +90,7 @@ _DEFAULT = "the operator's default"
 
 
 def read_resource(harvest: Harvest, resource: Obj) -> None:
-    spec = Fields(resource.get("spec") or {}, "spec.")
+    spec = harvest.read(resource.get("spec") or {}, "spec.")
     instance = harvest.workloads(f"ArgoCD {resource['metadata']['name']}")
     if harvest.namespace == "openshift-gitops":
         instance.put("spec.scope", "Cluster", _DEFAULT)
@@ -114,8 +114,6 @@ def read_resource(harvest: Harvest, resource: Obj) -> None:
         harvest.set(RBAC_CM, "policy.default", default, spec.name("rbac.defaultPolicy"))
     harvest.assume(CM, "server.rbac.disableApplicationFineGrainedRBACInheritance", "false", _DEFAULT)
     harvest.assume(PARAMS_CM, "controller.resource.health.persist", "true", _DEFAULT)
-    for name in spec.unread():
-        harvest.lose(name, "no field stands for it")
 
 
 def _read_settings(harvest: Harvest, spec: Fields) -> None:
