@@ -98,6 +98,13 @@ def private(sandbox):
         yield server
 
 
+@pytest.fixture(scope="module")
+def probed(sandbox):
+    """Its Repositories stay, and are probed again after the restart, so no test may change its password."""
+    with repository_server(sandbox.folder.git, "right-password") as server:
+        yield server
+
+
 def reachable(cluster, name, namespace, reason):
     cluster.wait_condition("Repository", name, namespace, type="Reachable", reason=reason)
 
@@ -170,12 +177,11 @@ def until_refreshed(cluster, name, namespace, holds):
     eventually(probe, explain=lambda: str(cluster.get("Application", name, namespace).get("status")))
 
 
-def test_status_tells_reachable_wrong_credentials_and_not_found_apart(sandbox, cluster, private):
-    private.password = "right-password"
+def test_status_tells_reachable_wrong_credentials_and_not_found_apart(sandbox, cluster, probed):
     public = sandbox.repository("probed", greeting("one"))
     cluster.apply(
         secret("probed", password="wrong-password"),
-        repository(f"{private.url}/probed", "private", auth=basic("probed")),
+        repository(f"{probed.url}/probed", "private", auth=basic("probed")),
         repository(public.url, "public"),
         repository(f"{public.url}-other", "missing"),
         repository(public.url, "public", THEIRS),
