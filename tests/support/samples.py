@@ -113,6 +113,14 @@ def _component(number, edition):
     return [fleet.component(f"component-{number}", source=source, destination={"namespace": f"c-{number}"})]
 
 
+def _policy(number, edition):
+    name = f"policy-{number}"
+    return [
+        settings.resource("RolloutPolicy", name, {"waves": [{"name": "all"}], "maxFailures": edition}),
+        fleet.component(f"user-{number}", rolloutPolicy=name, destination={"namespace": f"u-{number}"}),
+    ]
+
+
 _ARGOCD = (instance("argocd"), settings.secret(password="a-password"))
 _RIGHTS = CLUSTER_ROLE.new(
     "growth",
@@ -141,6 +149,7 @@ SAMPLES = {
     "TargetCluster": Sample(_target_cluster, _ARGOCD, 0.3),
     "ClusterDiscovery": Sample(_discovery, _ARGOCD, 0.3),
     "FleetComponent": Sample(_component, (fleet.fleet_project(), *map(fleet.registered, "abc")), 0.2),
+    "RolloutPolicy": Sample(_policy, (fleet.fleet_project(), *map(fleet.registered, "abc")), 0.1),
     "Blueprint": Sample(
         lambda n, edition: [_blueprint(f"kind-{n}", f"Kind{n}", edition)], (_RIGHTS,), 0.05, few=2
     ),

@@ -9745,6 +9745,22 @@ spec:
                           - Manual
                           type: string
                           default: Automatic
+                        minClusters:
+                          minimum: 0
+                          type: integer
+                          description: 'With fewer clusters that take part, the rollout waits here. Default: 0.'
+                        maxFailures:
+                          x-kubernetes-int-or-string: true
+                          minimum: 0
+                          pattern: ^([1-9]?[0-9]|100)%$
+                          description: |-
+                            How many of its clusters may fail: a count, or a share like "5%" (rounded down). They then do not
+                            count towards the rollout's maxFailures.
+                        timeout:
+                          maxLength: 24
+                          pattern: ^((([0-9]{1,9})([dhms]))+)$
+                          type: string
+                          description: For its clusters, in place of the rollout's.
                   timeout:
                     description: How long one cluster may take to become synced and healthy.
                     maxLength: 24
@@ -9765,7 +9781,20 @@ spec:
                     - Rollback
                     type: string
                     default: Halt
+                  onUnreachable:
+                    enum:
+                    - Defer
+                    - Fail
+                    type: string
+                    description: |-
+                      With Defer, a cluster that does not answer is passed over, and catches up when it is back.
+                      Default: Fail.
                 nullable: true
+              rolloutPolicy:
+                maxLength: 253
+                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                type: string
+                description: A RolloutPolicy of this namespace, instead of rollout.
               dependsOn:
                 description: Components of this namespace that must be healthy on a cluster before this one changes there.
                 maxItems: 50
@@ -9964,6 +9993,268 @@ spec:
                     cause:
                       description: Argo CD's own error where there is one.
                       type: string
+        required:
+        - spec
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: rolloutpolicies.argosy.dev
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    app.kubernetes.io/name: argosy
+    app.kubernetes.io/part-of: argosy
+    app.kubernetes.io/version: 0.1.0
+spec:
+  group: argosy.dev
+  names:
+    kind: RolloutPolicy
+    listKind: RolloutPolicyList
+    plural: rolloutpolicies
+    singular: rolloutpolicy
+    categories:
+    - argosy
+  scope: Namespaced
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    additionalPrinterColumns:
+    - name: On failure
+      type: string
+      jsonPath: .spec.onFailure
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].status
+    - name: Status
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].message
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    subresources:
+      status: {}
+    schema:
+      openAPIV3Schema:
+        description: One way of rolling out, for all the FleetComponents of its namespace that name it.
+        type: object
+        properties:
+          apiVersion:
+            type: string
+            description: Always argosy.dev/v1.
+          kind:
+            type: string
+            description: Always RolloutPolicy.
+          metadata:
+            type: object
+            properties:
+              name:
+                type: string
+                maxLength: 253
+          spec:
+            description: What a FleetComponent's `rollout` would say.
+            type: object
+            properties:
+              waves:
+                description: In order. A cluster belongs to the first that selects it; those that none selects go last.
+                maxItems: 50
+                type: array
+                items:
+                  description: Clusters that get a change together.
+                  required:
+                  - name
+                  type: object
+                  properties:
+                    name:
+                      description: Its name.
+                      maxLength: 63
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)$
+                      type: string
+                    clusters:
+                      description: 'Its clusters, apart from those of earlier waves. Default: all that are left.'
+                      type: object
+                      properties:
+                        matchLabels:
+                          description: Labels that must all be there, with these values.
+                          type: object
+                          additionalProperties:
+                            maxLength: 63
+                            pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
+                            type: string
+                          nullable: true
+                        matchExpressions:
+                          description: Conditions that must all hold.
+                          maxItems: 100
+                          type: array
+                          items:
+                            description: A condition on one label.
+                            required:
+                            - key
+                            - operator
+                            type: object
+                            properties:
+                              key:
+                                description: The label's key.
+                                maxLength: 317
+                                pattern: ^(([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$
+                                type: string
+                              operator:
+                                description: How the label is compared.
+                                enum:
+                                - DoesNotExist
+                                - Exists
+                                - In
+                                - NotIn
+                                type: string
+                              values:
+                                description: The values, for In and NotIn.
+                                maxItems: 1000
+                                type: array
+                                items:
+                                  maxLength: 63
+                                  pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
+                                  type: string
+                        names:
+                          maxItems: 5000
+                          type: array
+                          description: Only the clusters of these names.
+                          items:
+                            maxLength: 1024
+                            pattern: ^([^\x00-\x1f\x7f]+)$
+                            type: string
+                      default: {}
+                    maxParallel:
+                      x-kubernetes-int-or-string: true
+                      minimum: 1
+                      pattern: ^([1-9][0-9]?|100)%$
+                      description: |-
+                        How many of them change at a time: a count, or a share like "25%" (rounded down, at least one).
+                        Default: all.
+                    soak:
+                      maxLength: 24
+                      pattern: ^((([0-9]{1,9})([dhms]))+)$
+                      type: string
+                      description: How long all of them must stay healthy before the wave passes.
+                    approval:
+                      description: With Manual, the wave starts only after `argosy fleet approve`.
+                      enum:
+                      - Automatic
+                      - Manual
+                      type: string
+                      default: Automatic
+                    minClusters:
+                      minimum: 0
+                      type: integer
+                      description: 'With fewer clusters that take part, the rollout waits here. Default: 0.'
+                    maxFailures:
+                      x-kubernetes-int-or-string: true
+                      minimum: 0
+                      pattern: ^([1-9]?[0-9]|100)%$
+                      description: |-
+                        How many of its clusters may fail: a count, or a share like "5%" (rounded down). They then do not
+                        count towards the rollout's maxFailures.
+                    timeout:
+                      maxLength: 24
+                      pattern: ^((([0-9]{1,9})([dhms]))+)$
+                      type: string
+                      description: For its clusters, in place of the rollout's.
+              timeout:
+                description: How long one cluster may take to become synced and healthy.
+                maxLength: 24
+                pattern: ^((([0-9]{1,9})([dhms]))+)$
+                type: string
+                default: 10m
+              maxFailures:
+                description: How many clusters may fail, in all waves together, before the rollout stops.
+                minimum: 0
+                type: integer
+                default: 0
+              onFailure:
+                description: |-
+                  Halt leaves every cluster as it is. Rollback returns those that got the change to the last
+                  revision that reached the whole fleet.
+                enum:
+                - Halt
+                - Rollback
+                type: string
+                default: Halt
+              onUnreachable:
+                enum:
+                - Defer
+                - Fail
+                type: string
+                description: |-
+                  With Defer, a cluster that does not answer is passed over, and catches up when it is back.
+                  Default: Fail.
+          status:
+            description: What Argosy last saw and did.
+            type: object
+            properties:
+              observedGeneration:
+                type: integer
+                description: The generation that this status describes.
+              conditions:
+                type: array
+                description: Whether the resource is ready, and if not, why.
+                items:
+                  description: One aspect of the resource's state.
+                  required:
+                  - type
+                  - status
+                  - reason
+                  type: object
+                  properties:
+                    type:
+                      description: Ready is always there. Reconciling, Stalled, Paused and Warning are there only while they hold.
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - 'False'
+                      - 'True'
+                      - Unknown
+                      type: string
+                    reason:
+                      description: The cause, as one word for programs.
+                      type: string
+                    message:
+                      description: The cause and what to do, for people.
+                      type: string
+                    observedGeneration:
+                      description: The generation that it describes.
+                      type: integer
+                    lastTransitionTime:
+                      description: When its status last changed.
+                      type: string
+              inventory:
+                type: array
+                description: The objects that Argosy holds for it, in the order in which they were made.
+                items:
+                  description: An object that Argosy holds for this resource.
+                  required:
+                  - apiVersion
+                  - kind
+                  - name
+                  type: object
+                  properties:
+                    apiVersion:
+                      description: Its API version.
+                      type: string
+                    kind:
+                      description: Its kind.
+                      type: string
+                    namespace:
+                      type: string
+                      description: Its namespace, if it has one.
+                    name:
+                      description: Its name.
+                      type: string
+                    patch:
+                      type: boolean
+                      description: True if the object is someone else's, and Argosy holds only some of its fields.
         required:
         - spec
 ---
@@ -10325,6 +10616,7 @@ rules:
   - fleetcomponents
   - repositories
   - repositorycredentials
+  - rolloutpolicies
   - targetclusters
   verbs:
   - get

@@ -16,6 +16,7 @@ OWN_KINDS = {
     "TargetCluster": "fleet.clusters",
     "ClusterDiscovery": "fleet.clusters",
     "FleetComponent": "fleet.components",
+    "RolloutPolicy": "fleet.components",
     "Blueprint": "blueprints",
 }
 

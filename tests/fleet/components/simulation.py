@@ -11,6 +11,7 @@ from datetime import UTC, datetime, timedelta
 from argosy.api.fleet.matrix import matrix_of
 from argosy.argocd.application_status import REFRESH, RESOURCES_FINALIZER
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET, SECRET
+from argosy.core.effects import Outcome
 from argosy.core.marks import is_paused
 from argosy.core.merging import deep_merge, merge_patch
 from argosy.core.objects import annotations_of, canonical_json, labels_of, ref_of, timestamp
@@ -75,6 +76,15 @@ class Writes:
         return Change(True)
 
 
+class HubWorld(Snapshot):
+    def __init__(self, hub):
+        super().__init__(hub.objects.values(), mode=Mode.LIVE, now=hub.now)
+        self._hub = hub
+
+    def outcome(self, effect, *, wait=True):
+        return self._hub.outcome(effect) if effect.remote else super().outcome(effect, wait=wait)
+
+
 class Hub:
     def __init__(self, *objects):
         self.now = START
@@ -88,6 +98,8 @@ class Hub:
         self.on_assignment = lambda app: None
         self.conflicts = lambda edit: False
         """Whether an edit meets a newer version of its object."""
+        self.outcome = lambda effect: Outcome()
+        """What comes of an effect that contacts another host."""
         self.put(*objects)
 
     def put(self, *objects):
@@ -177,7 +189,7 @@ class Hub:
 
     def reconcile(self):
         for obj in self.all(COMPONENT):
-            world = Snapshot(self.objects.values(), mode=Mode.LIVE, now=self.now)
+            world = HubWorld(self)
             if "deletionTimestamp" in obj["metadata"]:
                 plan = FLEET_COMPONENT.teardown(obj, world)
             else:

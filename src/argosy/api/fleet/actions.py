@@ -15,6 +15,7 @@ from argosy.core.parsing import parse
 from argosy.fleet.components import actions
 from argosy.fleet.components.actions import ORDERS, Action, ActionBuilder
 from argosy.fleet.components.model import FleetComponent
+from argosy.fleet.components.policy import in_force
 from argosy.fleet.components.revisions import content_of
 from argosy.kube.client import Client
 from argosy.kube.errors import ApiError
@@ -74,6 +75,7 @@ def _action_for(obj: Obj, application_set: Obj | None, build: _Build) -> Action:
         raise Refused("its rollout has not begun; see `argosy fleet status`")
     try:
         component = parse(FleetComponent, obj)
+        component = component.model_copy(update={"spec": in_force(component.spec, state)})
         action = build(ActionBuilder(component, state, datetime.now(UTC)))
     except (Blocked, actions.Refused) as refusal:
         raise Refused(refusal.args[0]) from None

@@ -1,6 +1,7 @@
 """What files would give each cluster once their rollouts are complete, and how that differs from now."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -20,12 +21,14 @@ from argosy.fleet.clusters.target import known_clusters
 from argosy.fleet.components import placeholders
 from argosy.fleet.components.application_set import application_metadata, application_spec
 from argosy.fleet.components.kinds import FLEET_COMPONENT
-from argosy.fleet.components.model import FleetComponent, Wave
+from argosy.fleet.components.model import FleetComponent, RolloutPolicy, Wave
 from argosy.fleet.components.origins import leaves, origins_of, particular_origins
+from argosy.fleet.components.policy import in_force
 from argosy.fleet.components.revisions import Layers, Revision
 from argosy.fleet.components.rollout.state import ClusterState, State
 from argosy.fleet.components.selection import parallel_limit, waves_of
 from argosy.fleet.components.store import state_in
+from argosy.kube.errors import NotServed
 from argosy.offline.evaluation import Evaluation, evaluate
 
 if TYPE_CHECKING:
@@ -101,6 +104,8 @@ class FleetPlan(Checked):
             live += await hub.list(SECRET, namespace, CLUSTER_SECRETS)
             live += await hub.list(APPLICATION_SET, namespace)
             live += await hub.list(APPLICATION, namespace)
+            with suppress(NotServed):
+                live += await hub.list(RolloutPolicy.api_kind(), namespace)
         return forecasts_against(self._evaluation, live)
 
 
@@ -149,8 +154,8 @@ class _Particulars:
 
 def _forecast(component: FleetComponent, plan: Plan, *, specs: bool = True) -> Forecast:
     state = state_in(plan.objects[0].obj, component.name)
-    revision = state.revision(state.rollout.revision)
-    by_wave: dict[str, list[ClusterState]] = {wave.name: [] for wave in waves_of(component.spec)}
+    revision, waves = state.revision(state.rollout.revision), waves_of(in_force(component.spec, state))
+    by_wave: dict[str, list[ClusterState]] = {wave.name: [] for wave in waves}
     for member in state.members.values():
         by_wave[member.wave].append(member)
     particulars = {
@@ -161,7 +166,7 @@ def _forecast(component: FleetComponent, plan: Plan, *, specs: bool = True) -> F
         namespace=component.namespace,
         version=revision.version,
         settings={origin.field: origin.value for origin in origins_of(revision, ())},
-        waves=[_wave(wave, len(by_wave[wave.name])) for wave in waves_of(component.spec)],
+        waves=[_wave(wave, len(by_wave[wave.name])) for wave in waves],
         clusters=[
             _cluster(state, member, component.spec.project if specs else None, particulars)
             for members in by_wave.values()

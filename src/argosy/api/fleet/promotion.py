@@ -19,7 +19,7 @@ class Verdict(msgspec.Struct, frozen=True):
     """Blocked: it will not be reached until someone acts."""
     message: str
     exceptions: dict[str, str] = {}
-    """The clusters that are pinned, held or skipped, and which of these."""
+    """The clusters that are pinned, held, deferred or skipped, and which of these."""
 
 
 class Progress(NamedTuple):
@@ -93,8 +93,8 @@ def _asked(component: Component) -> str:
 def _exception(cell: Cell) -> str:
     if cell.state == "Held":
         return f"held until {cell.held_until}" if cell.held_until else "held"
-    if cell.state == "Skipped":
-        return "skipped"
+    if cell.state in ("Skipped", "Deferred"):
+        return cell.state.lower()
     to = f" to {cell.version}" if cell.sync == "Synced" else ""
     return f"pinned{to} by {cell.pinned_by}" if cell.pinned_by else ""
 

@@ -8,15 +8,26 @@ from argosy.argocd.numbers import check_rounding
 from argosy.argocd.source_checks import source_findings
 from argosy.argocd.sources import Source
 from argosy.core.fields import seconds_of
-from argosy.core.findings import Blocked, FieldPath, Finding, conflict, did_you_mean, error, waiting, warning
+from argosy.core.findings import (
+    Blocked,
+    FieldPath,
+    Finding,
+    Hints,
+    conflict,
+    did_you_mean,
+    error,
+    waiting,
+    warning,
+)
 from argosy.core.objects import Obj, canonical_json
+from argosy.core.text import counted, some
 from argosy.core.world import World
 from argosy.fleet.components import placeholders
 from argosy.fleet.components.actions import actions_in, holds_in
-from argosy.fleet.components.model import FleetComponent, FleetComponentSpec
+from argosy.fleet.components.model import FleetComponent, FleetComponentSpec, Rollout
 from argosy.fleet.components.origins import contested, leaves
 from argosy.fleet.components.revisions import RenderError, Revision, content_of, revision_of
-from argosy.fleet.components.selection import Matcher, Selected, waves_of
+from argosy.fleet.components.selection import Matcher, Selected, failure_limit, waves_of
 
 MAX_CONTENT = 200_000
 """Bytes. The ApplicationSet holds a few revisions, and must stay well below etcd's 1.5 MiB."""
@@ -38,7 +49,10 @@ def check(component: FleetComponent, world: World) -> Iterator[Finding]:
         return
     yield from _unknown_placeholders(spec, content)
     yield from _overrides(spec, revision_of(component.name, content))
-    yield from _waves(spec)
+    if spec.rollout and spec.rollout_policy:
+        yield error("spec.rolloutPolicy", "stands beside spec.rollout", "remove one of them")
+    elif spec.rollout:
+        yield from rules_findings(spec.rollout, ("spec", "rollout"))
     yield from _moving_revisions(spec)
     yield from source_findings(_written_sources(spec), component.namespace, world)
     for index, override in enumerate(spec.overrides):
@@ -101,17 +115,18 @@ def _fits(revision: Revision, index: int) -> Iterator[Finding]:
         yield error(("spec", "overrides", index), problem, remedy)
 
 
-def _waves(spec: FleetComponentSpec) -> Iterator[Finding]:
-    if spec.rollout is None:
-        return
-    if seconds_of(spec.rollout.timeout) == 0:
-        yield error("spec.rollout.timeout", "leaves a cluster no time", "write it like 10m")
-    waves, path = spec.rollout.waves, ("spec", "rollout", "waves")
-    yield from _repeated([wave.name for wave in waves], path)
-    for index, wave in enumerate(waves[:-1]):
-        if Matcher(wave.clusters).selects_all:
+def rules_findings(rules: Rollout, path: FieldPath) -> Iterator[Finding]:
+    """For a component's `rollout`, and for a RolloutPolicy."""
+    waves = {(*path, "waves", index): wave for index, wave in enumerate(rules.waves)}
+    timeouts = {path: rules.timeout} | {place: wave.timeout for place, wave in waves.items()}
+    for place, timeout in timeouts.items():
+        if timeout and seconds_of(timeout) == 0:
+            yield error((*place, "timeout"), "leaves a cluster no time", "write it like 10m")
+    yield from _repeated([wave.name for wave in rules.waves], (*path, "waves"))
+    for place, wave in waves.items():
+        if Matcher(wave.clusters).selects_all and wave is not rules.waves[-1]:
             problem = "takes all clusters that are left, so later waves get none"
-            yield warning((*path, index), problem, "give it a `clusters` selector", "EmptyWave")
+            yield warning(place, problem, "give it a `clusters` selector", "EmptyWave")
 
 
 def _repeated(names: list[str | None], path: FieldPath) -> Iterator[Finding]:
@@ -123,7 +138,7 @@ def _repeated(names: list[str | None], path: FieldPath) -> Iterator[Finding]:
 
 
 def _moving_revisions(spec: FleetComponentSpec) -> Iterator[Finding]:
-    for path, asked, chart in _asked_revisions(spec) if spec.rollout else ():
+    for path, asked, chart in _asked_revisions(spec) if spec.rollout or spec.rollout_policy else ():
         if not ((_FIXED_CHART if chart else _FIXED_IN_GIT).fullmatch(asked) or "${cluster." in asked):
             problem = f'"{asked}" looks like a branch or a range: when it moves, all clusters follow at once'
             remedy = "name a version, a tag or a commit, so that changes go through the waves"
@@ -180,22 +195,44 @@ def check_selection(
         return
     sizes = Counter(wave for _, wave in selected.values())
     yield from _weak_waves(spec, sizes)
+    yield from _unknown_names(spec, selected)
     if len(spec.overrides) > 1:
         yield from _beaten_overrides(revision, selected)
 
 
 def _weak_waves(spec: FleetComponentSpec, sizes: Counter[str]) -> Iterator[Finding]:
+    def field(*path: str | int) -> FieldPath:
+        return ("spec", "rolloutPolicy") if spec.rollout_policy else ("spec", "rollout", *path)
+
     *guarding, _ = waves_of(spec)
     for index, wave in enumerate(guarding):
-        if not sizes[wave.name]:
-            path = ("spec", "rollout", "waves", index, "clusters")
-            problem = f"selects no cluster, so wave {wave.name} proves nothing"
-            yield warning(path, problem, "look at the clusters' labels", "EmptyWave")
-    first = next((wave.name for wave in guarding if sizes[wave.name]), None)
-    if first and spec.rollout and sizes[first] <= spec.rollout.max_failures:
-        problem = f"lets a change go on that fails on every cluster of wave {first}"
-        remedy = f"keep it below {sizes[first]}, and skip a dead cluster with `argosy fleet skip`"
-        yield warning("spec.rollout.maxFailures", problem, remedy, "WaveCannotFail")
+        if not (size := sizes[wave.name]) or size < (wave.min_clusters or 0):
+            amount = counted(size, "cluster") if size else "no cluster"
+            effect = "holds every rollout (minClusters)" if wave.min_clusters else "proves nothing"
+            problem = f"selects {amount}, so wave {wave.name} {effect}"
+            yield warning(
+                field("waves", index, "clusters"), problem, "look at the clusters' labels", "EmptyWave"
+            )
+    index, first = next(((i, wave) for i, wave in enumerate(guarding) if sizes[wave.name]), (0, None))
+    if first and spec.rollout:
+        size = sizes[first.name]
+        own = failure_limit(first, size)
+        if size <= (spec.rollout.max_failures if own is None else own):
+            path = field("maxFailures") if own is None else field("waves", index, "maxFailures")
+            problem = f"lets a change go on that fails on every cluster of wave {first.name}"
+            remedy = f"keep it below {size}, and pass over dead clusters with `onUnreachable: Defer`"
+            yield warning(path, problem, remedy, "WaveCannotFail")
+
+
+def _unknown_names(spec: FleetComponentSpec, selected: Mapping[str, Selected]) -> Iterator[Finding]:
+    hints = Hints(selected)
+    for index, override in enumerate(spec.overrides):
+        if unknown := [name for name in override.clusters.names or () if name not in selected]:
+            problem = f"names {some(unknown)}, but the component has no such cluster"
+            remedy = hints.remedy(unknown[0], "remove the name, or see `argosy fleet status`")
+            yield warning(
+                ("spec", "overrides", index, "clusters", "names"), problem, remedy, "UnknownCluster"
+            )
 
 
 def _beaten_overrides(revision: Revision, selected: Mapping[str, Selected]) -> Iterator[Finding]:

@@ -2,8 +2,8 @@
 
 from argosy.core.apikinds import APPLICATION_SET
 from argosy.core.kind import Column, Kind, View
-from argosy.fleet.components import application_set, checks, planner, teardown
-from argosy.fleet.components.model import FleetComponent, FleetComponentStatus
+from argosy.fleet.components import application_set, checks, planner, policy, teardown
+from argosy.fleet.components.model import FleetComponent, FleetComponentStatus, RolloutPolicy
 
 FLEET_COMPONENT = Kind(
     model=FleetComponent,
@@ -27,6 +27,16 @@ FLEET_COMPONENT = Kind(
     ),
     short_names=("fc",),
     max_name_length=application_set.MAX_RELEASE_NAME,
+)
+
+ROLLOUT_POLICY = Kind(
+    model=RolloutPolicy,
+    plural="rolloutpolicies",
+    namespaced=True,
+    planner=policy.plan,
+    check=policy.check,
+    reads_status=False,
+    columns=(Column("On failure", ".spec.onFailure"),),
 )
 
 APPLICATION_SETS = View(APPLICATION_SET, application_set.trim)

@@ -16,9 +16,9 @@ MAX_WAVES = 50
 DEFAULT_MAX_REMOVALS = 1
 
 
-def _count_or_share(value: object) -> int | str:
-    shares = (f"{share}%" for share in range(1, 101))
-    if (type(value) is int and value > 0) or (isinstance(value, str) and value in shares):
+def _count_or_share(value: object, least: int = 1) -> int | str:
+    shares = (f"{share}%" for share in range(least, 101))
+    if (type(value) is int and value >= least) or (isinstance(value, str) and value in shares):
         return value
     raise ValueError('is neither a count nor a share; write it like 5 or "25%"')
 
@@ -28,6 +28,13 @@ CountOrShare = Annotated[
     PlainValidator(_count_or_share),
     WithJsonSchema(
         {"anyOf": [{"type": "integer"}, {"type": "string"}], "minimum": 1, "pattern": "^([1-9][0-9]?|100)%$"}
+    ),
+]
+CountOrShareFromZero = Annotated[
+    int | str,
+    PlainValidator(lambda value: _count_or_share(value, least=0)),
+    WithJsonSchema(
+        {"anyOf": [{"type": "integer"}, {"type": "string"}], "minimum": 0, "pattern": "^([1-9]?[0-9]|100)%$"}
     ),
 ]
 
@@ -117,6 +124,13 @@ class Wave(Model):
     """How long all of them must stay healthy before the wave passes."""
     approval: Literal["Automatic", "Manual"] = "Automatic"
     """With Manual, the wave starts only after `argosy fleet approve`."""
+    min_clusters: int | None = Field(default=None, ge=0)
+    """With fewer clusters that take part, the rollout waits here. Default: 0."""
+    max_failures: CountOrShareFromZero | None = None
+    """How many of its clusters may fail: a count, or a share like "5%" (rounded down). They then do not
+    count towards the rollout's maxFailures."""
+    timeout: Duration | None = None
+    """For its clusters, in place of the rollout's."""
 
 
 class Rollout(Model):
@@ -131,6 +145,16 @@ class Rollout(Model):
     on_failure: Literal["Halt", "Rollback"] = "Halt"
     """Halt leaves every cluster as it is. Rollback returns those that got the change to the last
     revision that reached the whole fleet."""
+    on_unreachable: Literal["Fail", "Defer"] | None = None
+    """With Defer, a cluster that does not answer is passed over, and catches up when it is back.
+    Default: Fail."""
+
+
+class RolloutPolicy(Resource):
+    """One way of rolling out, for all the FleetComponents of its namespace that name it."""
+
+    spec: Rollout
+    """What a FleetComponent's `rollout` would say."""
 
 
 class Content(HasSources):
@@ -163,6 +187,8 @@ class FleetComponentSpec(Content):
     """The AppProject of its Applications."""
     rollout: Rollout | None = None
     """How a change travels. Without it, all clusters get it at once, and no failure stops another."""
+    rollout_policy: DnsName | None = None
+    """A RolloutPolicy of this namespace, instead of rollout."""
     depends_on: list[DnsLabel] = Field(default=[], max_length=50)
     """Components of this namespace that must be healthy on a cluster before this one changes there."""
     deletion_policy: Literal["Retain", "Delete"] = "Retain"

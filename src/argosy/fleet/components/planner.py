@@ -29,10 +29,11 @@ def plan(component: FleetComponent, world: World) -> Plan:
     step, state = Step(component, inputs), inputs.state
     result = _plan_outcome(step) if world.offline else _plan_step(component, step)
     result.findings += [*checks.check_dependencies(component, world), *inputs.findings]
+    result.findings += filter(None, [step.policy_fault])
     # Offline, files that show no cluster say nothing about the selectors.
     if inputs.clusters or not world.offline:
         revision = state.revision(state.rollout.revision)
-        result.findings += checks.check_selection(component.spec, revision, step.selected)
+        result.findings += checks.check_selection(step.spec, revision, step.selected)
     return result
 
 

@@ -54,6 +54,14 @@ def select(spec: FleetComponentSpec, clusters: Iterable[RegisteredCluster]) -> d
 
 
 def parallel_limit(wave: Wave, size: int) -> int:
-    if isinstance(wave.max_parallel, str):
-        return max(1, size * int(wave.max_parallel.removesuffix("%")) // 100)
-    return wave.max_parallel or size
+    return size if wave.max_parallel is None else max(1, count_of(wave.max_parallel, size))
+
+
+def failure_limit(wave: Wave, size: int) -> int | None:
+    return None if wave.max_failures is None else count_of(wave.max_failures, size)
+
+
+def count_of(count_or_share: int | str, size: int) -> int:
+    if isinstance(count_or_share, str):
+        return size * int(count_or_share.removesuffix("%")) // 100
+    return count_or_share

@@ -22,7 +22,16 @@ from argosy.fleet.components.rollout.step import Fail, Step
 from argosy.fleet.components.selection import waves_of
 
 Condition = Literal[
-    "Failed", "Unhealthy", "Stalled", "Leaving", "Held", "Skipped", "Updating", "Waiting", "Healthy"
+    "Failed",
+    "Unhealthy",
+    "Stalled",
+    "Leaving",
+    "Held",
+    "Deferred",
+    "Skipped",
+    "Updating",
+    "Waiting",
+    "Healthy",
 ]
 CONDITIONS: tuple[Condition, ...] = get_args(Condition)
 """The most urgent first."""
@@ -49,7 +58,7 @@ def cluster_statuses(
     statuses, revision, target = [], state.rollout.revision, state.target
     for member in state.members.values():
         health = health_for(member)
-        if member.cluster in unreachable:
+        if member.cluster in unreachable or member.deferred:
             health = health.out_of_reach()
         done = health.done()
         has = member.revision if done and not member.leaving_since else None
@@ -79,6 +88,8 @@ def _set_aside(state: State, member: ClusterState, on_target: bool) -> tuple[Con
         return "Leaving", "it is no longer selected, or the component is being deleted"
     if member.held:
         return "Held", "the component is paused" if state.record.paused else "it is left to be fixed by hand"
+    if member.deferred:
+        return "Deferred", "it does not answer, and catches up when it is back"
     if member.cluster in state.rollout.orders.skip and not on_target:
         return "Skipped", f"it is left out of revision {state.rollout.revision}"
     return ("Stalled", member.stalled) if member.stalled else None
@@ -171,6 +182,8 @@ class Report:
         yield from conflicts(self._step.nameless)
         if stalled := self._those("Stalled"):
             yield failure("", _described(stalled), "fix the cluster or the component", "ClusterStalled")
+        if deferred := self._those("Deferred"):
+            yield warning("", _described(deferred), "bring it back, or unregister it", "ClusterDeferred")
         away, ailing = self._step.inputs.unreachable, self._those("Unhealthy")
         broken = self._those("Failed") + [s for s in ailing if s.health.problem or s.member.cluster in away]
         if broken and not rollout.halted:
@@ -194,7 +207,7 @@ class Report:
     def _summary(self) -> str:
         versions = in_one_line(versions_of(self._healthy)) or self._version
         text = f"{len(self._healthy)} of {len(self._selected)} clusters are healthy at {versions}"
-        for condition in ("Held", "Skipped"):
+        for condition in ("Held", "Deferred", "Skipped"):
             if names := [status.member.cluster for status in self._those(condition)]:
                 text += f"; {condition.lower()}: {some(names)}"
         return text

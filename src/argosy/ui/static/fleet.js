@@ -6,6 +6,7 @@ const CELL_STATES = [
   "Stalled",
   "Leaving",
   "Held",
+  "Deferred",
   "Skipped",
   "Updating",
   "Waiting",

@@ -14,7 +14,7 @@ const LOOKS = {
   warn: ["Warning", "Unhealthy", "OutOfSync", "Missing"],
   busy: ["Reconciling", "Updating", "Progressing", "RollingBack", "Starting"],
   wait: ["Waiting", "Soaking", "AwaitingApproval"],
-  held: ["Paused", "Held", "Suspended"],
+  held: ["Paused", "Held", "Deferred", "Suspended"],
   skip: ["Skipped"],
   gone: ["Deleting", "Leaving"],
 };

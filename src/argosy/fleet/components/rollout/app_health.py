@@ -99,6 +99,21 @@ class AppHealth(NamedTuple):
             return "Argo CD has not compared it since the change"
         return f"it is {state.sync} and {state.health}{unready}"
 
+    @property
+    def sync_began(self) -> bool:
+        """Since the change."""
+        return bool(dig(self.app, "status", "operationState", "startedAt", default="") >= self.since)
+
+    @property
+    def sync_failed(self) -> bool:
+        return self.state.problem is not None and self.state.problem.reason in _SYNC_FAILURES
+
+    def got_no_answer(self, server: str) -> bool:
+        """Whether Argo CD's error is Go's for a request to the cluster that no response came to."""
+        problem = self.state.problem
+        request = rf'(Get|Post|Put|Patch|Delete) "{re.escape(server.rstrip("/"))}/[^"]*": '
+        return problem is not None and re.search(request, problem.message) is not None
+
     def out_of_reach(self) -> "AppHealth":
         """For status. Argo CD goes on showing a cluster's last known health for minutes."""
         problem = Problem("Unreachable", "the cluster does not answer; its TargetCluster says why")
@@ -108,7 +123,7 @@ class AppHealth(NamedTuple):
         """A sync of an earlier change may run for as long as `patience`."""
         if self.app is None or not (self.assigned and self.state.current):
             return None
-        if change := self._end_old_sync(now - patience) or self._sync_again():
+        if change := self._end_old_sync(now - patience) or self._sync_again(since):
             change["metadata"] = {"resourceVersion": dig(self.app, "metadata", "resourceVersion")}
         change = change or self._compare_again(now, since)
         return Edit(ref_of(self.app), change) if change else None
@@ -122,11 +137,11 @@ class AppHealth(NamedTuple):
             return {"status": {"operationState": {"phase": "Terminating"}}}
         return None
 
-    def _sync_again(self) -> Obj | None:
+    def _sync_again(self, since: str) -> Obj | None:
         """Argo CD does not by itself sync a revision again that has failed."""
         policy = dig(self.app, "spec", "syncPolicy", default={})
-        failed = self.state.problem and self.state.problem.reason in _SYNC_FAILURES
-        if self.state.operating or not (failed and self._operation_is_older and "automated" in policy):
+        older = self._replace(since=max(since, self.since))._operation_is_older
+        if self.state.operating or not (self.sync_failed and older and "automated" in policy):
             return None
         sync = {"prune": bool(policy["automated"].get("prune")), "syncOptions": policy.get("syncOptions", [])}
         return {"operation": {"initiatedBy": {"username": "argosy"}, "sync": sync}}

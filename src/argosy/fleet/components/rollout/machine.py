@@ -1,5 +1,7 @@
 """The rollout, as a state machine: a function of the stored state, the world and the clock."""
 
+from collections import Counter
+
 import msgspec
 
 from argosy.core.status import bounded
@@ -9,6 +11,7 @@ from argosy.fleet.components.rollout import membership
 from argosy.fleet.components.rollout.state import Actions, ClusterState, RolloutState, after
 from argosy.fleet.components.rollout.step import Step
 from argosy.fleet.components.rollout.waves import advance_waves, move_members
+from argosy.fleet.components.selection import failure_limit
 
 GRACE = 5
 """Seconds for which a problem must last. Health lags a little behind a sync."""
@@ -34,7 +37,7 @@ def _take_revision(step: Step) -> None:
     """A change starts at the first wave, wherever the last one had got to."""
     state, content = step.state, content_of(step.spec)
     last = state.rollout
-    if state.contents.get(last.revision) == content:
+    if state.contents.get(last.revision) == content or step.policy_fault:
         return
     if last.complete and not (last.rolled_back or state.mostly_failed):
         state.record.previous = last.revision
@@ -82,7 +85,7 @@ def _retry(step: Step) -> None:
 def _detect_failures(step: Step) -> None:
     rollout = step.rollout
     for member in step.state.deployed():
-        if not (member.held or member.leaving_since):
+        if not (step.passes_over(member) or member.leaving_since):
             _update_step(step, member)
     if not rollout.halted:
         # Once it has halted, neither recovery nor removal of a cluster lets it go on unasked.
@@ -118,20 +121,33 @@ def _failure(step: Step, member: ClusterState) -> str | None:
     if decisive and step.has_come(after(member.troubled_since, GRACE)):
         return health.cause
     start = member.troubled_since if was_done else member.since
-    if step.has_come(after(start, step.timeout)):
-        return f"not done within {step.rules.timeout}: {health.cause}"
+    if step.has_come(after(start, step.timeout_of(member))):
+        return f"not done within {step.wave_of(member).timeout or step.rules.timeout}: {health.cause}"
     return None
 
 
 def _halt_or_go_on(step: Step) -> None:
     rollout = step.rollout
     counted = sorted(rollout.failures.keys() - set(step.actions.skip))
-    halted = step.spec.rollout is not None and len(counted) > step.rules.max_failures
+    halted = step.spec.rollout is not None and _too_many(step, counted)
     if halted and not rollout.halted:
         step.event("RolloutHalted", f"Revision {rollout.revision} failed on {some(counted)}", warning=True)
     rollout.halted = halted
     if halted and step.rules.on_failure == "Rollback":
         _roll_back(step, ordered=False)
+
+
+def _too_many(step: Step, failed: list[str]) -> bool:
+    """A wave with a limit of its own answers for its clusters. The others share the rollout's."""
+    if not failed:
+        return False
+    members = step.state.members
+    sizes = Counter(member.wave for member in members.values() if not member.leaving_since)
+    limits = {name: failure_limit(wave, sizes[name]) for name, wave in step.waves.items()}
+    counts = Counter(members[name].wave if name in members else "" for name in failed)
+    shared = sum(count for wave, count in counts.items() if limits.get(wave) is None)
+    own = (counts[wave] > limit for wave, limit in limits.items() if limit is not None)
+    return shared > step.rules.max_failures or any(own)
 
 
 def _roll_back(step: Step, *, ordered: bool) -> None:

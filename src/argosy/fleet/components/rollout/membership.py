@@ -1,4 +1,4 @@
-"""Clusters that join, leave, or are held."""
+"""Clusters that join, leave, or are held or deferred."""
 
 from collections.abc import Collection
 
@@ -14,6 +14,8 @@ from argosy.fleet.components.rollout.step import Step
 
 REMOVAL_DELAY = 10
 """Seconds. A wrong edit reaches clusters one after another, and they must count as leaving at once."""
+SYNC_AGAIN_AFTER = 30
+"""Seconds between two attempts to sync a deferred cluster."""
 
 
 def update_members(step: Step) -> None:
@@ -38,6 +40,7 @@ def update_members(step: Step) -> None:
     step.nameless = give_names(step.spec.application_name, step.inputs, step.selected)
     for member in members.values():
         _update_hold(step, member)
+        _update_deferral(step, member)
 
 
 def _free_name(step: Step, cluster: str, taken: Collection[str]) -> str:
@@ -70,12 +73,40 @@ def _update_hold(step: Step, member: ClusterState) -> None:
     if until and not member.held:
         step.event("ClusterHeld", f"{member.cluster} is held until {timestamp(until)}")
     if member.held and not until:
-        # Nothing could sync while it was held, so its time starts again.
-        member.since = step.time if member.step == "Updating" else member.since
-        member.troubled_since = ""
+        _restart_clock(step, member)
         if not step.state.record.paused:
             step.event("HoldEnded", f"{member.cluster} is no longer held")
     member.held = until is not None
+
+
+def _update_deferral(step: Step, member: ClusterState) -> None:
+    deferred = step.rules.on_unreachable == "Defer" and _is_away(step, member)
+    if deferred and not member.deferred:
+        step.event("ClusterDeferred", f"{member.cluster} does not answer, and is passed over", warning=True)
+    if member.deferred and not deferred:
+        _restart_clock(step, member)
+        step.event("DeferralEnded", f"{member.cluster} takes part again")
+    member.deferred = deferred
+
+
+def _is_away(step: Step, member: ClusterState) -> bool:
+    """By its TargetCluster's probe or, since not every cluster has one, by Argo CD's own error."""
+    if member.cluster in step.inputs.unreachable:
+        return True
+    health = step.health(member)
+    if not health.got_no_answer(member.server):
+        return member.deferred and health.state.operating
+    # The error of a sync stays until the next, so only another one shows that the cluster is back.
+    ended = health.state.finished_at
+    if health.sync_failed and ended and not member.held and step.has_come(after(ended, SYNC_AGAIN_AFTER)):
+        step.refresh(member, step.time)
+    return True
+
+
+def _restart_clock(step: Step, member: ClusterState) -> None:
+    """Nothing could sync meanwhile."""
+    member.since = step.time if member.step == "Updating" else member.since
+    member.troubled_since = ""
 
 
 def remove_leavers(step: Step) -> None:

@@ -54,6 +54,8 @@ class ClusterState(msgspec.Struct, rename="camel", omit_defaults=True):
     troubled_since: str = ""
     held: bool = False
     """Argo CD does not sync it by itself."""
+    deferred: bool = False
+    """It does not answer, and `onUnreachable` says to go on without it."""
     stalled: str = ""
     """Why it cannot get what it should."""
     waits_for: str = ""
@@ -97,6 +99,8 @@ class RolloutRecord(msgspec.Struct, rename="camel", omit_defaults=True):
     """By wave, the revision that passed it last."""
     progress_at: str = ""
     paused: bool = False
+    policy: str = ""
+    """The spec of the component's RolloutPolicy as JSON, from when it was last valid."""
 
 
 @dataclass
@@ -119,7 +123,9 @@ class State:
     def phase(self) -> Phase:
         rollout = self.rollout
         if rollout.rolled_back:
-            members = (m for m in self.deployed() if not (m.held or m.stalled or m.leaving_since))
+            members = (
+                m for m in self.deployed() if not (m.held or m.deferred or m.stalled or m.leaving_since)
+            )
             returning = any(self.must_return(m) or m.step == "Updating" for m in members)
             return "RollingBack" if returning else "RolledBack"
         if rollout.complete:

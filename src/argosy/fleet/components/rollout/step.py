@@ -5,15 +5,17 @@ from datetime import datetime, timedelta
 from typing import NamedTuple, TypeVarTuple
 
 from argosy.core.fields import seconds_of
+from argosy.core.findings import Finding
 from argosy.core.objects import timestamp
 from argosy.core.plan import Edit, Event
+from argosy.fleet.components import policy
 from argosy.fleet.components.actions import actions_in, holds_in
 from argosy.fleet.components.inputs import Inputs
-from argosy.fleet.components.model import FleetComponent, Rollout
+from argosy.fleet.components.model import FleetComponent, Rollout, Wave
 from argosy.fleet.components.naming import Nameless
 from argosy.fleet.components.rollout.app_health import REFRESH_PERIOD, AppHealth, health_of
 from argosy.fleet.components.rollout.state import ClusterState, RolloutState
-from argosy.fleet.components.selection import select
+from argosy.fleet.components.selection import select, waves_of
 
 Ts = TypeVarTuple("Ts")
 
@@ -43,13 +45,15 @@ class Step:
     """Changes `state` in place, which is read anew for every step."""
 
     def __init__(self, component: FleetComponent, inputs: Inputs) -> None:
-        self.inputs, self.state, self.spec = inputs, inputs.state, component.spec
+        self.inputs, self.state = inputs, inputs.state
+        self.policy_fault: Finding | None = policy.read_into(self.state, component, inputs.world)
+        self.spec = policy.in_force(component.spec, self.state)
         self.now, self.time = inputs.world.now, timestamp(inputs.world.now)
         self.selected = select(self.spec, inputs.clusters.values())
         self.annotations = component.metadata.annotations
         self.actions, self.holds = actions_in(self.annotations), holds_in(self.annotations, self.now)
         self.rules = self.spec.rollout or Rollout()
-        self.timeout = seconds_of(self.rules.timeout)
+        self.waves = {wave.name: wave for wave in waves_of(self.spec)}
         self.events: list[Event] = []
         self.edits: list[Edit] = []
         self.wake_at: datetime | None = None
@@ -62,6 +66,17 @@ class Step:
     @property
     def rollout(self) -> RolloutState:
         return self.state.rollout
+
+    def wave_of(self, member: ClusterState) -> Wave:
+        """A cluster that is leaving may name a wave that is gone."""
+        return self.waves.get(member.wave) or next(reversed(self.waves.values()))
+
+    def timeout_of(self, member: ClusterState) -> float:
+        return seconds_of(self.wave_of(member).timeout or self.rules.timeout)
+
+    def passes_over(self, member: ClusterState) -> bool:
+        """Whether the rollout neither waits for this cluster nor judges it."""
+        return member.held or member.deferred
 
     def health(self, member: ClusterState) -> AppHealth:
         key = (member.application, member.revision, member.overrides, member.since, member.held, member.purge)
@@ -85,7 +100,7 @@ class Step:
         return moment <= self.now
 
     def refresh(self, member: ClusterState, since: str = "") -> None:
-        patience = timedelta(seconds=0 if self.rollout.rolled_back else self.timeout)
+        patience = timedelta(seconds=0 if self.rollout.rolled_back else self.timeout_of(member))
         if edit := self.health(member).refresh(self.now, patience, since):
             self.edits.append(edit)
         self.has_come(self.now + REFRESH_PERIOD)

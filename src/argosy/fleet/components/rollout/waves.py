@@ -22,6 +22,10 @@ def advance_waves(step: Step) -> None:
     for wave in waves_of(step.spec):
         own = [m for m in staying if m.wave == wave.name and m.cluster not in step.actions.skip]
         if wave.name not in rollout.passed:
+            step.wave_gate = step.ask(gates.AT_WAVE, wave)
+            if step.wave_gate:
+                rollout.soaking_since = ""
+                return
             if not (_opens(step, wave, own, earlier) and _passes(step, wave, own, earlier)):
                 return
             rollout.passed.append(wave.name)
@@ -55,7 +59,7 @@ def _passes(step: Step, wave: Wave, own: list[ClusterState], earlier: list[Clust
     members = step.state.members.values()
     # A list of clusters that is wrongly short or empty must not let a change through untried.
     listed = bool(members) and not any(member.leaving_since and not member.purge for member in members)
-    changed = [member for member in own if member.on_trial and not member.held]
+    changed = [member for member in own if member.on_trial and not step.passes_over(member)]
     if not (listed and all(_is_settled(step, member) for member in (*own, *earlier))):
         step.rollout.soaking_since = ""
         return False
@@ -69,7 +73,7 @@ def _passes(step: Step, wave: Wave, own: list[ClusterState], earlier: list[Clust
 
 
 def _is_settled(step: Step, member: ClusterState) -> bool:
-    if member.held:
+    if step.passes_over(member):
         return True
     if member.on_trial and (member.step == "Updating" or member.troubled_since):
         return False
@@ -90,7 +94,8 @@ def move_members(step: Step) -> None:
     for member in sorted(members, key=lambda member: (member.step != "Failed", member.cluster)):
         member.stalled = member.waits_for = ""
         revision = _due_revision(step, member, member.wave in reached)
-        if revision and not member.held:
+        # A deferred cluster must not find a bad revision waiting for it when it is back.
+        if revision and not member.held and (not member.deferred or step.state.must_return(member)):
             before = _takes_a_place(step, member)
             _move(step, member, revision, may_start=before or free[member.wave] > 0)
             free[member.wave] -= _takes_a_place(step, member) - before
@@ -114,7 +119,10 @@ def _is_affected(step: Step, member: ClusterState) -> bool:
 
 
 def _takes_a_place(step: Step, member: ClusterState) -> bool:
-    return member.step == "Updating" and member.cluster not in step.actions.skip
+    if member.step != "Updating" or member.cluster in step.actions.skip:
+        return False
+    # The change may be what cut it off, and must not do that to more clusters than maxParallel.
+    return not member.deferred or step.health(member).sync_began
 
 
 def _due_revision(step: Step, member: ClusterState, reached: bool) -> str:
@@ -148,7 +156,7 @@ def _move(step: Step, member: ClusterState, revision: str, *, may_start: bool) -
         member.server, member.facts = step.selected[member.cluster].cluster.server, placement.facts
         member.step, member.since, member.troubled_since = "Updating", step.time, ""
         member.on_trial = step.rollout.running and revision == step.rollout.revision
-        step.has_come(after(step.time, step.timeout))
+        step.has_come(after(step.time, step.timeout_of(member)))
     member.revision, member.overrides = revision, placement.layers
 
 
