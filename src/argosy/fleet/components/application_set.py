@@ -97,7 +97,10 @@ def render(state: State, namespace: str, elements: list[Obj]) -> Obj:
             "goTemplate": True,
             "generators": [{"merge": merge, "selector": {"matchExpressions": [DEPLOYED, staying]}}],
             "template": _template(state.component, state.project),
-            "templatePatch": _template_patch(frozenset(_shape(state, m) for m in state.deployed())),
+            "templatePatch": _template_patch(
+                frozenset(_shape(state, m) for m in state.deployed()),
+                any(member.hotfix_facts for member in state.members.values()),
+            ),
             # Argosy deletes Applications itself, once it knows what is to become of their workloads.
             "syncPolicy": {"applicationsSync": "create-update", "preserveResourcesOnDeletion": True},
             "preservedFields": {"annotations": [REFRESH_REQUESTED]},
@@ -115,13 +118,13 @@ def parameters(state: State, member: ClusterState) -> Obj:
 def application_spec(state: State, member: ClusterState, project: str) -> str:
     """As JSON, the spec that Argo CD makes of the ApplicationSet for this member."""
     return placeholders.fill(
-        _spec_text(_shape(state, member), project), member.facts | {"server": member.server}
+        _spec_text(_shape(state, member), project), member.all_facts | {"server": member.server}
     )
 
 
 def application_metadata(state: State, member: ClusterState) -> Obj:
     """The labels and annotations that the component asks for on this member's Application."""
-    metadata: Obj = placeholders.filled(state.variant(member).metadata, member.facts)
+    metadata: Obj = placeholders.filled(state.variant(member).metadata, member.all_facts)
     return metadata
 
 
@@ -150,8 +153,10 @@ def _shape(state: State, member: ClusterState) -> _Shape:
 
 
 @lru_cache(maxsize=64)
-def _template_patch(shapes: frozenset[_Shape]) -> str:
-    return _go_template({shape.name: shape.document() for shape in shapes}) if shapes else "{}"
+def _template_patch(shapes: frozenset[_Shape], hotfix_facts: bool) -> str:
+    text = _go_template({shape.name: shape.document() for shape in shapes}) if shapes else "{}"
+    # Users' text never holds two opening braces here.
+    return text.replace("{{index .facts ", "{{index (or .hotfixFacts .facts) ") if hotfix_facts else text
 
 
 def list_generator(elements: list[Obj]) -> Obj:

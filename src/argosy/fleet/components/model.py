@@ -13,6 +13,7 @@ from argosy.fleet.components.application_fields import ApplicationMetadata, Name
 
 MAX_OVERRIDES = 1000
 MAX_WAVES = 50
+MAX_HOTFIXES = 20
 DEFAULT_MAX_REMOVALS = 1
 
 
@@ -110,6 +111,30 @@ class Override(Model):
     """More labels and annotations for their Applications."""
 
 
+class Hotfix(Model):
+    """An urgent patch. It lies over whichever revision each cluster has, after the overrides."""
+
+    name: DnsName
+    """How the commands and status call it."""
+    clusters: ClusterSelector = Field(default={}, validate_default=True)
+    """The clusters that get it. Default: all."""
+    values: Obj | None = None
+    """Helm values; short for source.values."""
+    target_revision: Line | None = None
+    """Another version; short for source.targetRevision. Its clusters then prove no later revision."""
+    source: SourceChange | None = None
+    """Any other field of the source."""
+    sources: dict[SourceName, SourceChange] | None = Field(default=None, max_length=MAX_SOURCES)
+    """The same by source, for a component with several."""
+    application_metadata: ApplicationMetadata | None = None
+    """More labels and annotations for their Applications."""
+    max_parallel: CountOrShare | None = None
+    """How many of its clusters in a wave change at a time: a count, or a share like "50%".
+    Default: the wave's maxParallel."""
+    ignore_windows: bool = False
+    """It does not wait for a ChangeWindow. A project's sync window still holds it."""
+
+
 class Wave(Model):
     """Clusters that get a change together."""
 
@@ -189,6 +214,8 @@ class FleetComponentSpec(Content):
     """How a change travels. Without it, all clusters get it at once, and no failure stops another."""
     rollout_policy: DnsName | None = None
     """A RolloutPolicy of this namespace, instead of rollout."""
+    hotfixes: list[Hotfix] = Field(default=[], max_length=MAX_HOTFIXES)
+    """Urgent patches, which go through the waves by themselves and without soak. The last wins."""
     depends_on: list[DnsLabel] = Field(default=[], max_length=50)
     """Components of this namespace that must be healthy on a cluster before this one changes there."""
     deletion_policy: Literal["Retain", "Delete"] = "Retain"

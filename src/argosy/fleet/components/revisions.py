@@ -67,6 +67,10 @@ class Revision:
     def version(self) -> str:
         return self.variant(()).version
 
+    def with_overrides(self, more: list[Override]) -> "Revision":
+        overrides = [*self.content.overrides, *more]
+        return Revision(self._component, self.content.model_copy(update={"overrides": overrides}))
+
     def override_name(self, index: int) -> str:
         return self.content.overrides[index].name or f"overrides[{index}]"
 

@@ -1,8 +1,8 @@
 """Reads and writes a rollout's state. Nothing else knows where or how it is kept.
 
 It is kept on the component's ApplicationSet, so that one compare-and-swap both takes a step and records it:
-the record in an annotation, each cluster's state in its element of the list, and the revisions, which could
-outgrow an annotation, in a second generator that generates nothing.
+the record in an annotation, each cluster's state in its element of the list, and the revisions and hotfixes,
+which could outgrow an annotation, in a second generator that generates nothing.
 """
 
 from dataclasses import replace
@@ -27,7 +27,8 @@ _NOT_HEALTHY = " is not healthy here yet"
 def write(state: State, namespace: str) -> Child:
     members = (member for _, member in sorted(state.members.items()))
     obj = application_set.render(state, namespace, [_element(state, member) for member in members])
-    archive = [{"revision": name, "content": content} for name, content in sorted(state.contents.items())]
+    contents = sorted((state.contents | state.patches).items())
+    archive = [{"revision": name, "content": content} for name, content in contents]
     never = {"selector": {"matchExpressions": [application_set.DEPLOYED]}}
     obj["spec"]["generators"].append(application_set.list_generator(archive) | never)
     obj["metadata"]["annotations"] = {STATE: canonical_json(state.record)}
@@ -49,6 +50,7 @@ def largest_size(before: State, after: State, namespace: str) -> int:
     # The template then has the variants of both, and each cluster has the larger of its two elements.
     members = after.members | {f"{name}\n": member for name, member in before.members.items()}
     both = replace(after, members=members, contents=before.contents | after.contents)
+    both.patches = before.patches | after.patches
     smaller = (min(size(before, name), size(after, name)) for name in before.members.keys() & after.members)
     return size_of(write(both, namespace)) - sum(smaller)
 
@@ -77,7 +79,8 @@ def state_in(stored: Obj | None, component: str) -> State:
             if member.waits_for and " " not in member.waits_for:
                 member.waits_for += _NOT_HEALTHY
         for element in msgspec.json.decode(archive["list"]["elementsYaml"], type=list[dict[str, str]]):
-            state.contents[element["revision"]] = element["content"]
+            kept = state.patches if "@" in element["revision"] else state.contents
+            kept[element["revision"]] = element["content"]
         state.verify()
     except (ValueError, LookupError, TypeError, RecursionError, Blocked, RenderError) as damage:
         problem = f"the rollout's state on {ref_of(stored)} cannot be read ({damage})"

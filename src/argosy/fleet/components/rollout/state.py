@@ -3,6 +3,7 @@
 Times are RFC 3339 in whole seconds, as Argo CD's are, and so compare as text.
 """
 
+from collections.abc import Hashable, Iterable
 from copy import copy, deepcopy
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -11,6 +12,8 @@ from typing import Literal
 import msgspec
 
 from argosy.core.objects import digest
+from argosy.fleet.components.hotfixes.patches import patched
+from argosy.fleet.components.hotfixes.state import Failure, HotfixState, Trial
 from argosy.fleet.components.model import Phase
 from argosy.fleet.components.revisions import Layers, Revision, Variant, revision_of, serial_of
 
@@ -63,6 +66,23 @@ class ClusterState(msgspec.Struct, rename="camel", omit_defaults=True):
     leaving_since: str = ""
     purge: bool = False
     """Its removal is decided, and its workloads are to go too."""
+    hotfixes: tuple[str, ...] = ()
+    """The editions that lie over its revision, the last on top. Each is a name, an @ and a hash."""
+    shed_hotfixes: tuple[str, ...] = ()
+    """Those that its revision has replaced, and that a rollback brings back."""
+    hotfix_facts: dict[str, str] = {}
+    """In place of `facts`, if its hotfixes need others. The released operator checks `facts`."""
+    hotfix_trial: Trial | None = None
+    hotfix_failure: Failure | None = None
+
+    @property
+    def all_facts(self) -> dict[str, str]:
+        return self.hotfix_facts or self.facts
+
+    @property
+    def changing(self) -> bool:
+        """A revision's change or a hotfix's is under way, and its time runs from `since`."""
+        return self.step == "Updating" or bool(self.hotfix_trial and self.hotfix_trial.syncing)
 
 
 class RolloutState(msgspec.Struct, rename="camel", omit_defaults=True):
@@ -101,6 +121,7 @@ class RolloutRecord(msgspec.Struct, rename="camel", omit_defaults=True):
     paused: bool = False
     policy: str = ""
     """The spec of the component's RolloutPolicy as JSON, from when it was last valid."""
+    hotfixes: list[HotfixState] = []
 
 
 @dataclass
@@ -113,7 +134,9 @@ class State:
     project: str = "default"
     version: str = ""
     """The stored version that it was read from."""
-    _variants: dict[tuple[str, Layers], Variant] = field(default_factory=dict, compare=False)
+    _variants: dict[Hashable, Variant] = field(default_factory=dict, compare=False)
+    patches: dict[str, str] = field(default_factory=dict)
+    """The hotfixes' contents, by edition."""
 
     @property
     def rollout(self) -> RolloutState:
@@ -150,13 +173,21 @@ class State:
         return revision_of(self.component, self.contents[name])
 
     def variant(self, member: ClusterState) -> Variant:
-        if (key := (member.revision, member.overrides)) not in self._variants:
-            self._variants[key] = self.revision(member.revision).variant(member.overrides)
+        """With its hotfixes."""
+        if (key := (member.revision, member.overrides, member.hotfixes)) not in self._variants:
+            revision, layers = self.patched(*key)
+            self._variants[key] = revision.variant(layers)
         return self._variants[key]
+
+    def patched(self, revision: str, layers: Layers, hotfixes: Iterable[str]) -> tuple[Revision, Layers]:
+        return patched(self.revision(revision), layers, tuple(self.patches[name] for name in hotfixes))
 
     def copy(self) -> "State":
         members = {name: copy(member) for name, member in self.members.items()}
-        return replace(self, record=deepcopy(self.record), members=members, contents=dict(self.contents))
+        contents, patches = dict(self.contents), dict(self.patches)
+        return replace(
+            self, record=deepcopy(self.record), members=members, contents=contents, patches=patches
+        )
 
     def must_return(self, member: ClusterState) -> bool:
         """Whether a rollback has yet to take this cluster back."""
@@ -189,9 +220,18 @@ class State:
             if name not in self.contents or not serial_of(name):
                 raise ValueError(f"it lacks revision {name}")
             self.revision(name).variant(())
+        if lacking := self.used_editions() - self.patches.keys():
+            raise ValueError(f"it lacks hotfix {min(lacking)}")
         for member in self.deployed():
-            if member.facts.keys() != set(self.variant(member).facts):
+            needed, has = set(self.variant(member).facts), member.all_facts.keys()
+            if not (needed <= has if member.hotfixes else needed == has):
                 raise ValueError(f"it has the wrong facts of {member.cluster}")
+
+    def used_editions(self) -> set[str]:
+        used = {edition for hotfix in self.record.hotfixes for edition in (hotfix.edition, hotfix.proved)}
+        for member in self.members.values():
+            used.update(member.hotfixes, member.shed_hotfixes)
+        return used - {""}
 
     def _used_revisions(self) -> set[str]:
         used = {self.rollout.revision, self.record.previous, *self.record.settled.values()}

@@ -79,7 +79,15 @@ class Step:
         return member.held or member.deferred
 
     def health(self, member: ClusterState) -> AppHealth:
-        key = (member.application, member.revision, member.overrides, member.since, member.held, member.purge)
+        key = (
+            member.application,
+            member.revision,
+            member.overrides,
+            member.since,
+            member.held,
+            member.purge,
+            member.hotfixes,
+        )
         if key not in self._health:
             self._health[key] = health_of(self.state, member, self.inputs.apps.get(member.application))
         return self._health[key]

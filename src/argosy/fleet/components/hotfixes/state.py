@@ -1,0 +1,61 @@
+"""What a rollout remembers of its hotfixes. These are stored formats, and ignore unknown fields."""
+
+from typing import Literal
+
+import msgspec
+
+
+class Trial(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
+    """The last change to a cluster was a hotfix's, so what becomes of the cluster is put down to that."""
+
+    hotfix: str
+    step: Literal["Updating", "Excused", "Undoing", "Checking", "Watched"] = "Updating"
+    """Excused: it is updating, but was broken before. Watched: it is through, and other clusters are not."""
+    troubled_since: str = ""
+
+    @property
+    def syncing(self) -> bool:
+        return self.step in ("Updating", "Excused", "Undoing")
+
+
+class Failure(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
+    """A hotfix has broken this cluster, and it has not recovered."""
+
+    hotfix: str
+    by_check: bool = False
+    """Argo CD finds it healthy, so that is no recovery."""
+
+
+class HotfixState(msgspec.Struct, rename="camel", omit_defaults=True):
+    """The way of one edition of a hotfix through the waves. Each edit of a hotfix is a new edition."""
+
+    edition: str
+    """Its name, an @, and a hash of its content."""
+    began_at: str = ""
+    proved: str = ""
+    """The last edition that passed all waves."""
+    passed: list[str] = []
+    open_wave: str = ""
+    complete: bool = False
+    approvals: dict[str, list[str]] = {}
+    """By wave, the users."""
+    failures: dict[str, str] = {}
+    """By cluster, and for the first few with the cause."""
+    again: list[str] = []
+    """Clusters on which it had failed, and must be tried again even if nothing changes there."""
+    halted: bool = False
+    taken_off: bool = False
+    until: int = 0
+    """Once it has left the spec, the serial number of the first revision that goes without it."""
+
+    @property
+    def name(self) -> str:
+        return name_of(self.edition)
+
+    @property
+    def running(self) -> bool:
+        return not (self.complete or self.taken_off or self.until)
+
+
+def name_of(edition: str) -> str:
+    return edition.partition("@")[0]
