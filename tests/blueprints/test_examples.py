@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 from argosy.blueprints import limits
 from argosy.cli.main import main
+from argosy.core import cel
 from tests.blueprints.builders import EXAMPLES
 
 GUIDE = (EXAMPLES.parents[1] / "docs" / "blueprints.md").read_text()
@@ -62,5 +63,5 @@ def test_validate_checks_what_an_instance_yields():
 def test_the_guide_states_the_limits():
     table = GUIDE.partition("## Limits")[2]
 
-    for limit in (limits.MAX_OBJECTS, limits.MAX_CHAIN, limits.MAX_LOOP_ITEMS, limits.MAX_COST):
+    for limit in (limits.MAX_OBJECTS, limits.MAX_CHAIN, cel.MAX_LOOP_ITEMS, cel.MAX_COST):
         assert re.search(rf" {limit:,}\b", table)

@@ -66,7 +66,7 @@ def test_text_that_cel_would_cut_off_is_refused():
 
 def test_a_loop_over_a_map_has_one_order_in_every_process():
     program = (
-        "from argosy.blueprints.cel import Budget, Program;"
+        "from argosy.core.cel import Budget, Program;"
         "print(*Program('m.map(k, k)', ('m',)).evaluate({'m': dict.fromkeys('qwertyuiop', 1)}, Budget(0)))"
     )
     output = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)

@@ -12,8 +12,8 @@ import yaml
 from structlog.testing import capture_logs
 
 from argosy.argocd.application_status import trim
-from argosy.blueprints.cel import Budget, Program
 from argosy.core.apikinds import APPLICATION, ROLE_BINDING
+from argosy.core.cel import Budget, Program
 from argosy.core.plan import Plan
 from argosy.core.snapshot import Snapshot
 from argosy.engine.cache.entry import Entry

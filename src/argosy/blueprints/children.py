@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from argosy.blueprints import health
-from argosy.blueprints.cel import Budget
 from argosy.blueprints.expansion import Made
 from argosy.blueprints.model import BLUEPRINT_LABEL
 from argosy.blueprints.templates import ExpansionError, Scope, holds
 from argosy.core.apikinds import SECRET
+from argosy.core.cel import Budget
 from argosy.core.findings import Finding, failure, waiting
 from argosy.core.marks import DIGEST, GROUP
 from argosy.core.objects import ApiKind, Obj, Ref, annotations_of, is_deleting, labels_of, ref_of

@@ -6,12 +6,12 @@ from itertools import islice
 from typing import Any
 
 from argosy.argocd.tracking import CHART_TRACKING_LABEL, INSTALLATION_ID_ANNOTATION, TRACKING_ID_ANNOTATION
-from argosy.blueprints.cel import ABSENT, Budget
 from argosy.blueprints.limits import MAX_OBJECTS
 from argosy.blueprints.placement import placed
 from argosy.blueprints.revisions import Loop, Revision, Step
 from argosy.blueprints.templates import ExpansionError, Scope, holds, render, within_budget
 from argosy.blueprints.values import with_defaults
+from argosy.core.cel import ABSENT, Budget
 from argosy.core.findings import Blocked, Finding, Severity, error
 from argosy.core.marks import GROUP
 from argosy.core.model import Resource

@@ -1,4 +1,4 @@
-"""How far a Blueprint may expand. docs/blueprints.md states these."""
+"""How far a Blueprint may expand. docs/blueprints.md states these, and those of `core.cel`."""
 
 MAX_BLUEPRINT_BYTES = 128 * 1024
 MAX_NESTING = 40
@@ -7,6 +7,3 @@ MAX_OBJECTS = 500
 """From one Blueprint for one instance."""
 MAX_CHAIN = 5
 """Kinds that make kinds that make kinds."""
-MAX_LOOP_ITEMS = 10_000
-MAX_COST = 4_000_000
-"""Of one Blueprint for one instance: about one unit for each byte that is handled."""

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from argosy.blueprints.cel import paths_in
 from argosy.blueprints.limits import MAX_BLUEPRINT_BYTES, MAX_NESTING
 from argosy.blueprints.model import Blueprint, BlueprintSpec, Entry
 from argosy.blueprints.placement import check_metadata_keys
 from argosy.blueprints.schemas import check_schema, normalised
 from argosy.blueprints.templates import Compiler, ExpansionError, Expression, Mapped
 from argosy.core.apikinds import CRD, NAMESPACE
+from argosy.core.cel import paths_in
 from argosy.core.findings import Blocked, FieldPath, Finding, error
 from argosy.core.marks import GROUP
 from argosy.core.objects import ApiKind, Obj, canonical_json, dig, digest

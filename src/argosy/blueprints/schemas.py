@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from argosy.blueprints.cel import CelError
 from argosy.blueprints.values import matches, rule_program, violations, with_defaults
+from argosy.core.cel import CelError
 from argosy.core.findings import Blocked, FieldPath, Finding, did_you_mean, error, warning
 from argosy.core.model import Model
 from argosy.core.objects import Obj

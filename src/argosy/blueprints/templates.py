@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from argosy.blueprints.cel import ABSENT, TEXT_OR_COMMENT, Budget, CelError, Program, paths_in
+from argosy.core.cel import ABSENT, TEXT_OR_COMMENT, Budget, CelError, Program, paths_in
 from argosy.core.findings import FieldPath, Finding, did_you_mean, error
 from argosy.core.objects import canonical_json
 from argosy.core.status import bounded

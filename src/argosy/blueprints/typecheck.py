@@ -6,8 +6,8 @@ CEL's checker knows structured types only as protobuf messages, so each object o
 import re
 from typing import Any
 
-from argosy.blueprints.cel import complaints_of, libraries
 from argosy.blueprints.templates import Expression
+from argosy.core.cel import complaints_of, libraries
 from argosy.core.findings import Finding, did_you_mean, error
 from argosy.core.objects import Obj
 from argosy.core.openapi import OPEN

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache, lru_cache
 from typing import Any
 
-from argosy.blueprints.cel import Budget, CelError, Program
+from argosy.core.cel import Budget, CelError, Program
 from argosy.core.findings import FieldPath, Finding, did_you_mean, error
 from argosy.core.objects import Obj, canonical_json
 from argosy.core.openapi import INT_OR_STRING, OPEN, RULES

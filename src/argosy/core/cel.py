@@ -1,4 +1,4 @@
-"""CEL as Blueprints use it: Google's runtime, made deterministic and bounded.
+"""CEL for Blueprints and waves' checks: Google's runtime, made deterministic and bounded.
 
 The runtime walks a map in an order that changes from one process to the next, and limits the number of
 iterations but not the size of values. So before an expression is compiled, each loop gets a call in front
@@ -13,9 +13,12 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
-from argosy.blueprints.limits import MAX_COST, MAX_LOOP_ITEMS
 from argosy.core.objects import timestamp
 from argosy.core.slicing import unsliced
+
+MAX_LOOP_ITEMS = 10_000
+MAX_COST = 4_000_000
+"""Of one budget: about one unit for each byte that is handled."""
 
 # Text that is never closed reaches to the end, or the search would start again at each quote in it.
 TEXT_OR_COMMENT = (
