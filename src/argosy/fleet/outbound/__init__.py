@@ -1,0 +1,1 @@
+"""HTTP requests to URLs that users write, such as those of checks."""
