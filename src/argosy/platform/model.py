@@ -1,8 +1,5 @@
 """The Platform: the platform team's rules, in one place."""
 
-import fnmatch
-import re
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import Annotated, Self
 
@@ -12,6 +9,8 @@ from pydantic import Field, model_validator
 from argosy.argocd.versions import DEFAULT_VERSION, OLDEST, VersionText
 from argosy.core.fields import DnsLabel, DnsName, LabelSelector, Line, Quantity, text_type
 from argosy.core.findings import Blocked, did_you_mean, waiting
+from argosy.core.globs import matches as matches
+from argosy.core.globs import matches_host
 from argosy.core.marks import GROUP
 from argosy.core.model import Model, Resource
 from argosy.core.objects import canonical_json
@@ -33,18 +32,6 @@ _action = text_type(
 )
 _api_group = text_type(r"[-*.a-z0-9]*", 253, 'is not an API group; write it like apps, or "" for the core')
 _kind = text_type(r"[*A-Za-z0-9]+", 63, 'is not a kind; write it like ResourceQuota, or "*"')
-
-
-def matches(text: str, globs: Iterable[str]) -> bool:
-    """Whether one of the Platform's globs matches. `*` stands for any text; nothing else is special."""
-    return _any_of(tuple(globs)).fullmatch(text) is not None
-
-
-@lru_cache(maxsize=4096)
-def _any_of(globs: tuple[str, ...]) -> re.Pattern[str]:
-    # Teams write some of these; fnmatch's pattern does not backtrack, however many stars there are.
-    patterns = (fnmatch.translate(re.sub(r"[?\[]", r"[\g<0>]", glob)) for glob in globs)
-    return re.compile("|".join(patterns) or "(?!)")
 
 
 class InstanceRules(Model):
@@ -223,11 +210,11 @@ class PlatformSpec(Model):
 
     def may_contact(self, namespace: str, host: str, port: int | None = None) -> bool:
         """Whether the operator may contact `host` (no port, no brackets) for a resource in `namespace`."""
-        if self.trusts(namespace):
-            return True
-        name = f"[{host.lower()}]" if ":" in host else host.lower().removesuffix(".")
-        allowed = [glob.lower() for glob in self.outbound.allowed_hosts]
-        return matches(name, allowed) or (port is not None and matches(f"{name}:{port}", allowed))
+        return self.trusts(namespace) or matches_host(host, port, self.outbound.allowed_hosts)
+
+    def allowed_hosts(self, namespace: str) -> tuple[str, ...] | None:
+        """The same rule as globs, for an effect that learns of hosts on its way. None for any host."""
+        return None if self.trusts(namespace) else tuple(self.outbound.allowed_hosts)
 
 
 class Platform(Resource):

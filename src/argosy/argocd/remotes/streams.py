@@ -1,4 +1,4 @@
-"""The probe over SSH, and over Git's own protocol."""
+"""A connection to `git-upload-pack`, over SSH or Git's own protocol."""
 
 import asyncio
 import hashlib
@@ -7,15 +7,17 @@ import re
 import socket
 import sys
 import warnings
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing
 from subprocess import DEVNULL, PIPE
 
 from python_socks import ProxyError, ProxyType
 from python_socks.async_.asyncio import Proxy
 from yarl import URL
 
+from argosy.argocd.remotes.remote import NO_SUCH_REPOSITORY, Refusal, Remote
 from argosy.argocd.repository_urls import address_of
 from argosy.core.effects import EffectError
-from argosy.settings.repositories.probe import NOT_FOUND, REACHABLE, Probe, Verdict
 
 with warnings.catch_warnings(action="ignore"):  # Those about old ciphers would land in the operator's log.
     import asyncssh
@@ -23,7 +25,9 @@ with warnings.catch_warnings(action="ignore"):  # Those about old ciphers would 
 # asyncssh insists on the local user's name, and a container's user often has none.
 os.environ.setdefault("LOGNAME", "argosy")
 
-_REFERENCES = re.compile(rb"0000|[0-9a-f]{4}[0-9a-f]{4}")
+Reader = asyncio.StreamReader | asyncssh.SSHReader[bytes]
+Writer = asyncio.StreamWriter | asyncssh.SSHWriter[bytes]
+
 _LOAD_KEY = """
 import sys
 from cryptography.hazmat.primitives.serialization import load_der_private_key
@@ -33,37 +37,42 @@ _checked_keys: set[bytes] = set()
 _checking = asyncio.Semaphore(2)
 
 
-async def probe_daemon(probe: Probe) -> Verdict:
-    address = probe.address
+def upload_pack(remote: Remote) -> AbstractAsyncContextManager[tuple[Reader, Writer]]:
+    return (_over_ssh if remote.address.scheme == "ssh" else _of_daemon)(remote)
+
+
+@asynccontextmanager
+async def _of_daemon(remote: Remote) -> AsyncIterator[tuple[Reader, Writer]]:
+    address = remote.address
     if not address.path.isprintable():
-        return NOT_FOUND
+        raise Refusal("NotFound", NO_SUCH_REPOSITORY)
     request = f"git-upload-pack {address.path}\0host={address.host}\0".encode()
     try:
         reader, writer = await asyncio.open_connection(address.host, address.port)
-        try:
+        with closing(writer):
             writer.write(b"%04x%b" % (len(request) + 4, request))
-            return REACHABLE if _REFERENCES.match(await reader.read(8)) else NOT_FOUND
-        finally:
-            writer.close()
+            yield reader, writer
     except (OSError, UnicodeError):
         raise EffectError(f"no connection to {address.host}:{address.port}") from None
 
 
-async def probe_ssh(probe: Probe) -> Verdict:
-    address = probe.address
+@asynccontextmanager
+async def _over_ssh(remote: Remote) -> AsyncIterator[tuple[Reader, Writer]]:
+    address = remote.address
     try:
-        key = await _private_key(probe.fields.get("sshPrivateKey", ""))
+        key = await _private_key(remote.fields.get("sshPrivateKey", ""))
     except ValueError:
-        return Verdict("WrongCredentials", "there is no SSH key that can be read without a passphrase")
+        problem = "there is no SSH key that can be read without a passphrase"
+        raise Refusal("WrongCredentials", problem) from None
     try:
         # Nothing of the operator's own: no configuration file, agent, default key or Kerberos ticket.
         async with asyncssh.connect(
             address.host,
             address.port,
-            sock=await _tunnel(probe),
+            sock=await _tunnel(remote),
             username=address.user or "git",
             client_keys=[key],
-            known_hosts=None if probe.insecure else asyncssh.import_known_hosts(probe.trusted),
+            known_hosts=None if remote.insecure else asyncssh.import_known_hosts(remote.trusted),
             preferred_auth="publickey",
             config=None,
             agent_path=None,
@@ -71,12 +80,13 @@ async def probe_ssh(probe: Probe) -> Verdict:
             x509_trusted_certs=None,
         ) as connection:
             command = f"git-upload-pack {_quoted(address.path)}"
-            _, output, _ = await connection.open_session(command, encoding=None)
-            return REACHABLE if _REFERENCES.match(await output.read(8)) else NOT_FOUND
+            writer, reader, _ = await connection.open_session(command, encoding=None)
+            yield reader, writer
     except asyncssh.HostKeyNotVerifiable:
-        return Verdict("UnknownHostKey", f"Argo CD does not know the SSH key that {address.host} shows")
+        problem = f"Argo CD does not know the SSH key that {address.host} shows"
+        raise Refusal("UnknownHostKey", problem) from None
     except asyncssh.PermissionDenied:
-        return Verdict("WrongCredentials", "the server refuses the SSH key")
+        raise Refusal("WrongCredentials", "the server refuses the SSH key") from None
     except (OSError, ValueError, asyncssh.Error, ProxyError):
         raise EffectError(f"no SSH connection to {address.host}:{address.port}") from None
 
@@ -107,13 +117,13 @@ async def _check_rsa_key(der: bytes) -> None:
         raise ValueError("not a sound RSA key")
 
 
-async def _tunnel(probe: Probe) -> socket.socket | None:
+async def _tunnel(remote: Remote) -> socket.socket | None:
     """A connection through the repository's SOCKS5 proxy, if it has one."""
-    if not probe.fields.get("proxy"):
+    if not remote.fields.get("proxy"):
         return None
-    url = URL(probe.fields["proxy"])
+    url = URL(remote.fields["proxy"])
     proxy = Proxy(ProxyType.SOCKS5, url.raw_host or "", address_of(str(url)).port, url.user, url.password)
-    return await proxy.connect(probe.address.host, probe.address.port)
+    return await proxy.connect(remote.address.host, remote.address.port)
 
 
 def _quoted(path: str) -> str:

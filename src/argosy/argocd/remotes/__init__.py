@@ -1,0 +1,1 @@
+"""Talks to repositories as Argo CD does: git, chart repositories and registries."""
