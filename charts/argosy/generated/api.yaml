@@ -10753,6 +10753,48 @@ spec:
                     cause:
                       description: Argo CD's own error where there is one.
                       type: string
+              hotfixes:
+                type: array
+                description: Those of the spec, and those that have left it and that clusters still have.
+                items:
+                  description: How far one hotfix is.
+                  required:
+                  - name
+                  - edition
+                  - phase
+                  - clusters
+                  - lacking
+                  - message
+                  type: object
+                  properties:
+                    name:
+                      description: The hotfix's name.
+                      type: string
+                    edition:
+                      description: Its name and a hash of its content. Each edit makes another.
+                      type: string
+                    phase:
+                      description: 'RolledBack: it was taken off. Retired: it has left the spec, and goes with the next revision.'
+                      enum:
+                      - AwaitingApproval
+                      - Complete
+                      - Halted
+                      - Progressing
+                      - Retired
+                      - RolledBack
+                      type: string
+                    wave:
+                      type: string
+                      description: The first wave that it has not passed.
+                    clusters:
+                      description: How many clusters have it.
+                      type: integer
+                    lacking:
+                      description: How many that it selects are still without it.
+                      type: integer
+                    message:
+                      description: What it waits for, or why it has stopped.
+                      type: string
         required:
         - spec
 ---

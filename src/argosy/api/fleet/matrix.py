@@ -20,6 +20,7 @@ from argosy.core.status import condition_of, is_ready, pause_failure
 from argosy.fleet.components import placeholders
 from argosy.fleet.components.actions import Holds, holds_in
 from argosy.fleet.components.application_set import COMPONENT_LABEL
+from argosy.fleet.components.hotfixes.state import name_of
 from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.origins import Origin, origins_of
 from argosy.fleet.components.revisions import Revision, content_of
@@ -54,10 +55,24 @@ class Cell(msgspec.Struct, frozen=True, rename="camel"):
     pinned_by: str
     held_until: str
     application: str
+    hotfixes: list[str] = []
+    """Those that it has been given."""
 
     @property
     def is_problem(self) -> bool:
         return self.state in PROBLEMS
+
+
+class Hotfix(msgspec.Struct, frozen=True):
+    """As in the component's status."""
+
+    name: str
+    edition: str
+    phase: str
+    clusters: int
+    lacking: int
+    message: str
+    wave: str = ""
 
 
 class Component(msgspec.Struct, frozen=True, rename="camel"):
@@ -81,6 +96,7 @@ class Component(msgspec.Struct, frozen=True, rename="camel"):
     """The versions that the clusters have, in one line."""
     rolled_back_from: str
     """The revision's version, if it was rolled back."""
+    hotfixes: list[Hotfix] = []
 
 
 class Matrix(msgspec.Struct, frozen=True):
@@ -177,6 +193,7 @@ def _row(obj: Obj, state: State, apps: Mapping[str, Obj]) -> Component:
         healthy=sum(status.on_target for status in statuses),
         running=in_one_line(versions_of(statuses)),
         rolled_back_from=state.revision(revision).version if state.rollout.rolled_back else "",
+        hotfixes=msgspec.convert(dig(obj, "status", "hotfixes", default=[]), list[Hotfix]),
     )
 
 
@@ -194,8 +211,8 @@ def settings_of(state: State, cluster: str) -> list[Setting]:
     member = state.members[cluster]
     if not member.revision:
         return []
-    revision = state.revision(member.revision)
-    return [setting_of(revision, o).filled(member.facts) for o in origins_of(revision, member.overrides)]
+    revision, layers = state.patched(member.revision, member.overrides, member.hotfixes)
+    return [setting_of(revision, o).filled(member.all_facts) for o in origins_of(revision, layers)]
 
 
 def setting_of(revision: Revision, origin: Origin) -> Setting:
@@ -228,6 +245,7 @@ def _cell(state: State, status: ClusterStatus, holds: Holds) -> Cell:
         pinned_by=state.variant(member).pinned_by if member.revision else "",
         held_until=timestamp(until) if until else "",
         application=member.application if app else "",
+        hotfixes=[*map(name_of, member.hotfixes)],
     )
 
 

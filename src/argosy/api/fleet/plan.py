@@ -1,6 +1,6 @@
 """What files would give each cluster once their rollouts are complete, and how that differs from now."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
@@ -9,6 +9,8 @@ import msgspec
 
 from argosy.api.errors import Refused
 from argosy.api.files import Checked, Paths, only_world
+from argosy.api.fleet.hotfix_forecast import Difference as Difference
+from argosy.api.fleet.hotfix_forecast import HotfixForecast, hotfixes_in_files, hotfixes_on_hub, kept
 from argosy.api.fleet.matrix import Setting, setting_of
 from argosy.api.fleet.rivals import Rivals
 from argosy.argocd.cluster_secret import CLUSTER_SECRETS
@@ -24,7 +26,7 @@ from argosy.fleet.components.kinds import FLEET_COMPONENT
 from argosy.fleet.components.model import FleetComponent, RolloutPolicy, Wave
 from argosy.fleet.components.origins import leaves, origins_of, particular_origins
 from argosy.fleet.components.policy import in_force
-from argosy.fleet.components.revisions import Layers, Revision
+from argosy.fleet.components.revisions import Layers
 from argosy.fleet.components.rollout.state import ClusterState, State
 from argosy.fleet.components.selection import parallel_limit, waves_of
 from argosy.fleet.components.store import state_in
@@ -35,12 +37,6 @@ if TYPE_CHECKING:
     from argosy.kube.client import Client
 
 Action = Literal["add", "change", "remove", "keep"]
-
-
-class Difference(msgspec.Struct, frozen=True):
-    field: str
-    before: Any
-    after: Any
 
 
 class ClusterForecast(msgspec.Struct, rename="camel", omit_defaults=True):
@@ -59,6 +55,7 @@ class ClusterForecast(msgspec.Struct, rename="camel", omit_defaults=True):
     differences: list[Difference] = []
     metadata: Obj = {}
     """The Application's labels and annotations, without Argosy's own."""
+    hotfixes: list[HotfixForecast] = []
 
 
 class WaveForecast(msgspec.Struct, frozen=True, rename="camel"):
@@ -132,7 +129,7 @@ def forecasts_against(evaluation: Evaluation, live: Iterable[Obj]) -> list[Forec
         component, stored = world.parsed(FleetComponent, obj), objects.get(plan.objects[0].ref)
         servers = {cluster.name: cluster.server for cluster in known_clusters(world, component.namespace)}
         apps = (app for ref, app in objects.items() if ref == APPLICATION.ref(ref.name, component.namespace))
-        forecast = _compared(_forecast(component, plan), component, stored)
+        forecast = _compared(plan, component, stored)
         forecasts.append(_beside(Rivals(component.name, apps, servers), forecast))
     return forecasts
 
@@ -140,8 +137,9 @@ def forecasts_against(evaluation: Evaluation, live: Iterable[Obj]) -> list[Forec
 class _Particulars:
     """What the clusters with the same overrides have in common, worked out once for them all."""
 
-    def __init__(self, revision: Revision, layers: Layers) -> None:
-        self.overrides = [revision.override_name(index) for index in layers]
+    def __init__(self, state: State, overrides: Layers, hotfixes: tuple[str, ...]) -> None:
+        revision, layers = state.patched(state.rollout.revision, overrides, hotfixes)
+        self.overrides = [revision.override_name(index) for index in overrides]
         self._version = revision.variant(layers).version
         self._settings = [setting_of(revision, origin) for origin in particular_origins(revision, layers)]
 
@@ -159,7 +157,7 @@ def _forecast(component: FleetComponent, plan: Plan, *, specs: bool = True) -> F
     for member in state.members.values():
         by_wave[member.wave].append(member)
     particulars = {
-        layers: _Particulars(revision, layers) for layers in {m.overrides for m in state.deployed()}
+        key: _Particulars(state, *key) for key in {(m.overrides, m.hotfixes) for m in state.deployed()}
     }
     return Forecast(
         name=component.name,
@@ -183,30 +181,37 @@ def _wave(wave: Wave, size: int) -> WaveForecast:
 
 
 def _cluster(
-    state: State, member: ClusterState, project: str | None, particulars: Mapping[Layers, _Particulars]
+    state: State, member: ClusterState, project: str | None, particulars: Mapping[Hashable, _Particulars]
 ) -> ClusterForecast:
     if not member.revision:
         return ClusterForecast(member.cluster, member.wave, member.application, stalled=member.stalled)
-    its = particulars[member.overrides]
+    its = particulars[member.overrides, member.hotfixes]
     return ClusterForecast(
         cluster=member.cluster,
         wave=member.wave,
         application=member.application,
-        version=its.version(member.facts),
+        version=its.version(member.all_facts),
         overrides=its.overrides,
-        settings=its.settings(member.facts),
+        settings=its.settings(member.all_facts),
         spec=msgspec.Raw(application_spec(state, member, project)) if project else None,
         metadata=application_metadata(state, member),
+        hotfixes=hotfixes_in_files(state, member) if member.hotfixes else [],
     )
 
 
-def _compared(forecast: Forecast, component: FleetComponent, stored: Obj | None) -> Forecast:
-    live = state_in(stored, component.name)
+def _compared(plan: Plan, component: FleetComponent, stored: Obj | None) -> Forecast:
+    forecast, live = _forecast(component, plan), state_in(stored, component.name)
+    planned = state_in(plan.objects[0].obj, component.name)
     deployed = {member.cluster: member for member in live.deployed()}
     for cluster in forecast.clusters:
         member = deployed.pop(cluster.cluster, None)
         if member and stored and cluster.spec:
-            member.held = False
+            cluster.hotfixes = list(hotfixes_on_hub(planned, live, cluster.cluster))
+            staying = kept(planned, live, member)
+            member.held, member.hotfixes = (
+                False,
+                tuple(each for each in member.hotfixes if each not in staying),
+            )
             before = application_spec(live, member, live.project).encode()
             cluster.application = member.application
             cluster.differences = [

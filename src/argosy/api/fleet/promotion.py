@@ -74,6 +74,11 @@ def verdict_on(component: Component, wanted: str | None) -> Verdict:
     if not cells:
         return Verdict("Pending", "it selects no cluster")
     if not lacking and component.phase == "Complete":
+        for hotfix in component.hotfixes:
+            if hotfix.phase in ("Progressing", "AwaitingApproval", "Halted"):
+                return Verdict(
+                    "Blocked" if hotfix.phase == "Halted" else "Pending", hotfix.message, exceptions
+                )
         return Verdict("Reached", count, exceptions)
     if not (_names(component, wanted) or any(_has(cell, goal) for cell in cells if not cell.pinned_by)):
         return Verdict("Pending", f"{count}; the component asks for {_asked(component)}", exceptions)

@@ -40,6 +40,8 @@ def _overview(hub: Matrix, expand: bool) -> Iterator[str]:
         for c in hub.components
     ]
     yield table([["COMPONENT", "VERSION", "PHASE", "WAVE", "HEALTHY", "RUNNING", "STATUS"], *rows])
+    hotfixes = [[_title(c, hub), *row] for c in hub.components for row in _hotfix_rows(c)]
+    yield table([["COMPONENT", *_HOTFIX_HEADER], *hotfixes]) if hotfixes else ""
     problems = [
         [_title(component, hub), *row]
         for component in hub.components
@@ -76,7 +78,18 @@ def _details(hub: Matrix, expand: bool) -> Iterator[str]:
                 ["Status:", component.message],
             ]
         )
+        yield table([_HOTFIX_HEADER, *_hotfix_rows(component)]) if component.hotfixes else ""
         yield table([_CELL_HEADER, *_cell_rows(component.cells, expand)]) if component.cells else ""
+
+
+_HOTFIX_HEADER = ("HOTFIX", "PHASE", "WAVE", "CLUSTERS", "LACKING", "STATUS")
+
+
+def _hotfix_rows(component: Component) -> list[list[str]]:
+    return [
+        [each.name, each.phase, each.wave or "-", str(each.clusters), str(each.lacking), each.message]
+        for each in component.hotfixes
+    ]
 
 
 _CELL_HEADER = ("CLUSTER", "WAVE", "VERSION", "SYNC", "HEALTH", "STATE", "CAUSE")
@@ -85,7 +98,8 @@ _CELL_HEADER = ("CLUSTER", "WAVE", "VERSION", "SYNC", "HEALTH", "STATE", "CAUSE"
 def _cell_rows(cells: Iterable[Cell], expand: bool) -> list[list[str]]:
     def columns(cell: Cell) -> tuple[str, ...]:
         until = f"until {cell.held_until}" if cell.held_until else ""
-        notes = filter(None, (cell.cause, until, cell.pinned_by and f"pinned by {cell.pinned_by}"))
+        hotfixes = f"with hotfix {', '.join(cell.hotfixes)}" if cell.hotfixes else ""
+        notes = filter(None, (cell.cause, until, hotfixes, cell.pinned_by and f"pinned by {cell.pinned_by}"))
         shown = (cell.wave, _short(cell.version), cell.sync, cell.health, cell.state)
         return (*(text or "-" for text in shown), "; ".join(notes))
 

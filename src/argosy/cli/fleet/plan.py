@@ -9,6 +9,7 @@ import click
 import msgspec
 
 from argosy.api.errors import Ambiguous
+from argosy.api.fleet.hotfix_forecast import HotfixForecast
 from argosy.api.fleet.plan import ClusterForecast, Forecast, WaveForecast, plan_fleet
 from argosy.cli.cluster import cluster_options, with_cluster
 from argosy.cli.options import exit_on_refusal, file_namespace_option, output_option, paths_argument
@@ -93,6 +94,7 @@ def _lines(forecast: Forecast, live: bool) -> Iterator[str]:
         yield f"  Wave {wave.name}: {', '.join(_rules(wave))}"
         for cluster in forecast.clusters:
             shown = cluster.stalled or cluster.action not in ("remove", "keep")
+            shown = shown or any(hotfix.state != "present" for hotfix in cluster.hotfixes)
             yield from _cluster_lines(cluster) if shown and cluster.wave == wave.name else ()
 
 
@@ -117,7 +119,26 @@ def _cluster_lines(cluster: ClusterForecast) -> list[str]:
         ]
     else:
         rows = [[s.field, canonical_json(s.value), _origin(s.set_by, s.overridden)] for s in cluster.settings]
-    return [printable(f"    {cluster.cluster}: {action}{cluster.version}{overrides}"), *_indented(rows, 6)]
+    title = printable(f"    {cluster.cluster}: {action}{cluster.version}{overrides}")
+    return [title, *_indented(rows, 6), *(line for each in cluster.hotfixes for line in _hotfix_lines(each))]
+
+
+def _hotfix_lines(hotfix: HotfixForecast) -> list[str]:
+    remark = {
+        "new": f"over {hotfix.over}",
+        "present": "which it has",
+        "kept": "which has left the spec, stays until the next revision",
+        "off": "which was taken off, waits for `argosy fleet retry --hotfix`",
+        "unfit": f"which does not fit its revision: {hotfix.cause}",
+    }[hotfix.state]
+    rows = [
+        *(
+            ["changes", d.field, f"{canonical_json(d.before)} -> {canonical_json(d.after)}"]
+            for d in hotfix.changes
+        ),
+        *(["leaves", field, canonical_json(value)] for field, value in hotfix.leaves.items()),
+    ]
+    return [printable(f"      Hotfix {hotfix.name}, {remark}"), *_indented(rows, 8)]
 
 
 def _indented(rows: list[list[str]], depth: int) -> list[str]:

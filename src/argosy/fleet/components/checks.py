@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
 from argosy.argocd.numbers import check_rounding
 from argosy.argocd.source_checks import source_findings
@@ -24,7 +25,8 @@ from argosy.core.text import counted, some
 from argosy.core.world import World
 from argosy.fleet.components import placeholders
 from argosy.fleet.components.actions import actions_in, holds_in
-from argosy.fleet.components.model import FleetComponent, FleetComponentSpec, Rollout
+from argosy.fleet.components.hotfixes.patches import patch_of, patched
+from argosy.fleet.components.model import FleetComponent, FleetComponentSpec, Hotfix, Override, Rollout
 from argosy.fleet.components.origins import contested, leaves
 from argosy.fleet.components.revisions import RenderError, Revision, content_of, revision_of
 from argosy.fleet.components.selection import Matcher, Selected, failure_limit, waves_of
@@ -43,40 +45,52 @@ _PLACEHOLDERS = "${cluster.name}, ${cluster.server}, ${cluster.labels.KEY} or ${
 def check(component: FleetComponent, world: World) -> Iterator[Finding]:
     spec = component.spec
     content = content_of(spec)
-    if (size := len(content.encode())) > MAX_CONTENT:
-        problem = f"its sources and overrides take {size} bytes, and the limit is {MAX_CONTENT}"
+    patches = tuple(map(patch_of, spec.hotfixes))
+    if (size := len((whole := "".join([content, *patches])).encode())) > MAX_CONTENT:
+        parts = "sources, overrides and hotfixes" if patches else "sources and overrides"
+        problem = f"its {parts} take {size} bytes, and the limit is {MAX_CONTENT}"
         yield error("spec", problem, "move values into valueFiles")
         return
-    yield from _unknown_placeholders(spec, content)
-    yield from _overrides(spec, revision_of(component.name, content))
+    yield from _unknown_placeholders(spec, whole)
+    yield from _overrides(spec, patched(revision_of(component.name, content), (), patches)[0])
     if spec.rollout and spec.rollout_policy:
         yield error("spec.rolloutPolicy", "stands beside spec.rollout", "remove one of them")
     elif spec.rollout:
         yield from rules_findings(spec.rollout, ("spec", "rollout"))
     yield from _moving_revisions(spec)
     yield from source_findings(_written_sources(spec), component.namespace, world)
-    for index, override in enumerate(spec.overrides):
-        yield from check_rounding(override.values, ("spec", "overrides", index, "values"))
+    for path, override in _layers(spec):
+        yield from check_rounding(override.values, (*path, "values"))
     if component.name in spec.depends_on:
         yield error("spec.dependsOn", "names the component itself", "remove that entry")
     actions_in(component.metadata.annotations)
     holds_in(component.metadata.annotations, world.now)
 
 
+def _layers(spec: FleetComponentSpec) -> Iterator[tuple[FieldPath, Override | Hotfix]]:
+    """In the order in which they apply."""
+    yield from ((("spec", "overrides", index), each) for index, each in enumerate(spec.overrides))
+    yield from ((("spec", "hotfixes", index), each) for index, each in enumerate(spec.hotfixes))
+
+
 def _written_sources(spec: FleetComponentSpec) -> Iterator[tuple[FieldPath, Source]]:
     yield from ((("spec", *path), source) for path, source in spec.sources_by_path().items())
-    for index, override in enumerate(spec.overrides):
+    for path, override in _layers(spec):
         if override.source:
-            yield ("spec", "overrides", index, "source"), override.source
+            yield (*path, "source"), override.source
         for name, change in (override.sources or {}).items():
-            yield ("spec", "overrides", index, "sources", name), change
+            yield (*path, "sources", name), change
 
 
 def _unknown_placeholders(spec: FleetComponentSpec, content: str) -> Iterator[Finding]:
     if all(map(placeholders.is_known, placeholders.facts_in(content))) and "{cluster.json:" not in content:
         return
     written = spec.dump()
-    parts = [(("spec", "overrides", i), part) for i, part in enumerate(written.pop("overrides"))]
+    parts = [
+        (("spec", key, i), part)
+        for key in ("overrides", "hotfixes")
+        for i, part in enumerate(written.pop(key))
+    ]
     for start, part in [(("spec",), written), *parts]:
         for path, value in leaves(part, start):
             for match in placeholders.PLACEHOLDER.finditer(canonical_json([path, value])):
@@ -87,8 +101,9 @@ def _unknown_placeholders(spec: FleetComponentSpec, content: str) -> Iterator[Fi
 
 def _overrides(spec: FleetComponentSpec, revision: Revision) -> Iterator[Finding]:
     yield from _repeated([override.name for override in spec.overrides], ("spec", "overrides"))
-    for index in range(len(spec.overrides)):
-        path, change = ("spec", "overrides", index), revision.change(index)
+    yield from _repeated([hotfix.name for hotfix in spec.hotfixes], ("spec", "hotfixes"))
+    for index, (path, _) in enumerate(_layers(spec)):
+        change = revision.change(index)
         if spec.sources and "source" in change:
             remedy = f"name the source: sources: {{{min(spec.sources)}: {{values: ...}}}}"
             yield error(path, "changes one source, but the component has several", remedy)
@@ -97,8 +112,10 @@ def _overrides(spec: FleetComponentSpec, revision: Revision) -> Iterator[Finding
         elif unknown := sorted(change.get("sources", {}).keys() - (spec.sources or {}).keys()):
             remedy = did_you_mean(unknown[0], spec.sources or (), "add it to spec.sources")
             yield error((*path, "sources", unknown[0]), "is not a source of the component", remedy)
+        elif not change and path[1] == "hotfixes":
+            yield error(path, "changes nothing", "give it values, a targetRevision or a source")
         elif not _only_adds_values(spec, change):
-            yield from _fits(revision, index)
+            yield from _fits(revision, index, path)
 
 
 def _only_adds_values(spec: FleetComponentSpec, change: Obj) -> bool:
@@ -107,12 +124,12 @@ def _only_adds_values(spec: FleetComponentSpec, change: Obj) -> bool:
     return has_values and change.keys() == {"source"} and change["source"].keys() == {"values"}
 
 
-def _fits(revision: Revision, index: int) -> Iterator[Finding]:
+def _fits(revision: Revision, index: int, path: FieldPath) -> Iterator[Finding]:
     try:
         revision.variant((index,))
     except RenderError as invalid:
         problem, _, remedy = str(invalid).partition("; ")
-        yield error(("spec", "overrides", index), problem, remedy)
+        yield error(path, problem, remedy)
 
 
 def rules_findings(rules: Rollout, path: FieldPath) -> Iterator[Finding]:
@@ -149,16 +166,12 @@ def _asked_revisions(spec: FleetComponentSpec) -> Iterator[tuple[FieldPath, str,
     """Every targetRevision, with its place and its chart."""
     for path, source in spec.sources_by_path().items():
         yield ("spec", *path), source.target_revision or "HEAD", source.chart
-        for index, override in enumerate(spec.overrides):
+        for place, override in _layers(spec):
             if override.target_revision:
-                yield ("spec", "overrides", index), override.target_revision, source.chart
+                yield place, override.target_revision, source.chart
             change = override.source if spec.source else (override.sources or {}).get(path[-1])
             if change and change.target_revision:
-                yield (
-                    ("spec", "overrides", index, *path),
-                    change.target_revision,
-                    change.chart or source.chart,
-                )
+                yield (*place, *path), change.target_revision, change.chart or source.chart
 
 
 def check_dependencies(component: FleetComponent, world: World) -> Iterator[Finding]:
@@ -198,6 +211,7 @@ def check_selection(
     yield from _unknown_names(spec, selected)
     if len(spec.overrides) > 1:
         yield from _beaten_overrides(revision, selected)
+    yield from _idle_hotfixes(spec, revision, selected)
 
 
 def _weak_waves(spec: FleetComponentSpec, sizes: Counter[str]) -> Iterator[Finding]:
@@ -226,13 +240,11 @@ def _weak_waves(spec: FleetComponentSpec, sizes: Counter[str]) -> Iterator[Findi
 
 def _unknown_names(spec: FleetComponentSpec, selected: Mapping[str, Selected]) -> Iterator[Finding]:
     hints = Hints(selected)
-    for index, override in enumerate(spec.overrides):
+    for path, override in _layers(spec):
         if unknown := [name for name in override.clusters.names or () if name not in selected]:
             problem = f"names {some(unknown)}, but the component has no such cluster"
             remedy = hints.remedy(unknown[0], "remove the name, or see `argosy fleet status`")
-            yield warning(
-                ("spec", "overrides", index, "clusters", "names"), problem, remedy, "UnknownCluster"
-            )
+            yield warning((*path, "clusters", "names"), problem, remedy, "UnknownCluster")
 
 
 def _beaten_overrides(revision: Revision, selected: Mapping[str, Selected]) -> Iterator[Finding]:
@@ -248,3 +260,30 @@ def _beaten_overrides(revision: Revision, selected: Mapping[str, Selected]) -> I
                 problem = f"on {cluster}, its {origin.field} gives way to that of {winner}, which comes later"
                 remedy = "reorder them if that is not meant"
                 yield warning(("spec", "overrides", loser), problem, remedy, "Overridden")
+
+
+def _idle_hotfixes(
+    spec: FleetComponentSpec, revision: Revision, selected: Mapping[str, Selected]
+) -> Iterator[Finding]:
+    """Those that select no cluster, or give way to a later one."""
+    if not spec.hotfixes:
+        return
+    all_of_them, layers = patched(revision, (), tuple(map(patch_of, spec.hotfixes)))
+    matchers = {layer: Matcher(hotfix.clusters) for layer, hotfix in zip(layers, spec.hotfixes, strict=True)}
+    examples = {
+        tuple(layer for layer, selects in matchers.items() if selects(cluster)): name
+        for name, (cluster, _) in sorted(selected.items(), reverse=True)
+    }
+    for index, layer in enumerate(layers):
+        path, stacks = ("spec", "hotfixes", index), sorted(stack for stack in examples if layer in stack)
+        if not stacks:
+            yield warning(
+                (*path, "clusters"), "selects no cluster", "look at the clusters' labels", "NoClusters"
+            )
+        lost = ((stack, o) for stack in stacks for o in contested(all_of_them, stack) if layer in o.beaten)
+        for stack, origin in islice(lost, 1):
+            winner = all_of_them.override_name(origin.layer or 0)
+            problem = (
+                f"on {examples[stack]}, its {origin.field} gives way to that of {winner}, which comes later"
+            )
+            yield warning(path, problem, "reorder them if that is not meant", "Overridden")

@@ -262,6 +262,28 @@ class VersionStatus(Model):
     """How many of them are synced and healthy at it."""
 
 
+HotfixPhase = Literal["Progressing", "AwaitingApproval", "Halted", "RolledBack", "Complete", "Retired"]
+
+
+class HotfixStatus(Model):
+    """How far one hotfix is."""
+
+    name: str
+    """The hotfix's name."""
+    edition: str
+    """Its name and a hash of its content. Each edit makes another."""
+    phase: HotfixPhase
+    """RolledBack: it was taken off. Retired: it has left the spec, and goes with the next revision."""
+    wave: str | None = None
+    """The first wave that it has not passed."""
+    clusters: int
+    """How many clusters have it."""
+    lacking: int
+    """How many that it selects are still without it."""
+    message: str
+    """What it waits for, or why it has stopped."""
+
+
 class ClusterProblem(Model):
     """A cluster that needs attention."""
 
@@ -302,3 +324,5 @@ class FleetComponentStatus(Model):
     """Each wave's progress."""
     problems: list[ClusterProblem] | None = None
     """The first few clusters that need attention."""
+    hotfixes: list[HotfixStatus] | None = None
+    """Those of the spec, and those that have left it and that clusters still have."""

@@ -9,11 +9,14 @@ from argosy.core.plan import Plan
 from argosy.core.world import World
 from argosy.fleet.components import checks, store
 from argosy.fleet.components.application_set import application_name
+from argosy.fleet.components.hotfixes import outcome as hotfix_outcome
+from argosy.fleet.components.hotfixes.overlay import carried_over
 from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.naming import give_names
 from argosy.fleet.components.revisions import RenderError, content_of, revision_name
-from argosy.fleet.components.rollout.machine import CAUSES_KEPT, MAX_CAUSE, take_step
+from argosy.fleet.components.rollout.failures import CAUSES_KEPT, MAX_CAUSE
+from argosy.fleet.components.rollout.machine import take_step
 from argosy.fleet.components.rollout.state import ClusterState, RolloutState, State, after
 from argosy.fleet.components.rollout.step import Step
 from argosy.fleet.components.status import Report, phase_gauges
@@ -49,7 +52,7 @@ def _plan_step(component: FleetComponent, step: Step) -> Plan:
         if _milestones(state) != _milestones(before):
             state.record.progress_at = step.time
     child = store.write(written, inputs.namespace)
-    starts = state.rollout.revision != before.rollout.revision
+    starts = state.rollout.revision != before.rollout.revision or state.patches.keys() - before.patches.keys()
     if finding := _too_large(_largest_size(step, before) if starts else store.size_of(child)):
         status = {**component.status, "phase": "Halted"}
         return Plan(findings=[finding], status=status, gauges=phase_gauges(inputs, "Halted"))
@@ -78,7 +81,9 @@ def _largest_size(step: Step, before: State) -> int:
             busy.overrides, _, busy.facts = state.revision(revision).place(cluster)
             busy.revision, busy.step, busy.on_trial = revision, "Updating", True
             busy.since = busy.troubled_since = step.time
-    return store.largest_size(before, busiest, step.inputs.namespace) + CAUSES_KEPT * MAX_CAUSE
+            hotfix_outcome.at_its_busiest(step, busy)
+    causes = CAUSES_KEPT * MAX_CAUSE * (1 + len(step.spec.hotfixes))
+    return store.largest_size(before, busiest, step.inputs.namespace) + causes
 
 
 def _too_large(size: int) -> Finding | None:
@@ -94,14 +99,21 @@ def _can_wait(before: State, state: State) -> bool:
         (before.record, before.project, len(before.members))
         == (state.record, state.project, len(state.members))
         and bool(changed)
-        and any(member.step == "Updating" for member in state.members.values())
-        and all(old.step == "Updating" and replace(old, step="Done") == new for old, new in changed)
+        and any(member.changing for member in state.members.values())
+        and all(old.changing and _once_done(old) == new for old, new in changed)
     )
+
+
+def _once_done(member: ClusterState) -> ClusterState:
+    if (trial := member.hotfix_trial) and trial.syncing:
+        watched = None if trial.step == "Undoing" else replace(trial, step="Watched")
+        return replace(member, hotfix_trial=watched)
+    return replace(member, step="Done")
 
 
 def _milestones(state: State) -> object:
     rollout = state.rollout
-    steps = {name: (member.revision, member.step) for name, member in state.members.items()}
+    steps = {name: (member.revision, member.step, member.hotfixes) for name, member in state.members.items()}
     return rollout.revision, rollout.passed, rollout.open_wave, rollout.orders, steps
 
 
@@ -113,14 +125,16 @@ def _plan_outcome(step: Step) -> Plan:
     for name, (cluster, wave) in step.selected.items():
         application = application_name(state.component, name)
         state.members[name] = ClusterState(name, cluster.server, application, wave)
+    hotfix_outcome.as_complete(step)
     nameless = give_names(step.spec.application_name, step.inputs, step.selected)
     for name, (cluster, _) in step.selected.items():
         member = state.members[name]
         try:
             if name in nameless:
                 raise RenderError(nameless[name].reason)
-            member.overrides, _, member.facts = state.revision(revision).place(cluster)
-            member.revision = revision
+            placement = state.revision(revision).place(cluster)
+            carried_over(step, member, revision, placement).lay_on(member)
+            member.revision, member.overrides, member.facts = revision, placement.layers, placement.facts
         except RenderError as error:
             member.stalled = str(error)
             remedy = "fix the cluster or the component"

@@ -13,6 +13,7 @@ from argosy.core.plan import Gauge, Progress
 from argosy.core.status import bounded
 from argosy.core.text import counted, some
 from argosy.fleet.components.application_set import generator_error
+from argosy.fleet.components.hotfixes.report import reports_of
 from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.model import FleetComponentStatus, Phase
 from argosy.fleet.components.naming import conflicts
@@ -96,7 +97,14 @@ def _set_aside(state: State, member: ClusterState, on_target: bool) -> tuple[Con
 
 
 def _in_play(state: State, member: ClusterState, health: AppHealth, done: bool) -> tuple[Condition, str]:
-    rollout = state.rollout
+    rollout, trial = state.rollout, member.hotfix_trial
+    if trial and trial.syncing and not done:
+        undone = " is being taken off" if trial.step == "Undoing" else ""
+        return "Updating", f"hotfix {trial.hotfix}{undone}: {health.cause}"
+    if failure := member.hotfix_failure:
+        hotfix = state.hotfix(failure.hotfix)
+        checked = (hotfix and hotfix.failures.get(member.cluster)) or "a check has failed"
+        return "Failed", f"hotfix {failure.hotfix}: {checked if failure.by_check else health.cause}"
     if member.revision and not done and member.step != "Retry":
         if member.step == "Updating":
             return "Updating", health.cause
@@ -143,6 +151,7 @@ class Report:
         self._selected = [status for status in self._statuses if status.condition != "Leaving"]
         self._waves = {wave.name: self._wave_status(wave.name) for wave in waves_of(step.spec)}
         self._healthy = [status for status in self._statuses if status.on_target]
+        self._hotfixes = reports_of(step)
         self.summary = self._summary()
         ahead = (name for name, wave in self._waves.items() if not wave["passed"])
         self._wave = next(ahead, None) if step.rollout.running else None
@@ -168,6 +177,7 @@ class Report:
             pending_removals=len(self._removals) or None,
             waves=list(self._waves.values()),
             problems=problems or None,
+            hotfixes=[hotfix.status() for hotfix in self._hotfixes] or None,
         ).dump()
 
     def findings(self) -> Iterator[Finding]:
@@ -175,6 +185,8 @@ class Report:
         yield from policy_findings(self._step.inputs)
         if rollout.rolled_back or rollout.halted:
             yield self._stopped()
+        for hotfix in self._hotfixes:
+            yield from hotfix.findings(self._state.component)
         if isinstance(self._step.wave_gate, Fail):
             yield failure("", self._step.wave_gate.reason, "", "GateFailed")
         if self._removals:
@@ -196,6 +208,9 @@ class Report:
 
     def progress(self) -> Progress | None:
         count = self.summary
+        if hotfix := next((each for each in self._hotfixes if each.hotfix.running and each.wave), None):
+            gate = f"{self._step.wave_gate.reason}; " if self._step.wave_gate else ""
+            return Progress("HotfixProgressing", f"{hotfix.message}; {gate}{count}")
         if self._step.wave_gate:
             return Progress(self._phase, f"{self._step.wave_gate.reason}; {count}")
         awaited = self._those("Unhealthy", "Updating", "Waiting", "Leaving")
@@ -210,6 +225,9 @@ class Report:
         for condition in ("Held", "Deferred", "Skipped"):
             if names := [status.member.cluster for status in self._those(condition)]:
                 text += f"; {condition.lower()}: {some(names)}"
+        for hotfix in self._hotfixes:
+            if hotfix.phase == "Complete" and hotfix.lacking:
+                text += f"; without hotfix {hotfix.hotfix.name}: {some(hotfix.lacking)}"
         return text
 
     def gauges(self) -> Iterator[Gauge]:
@@ -222,6 +240,9 @@ class Report:
             for healthy, count in (("true", each["healthy"]), ("false", each["clusters"] - each["healthy"])):
                 yield gauge(name, meaning, count, version=each["version"], healthy=healthy)
         yield from phase_gauges(self._step.inputs, self._phase)
+        name, meaning = "argosy_fleet_hotfix_lacking_clusters", "Clusters that are still without a hotfix."
+        for hotfix in self._hotfixes:
+            yield gauge(name, meaning, len(hotfix.lacking), hotfix=hotfix.hotfix.name, phase=hotfix.phase)
         moved = datetime.fromisoformat(self._state.record.progress_at).timestamp()
         yield gauge("argosy_fleet_rollout_progress_timestamp_seconds", "When it last moved on.", moved)
         yield gauge("argosy_fleet_pending_removals", "Removals that wait for approval.", len(self._removals))

@@ -9,13 +9,17 @@ class Trial(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     """The last change to a cluster was a hotfix's, so what becomes of the cluster is put down to that."""
 
     hotfix: str
-    step: Literal["Updating", "Excused", "Undoing", "Checking", "Watched"] = "Updating"
-    """Excused: it is updating, but was broken before. Watched: it is through, and other clusters are not."""
+    step: Literal["Updating", "Syncing", "Excused", "Undoing", "Checking", "Watched"] = "Updating"
+    """Updating: it must become healthy. Syncing: it was not healthy before, and must only sync. Excused: it
+    did not even sync before. Watched: it is through, and other clusters are not."""
     troubled_since: str = ""
 
     @property
     def syncing(self) -> bool:
-        return self.step in ("Updating", "Excused", "Undoing")
+        return self.step in ("Updating", "Syncing", "Excused", "Undoing")
+
+    def restarted(self) -> "Trial":
+        return Trial(self.hotfix, self.step if self.syncing else "Updating")
 
 
 class Failure(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
@@ -36,6 +40,7 @@ class HotfixState(msgspec.Struct, rename="camel", omit_defaults=True):
     """The last edition that passed all waves."""
     passed: list[str] = []
     open_wave: str = ""
+    awaits_approval: bool = False
     complete: bool = False
     approvals: dict[str, list[str]] = {}
     """By wave, the users."""
@@ -43,6 +48,8 @@ class HotfixState(msgspec.Struct, rename="camel", omit_defaults=True):
     """By cluster, and for the first few with the cause."""
     again: list[str] = []
     """Clusters on which it had failed, and must be tried again even if nothing changes there."""
+    unsynced: list[str] = []
+    """Clusters that were given it, but where Argo CD could not sync it."""
     halted: bool = False
     taken_off: bool = False
     until: int = 0

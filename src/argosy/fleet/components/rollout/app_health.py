@@ -71,6 +71,13 @@ class AppHealth(NamedTuple):
         return self.assigned and self.state.done(max(since, self.since)) and self.as_asked
 
     @property
+    def applied(self) -> bool:
+        """Synced at the intended revision, healthy or not."""
+        state = self.state
+        synced = state.current and state.sync == "Synced" and not (state.operating or self.sync_failed)
+        return self.assigned and synced and self.as_asked and self._compared_after("")
+
+    @property
     def problem(self) -> Problem | None:
         """One that this change has for sure: not one that the last left behind, nor one being retried."""
         problem, state = self.state.problem, self.state

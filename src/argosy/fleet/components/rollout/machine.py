@@ -1,24 +1,18 @@
 """The rollout, as a state machine: a function of the stored state, the world and the clock."""
 
-from collections import Counter
-
 import msgspec
 
-from argosy.core.status import bounded
 from argosy.core.text import some
+from argosy.fleet.components.hotfixes.editions import forget_hotfixes, take_hotfixes
+from argosy.fleet.components.hotfixes.overlay import answers_for
+from argosy.fleet.components.hotfixes.trials import judge_hotfixes
+from argosy.fleet.components.hotfixes.waves import advance_hotfixes, tell_waits
 from argosy.fleet.components.revisions import content_of, revision_name, serial_of
 from argosy.fleet.components.rollout import membership
+from argosy.fleet.components.rollout.failures import GRACE, OF_THE_CHANGE, note_failure, overdue, too_many
 from argosy.fleet.components.rollout.state import Actions, ClusterState, RolloutState, after
 from argosy.fleet.components.rollout.step import Step
 from argosy.fleet.components.rollout.waves import advance_waves, move_members
-from argosy.fleet.components.selection import failure_limit
-
-GRACE = 5
-"""Seconds for which a problem must last. Health lags a little behind a sync."""
-
-CAUSES_KEPT = 10
-MAX_CAUSE = 1000
-_OF_THE_CHANGE = ("Degraded", "SyncFailed")
 
 
 def take_step(step: Step) -> None:
@@ -27,9 +21,14 @@ def take_step(step: Step) -> None:
     membership.remove_leavers(step)
     step.state.record.paused = False
     _take_actions(step)
+    take_hotfixes(step)
+    judge_hotfixes(step)
     _detect_failures(step)
+    advance_hotfixes(step)
     advance_waves(step)
     move_members(step)
+    tell_waits(step)
+    forget_hotfixes(step)
     step.state.forget_unused_revisions()
 
 
@@ -98,7 +97,7 @@ def _detect_failures(step: Step) -> None:
 
 def _update_step(step: Step, member: ClusterState) -> None:
     watched = member.on_trial and step.rollout.running
-    if member.step == "Done" and not watched:
+    if member.step == "Done" and (not watched or answers_for(member)):
         member.troubled_since = ""
     elif step.health(member).done():
         member.step, member.troubled_since = "Done", ""
@@ -108,8 +107,7 @@ def _update_step(step: Step, member: ClusterState) -> None:
             member.step, member.troubled_since = "Failed", ""
             step.event("ClusterFailed", f"{member.cluster}: {cause}", warning=True)
             if watched:
-                kept = len(step.rollout.failures) < CAUSES_KEPT
-                step.rollout.failures[member.cluster] = bounded(cause, MAX_CAUSE) if kept else ""
+                note_failure(step.rollout.failures, member.cluster, cause)
 
 
 def _failure(step: Step, member: ClusterState) -> str | None:
@@ -117,37 +115,21 @@ def _failure(step: Step, member: ClusterState) -> str | None:
     problem, was_done = health.problem, member.step == "Done"
     member.troubled_since = (member.troubled_since or step.time) if problem or was_done else ""
     # A cluster that has proved the change is not failed at once by an outage of git or of the network.
-    decisive = problem and (not was_done or problem.reason in _OF_THE_CHANGE)
+    decisive = problem and (not was_done or problem.reason in OF_THE_CHANGE)
     if decisive and step.has_come(after(member.troubled_since, GRACE)):
         return health.cause
-    start = member.troubled_since if was_done else member.since
-    if step.has_come(after(start, step.timeout_of(member))):
-        return f"not done within {step.wave_of(member).timeout or step.rules.timeout}: {health.cause}"
-    return None
+    return overdue(step, member, member.troubled_since if was_done else member.since)
 
 
 def _halt_or_go_on(step: Step) -> None:
     rollout = step.rollout
     counted = sorted(rollout.failures.keys() - set(step.actions.skip))
-    halted = step.spec.rollout is not None and _too_many(step, counted)
+    halted = too_many(step, counted)
     if halted and not rollout.halted:
         step.event("RolloutHalted", f"Revision {rollout.revision} failed on {some(counted)}", warning=True)
     rollout.halted = halted
     if halted and step.rules.on_failure == "Rollback":
         _roll_back(step, ordered=False)
-
-
-def _too_many(step: Step, failed: list[str]) -> bool:
-    """A wave with a limit of its own answers for its clusters. The others share the rollout's."""
-    if not failed:
-        return False
-    members = step.state.members
-    sizes = Counter(member.wave for member in members.values() if not member.leaving_since)
-    limits = {name: failure_limit(wave, sizes[name]) for name, wave in step.waves.items()}
-    counts = Counter(members[name].wave if name in members else "" for name in failed)
-    shared = sum(count for wave, count in counts.items() if limits.get(wave) is None)
-    own = (counts[wave] > limit for wave, limit in limits.items() if limit is not None)
-    return shared > step.rules.max_failures or any(own)
 
 
 def _roll_back(step: Step, *, ordered: bool) -> None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 
+from msgspec.structs import replace
+
 from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.core.objects import dig, timestamp
 from argosy.core.text import counted, some
@@ -62,7 +64,9 @@ def _update_server(step: Step, member: ClusterState, server: str) -> None:
     member.server = server
     if "server" in member.facts:
         member.facts = member.facts | {"server": server}
-    if member.step == "Updating":
+    if "server" in member.hotfix_facts:
+        member.hotfix_facts = member.hotfix_facts | {"server": server}
+    if member.changing:
         member.since = step.time
 
 
@@ -105,8 +109,10 @@ def _is_away(step: Step, member: ClusterState) -> bool:
 
 def _restart_clock(step: Step, member: ClusterState) -> None:
     """Nothing could sync meanwhile."""
-    member.since = step.time if member.step == "Updating" else member.since
+    member.since = step.time if member.changing else member.since
     member.troubled_since = ""
+    if member.hotfix_trial:
+        member.hotfix_trial = replace(member.hotfix_trial, troubled_since="")
 
 
 def remove_leavers(step: Step) -> None:

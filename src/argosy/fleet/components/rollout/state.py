@@ -13,7 +13,7 @@ import msgspec
 
 from argosy.core.objects import digest
 from argosy.fleet.components.hotfixes.patches import patched
-from argosy.fleet.components.hotfixes.state import Failure, HotfixState, Trial
+from argosy.fleet.components.hotfixes.state import Failure, HotfixState, Trial, name_of
 from argosy.fleet.components.model import Phase
 from argosy.fleet.components.revisions import Layers, Revision, Variant, revision_of, serial_of
 
@@ -83,6 +83,9 @@ class ClusterState(msgspec.Struct, rename="camel", omit_defaults=True):
     def changing(self) -> bool:
         """A revision's change or a hotfix's is under way, and its time runs from `since`."""
         return self.step == "Updating" or bool(self.hotfix_trial and self.hotfix_trial.syncing)
+
+    def edition_of(self, hotfix: str) -> str:
+        return next((edition for edition in self.hotfixes if name_of(edition) == hotfix), "")
 
 
 class RolloutState(msgspec.Struct, rename="camel", omit_defaults=True):
@@ -179,6 +182,9 @@ class State:
             self._variants[key] = revision.variant(layers)
         return self._variants[key]
 
+    def hotfix(self, name: str) -> HotfixState | None:
+        return next((hotfix for hotfix in self.record.hotfixes if hotfix.name == name), None)
+
     def patched(self, revision: str, layers: Layers, hotfixes: Iterable[str]) -> tuple[Revision, Layers]:
         return patched(self.revision(revision), layers, tuple(self.patches[name] for name in hotfixes))
 
@@ -223,6 +229,8 @@ class State:
         if lacking := self.used_editions() - self.patches.keys():
             raise ValueError(f"it lacks hotfix {min(lacking)}")
         for member in self.deployed():
+            if member.hotfix_trial and not self.hotfix(member.hotfix_trial.hotfix):
+                raise ValueError(f"it lacks hotfix {member.hotfix_trial.hotfix}")
             needed, has = set(self.variant(member).facts), member.all_facts.keys()
             if not (needed <= has if member.hotfixes else needed == has):
                 raise ValueError(f"it has the wrong facts of {member.cluster}")

@@ -61,6 +61,10 @@ class Step:
         """The answer that keeps the present wave from starting or passing."""
         self.nameless: dict[str, Nameless] = {}
         """The clusters that cannot have the name that `applicationName` gives them."""
+        self.hotfix_waits: dict[str, Wait] = {}
+        """By hotfix, what it waits for."""
+        self.hotfix_gates: dict[str, Wait | Fail] = {}
+        """By cluster, what keeps a hotfix from it."""
         self._health: dict[Hashable, AppHealth] = {}
 
     @property
@@ -108,7 +112,8 @@ class Step:
         return moment <= self.now
 
     def refresh(self, member: ClusterState, since: str = "") -> None:
-        patience = timedelta(seconds=0 if self.rollout.rolled_back else self.timeout_of(member))
+        undoing = self.rollout.rolled_back or (member.hotfix_trial and member.hotfix_trial.step == "Undoing")
+        patience = timedelta(seconds=0 if undoing else self.timeout_of(member))
         if edit := self.health(member).refresh(self.now, patience, since):
             self.edits.append(edit)
         self.has_come(self.now + REFRESH_PERIOD)

@@ -1,14 +1,24 @@
 """When a wave opens and passes, and which revision each of its clusters gets now."""
 
 from collections import Counter
+from typing import NamedTuple
 
 from argosy.core.text import some
+from argosy.fleet.components.hotfixes.overlay import Overlay, after_a_revision, carried_over
 from argosy.fleet.components.model import Wave
 from argosy.fleet.components.revisions import Placement, RenderError
 from argosy.fleet.components.rollout import gates
+from argosy.fleet.components.rollout.gates import hotfix
 from argosy.fleet.components.rollout.state import ClusterState, after
 from argosy.fleet.components.rollout.step import Fail, Step
 from argosy.fleet.components.selection import parallel_limit, waves_of
+
+
+class Assignment(NamedTuple):
+    """What a revision gives a cluster, and that with its hotfixes."""
+
+    plain: Placement
+    overlay: Overlay
 
 
 def advance_waves(step: Step) -> None:
@@ -63,12 +73,15 @@ def _passes(step: Step, wave: Wave, own: list[ClusterState], earlier: list[Clust
     if not (listed and all(_is_settled(step, member) for member in (*own, *earlier))):
         step.rollout.soaking_since = ""
         return False
+    later = any(member.wave not in (wave.name, *step.rollout.passed) for member in members)
     if not changed:
         step.rollout.soaking_since = ""
         untried = any(member.on_trial or _is_affected(step, member) for member in own)
-        later = any(member.wave not in (wave.name, *step.rollout.passed) for member in members)
         return not (untried and later)
-    step.wave_gate = step.ask(gates.AFTER_WAVE, wave, changed)
+    if proving := hotfix.proving(step, changed):
+        step.wave_gate = step.ask(gates.AFTER_WAVE, wave, proving)
+    else:
+        step.wave_gate = hotfix.none_proves(step, wave, changed, last=not later)
     return not step.wave_gate
 
 
@@ -135,9 +148,10 @@ def _due_revision(step: Step, member: ClusterState, reached: bool) -> str:
     return member.revision or (record.previous if settled == rollout.revision else settled)
 
 
-def _placement(step: Step, member: ClusterState, revision: str) -> Placement | Fail:
+def _placement(step: Step, member: ClusterState, revision: str) -> Assignment | Fail:
     try:
-        return step.state.revision(revision).place(step.selected[member.cluster].cluster)
+        placement = step.state.revision(revision).place(step.selected[member.cluster].cluster)
+        return Assignment(placement, carried_over(step, member, revision, placement))
     except RenderError as error:
         return Fail(str(error))
 
@@ -146,31 +160,37 @@ def _move(step: Step, member: ClusterState, revision: str, *, may_start: bool) -
     if isinstance(placement := _placement(step, member, revision), Fail):
         member.stalled = placement.reason
         return
-    if _changes(step, member, revision, placement):
+    if changes := _changes(step, member, revision, placement):
         if isinstance(answer := step.ask(gates.BEFORE_CLUSTER, member), Fail):
             member.stalled = answer.reason
         elif answer:
             member.waits_for = answer.reason
         if answer or not may_start:
             return
-        member.server, member.facts = step.selected[member.cluster].cluster.server, placement.facts
+        member.server, member.facts = step.selected[member.cluster].cluster.server, placement.plain.facts
         member.step, member.since, member.troubled_since = "Updating", step.time, ""
         member.on_trial = step.rollout.running and revision == step.rollout.revision
         step.has_come(after(step.time, step.timeout_of(member)))
-    member.revision, member.overrides = revision, placement.layers
+    member.revision, member.overrides = revision, placement.plain.layers
+    placement.overlay.lay_on(member)
+    if changes:
+        after_a_revision(member)
 
 
-def _changes(step: Step, member: ClusterState, revision: str, placement: Placement) -> bool:
+def _changes(step: Step, member: ClusterState, revision: str, placement: Assignment) -> bool:
     if not member.revision or member.step == "Retry":
         return True
-    has = (step.state.variant(member).id, member.facts, member.server)
-    if has != (placement.variant.id, placement.facts, step.selected[member.cluster].cluster.server):
+    has, server = (member.facts, member.server), step.selected[member.cluster].cluster.server
+    if has != (placement.plain.facts, server) or placement.overlay.differs(step.state, member):
         return True
     arrives = step.rollout.running and member.revision != revision == step.rollout.revision
-    return arrives and not _is_proved(step, member, placement)
+    return arrives and not _is_proved(step, member, placement.plain)
 
 
 def _is_proved(step: Step, member: ClusterState, placement: Placement) -> bool:
     """What a cluster kept from a rollout that was cut short has not passed its wave."""
-    previous = step.state.record.previous and _placement(step, member, step.state.record.previous)
-    return isinstance(previous, Placement) and previous.variant.id == placement.variant.id
+    previous, cluster = step.state.record.previous, step.selected[member.cluster].cluster
+    try:
+        return bool(previous) and step.state.revision(previous).place(cluster).variant == placement.variant
+    except RenderError:
+        return False

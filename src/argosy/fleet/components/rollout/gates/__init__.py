@@ -4,6 +4,7 @@ from argosy.fleet.components.rollout.gates import (
     application_name,
     approval,
     dependencies,
+    hotfix,
     min_clusters,
     set_policy,
     soak,
@@ -15,5 +16,9 @@ BEFORE_WAVE = (approval.gate,)
 """Get the step and a wave that the revision would change, once all earlier waves are healthy."""
 AFTER_WAVE = (soak.gate,)
 """Get the step, the open wave, and its clusters that have the change and are through with it."""
-BEFORE_CLUSTER = (application_name.gate, set_policy.gate, dependencies.gate)
+BEFORE_CLUSTER = (application_name.gate, hotfix.gate, set_policy.gate, dependencies.gate)
 """Get the step and a cluster that is about to change. Fail stalls it, and its wave goes on without it."""
+BEFORE_HOTFIX = (set_policy.gate, dependencies.gate)
+"""The same for a cluster that a hotfix is about to change."""
+BEFORE_UNDOING = (set_policy.gate,)
+"""The same for a cluster that a hotfix is about to be taken off."""

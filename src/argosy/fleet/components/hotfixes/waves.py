@@ -1,0 +1,254 @@
+"""A hotfix's way through the waves, and its way off the clusters."""
+
+from collections import defaultdict
+
+from argosy.core.text import some
+from argosy.fleet.components.hotfixes.overlay import Overlay, masked_by, overlay_of
+from argosy.fleet.components.hotfixes.patches import matcher_of
+from argosy.fleet.components.hotfixes.state import HotfixState, Trial, name_of
+from argosy.fleet.components.hotfixes.trials import end_watch, trial_for
+from argosy.fleet.components.model import Hotfix, Wave
+from argosy.fleet.components.revisions import Placement, RenderError
+from argosy.fleet.components.rollout import gates
+from argosy.fleet.components.rollout.state import ClusterState, after
+from argosy.fleet.components.rollout.step import Fail, Step, Wait
+from argosy.fleet.components.selection import count_of, parallel_limit
+
+
+def advance_hotfixes(step: Step) -> None:
+    written = {hotfix.name: hotfix for hotfix in step.spec.hotfixes}
+    for hotfix in step.state.record.hotfixes:
+        if hotfix.taken_off:
+            _take_off(step, hotfix)
+        elif hotfix.name in written and not hotfix.halted:
+            Course(step, hotfix, written[hotfix.name]).advance()
+
+
+def tell_waits(step: Step) -> None:
+    """What keeps a hotfix from a cluster shows on the cluster, unless something keeps its revision too."""
+    for name, answer in step.hotfix_gates.items():
+        member = step.state.members[name]
+        if isinstance(answer, Fail):
+            member.stalled = member.stalled or answer.reason
+        else:
+            member.waits_for = member.waits_for or answer.reason
+
+
+class Course:
+    """One step of one hotfix that is in the spec."""
+
+    def __init__(self, step: Step, hotfix: HotfixState, written: Hotfix) -> None:
+        self._step, self._state, self._hotfix, self._written = step, step.state, hotfix, written
+        self._selects = matcher_of(step.state.patches[hotfix.edition])
+        self._again = set(hotfix.again)
+        self._ranks = {
+            each.name: rank for rank, each in enumerate(step.state.record.hotfixes) if not each.until
+        }
+        self._by_wave: dict[str, list[ClusterState]] = defaultdict(list)
+        for member in step.state.deployed():
+            self._by_wave[member.wave].append(member)
+
+    def advance(self) -> None:
+        step, hotfix = self._step, self._hotfix
+        for wave in step.waves.values():
+            passed = hotfix.complete or wave.name in hotfix.passed
+            wait = None if passed else self._opens(wave)
+            if not wait:
+                self._move(wave)
+                wait = None if passed else self._passes(wave)
+            if wait:
+                step.hotfix_waits[hotfix.name] = wait
+                break
+            if not passed:
+                hotfix.passed, hotfix.open_wave = [*hotfix.passed, wave.name], ""
+        else:
+            self._complete()
+        hotfix.again = sorted(self._again & self._state.members.keys())
+
+    def _complete(self) -> None:
+        hotfix = self._hotfix
+        if not hotfix.complete:
+            hotfix.complete, hotfix.proved, hotfix.passed, hotfix.approvals = True, hotfix.edition, [], {}
+            end_watch(self._step, hotfix)
+            failed = f", but failed on {some(sorted(hotfix.failures))}" if hotfix.failures else ""
+            message = f"Hotfix {hotfix.edition} has passed all waves{failed}"
+            self._step.event("HotfixComplete", message, warning=bool(failed))
+
+    def _opens(self, wave: Wave) -> Wait | None:
+        hotfix = self._hotfix
+        if hotfix.open_wave == wave.name:
+            return None
+        hotfix.open_wave = ""
+        if wait := self._troubled():
+            return wait
+        if any(map(self._is_affected, self._by_wave[wave.name])):
+            hotfix.open_wave = wave.name
+        return None
+
+    def _passes(self, wave: Wave) -> Wait | None:
+        step, hotfix = self._step, self._hotfix
+        own = [member for member in self._by_wave[wave.name] if member.cluster not in step.actions.skip]
+        present = [member for member in own if not (step.passes_over(member) or member.leaving_since)]
+        for member in present:
+            trial, answer = self._trial(member), step.hotfix_gates.get(member.cluster)
+            if trial and trial.syncing:
+                return Wait(f"{member.cluster}: {step.health(member).cause}")
+            if self._is_affected(member) and not self._is_stalled(member):
+                return Wait(f"{member.cluster}: {answer.reason if answer else self._why_not_yet(member)}")
+        untried = [member.cluster for member in own if self._is_affected(member)]
+        if (
+            untried
+            and not any(hotfix.edition in member.hotfixes for member in present)
+            and self._goes_on(wave)
+        ):
+            skip = f"`argosy fleet skip {self._state.component} CLUSTER`"
+            return Wait(
+                f"wave {wave.name} has none to try it on but {some(untried)}; go on without with {skip}"
+            )
+        return self._troubled()
+
+    def _troubled(self) -> Wait | None:
+        for member in self._state.members.values():
+            trial, away = self._trial(member), self._step.passes_over(member) or member.leaving_since
+            if trial and trial.troubled_since and not (trial.syncing or away):
+                return Wait(f"{member.cluster}: {self._step.health(member).cause}")
+        return None
+
+    def _goes_on(self, wave: Wave) -> bool:
+        later = self._by_wave.keys() - {wave.name, *self._hotfix.passed}
+        return any(self._is_affected(member) for name in later for member in self._by_wave[name])
+
+    def _move(self, wave: Wave) -> None:
+        step, members = self._step, self._by_wave[wave.name]
+        free = self._limit(wave) - sum(map(self._takes_a_place, members))
+        for member in sorted(members, key=lambda member: (not member.hotfix_failure, member.cluster)):
+            if step.passes_over(member) or member.leaving_since or not (overlay := self._due(member)):
+                continue
+            if isinstance(overlay, Fail):
+                step.hotfix_gates[member.cluster] = overlay
+            elif not self._changes(member, overlay):
+                overlay.lay_on(member)
+            elif answer := step.ask(gates.BEFORE_HOTFIX, member):
+                step.hotfix_gates[member.cluster] = answer
+            elif not self._busy(member) and ((had := self._takes_a_place(member)) or free > 0):
+                _change(step, member, overlay, trial_for(step, member, self._hotfix))
+                self._again.discard(member.cluster)
+                free -= self._takes_a_place(member) - had
+
+    def _limit(self, wave: Wave) -> int:
+        members = [member for member in self._by_wave[wave.name] if not member.leaving_since]
+        if self._written.max_parallel is None:
+            return parallel_limit(wave, len(members))
+        selected = sum(self._selects(self._step.selected[member.cluster].cluster) for member in members)
+        return max(1, count_of(self._written.max_parallel, selected))
+
+    def _takes_a_place(self, member: ClusterState) -> bool:
+        trial = self._trial(member)
+        if not (trial and trial.syncing) or member.cluster in self._step.actions.skip or member.leaving_since:
+            return False
+        return not member.held and (not member.deferred or self._step.health(member).sync_began)
+
+    def _busy(self, member: ClusterState) -> str:
+        """Whose change has yet to end there. Were they to overlap, none could tell which has failed."""
+        trial = member.hotfix_trial
+        if trial and trial.hotfix != self._hotfix.name and (trial.step != "Watched" or trial.troubled_since):
+            return f"hotfix {trial.hotfix}"
+        returns = self._state.must_return(member) and not member.stalled
+        if returns or member.step == "Updating" or member.troubled_since:
+            return "" if member.cluster in self._step.actions.skip else "the revision"
+        return ""
+
+    def _why_not_yet(self, member: ClusterState) -> str:
+        busy = self._busy(member)
+        return f"{busy} is changing it" if busy else "other clusters of its wave go first"
+
+    def _is_stalled(self, member: ClusterState) -> bool:
+        return isinstance(self._due(member), Fail) or isinstance(
+            self._step.ask(gates.BEFORE_HOTFIX, member), Fail
+        )
+
+    def _is_affected(self, member: ClusterState) -> bool:
+        """Whether this edition has yet to be given to the cluster, or to be proved on it."""
+        if member.leaving_since:
+            # A list of clusters that is wrongly short must not let it through untried.
+            return not member.purge and self._hotfix.edition not in member.hotfixes
+        overlay = self._due(member)
+        return overlay is not None and (isinstance(overlay, Fail) or self._changes(member, overlay))
+
+    def _changes(self, member: ClusterState, overlay: Overlay) -> bool:
+        return member.cluster in self._again or overlay.differs(self._state, member)
+
+    def _due(self, member: ClusterState) -> Overlay | Fail | None:
+        """None if the cluster has what it should of this hotfix."""
+        hotfix = self._hotfix
+        wanted = [edition for edition in member.hotfixes if name_of(edition) != hotfix.name]
+        if self._selects(self._step.selected[member.cluster].cluster):
+            wanted.append(hotfix.edition)
+        elif len(wanted) == len(member.hotfixes):
+            return None
+        ranks = [self._ranks[name] for name in map(name_of, member.hotfixes) if name in self._ranks]
+        if (
+            set(wanted) == set(member.hotfixes)
+            and ranks == sorted(ranks)
+            and member.cluster not in self._again
+        ):
+            return None
+        wanted.sort(key=lambda edition: self._ranks.get(name_of(edition), -1))
+        overlay = _overlay(self._step, member, wanted)
+        return (
+            Fail(f"hotfix {hotfix.name} does not fit: {overlay.reason}")
+            if isinstance(overlay, Fail)
+            else overlay
+        )
+
+    def _trial(self, member: ClusterState) -> Trial | None:
+        trial = member.hotfix_trial
+        return trial if trial and trial.hotfix == self._hotfix.name else None
+
+
+def _take_off(step: Step, hotfix: HotfixState) -> None:
+    """From all clusters together, whatever else is changing them."""
+    for member in step.state.deployed():
+        if not member.edition_of(hotfix.name) or member.held or member.leaving_since:
+            continue
+        overlay = _overlay(step, member, [each for each in member.hotfixes if name_of(each) != hotfix.name])
+        if isinstance(overlay, Fail):
+            step.hotfix_gates[member.cluster] = Fail(
+                f"hotfix {hotfix.name} cannot come off: {overlay.reason}"
+            )
+        elif not (overlay.differs(step.state, member) or member.hotfix_failure):
+            overlay.lay_on(member)
+        elif answer := step.ask(gates.BEFORE_UNDOING, member):
+            step.hotfix_gates[member.cluster] = answer
+        else:
+            _change(step, member, overlay, _trial_of_undoing(member, hotfix))
+
+
+def _trial_of_undoing(member: ClusterState, hotfix: HotfixState) -> Trial:
+    """Another hotfix that is not through with the cluster must still be proved there."""
+    if member.hotfix_failure and member.hotfix_failure.hotfix == hotfix.name:
+        member.hotfix_failure = None
+    other = member.hotfix_trial
+    if other and other.hotfix != hotfix.name and other.step != "Watched":
+        return other.restarted()
+    return Trial(hotfix.name, "Undoing")
+
+
+def _overlay(step: Step, member: ClusterState, hotfixes: list[str]) -> Overlay | Fail:
+    """Over what the cluster has. A change of its labels is not the hotfix's to bring."""
+    state, cluster = step.state, step.selected[member.cluster].cluster
+    has = Placement(member.overrides, state.revision(member.revision).variant(member.overrides), member.facts)
+    try:
+        return overlay_of(state, member.revision, has, hotfixes, cluster)._replace(shed=member.shed_hotfixes)
+    except RenderError as error:
+        return Fail(str(error))
+
+
+def _change(step: Step, member: ClusterState, overlay: Overlay, trial: Trial) -> None:
+    was_masked = masked_by(step, member)
+    overlay.lay_on(member)
+    member.hotfix_trial, member.since, member.troubled_since = trial, step.time, ""
+    if was_masked and member.on_trial and step.rollout.running and not masked_by(step, member):
+        # Only now does it begin to run the revision.
+        member.step = "Updating"
+    step.has_come(after(step.time, step.timeout_of(member)))
