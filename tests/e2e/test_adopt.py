@@ -5,15 +5,19 @@ import json
 import ssl
 import threading
 import urllib.request
+from itertools import starmap
 from pathlib import Path
 
 import pytest
 import yaml
 
+from argosy.argocd.application_status import REFRESH
+from argosy.core.apikinds import APP_PROJECT
 from argosy.core.crd import definition
 from argosy.core.merging import deep_merge
 from argosy.core.objects import ApiKind, annotations_of, dig, labels_of
 from argosy.sandbox.programs import program
+from argosy.tenancy.model import XArgoApp
 from tests.support.cluster import run_program
 from tests.support.eventually import eventually
 from tests.support.instances import application, greeting
@@ -224,8 +228,28 @@ def test_it_shows_the_diff_first_and_changes_nothing_without_consent(install, cl
     assert versions(cluster) == before
 
 
-def test_the_first_step_takes_the_settings_and_leaves_the_workloads(install, cluster):
-    install.adopt("--yes")
+def assert_fit_for_git(cluster, folder):
+    """Returns the kinds in it."""
+    text = "".join(path.read_text() for path in sorted(folder.iterdir()))
+    objects = list(yaml.safe_load_all(text))
+
+    def specs():
+        names = ((obj["kind"], obj["metadata"]["name"], obj["metadata"].get("namespace")) for obj in objects)
+        return [(live["metadata"]["generation"], live["spec"]) for live in starmap(cluster.get, names)]
+
+    assert all(obj.keys() == {"apiVersion", "kind", "metadata", "spec"} for obj in objects)
+    assert all(obj["metadata"].keys() <= {"name", "namespace", "labels", "annotations"} for obj in objects)
+    assert "hunter2" not in text
+    cluster.argosy("validate", folder)
+    before = specs()
+    cluster.kubectl("apply", "--server-side", "-f", folder)
+    assert specs() == before
+    return {obj["kind"] for obj in objects}
+
+
+def test_the_first_step_takes_the_settings_and_leaves_the_workloads(install, cluster, tmp_path):
+    install.adopt("--yes", "--output-dir", tmp_path)
+    assert assert_fit_for_git(cluster, tmp_path) >= {"ArgoCDConfig", "Repository", "CustomHealthCheck"}
 
     cluster.patch(
         "ArgoCDConfig", "argocd", "argocd", patch={"spec": {"ui": {"banner": {"content": "Moved"}}}}
@@ -237,15 +261,20 @@ def test_the_first_step_takes_the_settings_and_leaves_the_workloads(install, clu
     assert list(yaml.safe_load(data["resource.customizations"])) == ["*.example.org/*"]
     assert "argocd.argoproj.io/secret-type" not in labels_of(cluster.get("Secret", "shop", "argocd"))
     assert OWNER not in labels_of(cluster.get("Deployment", "argocd-server", "argocd"))
+    outdated = install.adopt("--workloads", "--yes", "--output-dir", tmp_path, check=False)
+    assert "argocdconfig-argocd.yaml exists" in outdated.stderr
+    assert cluster.list("ArgoCDInstance", "argocd") == []
     install.assert_still_works("settings")
 
 
-def test_the_second_step_takes_the_workloads_with_no_outage(install, cluster):
+def test_the_second_step_takes_the_workloads_with_no_outage(install, cluster, tmp_path):
+    options = ("--workloads", "--yes", "--output-dir", tmp_path)
     with install.without_outage():
-        interrupted = install.adopt("--workloads", "--yes", "--timeout=1", check=False)
+        interrupted = install.adopt(*options, "--timeout=1", check=False)
         assert "run the same command to go on" in interrupted.stderr
-        install.adopt("--workloads", "--yes")
+        install.adopt(*options)
 
+    assert assert_fit_for_git(cluster, tmp_path) >= {"ArgoCDInstance", "ArgoCDConfig"}
     repo_server = cluster.get("Deployment", "argocd-repo-server", "argocd")
     assert OWNER in labels_of(repo_server)
     assert {"name": "ARGOCD_EXEC_TIMEOUT", "value": "3m"} in dig(repo_server, "spec", "template", "spec")[
@@ -304,7 +333,8 @@ def test_teams_move_off_the_old_root_which_is_then_deleted_with_cascade(install,
     cluster.argosy("import", "--tenants", "--output-dir", tmp_path / "teams")
     assert sorted(path.name for path in (tmp_path / "teams").iterdir()) == ["billing.yaml", "shop.yaml"]
 
-    install.adopt("--tenants", tmp_path / "teams", "--yes")
+    install.adopt("--tenants", tmp_path / "teams", "--yes", "--output-dir", tmp_path / "adopted")
+    assert assert_fit_for_git(cluster, tmp_path / "adopted") == {"XNamespace", "XArgoApp"}
     cluster.patch("Application", "root", "argocd", patch={"metadata": {"finalizers": [FINALIZER]}})
     cluster.delete("Application", "root", "argocd")
 
@@ -314,6 +344,52 @@ def test_teams_move_off_the_old_root_which_is_then_deleted_with_cascade(install,
         assert [obj["spec"]["hard"]["requests.cpu"] for obj in cluster.list("ResourceQuota", team)] == ["3"]
     assert cluster.get("Application", "billing", "argocd")["spec"]["syncPolicy"] == {"automated": {}}
     assert teams() == before
+
+
+def test_an_app_that_a_deny_window_holds_stays_held(install, cluster, sandbox, tmp_path):
+    anywhere = {"sourceRepos": ["*"], "destinations": [{"server": "*", "namespace": "*"}]}
+    freeze = {"kind": "deny", "schedule": "* * * * *", "duration": "1h", "namespaces": ["ledger"]}
+    app = application("argocd", sandbox.repository("ledger", greeting("held")).url, "ledger", name="ledger")
+    cluster.create_namespace("ledger", {"team": "ledger"})
+    cluster.apply(APP_PROJECT.new("prod", "argocd", spec=anywhere | {"syncWindows": [freeze]}))
+    # Argosy's projects inherit from this one, and prod does not. At first it has another window.
+    cluster.apply(APP_PROJECT.new("freezes", "argocd", spec={"syncWindows": [freeze | {"duration": "2h"}]}))
+    ours = {"matchExpressions": [{"key": OWNER, "operator": "Exists"}]}
+    inherited = {"globalProjects": [{"projectName": "freezes", "labelSelector": ours}]}
+    cluster.patch("ArgoCDConfig", "argocd", "argocd", patch={"spec": inherited})
+    eventually(lambda: "globalProjects" in install.settings_now()["argocd-cm"])
+    by_hand = XArgoApp.api_kind().new("ledger", spec={"source": app["spec"]["source"]})
+    (tmp_path / "ledger.yaml").write_text(yaml.safe_dump(by_hand))
+
+    def assert_held_in(project):
+        for _ in range(2):  # A sync that one comparison starts is on the Application before the next ends.
+            seen = eventually(compared_anew)
+        assert seen["spec"]["project"] == project and seen["spec"]["syncPolicy"]["automated"]
+        assert "operation" not in seen and "operationState" not in seen["status"]
+        assert cluster.get("ConfigMap", "greeting", "ledger") is None
+
+    def compared_anew():
+        cluster.refresh("ledger")
+        seen = cluster.wait_for(
+            "Application", "ledger", "argocd", until=lambda a: REFRESH not in annotations_of(a)
+        )
+        return dig(seen, "status", "sync", "status") in ("Synced", "OutOfSync") and seen
+
+    cluster.apply(deep_merge(app, {"spec": {"project": "prod"}}))
+    left = install.adopt("--tenants", "-l", "team=ledger", "--yes")
+    refused = install.adopt("--tenants", tmp_path, "--yes", check=False)
+    assert refused.returncode == 1
+    assert all("stays in the project prod, as its deny window" in run.stderr for run in (left, refused))
+    assert_held_in("prod")
+
+    cluster.patch("AppProject", "freezes", "argocd", patch={"spec": {"syncWindows": [freeze]}})
+    install.adopt("--tenants", tmp_path, "--yes")
+    assert_held_in("ledger")
+
+    cluster.patch("AppProject", "freezes", "argocd", patch={"spec": {"syncWindows": None}})
+    # The controller keeps what a project inherits until that project itself changes.
+    cluster.patch("AppProject", "ledger", "argocd", patch={"metadata": {"annotations": {"thawed": "true"}}})
+    eventually(lambda: cluster.refresh("ledger") or cluster.get("ConfigMap", "greeting", "ledger"))
 
 
 def test_undo_hands_the_install_back_to_helm(install, cluster):
@@ -364,3 +440,16 @@ def test_workloads_with_other_names_are_replaced_behind_their_old_services(clust
     service = cluster.get("Service", "cd-argocd-repo-server", "team")["spec"]
     assert service["selector"] == {"app.kubernetes.io/name": "argocd-repo-server"}
     assert service["ports"][0]["targetPort"] == 8081
+
+
+def test_undo_after_an_upgrade_names_the_version_that_it_puts_back_before_it_asks(cluster):
+    def declined():
+        return cluster.argosy("adopt", "-n", "team", "--undo", input="n\n", check=False).stderr
+
+    assert "goes back" not in declined()
+    cluster.patch("ArgoCDInstance", "argocd", "team", patch={"spec": {"version": "v3.4.4"}})
+    cluster.wait_for(
+        "Deployment", "argocd-repo-server", "team", until=lambda obj: ":v3.4.4" in str(obj["spec"])
+    )
+
+    assert "Argo CD goes back from v3.4.4 to v3.4.3" in declined().partition("Go ahead?")[0]

@@ -1,10 +1,15 @@
+import json
+
 import pytest
 
+from argosy.argocd.repository_secret import repository_secret
 from argosy.core.apikinds import APP_PROJECT, APPLICATION, NAMESPACE, RESOURCE_QUOTA, ROLE_BINDING
 from argosy.core.merging import deep_merge
 from argosy.core.objects import ref_of
+from argosy.migrate.importing.importer import MigrationError
 from argosy.migrate.importing.tenants import import_teams, replaced_by
 from argosy.offline.evaluation import evaluate_objects
+from tests.migrate.outcome import settings
 from tests.support.sources import EVERY_FIELD
 
 GIT = {"repoURL": "https://git.example.com/shop.git", "path": "deploy", "targetRevision": "main"}
@@ -23,6 +28,11 @@ def app(name="shop", holds=(), **spec):
         **({} if "sources" in spec else {"source": GIT}),
     }
     return APPLICATION.new(name, "argocd", spec=fields | spec, status={"resources": list(holds)})
+
+
+def project(name="old", labels=None, **spec):
+    anywhere = {"sourceRepos": ["*"], "destinations": [{"server": "*", "namespace": "*"}]}
+    return APP_PROJECT.new(name, "argocd", labels=labels, spec=anywhere | spec)
 
 
 def binding(name, role, *subjects):
@@ -169,9 +179,132 @@ def test_a_group_gets_no_right_that_its_project_did_not_give():
         role("owners", "*, old/*, allow"),
         role("syncers", "get, old/*, allow", "sync, old/*, allow"),
         role("others", "*, old/other, allow"),
-        role("barred", "*, old/*, allow", "delete, old/shop, deny"),
     ]
 
-    teams = import_teams([SHOP, app(project="old"), APP_PROJECT.new("old", "argocd", spec={"roles": roles})])
+    teams = import_teams([SHOP, app(project="old"), project(roles=roles)])
 
     assert teams.files["shop"][1]["spec"]["roles"] == {"owners": "admin", "syncers": "view"}
+    assert lost(teams)["Application shop group syncers"].endswith("sync, and gets only the role view")
+
+
+HERE = "https://kubernetes.default.svc"
+FREEZE = {"kind": "deny", "schedule": "* * * * *", "duration": "1h"}
+SECRETS = [{"group": "", "kind": "Secret"}]
+CI = {"name": "ci", "policies": ["p, proj:old:ci, applications, sync, old/*, allow"]}
+
+
+def shared(selector, **spec):
+    text = json.dumps([{"projectName": "shared", "labelSelector": selector}])
+    return [settings(globalProjects=text), APP_PROJECT.new("shared", "argocd", spec=spec)]
+
+
+def policy(*lines, **more):
+    return settings("argocd-rbac-cm", **{"policy.freeze.csv": "\n".join(lines), **more})
+
+
+def credentials(scope):
+    return repository_secret(scope, "argocd", "repository", {"url": GIT["repoURL"], "project": scope})
+
+
+@pytest.mark.parametrize(
+    ("objects", "expected"),
+    [
+        ([], "does not exist"),
+        ([project(syncWindows=[FREEZE | {"applications": ["{cart,sh?p}"]}])], "deny window"),
+        (
+            [project(syncWindows=[FREEZE | {"namespaces": ["[r-t]hop"], "applications": ["a"]}])],
+            "deny window",
+        ),
+        ([project(syncWindows=[FREEZE | {"kind": "allow", "clusters": ["in-cluster"]}])], "allow window"),
+        ([project(namespaceResourceBlacklist=SECRETS)], "denies Secret"),
+        ([project(namespaceResourceWhitelist=SECRETS)], "namespaceResourceWhitelist"),
+        ([project(namespaceResourceWhitelist=[])], "namespaceResourceWhitelist"),
+        ([project(signatureKeys=[{"keyID": "4AEE18F83AFDEB23"}])], "signatureKeys"),
+        ([project(sourceIntegrity={"git": {}})], "sourceIntegrity"),
+        ([project(permitOnlyProjectScopedClusters=True)], "permitOnlyProjectScopedClusters"),
+        ([project(destinationServiceAccounts=[{"server": "*"}])], "destinationServiceAccounts"),
+        ([project(ofALaterRelease={})], "ofALaterRelease"),
+        ([project(sourceRepos=["https://*"])], "sourceRepos"),
+        ([project(sourceRepos=["*", "!https://git.example.com/*"])], "sourceRepos"),
+        ([project(destinations=[{"name": "eu-1", "namespace": "*"}])], "destinations"),
+        ([project(destinations=[{"server": "*", "namespace": n} for n in ("*", "!shop")])], "destinations"),
+        ([project(roles=[CI | {"jwtTokens": [{"iat": 1}]}])], "tokens of its role ci"),
+        ([project(roles=[CI]) | {"status": {"jwtTokensByRole": {"ci": {"items": [{"iat": 1}]}}}}], "tokens"),
+        ([project(roles=[{"name": "a", "policies": ["p, proj:old:a, exec, *, old/s*, deny"]}])], "denies"),
+        ([project(), policy("p, role:dev, applications, sync, old/*, deny")], "denies role:dev sync"),
+        (
+            [project(), policy("p, dev, .*, sync, old/.+, deny", **{"policy.matchMode": "regex"})],
+            "denies dev",
+        ),
+        ([project(), credentials("old")], "credentials"),
+        (
+            [
+                project(labels={"stage": "prod"}),
+                *shared({"matchLabels": {"stage": "prod"}}, syncWindows=[FREEZE | {"applications": ["*"]}]),
+            ],
+            "deny window",
+        ),
+        ([project(), *shared({}, syncWindows=[FREEZE | {"clusters": ["in-cluster"]}])], "deny window"),
+        ([project(), *shared({}, namespaceResourceWhitelist=SECRETS)], "namespaceResourceWhitelist"),
+        (
+            [project(clusterResourceBlacklist=SECRETS), *shared({}, clusterResourceWhitelist=SECRETS)],
+            "denies",
+        ),
+        ([project(), project("shop", roles=[CI | {"jwtTokens": [{"iat": 1}]}])], "has roles with tokens"),
+        ([project(), project("shop", sourceNamespaces=["shop"])], "serves other namespaces"),
+        ([project(), project("shop", signatureKeys=[{"keyID": "A"}])], "has signatureKeys"),
+        ([project(), settings(globalProjects="[{projectName: shop}]")], "is a global project"),
+    ],
+)
+def test_an_application_stays_where_a_protection_would_lapse(objects, expected):
+    teams = import_teams([SHOP, app(project="old"), *objects])
+
+    assert expected in lost(teams)["Application shop"]
+    assert [obj["kind"] for obj in teams.files["shop"]] == ["XNamespace"]
+
+
+@pytest.mark.parametrize(
+    "objects",
+    [
+        [
+            project(
+                sourceRepos=["https://git.example.com/*"], destinations=[{"server": HERE, "namespace": "s*"}]
+            )
+        ],
+        [project(syncWindows=[FREEZE | {"applications": ["cart"]}], signatureKeys=[], description="Old")],
+        [project(syncWindows=[FREEZE | {"applications": ["*"], "namespaces": ["a"], "andOperator": True}])],
+        [project(), *shared({}, syncWindows=[FREEZE | {"applications": ["*"]}])],
+        [project(namespaceResourceBlacklist=[{"group": "rbac.authorization.k8s.io", "kind": "Role"}])],
+        [project(namespaceResourceBlacklist=SECRETS), *shared({}, namespaceResourceBlacklist=SECRETS)],
+        [project(clusterResourceBlacklist=SECRETS, namespaceResourceWhitelist=[{"group": "*", "kind": "*"}])],
+        [project(), policy(*(f"p, dev, applications, sync, {on}, deny" for on in ("old/*", "shop/shop")))],
+        [project(), credentials("old"), credentials("shop")],
+    ],
+)
+def test_an_application_moves_where_its_protections_go_along(objects):
+    teams = import_teams([SHOP, app(project="old"), *objects])
+
+    assert lost(teams) == {}
+    assert [obj["kind"] for obj in teams.files["shop"]] == ["XNamespace", "XArgoApp"]
+
+
+def test_an_application_that_stays_keeps_its_project_from_being_taken():
+    frozen = project("shop", syncWindows=[FREEZE | {"applications": ["cart"]}])
+    apps = [app("cart", project="shop"), app(project="web"), app("web")]
+
+    assert "window" in lost(import_teams([SHOP, frozen, project("web"), *apps]))["Application cart"]
+    assert "shop stays in it" in lost(import_teams([SHOP, frozen, project("web"), *apps]))["Application web"]
+
+
+def test_what_only_watches_is_named_and_holds_no_app_back():
+    key = "notifications.argoproj.io/subscribe.on-sync-failed.slack"
+    old = deep_merge(project(orphanedResources={}), {"metadata": {"annotations": {key: "shop"}}})
+
+    teams = import_teams([SHOP, app(project="old"), old])
+
+    assert set(lost(teams)) == {f"Application shop project's {each}" for each in ("orphanedResources", key)}
+
+
+def test_global_projects_that_cannot_be_read_stop_the_import():
+    with pytest.raises(MigrationError, match="globalProjects in argocd-cm cannot be read"):
+        import_teams([SHOP, app(), settings(globalProjects="projectName: a")])

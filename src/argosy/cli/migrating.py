@@ -1,7 +1,8 @@
 """What `import` and `adopt` share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 
 import click
 
@@ -9,6 +10,7 @@ from argosy.core.findings import Blocked
 from argosy.core.objects import Obj
 from argosy.core.selectors import Selector
 from argosy.files.loader import load
+from argosy.files.writer import to_yaml_stream
 from argosy.migrate.importing.drafts import Note
 from argosy.migrate.importing.importer import MigrationError
 
@@ -46,6 +48,21 @@ def documents_in(paths: Iterable[str]) -> list[Obj]:
         for flaw in document.flaws:
             click.echo(f"{flaw.file}:{flaw.line}: {flaw.finding}", err=True)
     return [document.obj for document in loaded.documents]
+
+
+def write_files(files: Mapping[str, list[Obj]], folder: Path) -> None:
+    """`files` is by the stem of each name. One that is there already, and says the same, stays as it is."""
+    paths = {folder / f"{stem}.yaml": resources for stem, resources in files.items()}
+    for path, resources in paths.items():
+        if path.exists() and [document.obj for document in load([path]).documents] != resources:
+            raise click.ClickException(f"nothing was written, as {path} exists; choose another folder")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for path, resources in paths.items():
+            if not path.exists():
+                path.write_text(to_yaml_stream(resources), encoding="utf-8")
+    except OSError as failed:
+        raise click.ClickException(f"cannot write {failed.filename}: {failed.strerror}") from None
 
 
 def echo_notes(notes: Iterable[Note]) -> None:

@@ -1,7 +1,7 @@
 """What `import` and `adopt` read from a cluster, with the rights of their user."""
 
 from argosy.argocd.cluster_secret import TYPE_LABEL
-from argosy.argocd.settings_keys import CM
+from argosy.argocd.settings_keys import CM, RBAC_CM
 from argosy.argocd.workloads import CONFIG_MAPS, PART_OF
 from argosy.core import apikinds
 from argosy.core.objects import ApiKind, Obj, dig, labels_of
@@ -55,4 +55,8 @@ async def read_teams(client: Client, selector: Selector = EVERYTHING) -> list[Ob
         objects += await client.list(api_kind)
     for api_kind in (apikinds.APPLICATION, apikinds.APP_PROJECT):
         objects += await listed(client, api_kind, argocd)
+    # These too say what an app may do in its project.
+    settings = [await client.get(apikinds.CONFIG_MAP.ref(name, argocd)) for name in (CM, RBAC_CM)]
+    objects += filter(None, settings)
+    objects += await client.list(apikinds.SECRET, argocd, Selector.of({TYPE_LABEL: "repository"}))
     return objects

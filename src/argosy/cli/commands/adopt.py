@@ -8,13 +8,22 @@ import click
 from argosy.cli.changes import as_json, echo_changes, tally
 from argosy.cli.cluster import cluster_options, with_cluster
 from argosy.cli.durations import timeout_option
-from argosy.cli.migrating import documents_in, echo_notes, notes_as_json, refusals_exit, selector_option
+from argosy.cli.migrating import (
+    documents_in,
+    echo_notes,
+    notes_as_json,
+    refusals_exit,
+    selector_option,
+    write_files,
+)
 from argosy.cli.options import echo_json, output_option
 from argosy.core.apikinds import SECRET
 from argosy.core.selectors import Selector
+from argosy.core.text import counted
 from argosy.kube.client import Client
 from argosy.migrate.adopting import install, teams
 from argosy.migrate.adopting import undo as undoing
+from argosy.migrate.adopting.files import files_of
 from argosy.migrate.adopting.record import INSTALL
 from argosy.migrate.adopting.steps import Proposal, Session
 
@@ -26,6 +35,11 @@ from argosy.migrate.adopting.steps import Proposal, Session
 @click.option("--tenants", is_flag=True, help="Take over teams instead: those in PATH, or else all.")
 @selector_option
 @click.option("--undo", is_flag=True, help="Hand back all that was taken over.")
+@click.option(
+    "--output-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Write the adopted resources into this folder, for git. Also with --dry-run.",
+)
 @click.option("--dry-run", is_flag=True, help="Only show what would change.")
 @click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 @timeout_option("10m", "How long each wait may take.")
@@ -38,6 +52,7 @@ def command(
     tenants: bool,
     selector: Selector,
     undo: bool,
+    output_dir: Path | None,
     dry_run: bool,
     yes: bool,
     timeout: int,
@@ -54,6 +69,8 @@ def command(
         raise click.UsageError("--workloads goes with neither --tenants nor --undo")
     if (paths or selector.requirements) and (undo or not tenants):
         raise click.UsageError("PATH and --selector go only with --tenants, and not with --undo")
+    if output_dir and undo:
+        raise click.UsageError("--output-dir does not go with --undo")
 
     async def propose(session: Session) -> Proposal:
         here = namespace or session.client.connection.namespace
@@ -66,11 +83,17 @@ def command(
         return await install.propose(session, here, workloads=workloads)
 
     async def work(client: Client) -> None:
-        proposal = await propose(Session(client, timeout, lambda text: click.echo(f"{text}...", err=True)))
+        session = Session(client, timeout, lambda text: click.echo(f"{text}...", err=True))
+        proposal = await propose(session)
+        files, left_out = await files_of(session, proposal) if output_dir else ({}, [])
+        proposal.notes.extend(left_out)
         _show(proposal, output)
+        if not (dry_run or yes):
+            await asyncio.to_thread(click.confirm, "Go ahead?", abort=True, err=True)
+        if output_dir:  # First, so that a folder that cannot take them leaves the cluster as it is.
+            write_files(files, output_dir)
+            click.echo(f"Wrote {counted(len(files), 'file')} into {output_dir}.", err=True)
         if not dry_run:
-            if not yes:
-                await asyncio.to_thread(click.confirm, "Go ahead?", abort=True, err=True)
             await proposal.carry_out()
             click.echo(proposal.outcome, err=True)
 

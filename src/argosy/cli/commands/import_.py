@@ -5,7 +5,14 @@ from pathlib import Path
 import click
 
 from argosy.cli.cluster import cluster_options, with_cluster
-from argosy.cli.migrating import documents_in, echo_notes, notes_as_json, refusals_exit, selector_option
+from argosy.cli.migrating import (
+    documents_in,
+    echo_notes,
+    notes_as_json,
+    refusals_exit,
+    selector_option,
+    write_files,
+)
 from argosy.cli.options import echo_json, output_option
 from argosy.core.objects import Obj
 from argosy.core.selectors import Selector
@@ -67,7 +74,7 @@ def command(
             resources, notes = imported.resources, imported.notes
     echo_notes(notes)
     if output_dir:
-        _write(teams.files, output_dir)
+        write_files(teams.files, output_dir)
     elif output == "json":
         echo_json({"apiVersion": "v1", "kind": "List", "items": resources, "notes": notes_as_json(notes)})
     else:
@@ -76,15 +83,3 @@ def command(
     click.echo(f"Imported {counted(len(resources), 'resource')}; {lost:,} not carried over.", err=True)
     if strict and lost:
         raise SystemExit(1)
-
-
-def _write(files: dict[str, list[Obj]], folder: Path) -> None:
-    paths = {folder / f"{name}.yaml": resources for name, resources in files.items()}
-    if taken := [str(path) for path in paths if path.exists()]:
-        raise click.ClickException(f"nothing was written, as {taken[0]} exists; choose another folder")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for path, resources in paths.items():
-            path.write_text(to_yaml_stream(resources), encoding="utf-8")
-    except OSError as failed:
-        raise click.ClickException(f"cannot write {failed.filename}: {failed.strerror}") from None

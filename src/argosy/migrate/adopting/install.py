@@ -165,6 +165,8 @@ async def propose(session: Session, namespace: str, *, workloads: bool) -> Propo
         notes,
         adoption.carry_out,
         f"Argosy holds {'' if workloads else 'the settings of '}the Argo CD in {namespace}.{next_step}",
+        adoption.resources,
+        record.resources,
     )
 
 

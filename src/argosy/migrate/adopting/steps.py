@@ -1,7 +1,7 @@
 """What the steps of an adoption share."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -90,6 +90,10 @@ class Proposal:
     notes: list[Note]
     carry_out: Callable[[], Awaitable[None]]
     outcome: str
+    resources: Sequence[Obj] = ()
+    """Those that it applies. With `earlier`, they are what `--output-dir` writes."""
+    earlier: Sequence[Ref] = ()
+    """Those that are adopted already."""
 
 
 def is_foreign(obj: Obj) -> bool:

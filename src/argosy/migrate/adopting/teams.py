@@ -24,6 +24,7 @@ from argosy.migrate.adopting.steps import MANAGER, Proposal, Session, is_foreign
 from argosy.migrate.importing import applications
 from argosy.migrate.importing.drafts import Note
 from argosy.migrate.importing.importer import MigrationError
+from argosy.migrate.importing.projects import Projects
 from argosy.migrate.importing.tenants import import_teams, is_root, replaced_by
 from argosy.offline.evaluation import evaluate_objects
 from argosy.platform.model import Platform, TenancyRules, platform_of
@@ -47,6 +48,8 @@ class _Adoption:
 
     async def carry_out(self) -> None:
         session, client = self.session, self.session.client
+        # A freeze may have begun while the question stood.
+        _require_movable(self.resources, await live.read_teams(client))
         place = await record_ref(session)
         record = await Record.load(client, place) or Record()
         record.save([*self.roots, *await session.existing([*self.tracked, *self.offers, *self.replaced])])
@@ -105,7 +108,8 @@ async def propose(session: Session, files: list[Obj] | None, selector: Selector)
         teams = import_teams(objects)
         resources, notes = [obj for file in teams.files.values() for obj in file], teams.notes
     else:
-        resources, notes = _with_counterparts(files, by_ref, rules), []
+        resources = _with_counterparts(files, by_ref, rules)
+        notes = _require_movable(resources, objects)
 
     planned = evaluate_objects([*resources, *platform]).settling.children
     offers = [ref_of(obj) for obj in await session.existing(planned) if is_foreign(obj)]
@@ -121,9 +125,9 @@ async def propose(session: Session, files: list[Obj] | None, selector: Selector)
     changes[:0] = (Change("delete", ref) for ref in replaced)
     notes += (_root_note(root, tracked) for root in roots)
     adoption = _Adoption(session, resources, offers, roots, tracked, replaced)
-    return Proposal(
-        changes, notes, adoption.carry_out, f"Argosy holds {counted(len(resources), 'more resource')}."
-    )
+    record = await Record.load(session.client, await record_ref(session)) or Record()
+    outcome = f"Argosy holds {counted(len(resources), 'more resource')}."
+    return Proposal(changes, notes, adoption.carry_out, outcome, resources, record.resources)
 
 
 def _with_counterparts(files: list[Obj], by_ref: dict[Ref, Obj], rules: TenancyRules) -> list[Obj]:
@@ -136,10 +140,25 @@ def _with_counterparts(files: list[Obj], by_ref: dict[Ref, Obj], rules: TenancyR
             "XArgoApp": APPLICATION.ref(name, rules.instance_namespace),
         }
         if obj.get("kind") in refs and (old := by_ref.get(refs[obj["kind"]])) and is_foreign(old):
-            if old["kind"] == APPLICATION.kind and (why := applications.obstacle(old, rules)):
-                raise MigrationError(f"{ref_of(old)} cannot become a team's app: {why}")
             resources.append(obj)
     return resources
+
+
+def _require_movable(resources: list[Obj], objects: list[Obj]) -> list[Note]:
+    """Returns what changes for the apps."""
+    rules = platform_of(Snapshot([obj for obj in objects if obj["kind"] == "Platform"])).tenancy
+    specs = {ref_of(obj).name: obj.get("spec") for obj in resources if obj["kind"] == "XArgoApp"}
+    projects, notes = Projects(objects, rules), list[Note]()
+    for app in filter(is_foreign, objects):
+        ref = ref_of(app)
+        if ref.api_kind == APPLICATION and ref.name in specs:
+            why = applications.obstacle(app, rules) or projects.obstacle(app)
+            if why := why or projects.neighbour(ref.name, specs):
+                problem = f"nothing was changed, as {ref} cannot become a team's app: {why}"
+                raise MigrationError(f"{problem}; to go on without it, leave its XArgoApp out")
+            roles = dig(specs[ref.name], "roles") or dig(specs[ref.name], "groups")
+            notes += projects.notes(app, roles if isinstance(roles, dict) else {})
+    return notes
 
 
 def _roots_above(refs: list[Ref], apps: list[Obj]) -> list[Obj]:

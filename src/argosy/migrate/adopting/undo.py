@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from argosy.argocd.versions import Version
+from argosy.argocd.workloads import DEX, REDIS
 from argosy.core.apikinds import CONFIG_MAP, DEPLOYMENT, NAMESPACE, SECRET, SERVICE, STATEFUL_SET
 from argosy.core.marks import FINALIZER, GROUP, PAUSED, is_owned_by
 from argosy.core.objects import Obj, Ref, annotations_of, canonical_json, dig, labels_of, ref_of
@@ -14,6 +16,7 @@ from argosy.migrate.adopting.record import INSTALL, Record
 from argosy.migrate.adopting.steps import MANAGER, Proposal, Session
 from argosy.migrate.importing.drafts import Note
 from argosy.migrate.importing.importer import MigrationError
+from argosy.migrate.importing.manifests import workload_of
 from argosy.migrate.marks import held_keys
 from argosy.preview.changes import Change
 from argosy.settings.ledger import record_in
@@ -162,7 +165,25 @@ async def propose(session: Session, place: Ref) -> Proposal:
     note = Note(
         "resources", "if git holds them too, take them out there first, or they come back", lost=False
     )
-    return Proposal(changes, [note], undoing.carry_out, "All is handed back.")
+    notes = [note, *await _version_notes(session, record)]
+    return Proposal(changes, notes, undoing.carry_out, "All is handed back.")
+
+
+async def _version_notes(session: Session, record: Record) -> list[Note]:
+    """The saved workloads have the image of the day of the adoption."""
+    steps = set()
+    for saved in record.saved:
+        if (workload := workload_of(saved)) and workload not in (DEX, REDIS):
+            live = await session.client.get(workload.api_kind.ref(workload.name, ref_of(saved).namespace))
+            if live and (now := _version_of(live)) != (then := _version_of(saved)):
+                steps.add(f"from {now} to {then}")
+    text = "Argo CD goes back {}, which ran when it was adopted"
+    return [Note("version", text.format(step), lost=False) for step in sorted(steps)]
+
+
+def _version_of(workload: Obj) -> str:
+    image: str = workload["spec"]["template"]["spec"]["containers"][0]["image"]
+    return str(Version.of_image(image) or image)
 
 
 def _without_marks(entries: dict[str, str]) -> dict[str, str]:

@@ -12,6 +12,7 @@ from argosy.core.objects import Obj, Ref, annotations_of, dig, labels_of, ref_of
 from argosy.core.snapshot import Snapshot
 from argosy.migrate.importing import applications
 from argosy.migrate.importing.drafts import Draft, Note, validated
+from argosy.migrate.importing.projects import Projects
 from argosy.migrate.marks import users_entries
 from argosy.platform.model import matches, platform_of
 from argosy.tenancy.model import APPLICATION_SETTINGS
@@ -38,18 +39,30 @@ def is_root(app: Obj) -> bool:
 
 
 def import_teams(objects: Iterable[Obj]) -> Teams:
-    return _Census(list(objects)).teams()
+    objects, crowded = list(objects), dict[str, str]()
+    while True:
+        census = _Census(objects, crowded)
+        teams = census.teams()
+        # An app that stays may keep another from the project of its name, and that one a third.
+        moving = {ref_of(obj).name for file in teams.files.values() for obj in file[1:]}
+        more = {name: why for name in moving if (why := census.projects.neighbour(name, moving))}
+        if not more:
+            return teams
+        crowded |= more
 
 
 @dataclass
 class _Census:
     objects: list[Obj]
+    crowded: dict[str, str]
+    """Why these apps cannot have the project of their name."""
     notes: list[Note] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.platform = [obj for obj in self.objects if obj["kind"] == "Platform"]
         self.spec = platform_of(Snapshot(self.platform))
         self.rules = self.spec.tenancy
+        self.projects = Projects(self.objects, self.rules)
         self._by_place: dict[tuple[str, str], list[Obj]] = defaultdict(list)
         for obj in sorted(self.objects, key=ref_of):
             if OWNER_LABEL not in labels_of(obj):
@@ -95,16 +108,9 @@ class _Census:
         if is_root(app):
             self.notes.append(Note(source, "it is a root, whose place the team files take", lost=False))
             return None
-        projects = {
-            ref_of(obj).name: obj for obj in self._by_place["AppProject", self.rules.instance_namespace]
-        }
         why = applications.obstacle(app, self.rules) or self._obstacle(app, namespaces)
         try:
-            spec = (
-                {}
-                if why
-                else applications.app_spec(app, projects.get(app["spec"].get("project")), self.rules)
-            )
+            spec = {} if why else applications.app_spec(app, self.projects.of(app), self.rules)
         except ValueError as broken:
             why = f"its Helm values: {broken}"
         if why:
@@ -113,9 +119,7 @@ class _Census:
         self.notes += (
             Note(f"{source} {key}", "an XArgoApp has no such field") for key in applications.left_out(app)
         )
-        if (project := app["spec"].get("project")) != name:
-            text = f"it moves to a project of its own, so rules on {project}/* stop covering it"
-            self.notes.append(Note(source, text, lost=False))
+        self.notes += self.projects.notes(app, spec.get("roles", {}))
         draft = Draft.of("XArgoApp", name, source, spec)
         _copy_marks(draft, app, source)
         return draft
@@ -124,13 +128,7 @@ class _Census:
         name, namespace = ref_of(app).name, dig(app, "spec", "destination", "namespace")
         if namespace not in namespaces:
             return f"its destination, {namespace}, is not among the teams' namespaces"
-        # The project of its name will hold nothing else.
-        for other in self._by_place["Application", self.rules.instance_namespace]:
-            if other is not app and other["spec"].get("project") == name:
-                elsewhere = dig(other, "spec", "destination", "namespace") not in namespaces
-                if elsewhere or is_root(other) or applications.obstacle(other, self.rules):
-                    return f"it needs the project {name} for itself, but {ref_of(other).name} stays in it"
-        return None
+        return self.projects.obstacle(app) or self.crowded.get(name)
 
     def _namespace(self, namespace: Obj, apps: list[Draft]) -> Draft:
         name = namespace["metadata"]["name"]

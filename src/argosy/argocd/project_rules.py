@@ -1,0 +1,86 @@
+"""How Argo CD reads an AppProject's lists for one Application."""
+
+import re
+
+from argosy.argocd.cluster_secret import IN_CLUSTER_NAME, IN_CLUSTER_SERVER
+from argosy.argocd.repository_urls import normalized
+from argosy.core.objects import Obj
+
+INHERITED = (
+    "clusterResourceWhitelist",
+    "clusterResourceBlacklist",
+    "namespaceResourceWhitelist",
+    "namespaceResourceBlacklist",
+    "syncWindows",
+    "sourceRepos",
+    "destinations",
+    "destinationServiceAccounts",
+)
+"""The lists that a global project adds to."""
+
+_TOKEN = re.compile(r"\*\*+|\[[^\]]+\]|\\.|.", re.DOTALL)
+
+
+def glob_matches(glob: str, text: str, *, in_path: bool = False) -> bool:
+    """In a path, only `**` passes a slash. A glob that is malformed matches nothing."""
+    one, depth, parts = "[^/]" if in_path else ".", 0, []
+    for token in _TOKEN.findall(glob):
+        depth += (token == "{") - (token == "}")
+        special = {"*": f"{one}*", "?": one, "{": "(?:", "}": ")", ",": "|" if depth else ","}
+        if token.startswith("**"):
+            parts.append(".*")
+        elif token.startswith("[") and len(token) > 1:
+            listed = re.escape(token[1:-1].removeprefix("!")).replace(r"\-", "-")
+            parts.append(f"[{'^' * (token[1] == '!')}{listed}]")
+        else:
+            parts.append(special.get(token) or re.escape(token[-1]))
+    try:
+        return glob == "*" or re.fullmatch("".join(parts), text) is not None
+    except re.error:
+        return False
+
+
+def _fits(pattern: str, text: str, *, in_path: bool = False) -> bool:
+    return glob_matches(pattern.removeprefix("!"), text, in_path=in_path) != pattern.startswith("!")
+
+
+def with_globals(spec: Obj, global_specs: list[Obj]) -> Obj:
+    added = {key: [item for each in global_specs for item in each.get(key) or ()] for key in INHERITED}
+    return spec | {key: [*(spec.get(key) or ()), *items] for key, items in added.items() if items}
+
+
+def permits_source(spec: Obj, url: str) -> bool:
+    verdicts = {}
+    for pattern in spec.get("sourceRepos") or ():
+        negation = "!" * pattern.startswith("!")
+        glob = negation + normalized(pattern.removeprefix("!"))
+        verdicts[glob] = _fits(glob, normalized(url), in_path=True)
+    return any(verdicts.values()) and all(fits for glob, fits in verdicts.items() if glob.startswith("!"))
+
+
+def permits_namespace(spec: Obj, namespace: str) -> bool:
+    """As a destination in Argo CD's own cluster."""
+    permitted = False
+    for entry in spec.get("destinations") or ():
+        server, name, place = (entry.get(key, "") for key in ("server", "name", "namespace"))
+        here = _fits(server, IN_CLUSTER_SERVER) or _fits(name, IN_CLUSTER_NAME)
+        if here and _fits(place, namespace):
+            permitted = True
+        elif place.startswith("!") if here else "!" in (server[:1], name[:1]) and _fits(place, namespace):
+            return False
+    return permitted
+
+
+def windows_of(spec: Obj, app: str, namespace: str, cluster_names: list[str]) -> list[Obj]:
+    """The sync windows that apply to an app."""
+    known = {"applications": [app], "namespaces": [namespace], "clusters": cluster_names}
+
+    def applies(window: Obj) -> bool:
+        hits = [
+            any(glob_matches(glob, name) for glob in window[key] for name in names)
+            for key, names in known.items()
+            if window.get(key)
+        ]
+        return any(hits) and (all(hits) or not window.get("andOperator"))
+
+    return list(filter(applies, spec.get("syncWindows") or ()))
