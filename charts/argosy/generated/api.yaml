@@ -9574,6 +9574,11 @@ spec:
                             type: string
                           nullable: true
                       nullable: true
+                    applicationName:
+                      maxLength: 253
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*|[-a-z0-9.]*(\$\{cluster\.(name|(labels|annotations)\.[-A-Za-z0-9_./]+)\}[-a-z0-9.]*)+)$
+                      type: string
+                      description: Another name for their Applications. A cluster keeps the name that it has.
               applicationMetadata:
                 description: Labels and annotations for the Applications.
                 type: object

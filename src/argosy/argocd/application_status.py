@@ -79,6 +79,13 @@ def unready_resources(app: Obj | None) -> list[tuple[str, str]]:
     return [(r.get("kind", ""), r.get("name", "")) for r in _unready(dig(app, "status", default={}))]
 
 
+def has_resources_finalizer(app: Obj) -> bool:
+    """In any of its spellings. With it, the Application's workloads go when it does."""
+    return any(
+        each.startswith(RESOURCES_FINALIZER) for each in dig(app, "metadata", "finalizers", default=())
+    )
+
+
 def last_synced(app: Obj) -> list[Obj]:
     """The sources of the last sync that succeeded, each with only its `targetRevision`."""
     last = dig(app, "status", "history", default=[])[-1:]

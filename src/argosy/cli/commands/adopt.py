@@ -17,11 +17,11 @@ from argosy.cli.migrating import (
     write_files,
 )
 from argosy.cli.options import echo_json, output_option
-from argosy.core.apikinds import SECRET
+from argosy.core.apikinds import APPLICATION_SET, SECRET
 from argosy.core.selectors import Selector
 from argosy.core.text import counted
 from argosy.kube.client import Client
-from argosy.migrate.adopting import install, teams
+from argosy.migrate.adopting import application_set, install, teams
 from argosy.migrate.adopting import undo as undoing
 from argosy.migrate.adopting.files import files_of
 from argosy.migrate.adopting.record import INSTALL
@@ -33,6 +33,7 @@ from argosy.migrate.adopting.steps import Proposal, Session
 @click.option("-n", "--namespace", help="Where the Argo CD runs.  [default: the context's]")
 @click.option("--workloads", is_flag=True, help="The second step: take over its workloads too.")
 @click.option("--tenants", is_flag=True, help="Take over teams instead: those in PATH, or else all.")
+@click.option("--applicationset", "set_name", metavar="NAME", help="Take over this ApplicationSet instead.")
 @selector_option
 @click.option("--undo", is_flag=True, help="Hand back all that was taken over.")
 @click.option(
@@ -50,6 +51,7 @@ def command(
     namespace: str | None,
     workloads: bool,
     tenants: bool,
+    set_name: str | None,
     selector: Selector,
     undo: bool,
     output_dir: Path | None,
@@ -60,13 +62,18 @@ def command(
     kubeconfig: Path | None,
     context: str | None,
 ) -> None:
-    """Take over a running Argo CD in place: its settings, and later its workloads. Or its teams.
+    """Take over a running Argo CD in place: its settings, and later its workloads. Or its teams,
+    or an ApplicationSet.
 
     It shows the changes first, and saves the old objects so that --undo can put them back. An interrupted
     run is finished by running it again.
     """
     if workloads and (tenants or undo):
         raise click.UsageError("--workloads goes with neither --tenants nor --undo")
+    if set_name is not None and (workloads or tenants or not set_name):
+        raise click.UsageError(
+            "--applicationset needs a name, and goes with neither --workloads nor --tenants"
+        )
     if (paths or selector.requirements) and (undo or not tenants):
         raise click.UsageError("PATH and --selector go only with --tenants, and not with --undo")
     if output_dir and undo:
@@ -74,6 +81,9 @@ def command(
 
     async def propose(session: Session) -> Proposal:
         here = namespace or session.client.connection.namespace
+        if set_name:
+            step = application_set.propose_undo if undo else application_set.propose
+            return await step(session, APPLICATION_SET.ref(set_name, here))
         if undo:
             return await undoing.propose(
                 session, await teams.record_ref(session) if tenants else SECRET.ref(INSTALL, here)

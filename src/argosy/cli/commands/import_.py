@@ -52,9 +52,9 @@ def command(
 ) -> None:
     """Print the Argosy resources for an existing Argo CD, or for its teams.
 
-    PATH holds Argo CD's ConfigMaps, Secrets and workloads, an ArgoCD resource of argocd-operator, or values
-    of the argo-cd Helm chart. Nothing is changed, and no secret value is printed. What cannot be carried
-    over is listed on standard error, by key.
+    PATH holds Argo CD's ConfigMaps, Secrets and workloads, ApplicationSets, an ArgoCD resource of
+    argocd-operator, or values of the argo-cd Helm chart. Nothing is changed, and no secret value is printed.
+    What cannot be carried over is listed on standard error, by key.
     """
     if bool(paths) == (from_cluster or tenants):
         raise click.UsageError("give either PATH, or --from-cluster or --tenants")

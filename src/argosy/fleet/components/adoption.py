@@ -6,6 +6,7 @@ workloads when the set goes, and so may Argo CD as soon as the set no longer gen
 
 from collections.abc import Iterable, Iterator
 
+from argosy.argocd.application_status import has_resources_finalizer
 from argosy.argocd.cluster_secret import RegisteredCluster
 from argosy.core.apikinds import APPLICATION
 from argosy.core.findings import Blocked, Finding, conflict
@@ -33,6 +34,8 @@ class ForeignApplications:
         self._component, self._stored = component, stored
         name, namespace = component.name, component.namespace
         self._apps = world.lookup(APPLICATION, namespace, _sets_of_foreign, name) if stored else []
+        if self._apps and is_owned_by(stored, component):
+            self._apps = self._not_taken_over(self._apps)
         self._owned = [app for app in self._apps if name in owning_sets(app)]
 
     def conflict(self) -> Finding | None:
@@ -43,7 +46,8 @@ class ForeignApplications:
         problem = f"{ref_of(self._stored)} owns Applications that Argosy did not make ({names})"
         which = f"applicationset {self._component.name} -n {self._component.namespace}"
         remedy = (
-            f"give the component another name, or run `kubectl delete {which} --cascade=orphan`. Where the "
+            f"take it over with `argosy adopt --{which}`, or give the component another name. "
+            f"Or run `kubectl delete {which} --cascade=orphan`; where the "
             "component deploys the same objects, then take the finalizers off those Applications, so that "
             "their workloads stay, and only then delete them"
         )
@@ -65,6 +69,14 @@ class ForeignApplications:
         by_name = {cluster.name: cluster.server for cluster in clusters}
         destinations = (dig(app, "spec", "destination", default={}) for app in self._apps)
         return {(to.get("server") or by_name.get(to.get("name"), "")).rstrip("/") for to in destinations}
+
+    def _not_taken_over(self, apps: list[Obj]) -> list[Obj]:
+        """`argosy adopt` lists a set's Applications as ours, a moment before Argo CD writes them anew."""
+        try:
+            listed = {m.application for m in store.state_in(self._stored, self._component.name).deployed()}
+        except Blocked:
+            return apps
+        return [app for app in apps if ref_of(app).name not in listed or has_resources_finalizer(app)]
 
     def _is_adopted(self) -> bool:
         try:

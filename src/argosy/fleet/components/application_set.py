@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from argosy.argocd.application_status import RESOURCES_FINALIZER
+from argosy.argocd.application_status import RESOURCES_FINALIZER, has_resources_finalizer
 from argosy.argocd.cluster_secret import LEAVING_LABEL
 from argosy.core.apikinds import APPLICATION_SET
 from argosy.core.merging import deep_merge
@@ -73,9 +73,8 @@ def is_generated(app: Obj, component: str) -> bool:
 
 def would_take_workloads(app: Obj, component: str) -> bool:
     """Whether one of ours has the resources finalizer although no removal was decided."""
-    finalizers = dig(app, "metadata", "finalizers", default=())
     undecided = is_generated(app, component) and "-purge@" not in annotations_of(app)[ASSIGNMENT]
-    return undecided and not is_deleting(app) and any(f.startswith(RESOURCES_FINALIZER) for f in finalizers)
+    return undecided and not is_deleting(app) and has_resources_finalizer(app)
 
 
 def assignment_of(state: State, member: ClusterState) -> str:

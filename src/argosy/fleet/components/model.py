@@ -109,6 +109,8 @@ class Override(Model):
     """Another namespace."""
     application_metadata: ApplicationMetadata | None = None
     """More labels and annotations for their Applications."""
+    application_name: NameText | None = None
+    """Another name for their Applications. A cluster keeps the name that it has."""
 
 
 class Hotfix(Model):

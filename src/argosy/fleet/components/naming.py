@@ -13,8 +13,9 @@ from argosy.fleet.components import placeholders
 from argosy.fleet.components.application_fields import is_application_name
 from argosy.fleet.components.application_set import ASSIGNMENT, COMPONENT_LABEL, application_name, owning_sets
 from argosy.fleet.components.inputs import Inputs
+from argosy.fleet.components.model import FleetComponentSpec
 from argosy.fleet.components.revisions import RenderError, facts_of
-from argosy.fleet.components.selection import Selected
+from argosy.fleet.components.selection import Matcher, Selected
 
 
 class Nameless(NamedTuple):
@@ -31,14 +32,20 @@ def name_for(pattern: str, cluster: RegisteredCluster) -> str:
     return name
 
 
-def give_names(pattern: str | None, inputs: Inputs, selected: Mapping[str, Selected]) -> dict[str, Nameless]:
+def give_names(
+    spec: FleetComponentSpec, inputs: Inputs, selected: Mapping[str, Selected]
+) -> dict[str, Nameless]:
     """To the members that have no Application yet. Returns those that must go on without one."""
-    if not pattern:
+    patterns = [(Matcher(o.clusters), o.application_name) for o in spec.overrides[::-1] if o.application_name]
+    if not (patterns or spec.application_name):
         return {}
     members, nameless = inputs.state.members, {}
     holders = {member.application: member.cluster for member in inputs.state.deployed()}
     for name in sorted(name for name in selected if not members[name].revision):
         member, cluster = members[name], selected[name].cluster
+        pattern = next((text for selects, text in patterns if selects(cluster)), spec.application_name)
+        if pattern is None:
+            continue
         # Whatever reads the state must not take another's Application for this cluster's.
         member.application = application_name(inputs.name, f"{name} {cluster.server}")
         try:

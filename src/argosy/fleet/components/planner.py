@@ -126,7 +126,7 @@ def _plan_outcome(step: Step) -> Plan:
         application = application_name(state.component, name)
         state.members[name] = ClusterState(name, cluster.server, application, wave)
     hotfix_outcome.as_complete(step)
-    nameless = give_names(step.spec.application_name, step.inputs, step.selected)
+    nameless = give_names(step.spec, step.inputs, step.selected)
     for name, (cluster, _) in step.selected.items():
         member = state.members[name]
         try:

@@ -47,20 +47,20 @@ def app_spec(app: Obj, project: Obj | None, rules: TenancyRules) -> Obj:
     namespace = dig(spec, "destination", "namespace")
     if sources := spec.get("sources"):
         # They are used in the order of their names.
-        origin = {"sources": {f"source-{n:02}": _source(each) for n, each in enumerate(sources, 1)}}
+        origin = {"sources": {f"source-{n:02}": source_of(each) for n, each in enumerate(sources, 1)}}
     else:
-        origin = {"source": _source(spec.get("source") or {})}
+        origin = {"source": source_of(spec.get("source") or {})}
     fields = {
         "roles": _roles(name, project, rules),
         "destination": {} if namespace == name else {"namespace": namespace},
         **origin,
-        "syncPolicy": _sync_policy(spec.get("syncPolicy") or {}),
+        "syncPolicy": sync_policy_of(spec.get("syncPolicy") or {}),
         "ignoreDifferences": spec.get("ignoreDifferences"),
     }
     return {key: value for key, value in fields.items() if value}
 
 
-def _source(source: Obj) -> Obj:
+def source_of(source: Obj) -> Obj:
     fields = {key: value for key, value in source.items() if value or key == "plugin"}
     if fields.get("repoURL", "").startswith("oci://"):
         # Argo CD ignores it, as the URL names the chart. An XArgoApp would look for it below that URL.
@@ -74,7 +74,7 @@ def _source(source: Obj) -> Obj:
     return fields | ({"helm": helm} if helm else {})
 
 
-def _sync_policy(policy: Obj) -> Obj:
+def sync_policy_of(policy: Obj) -> Obj:
     """An Application's defaults are all off, and an XArgoApp's all on."""
     automated = policy.get("automated")
     if automated is None or automated.get("enabled") is False:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from argosy.argocd.workloads import PART_OF
 from argosy.core.objects import Obj, canonical_json, dig
 from argosy.migrate.importing import helm_values, manifests, operator_resource
+from argosy.migrate.importing.application_sets.reading import is_set, read_sets
 from argosy.migrate.importing.drafts import Note, validated
 from argosy.migrate.importing.harvest import SECRET_NAME, Harvest
 from argosy.migrate.importing.repositories import convert_registrations
@@ -96,9 +97,11 @@ def _read(harvest: Harvest, documents: list[Obj]) -> None:
     except _MISSHAPEN as wrong:
         problem = f"the input is not shaped as Kubernetes or the chart would take it ({type(wrong).__name__})"
         raise MigrationError(f"{problem}; check it with `kubectl apply --dry-run=server`") from None
+    read_sets(harvest, [obj for obj in rest if is_set(obj)])
+    rest = [obj for obj in rest if not is_set(obj)]
     if len(rest) == len(objects) and not values:
         raise MigrationError(
-            "the input holds no settings, Secrets, ArgoCD resource or Helm values of Argo CD"
+            "the input holds no settings, Secrets, ApplicationSet, ArgoCD resource or Helm values of Argo CD"
         )
     for obj in rest:
         harvest.lose(f"{obj['kind']} {obj['metadata']['name']}", "it stays as it is")

@@ -39,7 +39,7 @@ def update_members(step: Step) -> None:
         member = members[name]
         _update_server(step, member, cluster.server)
         member.wave, member.leaving_since, member.purge = wave, "", name in step.inputs.purging
-    step.nameless = give_names(step.spec.application_name, step.inputs, step.selected)
+    step.nameless = give_names(step.spec, step.inputs, step.selected)
     for member in members.values():
         _update_hold(step, member)
         _update_deferral(step, member)
