@@ -68,16 +68,7 @@ def command(
     It shows the changes first, and saves the old objects so that --undo can put them back. An interrupted
     run is finished by running it again.
     """
-    if workloads and (tenants or undo):
-        raise click.UsageError("--workloads goes with neither --tenants nor --undo")
-    if set_name is not None and (workloads or tenants or not set_name):
-        raise click.UsageError(
-            "--applicationset needs a name, and goes with neither --workloads nor --tenants"
-        )
-    if (paths or selector.requirements) and (undo or not tenants):
-        raise click.UsageError("PATH and --selector go only with --tenants, and not with --undo")
-    if output_dir and undo:
-        raise click.UsageError("--output-dir does not go with --undo")
+    _check_usage(bool(paths or selector.requirements), workloads, tenants, set_name, undo, output_dir)
 
     async def propose(session: Session) -> Proposal:
         here = namespace or session.client.connection.namespace
@@ -109,6 +100,26 @@ def command(
 
     with refusals_exit():
         with_cluster(kubeconfig, context, work)
+
+
+def _check_usage(
+    picks_teams: bool,
+    workloads: bool,
+    tenants: bool,
+    set_name: str | None,
+    undo: bool,
+    output_dir: Path | None,
+) -> None:
+    if workloads and (tenants or undo):
+        raise click.UsageError("--workloads goes with neither --tenants nor --undo")
+    if set_name is not None and (workloads or tenants or not set_name):
+        raise click.UsageError(
+            "--applicationset needs a name, and goes with neither --workloads nor --tenants"
+        )
+    if picks_teams and (undo or not tenants):
+        raise click.UsageError("PATH and --selector go only with --tenants, and not with --undo")
+    if output_dir and undo:
+        raise click.UsageError("--output-dir does not go with --undo")
 
 
 def _show(proposal: Proposal, output: str) -> None:

@@ -217,13 +217,15 @@ async def propose(session: Session, ref: Ref) -> Proposal:
         )
     record = Record(resources=[ref_of(component)])
     record.save([original])
-    return Proposal(changes, notes, _Adoption(session, ref, component, record).carry_out, _outcome(ref))
+    return Proposal(
+        changes, notes, _Adoption(session, ref, component, record).carry_out, _outcome(ref), [component]
+    )
 
 
 def _propose_the_rest(session: Session, scene: _Scene, record: Record | None, given: Obj | None) -> Proposal:
     if given:
         finish = _Adoption(session, scene.ref, given, record or Record()).finish
-        return Proposal([], [], finish, _outcome(scene.ref))
+        return Proposal([], [], finish, _outcome(scene.ref), [given])
     if record is None:
         raise MigrationError(f"{scene.ref} was made for a FleetComponent that is gone; apply that again")
     component, notes = _imported(record.saved[0], scene)
@@ -234,7 +236,11 @@ def _propose_the_rest(session: Session, scene: _Scene, record: Record | None, gi
         )
     finish = _Adoption(session, scene.ref, component, record).finish
     return Proposal(
-        [Change("create", ref_of(component), after=component)], notes, finish, _outcome(scene.ref)
+        [Change("create", ref_of(component), after=component)],
+        notes,
+        finish,
+        _outcome(scene.ref),
+        [component],
     )
 
 

@@ -7,6 +7,7 @@ from argosy.argocd.tracking import INSTALLATION_ID_ANNOTATION, TRACKING_ID_ANNOT
 from argosy.core.marks import ADOPT, PAUSED
 from argosy.core.objects import Obj, annotations_of, dig, labels_of, ref_of
 from argosy.core.openapi import schema_of
+from argosy.fleet.components.actions import APPROVED_REMOVALS, HOLDS, ORDERS
 from argosy.kinds import CATALOG
 from argosy.migrate.adopting.steps import Proposal, Session
 from argosy.migrate.importing.drafts import HOLDS_SECRET, Note
@@ -15,6 +16,9 @@ from argosy.migrate.importing.secrets import holds_secret
 _PASSING = (
     ADOPT,
     PAUSED,
+    ORDERS,
+    HOLDS,
+    APPROVED_REMOVALS,
     TRACKING_ID_ANNOTATION,
     INSTALLATION_ID_ANNOTATION,
     "kubectl.kubernetes.io/last-applied-configuration",
