@@ -30,7 +30,9 @@ def fleet(ailing=None, **spec):
 
     def health(cluster, version):
         has = (version, dig(values_of(hub.apps()[cluster]), "image", "tag"))
-        return ailing.get(cluster) or ("Degraded" if "bad" in has else "Progressing" if "slow" in has else "Healthy")
+        return ailing.get(cluster) or (
+            "Degraded" if "bad" in has else "Progressing" if "slow" in has else "Healthy"
+        )
 
     hub.health = health
     return hub
@@ -71,7 +73,11 @@ def test_it_makes_no_revision_and_needs_neither_soak_nor_manual_approval():
     revision = hub.status["revision"]
     patch(hub, fix())
     assert running(hub) == ["1.0.0+good"] * 3
-    assert (hub.status["revision"], hub.ready()[0], progress(hub)) == (revision, "Reconciled", ("Complete", 0))
+    assert (hub.status["revision"], hub.ready()[0], progress(hub)) == (
+        revision,
+        "Reconciled",
+        ("Complete", 0),
+    )
     assert hub.reasons() == {"HotfixStarted": 1, "HotfixComplete": 1}
     writes = hub.writes
     hub.run(3600)
@@ -84,16 +90,20 @@ def test_it_goes_wave_by_wave_and_those_that_lack_it_are_counted():
     patch(hub, fix())
     assert running(hub) == ["1.0.0+good", OLD, OLD]
     assert (progress(hub), lacking_metric(hub)) == (("Progressing", 3), {"cve": 3})
-    assert hub.ready()[1].startswith("Hotfix cve: 3 clusters still without it; a: it is Synced and Progressing")
+    assert hub.ready()[1].startswith(
+        "Hotfix cve: 3 clusters still without it; a: it is Synced and Progressing"
+    )
     ailing |= {"a": None, "b": "Progressing"}
     hub.run()
-    assert (hub.status["hotfixes"][0]["wave"], lacking_metric(hub)) == ("rest", {"cve": 2})
+    assert (hub.status["hotfixes"][0]["wave"], lacking_metric(hub)) == ("rest", {"cve": 1})
     ailing.clear()
     hub.run()
     assert (progress(hub), lacking_metric(hub)) == (("Complete", 0), {"cve": 0})
 
 
-@pytest.mark.parametrize(("own", "at_a_time"), [({}, 1), ({"maxParallel": "50%"}, 2), ({"maxParallel": 3}, 3)])
+@pytest.mark.parametrize(
+    ("own", "at_a_time"), [({}, 1), ({"maxParallel": "50%"}, 2), ({"maxParallel": 3}, 3)]
+)
 def test_its_own_max_parallel_takes_the_place_of_the_waves(own, at_a_time):
     hub = Hub(*(registered(name) for name in "abcd"))
     hub.apply(rollout=waves(rest={"maxParallel": 1}))
@@ -126,7 +136,10 @@ def test_it_voids_no_approval_and_opens_no_wave():
 
     release(hub, "3.0.0", 600)
     patch(hub, fix("better"), seconds=600)
-    assert (running(hub), hub.status["phase"]) == (["3.0.0+better"] + ["2.0.0+better"] * 2, "AwaitingApproval")
+    assert (running(hub), hub.status["phase"]) == (
+        ["3.0.0+better"] + ["2.0.0+better"] * 2,
+        "AwaitingApproval",
+    )
 
 
 def test_it_proves_nothing_of_a_revision_that_has_the_same_patch():
@@ -206,6 +219,13 @@ def test_its_failure_stops_no_other_hotfix():
     patch(hub, fix("bad"), {"name": "other", "values": {"debug": True}}, seconds=60)
     assert (progress(hub), progress(hub, "other")) == (("Halted", 2), ("Complete", 0))
     assert [values_of(app)["debug"] for app in hub.apps().values()] == [True] * 3
+
+
+def test_one_that_takes_the_place_of_a_failed_one_must_mend_the_canary():
+    hub = fleet()
+    patch(hub, fix("bad"), seconds=60)
+    patch(hub, fix("slow", "second"), seconds=600)
+    assert (running(hub), progress(hub, "second")[0]) == (["1.0.0+slow", OLD, OLD], "Halted")
 
 
 def test_a_revision_is_not_tried_on_a_cluster_that_it_has_broken_unless_it_replaces_it():

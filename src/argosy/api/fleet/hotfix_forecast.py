@@ -10,7 +10,7 @@ from argosy.core.objects import canonical_json
 from argosy.fleet.components import placeholders
 from argosy.fleet.components.hotfixes.overlay import is_replaced_by
 from argosy.fleet.components.hotfixes.patches import patched
-from argosy.fleet.components.hotfixes.state import name_of
+from argosy.fleet.components.hotfixes.state import name_of, with_edition
 from argosy.fleet.components.origins import Origin, origins_of
 from argosy.fleet.components.revisions import Layers, RenderError, Revision
 from argosy.fleet.components.rollout.state import ClusterState, State
@@ -62,8 +62,7 @@ def hotfixes_on_hub(planned: State, live: State, cluster: str) -> Iterator[Hotfi
         elif (known := live.hotfix(name)) and known.taken_off and known.edition == edition:
             yield HotfixForecast(name, "off")
         else:
-            others = [each for each in member.hotfixes if name_of(each) != name]
-            editions = sorted([*others, edition], key=lambda each: ranks.get(name_of(each), -1))
+            editions = with_edition(member.hotfixes, edition, ranks)
             patches = tuple((live.patches | planned.patches)[each] for each in editions)
             before = live.patched(member.revision, member.overrides, member.hotfixes)
             after = patched(live.revision(member.revision), member.overrides, patches)

@@ -2,7 +2,7 @@
 
 from argosy.fleet.components.hotfixes.overlay import masked_by
 from argosy.fleet.components.hotfixes.patches import edition_of, patch_of
-from argosy.fleet.components.hotfixes.state import HotfixState, name_of
+from argosy.fleet.components.hotfixes.state import HotfixState, name_of, without
 from argosy.fleet.components.model import Hotfix
 from argosy.fleet.components.revisions import serial_of
 from argosy.fleet.components.rollout.step import Step
@@ -41,7 +41,7 @@ def started_again(step: Step, known: HotfixState, edition: str) -> HotfixState:
 def unshed(step: Step, name: str) -> None:
     """No rollback brings it back."""
     for member in step.state.members.values():
-        member.shed_hotfixes = tuple(each for each in member.shed_hotfixes if name_of(each) != name)
+        member.shed_hotfixes = without(member.shed_hotfixes, name)
 
 
 def _retired(step: Step, hotfix: HotfixState) -> HotfixState:

@@ -1,8 +1,12 @@
 """What a rollout remembers of its hotfixes. These are stored formats, and ignore unknown fields."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 import msgspec
+
+Editions = tuple[str, ...]
+"""Those on one cluster, the last on top."""
 
 
 class Trial(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
@@ -66,3 +70,21 @@ class HotfixState(msgspec.Struct, rename="camel", omit_defaults=True):
 
 def name_of(edition: str) -> str:
     return edition.partition("@")[0]
+
+
+def without(editions: Editions, name: str) -> Editions:
+    return tuple(edition for edition in editions if name_of(edition) != name)
+
+
+def with_edition(editions: Editions, edition: str, ranks: Mapping[str, int]) -> Editions:
+    """`ranks` are the places in the spec. It only rises, so each answers for its own part of a new order."""
+    name = name_of(edition)
+    if edition not in editions:
+        editions = tuple(sorted(editions, key=lambda each: name_of(each) in ranks))
+    lower = (
+        i + 1
+        for i, each in enumerate(editions)
+        if name_of(each) in ranks and ranks[name_of(each)] <= ranks[name]
+    )
+    place = max(lower, default=sum(name_of(each) not in ranks for each in editions))
+    return (*without(editions[:place], name), edition, *editions[place:])

@@ -5,7 +5,7 @@ from collections import defaultdict
 from argosy.core.text import some
 from argosy.fleet.components.hotfixes.overlay import Overlay, masked_by, overlay_of
 from argosy.fleet.components.hotfixes.patches import matcher_of
-from argosy.fleet.components.hotfixes.state import HotfixState, Trial, name_of
+from argosy.fleet.components.hotfixes.state import Editions, HotfixState, Trial, with_edition, without
 from argosy.fleet.components.hotfixes.trials import end_watch, trial_for
 from argosy.fleet.components.model import Hotfix, Wave
 from argosy.fleet.components.revisions import Placement, RenderError
@@ -180,26 +180,14 @@ class Course:
 
     def _due(self, member: ClusterState) -> Overlay | Fail | None:
         """None if the cluster has what it should of this hotfix."""
-        hotfix = self._hotfix
-        wanted = [edition for edition in member.hotfixes if name_of(edition) != hotfix.name]
+        hotfix, has = self._hotfix, member.hotfixes
         if self._selects(self._step.selected[member.cluster].cluster):
-            wanted.append(hotfix.edition)
-        elif len(wanted) == len(member.hotfixes):
+            wanted = with_edition(has, hotfix.edition, self._ranks)
+        else:
+            wanted = without(has, hotfix.name)
+        if wanted == has and not (member.cluster in self._again and hotfix.edition in has):
             return None
-        ranks = [self._ranks[name] for name in map(name_of, member.hotfixes) if name in self._ranks]
-        if (
-            set(wanted) == set(member.hotfixes)
-            and ranks == sorted(ranks)
-            and member.cluster not in self._again
-        ):
-            return None
-        wanted.sort(key=lambda edition: self._ranks.get(name_of(edition), -1))
-        overlay = _overlay(self._step, member, wanted)
-        return (
-            Fail(f"hotfix {hotfix.name} does not fit: {overlay.reason}")
-            if isinstance(overlay, Fail)
-            else overlay
-        )
+        return _overlay(self._step, member, wanted, f"hotfix {hotfix.name} does not fit")
 
     def _trial(self, member: ClusterState) -> Trial | None:
         trial = member.hotfix_trial
@@ -211,11 +199,11 @@ def _take_off(step: Step, hotfix: HotfixState) -> None:
     for member in step.state.deployed():
         if not member.edition_of(hotfix.name) or member.held or member.leaving_since:
             continue
-        overlay = _overlay(step, member, [each for each in member.hotfixes if name_of(each) != hotfix.name])
-        if isinstance(overlay, Fail):
-            step.hotfix_gates[member.cluster] = Fail(
-                f"hotfix {hotfix.name} cannot come off: {overlay.reason}"
-            )
+        others = without(member.hotfixes, hotfix.name)
+        if isinstance(
+            overlay := _overlay(step, member, others, f"hotfix {hotfix.name} cannot come off"), Fail
+        ):
+            step.hotfix_gates[member.cluster] = overlay
         elif not (overlay.differs(step.state, member) or member.hotfix_failure):
             overlay.lay_on(member)
         elif answer := step.ask(gates.BEFORE_UNDOING, member):
@@ -234,14 +222,14 @@ def _trial_of_undoing(member: ClusterState, hotfix: HotfixState) -> Trial:
     return Trial(hotfix.name, "Undoing")
 
 
-def _overlay(step: Step, member: ClusterState, hotfixes: list[str]) -> Overlay | Fail:
+def _overlay(step: Step, member: ClusterState, hotfixes: Editions, problem: str) -> Overlay | Fail:
     """Over what the cluster has. A change of its labels is not the hotfix's to bring."""
     state, cluster = step.state, step.selected[member.cluster].cluster
     has = Placement(member.overrides, state.revision(member.revision).variant(member.overrides), member.facts)
     try:
         return overlay_of(state, member.revision, has, hotfixes, cluster)._replace(shed=member.shed_hotfixes)
     except RenderError as error:
-        return Fail(str(error))
+        return Fail(f"{problem}: {error}")
 
 
 def _change(step: Step, member: ClusterState, overlay: Overlay, trial: Trial) -> None:
