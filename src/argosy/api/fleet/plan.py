@@ -1,6 +1,6 @@
 """What files would give each cluster once their rollouts are complete, and how that differs from now."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
@@ -22,6 +22,7 @@ from argosy.core.snapshot import Snapshot
 from argosy.fleet.clusters.target import known_clusters
 from argosy.fleet.components import placeholders
 from argosy.fleet.components.application_set import application_metadata, application_spec
+from argosy.fleet.components.hotfixes.state import Editions
 from argosy.fleet.components.kinds import FLEET_COMPONENT
 from argosy.fleet.components.model import FleetComponent, RolloutPolicy, Wave
 from argosy.fleet.components.origins import leaves, origins_of, particular_origins
@@ -137,7 +138,7 @@ def forecasts_against(evaluation: Evaluation, live: Iterable[Obj]) -> list[Forec
 class _Particulars:
     """What the clusters with the same overrides have in common, worked out once for them all."""
 
-    def __init__(self, state: State, overrides: Layers, hotfixes: tuple[str, ...]) -> None:
+    def __init__(self, state: State, overrides: Layers, hotfixes: Editions) -> None:
         revision, layers = state.patched(state.rollout.revision, overrides, hotfixes)
         self.overrides = [revision.override_name(index) for index in overrides]
         self._version = revision.variant(layers).version
@@ -181,7 +182,10 @@ def _wave(wave: Wave, size: int) -> WaveForecast:
 
 
 def _cluster(
-    state: State, member: ClusterState, project: str | None, particulars: Mapping[Hashable, _Particulars]
+    state: State,
+    member: ClusterState,
+    project: str | None,
+    particulars: Mapping[tuple[Layers, Editions], _Particulars],
 ) -> ClusterForecast:
     if not member.revision:
         return ClusterForecast(member.cluster, member.wave, member.application, stalled=member.stalled)

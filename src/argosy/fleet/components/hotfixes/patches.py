@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import msgspec
 
-from argosy.core.objects import canonical_json, digest
+from argosy.core.objects import Obj, canonical_json, digest
 from argosy.core.parsing import parse
 from argosy.fleet.components.model import ClusterSelector, Hotfix, Override
 from argosy.fleet.components.revisions import Layers, Revision
@@ -41,7 +41,7 @@ def _with_patches(revision: Revision, patches: tuple[str, ...]) -> Revision:
 
 def _as_override(hotfix: Hotfix) -> Override:
     fields = {key: value for key, value in hotfix if key in Override.model_fields}
-    own = {"name": f"hotfix {hotfix.name}", "clusters": ClusterSelector.of(names=[])}
+    own: Obj = {"name": f"hotfix {hotfix.name}", "clusters": ClusterSelector.of(names=[])}
     return Override.model_construct(**fields | own)
 
 
