@@ -121,6 +121,11 @@ def _policy(number, edition):
     ]
 
 
+def _window(number, edition):
+    spec = {"allow": [{"schedule": "0 9 * * 1-4", "duration": f"{edition}h"}]}
+    return [settings.resource("ChangeWindow", f"window-{number}", spec)]
+
+
 _ARGOCD = (instance("argocd"), settings.secret(password="a-password"))
 _RIGHTS = CLUSTER_ROLE.new(
     "growth",
@@ -150,6 +155,7 @@ SAMPLES = {
     "ClusterDiscovery": Sample(_discovery, _ARGOCD, 0.3),
     "FleetComponent": Sample(_component, (fleet.fleet_project(), *map(fleet.registered, "abc")), 0.2),
     "RolloutPolicy": Sample(_policy, (fleet.fleet_project(), *map(fleet.registered, "abc")), 0.1),
+    "ChangeWindow": Sample(_window, tuple(map(fleet.registered, "abc")), 0.05),
     "Blueprint": Sample(
         lambda n, edition: [_blueprint(f"kind-{n}", f"Kind{n}", edition)], (_RIGHTS,), 0.05, few=2
     ),

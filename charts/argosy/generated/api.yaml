@@ -10800,6 +10800,9 @@ spec:
                     message:
                       description: What it waits for, or why it has stopped.
                       type: string
+              nextOpening:
+                type: string
+                description: When the windows next open for one of the clusters that wait for them.
         required:
         - spec
 ---
@@ -11062,6 +11065,318 @@ spec:
                     patch:
                       type: boolean
                       description: True if the object is someone else's, and Argosy holds only some of its fields.
+        required:
+        - spec
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: changewindows.argosy.dev
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    app.kubernetes.io/name: argosy
+    app.kubernetes.io/part-of: argosy
+    app.kubernetes.io/version: 0.1.0
+spec:
+  group: argosy.dev
+  names:
+    kind: ChangeWindow
+    listKind: ChangeWindowList
+    plural: changewindows
+    singular: changewindow
+    categories:
+    - argosy
+  scope: Namespaced
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    additionalPrinterColumns:
+    - name: Open
+      type: integer
+      jsonPath: .status.open
+    - name: Clusters
+      type: integer
+      jsonPath: .status.clusters
+    - name: Next-Opening
+      type: string
+      jsonPath: .status.nextOpening
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].status
+    - name: Status
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].message
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    subresources:
+      status: {}
+    schema:
+      openAPIV3Schema:
+        description: When FleetComponents may start to change a cluster. Of several that apply, every one must be open.
+        type: object
+        properties:
+          apiVersion:
+            type: string
+            description: Always argosy.dev/v1.
+          kind:
+            type: string
+            description: Always ChangeWindow.
+          metadata:
+            type: object
+            properties:
+              name:
+                type: string
+                maxLength: 253
+          spec:
+            description: When changes may start.
+            type: object
+            properties:
+              clusters:
+                description: 'The clusters, of those that are registered in this namespace''s Argo CD. Default: all.'
+                type: object
+                properties:
+                  matchLabels:
+                    description: Labels that must all be there, with these values.
+                    type: object
+                    additionalProperties:
+                      maxLength: 63
+                      pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
+                      type: string
+                    nullable: true
+                  matchExpressions:
+                    description: Conditions that must all hold.
+                    maxItems: 100
+                    type: array
+                    items:
+                      description: A condition on one label.
+                      required:
+                      - key
+                      - operator
+                      type: object
+                      properties:
+                        key:
+                          description: The label's key.
+                          maxLength: 317
+                          pattern: ^(([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$
+                          type: string
+                        operator:
+                          description: How the label is compared.
+                          enum:
+                          - DoesNotExist
+                          - Exists
+                          - In
+                          - NotIn
+                          type: string
+                        values:
+                          description: The values, for In and NotIn.
+                          maxItems: 1000
+                          type: array
+                          items:
+                            maxLength: 63
+                            pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
+                            type: string
+                  names:
+                    maxItems: 5000
+                    type: array
+                    description: Only the clusters of these names.
+                    items:
+                      maxLength: 1024
+                      pattern: ^([^\x00-\x1f\x7f]+)$
+                      type: string
+                default: {}
+              components:
+                description: 'The FleetComponents of this namespace, by their labels. Default: all.'
+                type: object
+                properties:
+                  matchLabels:
+                    description: Labels that must all be there, with these values.
+                    type: object
+                    additionalProperties:
+                      maxLength: 63
+                      pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
+                      type: string
+                    nullable: true
+                  matchExpressions:
+                    description: Conditions that must all hold.
+                    maxItems: 100
+                    type: array
+                    items:
+                      description: A condition on one label.
+                      required:
+                      - key
+                      - operator
+                      type: object
+                      properties:
+                        key:
+                          description: The label's key.
+                          maxLength: 317
+                          pattern: ^(([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$
+                          type: string
+                        operator:
+                          description: How the label is compared.
+                          enum:
+                          - DoesNotExist
+                          - Exists
+                          - In
+                          - NotIn
+                          type: string
+                        values:
+                          description: The values, for In and NotIn.
+                          maxItems: 1000
+                          type: array
+                          items:
+                            maxLength: 63
+                            pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
+                            type: string
+                default: {}
+              timeZone:
+                description: |-
+                  The zone of its schedules and dates: a name like Europe/Berlin, or each cluster's own, like
+                  ${cluster.annotations.timezone}. It is closed for a cluster whose zone is missing or unknown.
+                maxLength: 1024
+                pattern: ^([^\x00-\x1f\x7f]+)$
+                type: string
+                default: UTC
+              allow:
+                description: 'It is open only within these. Default: always.'
+                maxItems: 50
+                type: array
+                items:
+                  description: Either a schedule with a duration, or dates.
+                  type: object
+                  properties:
+                    schedule:
+                      maxLength: 256
+                      type: string
+                      description: 'When it begins, in cron''s five fields: minute, hour, day, month and weekday.'
+                    duration:
+                      maxLength: 24
+                      pattern: ^((([0-9]{1,9})([dhms]))+)$
+                      type: string
+                      description: 'How long it lasts, by the clock on the wall: 8h from 22:00 ends at 06:00 across a clock change too.'
+                    from:
+                      maxLength: 40
+                      type: string
+                      description: 'When it begins, like 2026-12-20 or 2026-12-20T16:00. Default: it has begun.'
+                    until:
+                      maxLength: 40
+                      type: string
+                      description: 'When it ends. A date without a time includes that day. Default: never.'
+                    reason:
+                      maxLength: 1024
+                      pattern: ^([^\x00-\x1f\x7f]+)$
+                      type: string
+                      description: Why. Status shows it while a period of `deny` lasts.
+              deny:
+                description: It is closed within these, whatever `allow` says.
+                maxItems: 50
+                type: array
+                items:
+                  description: Either a schedule with a duration, or dates.
+                  type: object
+                  properties:
+                    schedule:
+                      maxLength: 256
+                      type: string
+                      description: 'When it begins, in cron''s five fields: minute, hour, day, month and weekday.'
+                    duration:
+                      maxLength: 24
+                      pattern: ^((([0-9]{1,9})([dhms]))+)$
+                      type: string
+                      description: 'How long it lasts, by the clock on the wall: 8h from 22:00 ends at 06:00 across a clock change too.'
+                    from:
+                      maxLength: 40
+                      type: string
+                      description: 'When it begins, like 2026-12-20 or 2026-12-20T16:00. Default: it has begun.'
+                    until:
+                      maxLength: 40
+                      type: string
+                      description: 'When it ends. A date without a time includes that day. Default: never.'
+                    reason:
+                      maxLength: 1024
+                      pattern: ^([^\x00-\x1f\x7f]+)$
+                      type: string
+                      description: Why. Status shows it while a period of `deny` lasts.
+          status:
+            description: What Argosy last saw and did.
+            type: object
+            properties:
+              observedGeneration:
+                type: integer
+                description: The generation that this status describes.
+              conditions:
+                type: array
+                description: Whether the resource is ready, and if not, why.
+                items:
+                  description: One aspect of the resource's state.
+                  required:
+                  - type
+                  - status
+                  - reason
+                  type: object
+                  properties:
+                    type:
+                      description: Ready is always there. Reconciling, Stalled, Paused and Warning are there only while they hold.
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - 'False'
+                      - 'True'
+                      - Unknown
+                      type: string
+                    reason:
+                      description: The cause, as one word for programs.
+                      type: string
+                    message:
+                      description: The cause and what to do, for people.
+                      type: string
+                    observedGeneration:
+                      description: The generation that it describes.
+                      type: integer
+                    lastTransitionTime:
+                      description: When its status last changed.
+                      type: string
+              inventory:
+                type: array
+                description: The objects that Argosy holds for it, in the order in which they were made.
+                items:
+                  description: An object that Argosy holds for this resource.
+                  required:
+                  - apiVersion
+                  - kind
+                  - name
+                  type: object
+                  properties:
+                    apiVersion:
+                      description: Its API version.
+                      type: string
+                    kind:
+                      description: Its kind.
+                      type: string
+                    namespace:
+                      type: string
+                      description: Its namespace, if it has one.
+                    name:
+                      description: Its name.
+                      type: string
+                    patch:
+                      type: boolean
+                      description: True if the object is someone else's, and Argosy holds only some of its fields.
+              clusters:
+                type: integer
+                description: How many clusters it selects.
+              open:
+                type: integer
+                description: For how many of them it is open.
+              nextOpening:
+                type: string
+                description: When it next opens for one of the others.
         required:
         - spec
 ---
@@ -11417,6 +11732,7 @@ rules:
   resources:
   - argocdconfigs
   - argocdinstances
+  - changewindows
   - clusterdiscoveries
   - configmanagementplugins
   - customhealthchecks

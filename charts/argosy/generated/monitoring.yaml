@@ -120,7 +120,7 @@
           summary: The rollout of {{ $labels.component_namespace }}/{{ $labels.component }} has halted or was rolled back.
           description: 'For the cause, run: argosy fleet status {{ $labels.component }} -n {{ $labels.component_namespace }}'
       - alert: ArgosyRolloutStalled
-        expr: (time() - max by (component_namespace, component) (argosy_fleet_rollout_progress_timestamp_seconds) > 3600) and (max by (component_namespace, component) (argosy_fleet_rollout_phase{phase=~"Progressing"}) == 1) and (sum by (component_namespace, component) (max by (component_namespace, component, state) (argosy_fleet_clusters{state=~".+"})) > 0)
+        expr: (time() - max by (component_namespace, component) (argosy_fleet_rollout_progress_timestamp_seconds) > 3600) and (max by (component_namespace, component) (argosy_fleet_rollout_phase{phase=~"Progressing"}) == 1) and (sum by (component_namespace, component) (max by (component_namespace, component, state) (argosy_fleet_clusters{state=~".+"})) > 0) unless (max by (component_namespace, component) (argosy_fleet_rollout_awaits_window) == 1)
         for: 5m
         labels:
           severity: warning

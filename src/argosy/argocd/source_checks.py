@@ -42,7 +42,11 @@ def source_findings(
     for path, source in sources:
         yield from check_rounding(source.values, (*path, "values"))
         for field, since in FIRST_VERSIONS.items():
-            if _is_set(source, field) and (version := _version_in(namespace, world)) and version < since:
+            if (
+                _is_set(source, field)
+                and (version := controller_version(namespace, world))
+                and version < since
+            ):
                 # Its status leaves the field out, and so never describes this source.
                 problem = f"needs Argo CD {since.short}, so {version} ignores it"
                 remedy = "upgrade Argo CD, or remove it, as the app never counts as synced with it"
@@ -57,7 +61,7 @@ def _is_set(source: Source, field: str) -> bool:
     return bool(reduce(lambda block, name: block and getattr(block, name), _ATTRIBUTES[field], source))
 
 
-def _version_in(namespace: str, world: World) -> Version | None:
+def controller_version(namespace: str, world: World) -> Version | None:
     """The version of the controller that compares the apps, whoever installed it."""
     return Version.of_image(CONTROLLER.image_in(world.get(CONTROLLER.ref(namespace))) or "")
 

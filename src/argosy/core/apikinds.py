@@ -17,6 +17,7 @@ OWN_KINDS = {
     "ClusterDiscovery": "fleet.clusters",
     "FleetComponent": "fleet.components",
     "RolloutPolicy": "fleet.components",
+    "ChangeWindow": "fleet.windows",
     "Blueprint": "blueprints",
 }
 

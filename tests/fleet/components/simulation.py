@@ -14,7 +14,7 @@ from argosy.core.apikinds import APPLICATION, APPLICATION_SET, SECRET
 from argosy.core.effects import Outcome
 from argosy.core.marks import is_paused
 from argosy.core.merging import deep_merge, merge_patch
-from argosy.core.objects import annotations_of, canonical_json, labels_of, ref_of, timestamp
+from argosy.core.objects import annotations_of, canonical_json, dig, labels_of, ref_of, timestamp
 from argosy.core.parsing import parse
 from argosy.core.snapshot import Snapshot
 from argosy.core.stamping import stamped_child
@@ -103,7 +103,11 @@ class Hub:
         self.put(*objects)
 
     def put(self, *objects):
-        self.objects |= {ref_of(obj): obj for obj in objects}
+        for obj in objects:
+            if (ref := ref_of(obj)).api_kind in (SECRET, COMPONENT):
+                born = dig(self.objects.get(ref), "metadata", "creationTimestamp") or timestamp(self.now)
+                obj = obj | {"metadata": {"creationTimestamp": born} | obj["metadata"]}
+            self.objects[ref] = obj
 
     def unregister(self, *names):
         for name in names:

@@ -27,6 +27,7 @@ def _rule(name: str, expression: str, lasting: str, severity: str, summary: str)
 
 
 _STILL = f"time() - max by ({_BY}) (argosy_fleet_rollout_progress_timestamp_seconds) > 3600"
+_CLOSED = f"max by ({_BY}) (argosy_fleet_rollout_awaits_window) == 1"
 _BROKEN = _clusters("Failed|Unhealthy|Stalled")
 
 RULES = [
@@ -39,7 +40,7 @@ RULES = [
     ),
     _rule(
         "ArgosyRolloutStalled",
-        f"({_STILL}) and ({_phase('Progressing')}) and ({_clusters('.+')} > 0)",
+        f"({_STILL}) and ({_phase('Progressing')}) and ({_clusters('.+')} > 0) unless ({_CLOSED})",
         "5m",
         "warning",
         f"The rollout of {_NAME} has not moved for an hour.",

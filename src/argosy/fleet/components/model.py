@@ -328,3 +328,5 @@ class FleetComponentStatus(Model):
     """The first few clusters that need attention."""
     hotfixes: list[HotfixStatus] | None = None
     """Those of the spec, and those that have left it and that clusters still have."""
+    next_opening: str | None = None
+    """When the windows next open for one of the clusters that wait for them."""

@@ -113,7 +113,7 @@ def _once_done(member: ClusterState) -> ClusterState:
 
 def _milestones(state: State) -> object:
     rollout = state.rollout
-    steps = {name: (member.revision, member.step, member.hotfixes) for name, member in state.members.items()}
+    steps = {name: (m.revision, m.step, m.hotfixes, m.timer) for name, m in state.members.items()}
     return rollout.revision, rollout.passed, rollout.open_wave, rollout.orders, steps
 
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, get_args
 
 from argosy.argocd.application_set_policy import REMEDY
 from argosy.core.findings import Finding, failure, warning
-from argosy.core.objects import Obj
+from argosy.core.objects import Obj, timestamp
 from argosy.core.plan import Gauge, Progress
 from argosy.core.status import bounded
 from argosy.core.text import counted, some
@@ -20,6 +20,7 @@ from argosy.fleet.components.naming import conflicts
 from argosy.fleet.components.rollout.app_health import AppHealth
 from argosy.fleet.components.rollout.state import ClusterState, State
 from argosy.fleet.components.rollout.step import Fail, Step
+from argosy.fleet.components.rollout.window_waits import WindowReport
 from argosy.fleet.components.selection import waves_of
 
 Condition = Literal[
@@ -64,6 +65,8 @@ def cluster_statuses(
         done = health.done()
         has = member.revision if done and not member.leaving_since else None
         condition, cause = _set_aside(state, member, has == target) or _in_play(state, member, health, done)
+        if member.waits_for in state.record.windows:
+            condition, cause = _behind_a_window(member, health, condition, cause)
         statuses.append(ClusterStatus(member, health, condition, cause, has == revision, has == target))
     return sorted(statuses, key=lambda status: (CONDITIONS.index(status.condition), status.member.cluster))
 
@@ -124,6 +127,15 @@ def _in_play(state: State, member: ClusterState, health: AppHealth, done: bool) 
     return ("Healthy", "") if done else ("Updating", health.cause)
 
 
+def _behind_a_window(
+    member: ClusterState, health: AppHealth, condition: Condition, cause: str
+) -> tuple[Condition, str]:
+    blocked = member.timer is not None and member.timer.stopped and health.needs_sync
+    if condition == "Waiting" or (blocked and condition in ("Updating", "Unhealthy")):
+        return "Waiting", member.waits_for
+    return condition, f"{cause}; {member.waits_for}" if cause else member.waits_for
+
+
 def _only_lags(health: AppHealth) -> bool:
     """After a self-heal or a hold, the status is a moment behind, and nothing is wrong."""
     state = health.state
@@ -152,6 +164,7 @@ class Report:
         self._waves = {wave.name: self._wave_status(wave.name) for wave in waves_of(step.spec)}
         self._healthy = [status for status in self._statuses if status.on_target]
         self._hotfixes = reports_of(step)
+        self._windows = WindowReport(step)
         self.summary = self._summary()
         ahead = (name for name, wave in self._waves.items() if not wave["passed"])
         self._wave = next(ahead, None) if step.rollout.running else None
@@ -178,6 +191,7 @@ class Report:
             waves=list(self._waves.values()),
             problems=problems or None,
             hotfixes=[hotfix.status() for hotfix in self._hotfixes] or None,
+            next_opening=timestamp(opening) if (opening := self._windows.next_opening) else None,
         ).dump()
 
     def findings(self) -> Iterator[Finding]:
@@ -189,6 +203,7 @@ class Report:
             yield from hotfix.findings(self._state.component)
         if isinstance(self._step.wave_gate, Fail):
             yield failure("", self._step.wave_gate.reason, "", "GateFailed")
+        yield from self._windows.findings()
         if self._removals:
             yield removals_need_approval(self._state.component, self._removals, spec.max_removals)
         yield from conflicts(self._step.nameless)
@@ -245,6 +260,8 @@ class Report:
             yield gauge(name, meaning, len(hotfix.lacking), hotfix=hotfix.hotfix.name, phase=hotfix.phase)
         moved = datetime.fromisoformat(self._state.record.progress_at).timestamp()
         yield gauge("argosy_fleet_rollout_progress_timestamp_seconds", "When it last moved on.", moved)
+        name, meaning = "argosy_fleet_rollout_awaits_window", "1 while only closed windows hold it up."
+        yield gauge(name, meaning, self._windows.alone_hold_it_up())
         yield gauge("argosy_fleet_pending_removals", "Removals that wait for approval.", len(self._removals))
 
     def _wave_status(self, name: str) -> Obj:
@@ -261,6 +278,7 @@ class Report:
         if rollout.rolled_back:
             verb = "is being" if self._phase == "RollingBack" else "was"
             failed += f"{' and' if failed else ''} {verb} rolled back to {previous}, version {self._version}"
+            failed += self._windows.remark
         else:
             remedy += f", {self._command('rollback')}" if previous else ""
             remedy += f" or `argosy fleet skip {self._state.component} CLUSTER`"

@@ -57,7 +57,9 @@ def largest_size(before: State, after: State, namespace: str) -> int:
 
 def _element(state: State, member: ClusterState) -> Obj:
     element: Obj = msgspec.to_builtins(member) | application_set.parameters(state, member)
-    if member.waits_for:
+    if member.waits_for in state.record.windows:
+        element["window"] = state.record.windows.index(element.pop("waitsFor"))
+    elif member.waits_for:
         element["waitsFor"] = member.waits_for.removesuffix(_NOT_HEALTHY)
     return element
 
@@ -78,6 +80,8 @@ def state_in(stored: Obj | None, component: str) -> State:
             state.members[member.cluster] = member
             if member.waits_for and " " not in member.waits_for:
                 member.waits_for += _NOT_HEALTHY
+            if member.window is not None:
+                member.waits_for, member.window = state.record.windows[member.window], None
         for element in msgspec.json.decode(archive["list"]["elementsYaml"], type=list[dict[str, str]]):
             kept = state.patches if "@" in element["revision"] else state.contents
             kept[element["revision"]] = element["content"]

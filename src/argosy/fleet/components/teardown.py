@@ -1,7 +1,7 @@
 """Pausing and deleting a component. Both work from the stored state, whatever the spec says by then."""
 
 from argosy.core.marks import is_owned_by
-from argosy.core.objects import Obj, annotations_of, dig, ref_of, without_none
+from argosy.core.objects import Obj, annotations_of, dig, labels_of, ref_of, without_none
 from argosy.core.plan import Event, Plan, Progress
 from argosy.core.text import some
 from argosy.core.world import World
@@ -10,8 +10,10 @@ from argosy.fleet.components.actions import APPROVED_REMOVALS
 from argosy.fleet.components.application_set import is_generated, would_take_workloads
 from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.model import DEFAULT_MAX_REMOVALS
-from argosy.fleet.components.rollout.membership import drop_purgeable
+from argosy.fleet.components.rollout.membership import drop_purgeable, purge_when_open
+from argosy.fleet.components.rollout.window_waits import shared_reasons
 from argosy.fleet.components.status import policy_findings, removals_need_approval, unreachable_members
+from argosy.fleet.windows.component import ComponentWindows
 
 
 def while_paused(obj: Obj, world: World) -> Plan:
@@ -57,19 +59,19 @@ def teardown(obj: Obj, world: World) -> Plan:
         finding = removals_need_approval(inputs.name, awaited, limit)
         progress = Progress("Deleting", "Waiting for approval")
         return Plan(objects=[store.write(state, inputs.namespace)], findings=[finding], progress=progress)
-    plan = _purge(inputs)
+    plan = _purge(inputs, ComponentWindows(world, inputs.namespace, labels_of(obj), state))
     if awaited:
         plan.events.append(Event("RemovalsApproved", f"The removal from {some(awaited)} was approved"))
     return plan
 
 
-def _purge(inputs: Inputs) -> Plan:
+def _purge(inputs: Inputs, windows: ComponentWindows) -> Plan:
     state, shared = inputs.state, inputs.foreign.servers(inputs.clusters.values())
     kept = sorted(name for name, member in state.members.items() if member.server in shared)
     for name in kept:
         del state.members[name]
-    for member in state.members.values():
-        member.purge = True
+    closures = [purge_when_open(inputs, windows, member) for member in state.members.values()]
+    state.record.windows = shared_reasons(state, windows)
     drop_purgeable(inputs)
     plan = Plan(objects=[store.write(state, inputs.namespace)], delete=inputs.unlisted())
     if kept:
@@ -81,4 +83,8 @@ def _purge(inputs: Inputs) -> Plan:
         way_out = "if a cluster is dead, set deletionPolicy to Retain, and unregister the cluster"
         plan.progress = Progress("Deleting", f"Waiting for Argo CD to delete {some(left)}{cause}; {way_out}")
         plan.findings += policy_findings(inputs)
+    if closure := min(filter(None, closures), key=lambda each: each.until, default=None):
+        waiting = sorted(name for name, member in state.members.items() if member.waits_for == closure.reason)
+        message = f"Waiting to delete the workloads on {some(waiting)}: {closure.reason}"
+        plan.progress, plan.wake_at = Progress("Deleting", message), closure.until
     return plan

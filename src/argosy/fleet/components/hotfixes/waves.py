@@ -10,6 +10,7 @@ from argosy.fleet.components.hotfixes.trials import end_watch, trial_for
 from argosy.fleet.components.model import Hotfix, Wave
 from argosy.fleet.components.revisions import Placement, RenderError
 from argosy.fleet.components.rollout import gates
+from argosy.fleet.components.rollout.gates import windows
 from argosy.fleet.components.rollout.state import ClusterState, after
 from argosy.fleet.components.rollout.step import Fail, Step, Wait
 from argosy.fleet.components.selection import count_of, parallel_limit
@@ -40,6 +41,7 @@ class Course:
     def __init__(self, step: Step, hotfix: HotfixState, written: Hotfix) -> None:
         self._step, self._state, self._hotfix, self._written = step, step.state, hotfix, written
         self._selects = matcher_of(step.state.patches[hotfix.edition])
+        self._gates = (*gates.BEFORE_HOTFIX, windows.of_project if written.ignore_windows else windows.of_all)
         self._again = set(hotfix.again)
         self._ranks = {
             each.name: rank for rank, each in enumerate(step.state.record.hotfixes) if not each.until
@@ -128,7 +130,7 @@ class Course:
                 step.hotfix_gates[member.cluster] = overlay
             elif not self._changes(member, overlay):
                 overlay.lay_on(member)
-            elif answer := step.ask(gates.BEFORE_HOTFIX, member):
+            elif answer := step.ask(self._gates, member):
                 step.hotfix_gates[member.cluster] = answer
             elif not self._busy(member) and ((had := self._takes_a_place(member)) or free > 0):
                 _change(step, member, overlay, trial_for(step, member, self._hotfix))
@@ -163,9 +165,7 @@ class Course:
         return f"{busy} is changing it" if busy else "other clusters of its wave go first"
 
     def _is_stalled(self, member: ClusterState) -> bool:
-        return isinstance(self._due(member), Fail) or isinstance(
-            self._step.ask(gates.BEFORE_HOTFIX, member), Fail
-        )
+        return isinstance(self._due(member), Fail) or isinstance(self._step.ask(self._gates, member), Fail)
 
     def _is_affected(self, member: ClusterState) -> bool:
         """Whether this edition has yet to be given to the cluster, or to be proved on it."""

@@ -121,6 +121,13 @@ class AppHealth(NamedTuple):
         request = rf'(Get|Post|Put|Patch|Delete) "{re.escape(server.rstrip("/"))}/[^"]*": '
         return problem is not None and re.search(request, problem.message) is not None
 
+    @property
+    def needs_sync(self) -> bool:
+        """Nothing is known to be wrong, and only a sync, or the rest of one, can get it done."""
+        state = self.state
+        synced = self.assigned and state.current and state.sync == "Synced"
+        return self.problem is None and (not synced or state.operating or self.sync_failed)
+
     def out_of_reach(self) -> "AppHealth":
         """For status. Argo CD goes on showing a cluster's last known health for minutes."""
         problem = Problem("Unreachable", "the cluster does not answer; its TargetCluster says why")
@@ -151,12 +158,14 @@ class AppHealth(NamedTuple):
         if self.state.operating or not (self.sync_failed and older and "automated" in policy):
             return None
         sync = {"prune": bool(policy["automated"].get("prune")), "syncOptions": policy.get("syncOptions", [])}
-        return {"operation": {"initiatedBy": {"username": "argosy"}, "sync": sync}}
+        # Any other sync would count as a person's, whom a sync window with `manualSync` lets through.
+        return {"operation": {"initiatedBy": {"username": "argosy", "automated": True}, "sync": sync}}
 
     def _compare_again(self, now: datetime, since: str) -> Obj | None:
         """Left alone, Argo CD compares only every few minutes."""
         annotations = annotations_of(self.app)
-        if self.state.operating or self._compared_after(since) or REFRESH in annotations:
+        # A sync ends with a comparison. But one that a window has blocked goes on only after another.
+        if (self.state.operating and not since) or self._compared_after(since) or REFRESH in annotations:
             return None
         due = max(since, self.since, self.state.finished_at, timestamp(now - REFRESH_PERIOD))
         if annotations.get(REFRESH_REQUESTED, "") >= due:

@@ -3,8 +3,9 @@
 from collections import Counter
 
 from argosy.core.status import bounded
-from argosy.fleet.components.rollout.state import ClusterState, after
+from argosy.fleet.components.rollout.state import ClusterState
 from argosy.fleet.components.rollout.step import Step
+from argosy.fleet.components.rollout.timeouts import has_run_out
 from argosy.fleet.components.selection import failure_limit
 
 GRACE = 5
@@ -20,7 +21,7 @@ def note_failure(failures: dict[str, str], cluster: str, cause: str) -> None:
 
 
 def overdue(step: Step, member: ClusterState, start: str) -> str | None:
-    if step.has_come(after(start, step.timeout_of(member))):
+    if has_run_out(step, member, start):
         timeout = step.wave_of(member).timeout or step.rules.timeout
         return f"not done within {timeout}: {step.health(member).cause}"
     return None

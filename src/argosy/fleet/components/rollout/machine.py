@@ -13,6 +13,7 @@ from argosy.fleet.components.rollout.failures import GRACE, OF_THE_CHANGE, note_
 from argosy.fleet.components.rollout.state import Actions, ClusterState, RolloutState, after
 from argosy.fleet.components.rollout.step import Step
 from argosy.fleet.components.rollout.waves import advance_waves, move_members
+from argosy.fleet.components.rollout.window_waits import note_waits
 
 
 def take_step(step: Step) -> None:
@@ -29,6 +30,7 @@ def take_step(step: Step) -> None:
     move_members(step)
     tell_waits(step)
     forget_hotfixes(step)
+    note_waits(step)
     step.state.forget_unused_revisions()
 
 

@@ -13,6 +13,8 @@ from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.naming import give_names
 from argosy.fleet.components.rollout.state import ClusterState, after
 from argosy.fleet.components.rollout.step import Step
+from argosy.fleet.windows.component import ComponentWindows
+from argosy.fleet.windows.timetable import Closure
 
 REMOVAL_DELAY = 10
 """Seconds. A wrong edit reaches clusters one after another, and they must count as leaving at once."""
@@ -39,6 +41,7 @@ def update_members(step: Step) -> None:
         member = members[name]
         _update_server(step, member, cluster.server)
         member.wave, member.leaving_since, member.purge = wave, "", name in step.inputs.purging
+        member.may_leave = False
     step.nameless = give_names(step.spec, step.inputs, step.selected)
     for member in members.values():
         _update_hold(step, member)
@@ -118,15 +121,33 @@ def _restart_clock(step: Step, member: ClusterState) -> None:
 def remove_leavers(step: Step) -> None:
     leavers = step.state.leaving()
     if leavers and _may_go(step, leavers):
-        shared = step.inputs.foreign.servers(step.inputs.clusters.values())
         for member in leavers:
-            member.purge = step.spec.deletion_policy == "Delete" and member.server not in shared
-            if not member.purge:
-                del step.state.members[member.cluster]
-        for purge, fate in ((True, "deleting its workloads"), (False, "keeping its workloads")):
-            if names := sorted(m.cluster for m in leavers if m.revision and m.purge == purge):
-                step.event("ClustersRemoved", f"Removing the component from {some(names)}, {fate}")
+            member.may_leave = True
+    if decided := [member for member in step.state.members.values() if member.may_leave]:
+        _remove(step, decided)
     drop_purgeable(step.inputs)
+
+
+def _remove(step: Step, leavers: list[ClusterState]) -> None:
+    shared = step.inputs.foreign.servers(step.inputs.clusters.values())
+    for member in leavers:
+        if step.spec.deletion_policy != "Delete" or member.server in shared:
+            member.may_leave = False
+            del step.state.members[member.cluster]
+        elif closure := purge_when_open(step.inputs, step.windows, member):
+            step.has_come(closure.until)
+    for purge, fate in ((True, "deleting its workloads"), (False, "keeping its workloads")):
+        if names := sorted(m.cluster for m in leavers if m.revision and not m.may_leave and m.purge == purge):
+            step.event("ClustersRemoved", f"Removing the component from {some(names)}, {fate}")
+
+
+def purge_when_open(inputs: Inputs, windows: ComponentWindows, member: ClusterState) -> Closure | None:
+    """Gives what it waits for. Until then the Application has no finalizer, and `Retain` still saves all."""
+    cluster = inputs.clusters.get(member.server) if member.revision and not member.purge else None
+    closure = windows.closure(windows.on(cluster)) if cluster else None
+    member.may_leave, member.purge = closure is not None, closure is None
+    member.waits_for = closure.reason if closure else ""
+    return closure
 
 
 def _may_go(step: Step, leavers: list[ClusterState]) -> bool:

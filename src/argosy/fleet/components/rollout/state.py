@@ -38,6 +38,16 @@ class Actions(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True, f
         return self if self.revision == revision else Actions(revision)
 
 
+class Timer(msgspec.Struct, frozen=True, array_like=True):
+    """A timeout that a sync window has interrupted."""
+
+    since: str
+    """When it last stopped or went on."""
+    spent: int = 0
+    """The seconds that it had run by then."""
+    stopped: bool = False
+
+
 class ClusterState(msgspec.Struct, rename="camel", omit_defaults=True):
     """One cluster's part. With a revision, the ApplicationSet makes an Application of it."""
 
@@ -74,6 +84,11 @@ class ClusterState(msgspec.Struct, rename="camel", omit_defaults=True):
     """In place of `facts`, if its hotfixes need others. The released operator checks `facts`."""
     hotfix_trial: Trial | None = None
     hotfix_failure: Failure | None = None
+    timer: Timer | None = None
+    may_leave: bool = False
+    """Its removal is decided, and waits for a ChangeWindow."""
+    window: int | None = None
+    """Only in the store, and in place of `waits_for`: an index into the record's `windows`."""
 
     @property
     def all_facts(self) -> dict[str, str]:
@@ -125,6 +140,8 @@ class RolloutRecord(msgspec.Struct, rename="camel", omit_defaults=True):
     policy: str = ""
     """The spec of the component's RolloutPolicy as JSON, from when it was last valid."""
     hotfixes: list[HotfixState] = []
+    windows: list[str] = []
+    """The reasons of those that wait for a window. Each is long, and many clusters share it."""
 
 
 @dataclass
@@ -205,7 +222,8 @@ class State:
         return [member for member in self.members.values() if member.revision]
 
     def leaving(self) -> list[ClusterState]:
-        return [member for member in self.members.values() if member.leaving_since and not member.purge]
+        """Those whose removal is not decided yet."""
+        return [m for m in self.members.values() if m.leaving_since and not (m.purge or m.may_leave)]
 
     def removals_over(self, limit: int) -> list[str]:
         """The clusters whose removal needs approval, as there are too many."""

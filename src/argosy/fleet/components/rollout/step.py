@@ -16,6 +16,8 @@ from argosy.fleet.components.naming import Nameless
 from argosy.fleet.components.rollout.app_health import REFRESH_PERIOD, AppHealth, health_of
 from argosy.fleet.components.rollout.state import ClusterState, RolloutState
 from argosy.fleet.components.selection import select, waves_of
+from argosy.fleet.windows.component import ComponentWindows
+from argosy.fleet.windows.timetable import Closure
 
 Ts = TypeVarTuple("Ts")
 
@@ -54,6 +56,8 @@ class Step:
         self.actions, self.holds = actions_in(self.annotations), holds_in(self.annotations, self.now)
         self.rules = self.spec.rollout or Rollout()
         self.waves = {wave.name: wave for wave in waves_of(self.spec)}
+        self.created = component.metadata.creation_timestamp
+        self.windows = ComponentWindows(inputs.world, inputs.namespace, component.metadata.labels, self.state)
         self.events: list[Event] = []
         self.edits: list[Edit] = []
         self.wake_at: datetime | None = None
@@ -96,6 +100,11 @@ class Step:
             self._health[key] = health_of(self.state, member, self.inputs.apps.get(member.application))
         return self._health[key]
 
+    def sync_block(self, member: ClusterState) -> Closure | None:
+        """The project's closed window, if the cluster cannot get on without the sync that it blocks."""
+        closure = self.windows.closure(self.windows.of_sync(member))
+        return closure if closure and self.health(member).needs_sync else None
+
     def ask(self, gates: Iterable[Callable[["Step", *Ts], Answer]], *subject: *Ts) -> Wait | Fail | None:
         """The first answer that is not Pass."""
         for gate in gates:
@@ -112,9 +121,13 @@ class Step:
         return moment <= self.now
 
     def refresh(self, member: ClusterState, since: str = "") -> None:
+        if self.sync_block(member):
+            return
         undoing = self.rollout.rolled_back or (member.hotfix_trial and member.hotfix_trial.step == "Undoing")
         patience = timedelta(seconds=0 if undoing else self.timeout_of(member))
-        if edit := self.health(member).refresh(self.now, patience, since):
+        # Argo CD does not notice by itself, for minutes, that a window has opened.
+        reopened = member.timer.since if member.timer and not member.timer.stopped else ""
+        if edit := self.health(member).refresh(self.now, patience, max(since, reopened)):
             self.edits.append(edit)
         self.has_come(self.now + REFRESH_PERIOD)
 

@@ -68,7 +68,7 @@ def _opens(step: Step, wave: Wave, own: list[ClusterState], earlier: list[Cluste
 def _passes(step: Step, wave: Wave, own: list[ClusterState], earlier: list[ClusterState]) -> bool:
     members = step.state.members.values()
     # A list of clusters that is wrongly short or empty must not let a change through untried.
-    listed = bool(members) and not any(member.leaving_since and not member.purge for member in members)
+    listed = bool(members) and not step.state.leaving()
     changed = [member for member in own if member.on_trial and not step.passes_over(member)]
     if not (listed and all(_is_settled(step, member) for member in (*own, *earlier))):
         step.rollout.soaking_since = ""
@@ -132,7 +132,7 @@ def _is_affected(step: Step, member: ClusterState) -> bool:
 
 
 def _takes_a_place(step: Step, member: ClusterState) -> bool:
-    if member.step != "Updating" or member.cluster in step.actions.skip:
+    if member.step != "Updating" or member.cluster in step.actions.skip or step.sync_block(member):
         return False
     # The change may be what cut it off, and must not do that to more clusters than maxParallel.
     return not member.deferred or step.health(member).sync_began

@@ -1,0 +1,49 @@
+"""The globs of an AppProject, where `*` also crosses dots and slashes, and `{a,b}` offers a choice."""
+
+import re
+from functools import lru_cache
+
+_TOKEN = re.compile(r"\[!?+(?:(?P<low>.)-(?P<high>.)|(?!.-)(?P<listed>(?:\\.|[^\]\\])++))\]|\\.?|\*+|.", re.S)
+_SPECIAL = re.compile(r"[*?\[{\\]")
+
+
+def glob_matches(glob: str, text: str) -> bool:
+    """One that Argo CD cannot compile matches nothing.
+
+    It follows every position in the text at once, so no glob makes it backtrack.
+    """
+    if not _SPECIAL.search(glob):
+        return glob == text
+    reached = {0}
+    choices: list[tuple[set[int], set[int]]] = []  # For each open brace: where it began, and may end.
+    for token in _tokens(glob):
+        if token[0] == "{":
+            choices.append((reached, set()))
+        elif token[0] == "," and choices:
+            choices[-1][1].update(reached)
+            reached = choices[-1][0]
+        elif token[0] == "}" and choices:
+            reached = reached | choices.pop()[1]
+        elif token[0].startswith("*"):
+            reached = set(range(min(reached), len(text) + 1)) if reached else reached
+        else:
+            reached = {at + 1 for at in reached if at < len(text) and _accepts(token, text[at])}
+    return bool(_tokens(glob)) and len(text) in reached.union(*(ends for _, ends in choices))
+
+
+@lru_cache(maxsize=256)
+def _tokens(glob: str) -> tuple[re.Match[str], ...]:
+    tokens = []
+    for token in _TOKEN.finditer(glob):
+        if token[0] == "[" or (token["low"] and token["low"] > token["high"]):
+            return ()
+        tokens.append(token)
+    return tuple(tokens)
+
+
+def _accepts(token: re.Match[str], character: str) -> bool:
+    if token["low"]:
+        return (token["low"] <= character <= token["high"]) != token[0].startswith("[!")
+    if token["listed"]:
+        return (character in re.sub(r"\\(.)", r"\1", token["listed"])) != token[0].startswith("[!")
+    return token[0] == "?" or token[0].removeprefix("\\") == character
