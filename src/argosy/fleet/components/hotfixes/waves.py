@@ -94,7 +94,8 @@ class Course:
         for member in present:
             trial, answer = self._trial(member), step.hotfix_gates.get(member.cluster)
             if trial and trial.syncing:
-                return Wait(f"{member.cluster}: {step.health(member).cause}")
+                closure = step.sync_block(member)
+                return Wait(f"{member.cluster}: {closure.reason if closure else step.health(member).cause}")
             if self._is_affected(member) and not self._is_stalled(member):
                 return Wait(f"{member.cluster}: {answer.reason if answer else self._why_not_yet(member)}")
         untried = [member.cluster for member in own if self._is_affected(member)]
@@ -148,7 +149,9 @@ class Course:
         trial = self._trial(member)
         if not (trial and trial.syncing) or member.cluster in self._step.actions.skip or member.leaving_since:
             return False
-        return not member.held and (not member.deferred or self._step.health(member).sync_began)
+        if member.held or self._step.sync_block(member):
+            return False
+        return not member.deferred or self._step.health(member).sync_began
 
     def _busy(self, member: ClusterState) -> str:
         """Whose change has yet to end there. Were they to overlap, none could tell which has failed."""
@@ -171,7 +174,7 @@ class Course:
         """Whether this edition has yet to be given to the cluster, or to be proved on it."""
         if member.leaving_since:
             # A list of clusters that is wrongly short must not let it through untried.
-            return not member.purge and self._hotfix.edition not in member.hotfixes
+            return not (member.purge or member.may_leave) and self._hotfix.edition not in member.hotfixes
         overlay = self._due(member)
         return overlay is not None and (isinstance(overlay, Fail) or self._changes(member, overlay))
 
