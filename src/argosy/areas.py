@@ -7,7 +7,7 @@ from collections.abc import Collection
 from importlib import import_module
 
 from argosy.core.apikinds import OWN_KINDS
-from argosy.core.kind import Catalog, Fold, Kind, View
+from argosy.core.kind import Catalog, Fold, Kind, Record, View
 
 
 def catalog_for(kind_names: Collection[str]) -> Catalog:
@@ -22,6 +22,7 @@ def catalog_for(kind_names: Collection[str]) -> Catalog:
         kinds=tuple(value for value in declared if isinstance(value, Kind)),
         folds=tuple(value for value in declared if isinstance(value, Fold)),
         views=tuple(value for value in declared if isinstance(value, View)),
+        records=tuple(value for value in declared if isinstance(value, Record)),
     )
     if not needs_all:
         return catalog

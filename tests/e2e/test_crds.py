@@ -80,7 +80,7 @@ def test_only_admin_gains_rights_and_none_on_status_or_cluster_scoped_kinds(clus
         ours = (rule for rule in rules if group in rule["apiGroups"])
         return {resource for rule in ours for resource in rule["resources"]}
 
-    namespaced = {kind.plural for kind in CATALOG.kinds if kind.namespaced}
+    namespaced = {kind.plural for kind in CATALOG.kinds if kind.namespaced} | {"fleetrevisions"}
     assert resources_of("admin", "argosy.dev") == namespaced
     assert resources_of("admin", "argoproj.io") >= {"applications", "applicationsets", "appprojects"}
     assert resources_of("edit", "argosy.dev") == resources_of("edit", "argoproj.io") == set()

@@ -10587,6 +10587,11 @@ spec:
                 description: |-
                   The name of a cluster's Application, such as ${cluster.name}-mesh. A cluster keeps the name
                   that it has. Default: the component's name, the cluster's, and a hash.
+              revisionHistoryLimit:
+                maximum: 100
+                minimum: 1
+                type: integer
+                description: 'How many revisions `argosy fleet history` keeps, and always those that are in use. Default: 10.'
           status:
             description: What Argosy last saw and did.
             type: object
@@ -11713,6 +11718,220 @@ spec:
         required:
         - spec
 ---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: fleetrevisions.argosy.dev
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    app.kubernetes.io/name: argosy
+    app.kubernetes.io/part-of: argosy
+    app.kubernetes.io/version: 0.1.0
+spec:
+  group: argosy.dev
+  names:
+    kind: FleetRevision
+    listKind: FleetRevisionList
+    plural: fleetrevisions
+    singular: fleetrevision
+    categories:
+    - argosy
+  scope: Namespaced
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    additionalPrinterColumns:
+    - name: Component
+      type: string
+      jsonPath: .spec.component
+    - name: Revision
+      type: string
+      jsonPath: .spec.revision
+    - name: Version
+      type: string
+      jsonPath: .spec.version
+    - name: Outcome
+      type: string
+      jsonPath: .spec.outcome
+    - name: Started
+      type: date
+      jsonPath: .spec.startedAt
+    subresources: {}
+    schema:
+      openAPIV3Schema:
+        description: The history of one revision of a FleetComponent. Argosy writes it; `argosy fleet history` shows it.
+        required:
+        - spec
+        type: object
+        properties:
+          spec:
+            description: One revision, and all that happened until the next began.
+            required:
+            - component
+            - revision
+            - startedAt
+            type: object
+            properties:
+              component:
+                description: The FleetComponent.
+                type: string
+              revision:
+                description: A serial number and a hash of the content.
+                type: string
+              version:
+                description: Its targetRevision.
+                type: string
+              content:
+                description: As JSON, the fields of the component that make a revision.
+                type: string
+              startedAt:
+                description: When its rollout began or, with found, a time by which it had.
+                type: string
+              found:
+                description: Its beginning was not recorded.
+                type: boolean
+              endedAt:
+                description: When it came to its outcome.
+                type: string
+              outcome:
+                description: What its rollout has come to.
+                enum:
+                - Complete
+                - Failed
+                - Halted
+                - Progressing
+                - RolledBack
+                - Superseded
+                type: string
+              reachedFleet:
+                description: It has passed all waves, so that a rollback may name it.
+                type: boolean
+              entries:
+                description: The oldest first.
+                type: array
+                items:
+                  description: One thing that happened.
+                  required:
+                  - time
+                  - event
+                  type: object
+                  properties:
+                    time:
+                      description: When.
+                      type: string
+                    event:
+                      description: Action, Outcome, Deployed, Removed, ApproversChanged, Check, or the reason of an Event.
+                      type: string
+                    message:
+                      description: The same for people.
+                      type: string
+                    found:
+                      description: It had happened by this time, and was not seen when it did.
+                      type: boolean
+                    clusters:
+                      description: The clusters that it concerns.
+                      type: array
+                      items:
+                        type: string
+                    revision:
+                      description: The revision that they were given, or to which a rollback was to return.
+                      type: string
+                    version:
+                      description: The targetRevision that they were given, after overrides and hotfixes.
+                      type: string
+                    hotfixes:
+                      description: The hotfixes that lie over it, or the one that an action is for.
+                      type: array
+                      items:
+                        type: string
+                    outcome:
+                      enum:
+                      - Complete
+                      - Failed
+                      - Halted
+                      - Progressing
+                      - RolledBack
+                      - Superseded
+                      type: string
+                      description: What the rollout had come to.
+                    action:
+                      description: What someone asked for, such as Approve.
+                      type: string
+                    wave:
+                      description: The wave that it concerns.
+                      type: string
+                    user:
+                      description: Who asked. An action by an annotation has none.
+                      type: string
+                    groups:
+                      description: The groups in which they asked.
+                      type: array
+                      items:
+                        type: string
+                    reason:
+                      description: Why they asked.
+                      type: string
+                    request:
+                      description: The RolloutAction by which they asked.
+                      type: string
+                    manager:
+                      description: The field manager that made an edit, if it is known.
+                      type: string
+              omitted:
+                description: How many entries there was no room for.
+                type: integer
+              delivered:
+                description: The ids of the last steps that it holds, so that none is added twice.
+                type: array
+                items:
+                  type: string
+          status:
+            type: object
+            description: Always Ready.
+            properties:
+              conditions:
+                type: array
+                description: Whether the resource is ready, and if not, why.
+                items:
+                  description: One aspect of the resource's state.
+                  required:
+                  - type
+                  - status
+                  - reason
+                  type: object
+                  properties:
+                    type:
+                      description: Ready is always there. Reconciling, Stalled, Paused and Warning are there only while they hold.
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - 'False'
+                      - 'True'
+                      - Unknown
+                      type: string
+                    reason:
+                      description: The cause, as one word for programs.
+                      type: string
+                    message:
+                      description: The cause and what to do, for people.
+                      type: string
+                    observedGeneration:
+                      description: The generation that it describes.
+                      type: integer
+                    lastTransitionTime:
+                      description: When its status last changed.
+                      type: string
+            default:
+              conditions:
+              - type: Ready
+                status: 'True'
+                reason: Recorded
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -11737,6 +11956,7 @@ rules:
   - configmanagementplugins
   - customhealthchecks
   - fleetcomponents
+  - fleetrevisions
   - repositories
   - repositorycredentials
   - rolloutpolicies

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from argosy.api.errors import Ambiguous, NotFound
+from argosy.core.apikinds import RECORDS
 from argosy.core.crd import CATEGORY
 from argosy.core.findings import did_you_mean
 from argosy.core.objects import ApiKind, Obj, ref_of
@@ -44,6 +45,7 @@ async def served_kinds(client: Client) -> list[ServedKind]:
         for resource in version.get("resources", ())
         if CATEGORY in resource.get("categories", ())
     ]
+    kinds = [kind for kind in kinds if kind.api_kind not in RECORDS]
     if not kinds:
         raise KubeError(f"Argosy is not installed on {client.connection.server}; `argosy install` does that")
     return sorted(kinds)

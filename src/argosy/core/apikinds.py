@@ -21,6 +21,10 @@ OWN_KINDS = {
     "Blueprint": "blueprints",
 }
 
+FLEET_REVISION = ApiKind("argosy.dev/v1", "FleetRevision")
+RECORDS = (FLEET_REVISION,)
+"""Argosy's too, but only the operator writes them, and nothing reconciles them."""
+
 CONFIG_MAP = ApiKind("v1", "ConfigMap")
 EVENT = ApiKind("v1", "Event")
 LIMIT_RANGE = ApiKind("v1", "LimitRange")

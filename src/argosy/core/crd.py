@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from argosy.core.apikinds import CRD
-from argosy.core.kind import Column, Kind
+from argosy.core.kind import Column, Kind, Record
 from argosy.core.model import Model
 from argosy.core.objects import ApiKind, Obj
 from argosy.core.openapi import schema_of
@@ -28,6 +28,24 @@ def crd_of(kind: Kind[Any]) -> Obj:
         columns=kind.columns,
         short_names=kind.short_names,
         max_name_length=kind.max_name_length,
+    )
+
+
+def record_crd(record: Record) -> Obj:
+    """In the category, so that a backup has it; and always Ready, for those who wait for all that is."""
+    ready = {"conditions": [{"type": "Ready", "status": "True", "reason": "Recorded"}]}
+    conditions = {"conditions": _status_schema(None)["properties"]["conditions"]}
+    status = {"type": "object", "description": "Always Ready.", "properties": conditions, "default": ready}
+    schema = schema_of(record.model, defaults=False)
+    properties = {"spec": schema["properties"]["spec"], "status": status}
+    return definition(
+        record.api_kind,
+        schema | {"properties": properties, "required": ["spec"]},
+        plural=record.plural,
+        namespaced=True,
+        columns=record.columns,
+        categories=[CATEGORY],
+        status_subresource=False,
     )
 
 

@@ -98,6 +98,19 @@ class Kind(Generic[R]):
 
 
 @dataclass(frozen=True)
+class Record:
+    """A namespaced kind that only holds what a planner writes. It has no planner, finalizer or admission."""
+
+    model: type[Resource]
+    plural: str
+    columns: tuple[Column, ...] = ()
+
+    @property
+    def api_kind(self) -> ApiKind:
+        return self.model.api_kind()
+
+
+@dataclass(frozen=True)
 class Fold:
     """One planner per namespace, for objects that many resources share.
 
@@ -136,6 +149,7 @@ class Catalog:
     views: tuple[View, ...] = ()
     defined: Callable[[World], Sequence[Kind[Any]]] | None = None
     """The kinds that resources define. Read from the world like a plan, so it follows them."""
+    records: tuple[Record, ...] = ()
 
     def kinds_in(self, world: World) -> dict[ApiKind, Kind[Any]]:
         defined = self.defined(world) if self.defined else ()

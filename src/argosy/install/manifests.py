@@ -2,7 +2,7 @@
 
 from argosy import __version__
 from argosy.core.apikinds import NAMESPACE
-from argosy.core.crd import crd_of
+from argosy.core.crd import crd_of, record_crd
 from argosy.core.kind import Catalog
 from argosy.core.marks import OPERATOR_NAME
 from argosy.core.merging import deep_merge
@@ -33,7 +33,7 @@ def manifests(installation: Installation, catalog: Catalog = CATALOG) -> list[Ob
 
 def api_objects(catalog: Catalog = CATALOG) -> list[Obj]:
     """These outlive an installation. Users' resources need the CRDs, and teams' Argo CDs need the roles."""
-    objects = [*map(crd_of, catalog.kinds), *admin_roles(catalog)]
+    objects = [*map(crd_of, catalog.kinds), *map(record_crd, catalog.records), *admin_roles(catalog)]
     return _labelled([deep_merge(obj, {"metadata": {"annotations": dict(NEVER_PRUNED)}}) for obj in objects])
 
 

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from argosy.core.apikinds import OWN_KINDS
+from argosy.core.apikinds import OWN_KINDS, RECORDS
 from argosy.core.fields import Annotations, DnsLabel, DnsName, Labels
 from argosy.core.findings import Blocked, Finding, did_you_mean, error
 from argosy.core.kind import Kind
@@ -59,6 +59,8 @@ def _limits(metadata: _Metadata, kind: Kind[Any]) -> Iterator[Finding]:
 def kind_finding(obj: Obj, kinds: Collection[ApiKind]) -> Finding | None:
     """For a document of no known kind: what is wrong if it was meant to be of one, else None."""
     api_version, name = obj.get("apiVersion"), obj.get("kind")
+    if (api_version, name) in RECORDS:
+        return None
     version_of = {each.kind: each.api_version for each in kinds} | dict.fromkeys(OWN_KINDS, API_VERSION)
     meant = version_of.get(name) if isinstance(name, str) else None
     if not isinstance(api_version, str):

@@ -7,10 +7,11 @@ import json
 from collections import Counter
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 from argosy.api.fleet.matrix import matrix_of
 from argosy.argocd.application_status import REFRESH, RESOURCES_FINALIZER
-from argosy.core.apikinds import APPLICATION, APPLICATION_SET, SECRET
+from argosy.core.apikinds import APPLICATION, APPLICATION_SET, FLEET_REVISION, SECRET
 from argosy.core.effects import Outcome
 from argosy.core.marks import is_paused
 from argosy.core.merging import deep_merge, merge_patch
@@ -57,10 +58,12 @@ class Writes:
         self._hub = hub
 
     async def child(self, child, owner, *, may_create):
+        self._hub.before_write(child.ref)
         written = json.loads(canonical_json(stamped_child(child, owner)))
         if differs := self._hub.objects.get(child.ref) != written:
             self._hub.put(written)
-            self._hub.writes += 1
+            self._hub.writes += child.ref.api_kind != FLEET_REVISION
+            self._hub.history_writes += child.ref.api_kind == FLEET_REVISION
         return Change(differs)
 
     async def edit(self, edit):
@@ -70,8 +73,9 @@ class Writes:
         return Change(True)
 
     async def delete(self, ref):
+        self._hub.before_write(ref)
         metadata = self._hub.objects.pop(ref)["metadata"]
-        if RESOURCES_FINALIZER in metadata["finalizers"]:
+        if RESOURCES_FINALIZER in metadata.get("finalizers", ()):
             self._hub.deleted_workloads.append(metadata["labels"][sets.CLUSTER_LABEL])
         return Change(True)
 
@@ -91,7 +95,9 @@ class Hub:
         self.objects = {}
         self.plans = {}
         self.events = []
-        self.writes = 0
+        self.writes = self.history_writes = 0
+        self.before_write = lambda ref: None
+        """May raise, as a refusal or a crash does."""
         self.deleted_workloads = []
         self.health = lambda cluster, version: "Healthy"
         """What becomes of a version on a cluster. None: Argo CD says nothing about that cluster."""
@@ -204,7 +210,8 @@ class Hub:
     def _carry_out(self, plan, obj):
         result = Result()
         with suppress(Outdated):
-            run_now(carry_out(plan, ref_of(obj), Writes(self), result))
+            optional = partial(FLEET_COMPONENT.optional, ref_of(obj))
+            run_now(carry_out(plan, ref_of(obj), Writes(self), result, is_optional=optional))
             self.put(obj | {"status": status_of(obj, plan, [], self.now)})
         self.events += result.events
 

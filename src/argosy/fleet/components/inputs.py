@@ -17,6 +17,7 @@ from argosy.fleet.clusters.target import known_clusters
 from argosy.fleet.components import store
 from argosy.fleet.components.adoption import ForeignApplications
 from argosy.fleet.components.application_set import COMPONENT_LABEL, is_generated
+from argosy.fleet.components.history.records import Records
 from argosy.fleet.components.rollout.app_health import App, summarize
 from argosy.fleet.components.rollout.state import State
 
@@ -30,6 +31,7 @@ class Inputs:
         self.world, self.namespace, self.name = world, component.namespace, component.name
         self.stored = None if world.offline else world.get(APPLICATION_SET.ref(self.name, self.namespace))
         self.foreign = ForeignApplications(world, component, self.stored)
+        self.history = Records(world, component)
         self.findings: list[Finding] = []
         self._readings: dict[Hashable, Any] = {}
 

@@ -1,8 +1,9 @@
 """FleetComponent, for the catalog."""
 
-from argosy.core.apikinds import APPLICATION_SET
-from argosy.core.kind import Column, Kind, View
+from argosy.core.apikinds import APPLICATION_SET, FLEET_REVISION
+from argosy.core.kind import Column, Kind, Record, View
 from argosy.fleet.components import application_set, checks, planner, policy, teardown
+from argosy.fleet.components.history.model import FleetRevision
 from argosy.fleet.components.model import FleetComponent, FleetComponentStatus, RolloutPolicy
 
 FLEET_COMPONENT = Kind(
@@ -11,7 +12,8 @@ FLEET_COMPONENT = Kind(
     namespaced=True,
     planner=planner.plan,
     check=checks.check,
-    makes=(APPLICATION_SET,),
+    makes=(APPLICATION_SET, FLEET_REVISION),
+    optional=lambda component, child: child.api_kind == FLEET_REVISION,
     teardown=teardown.teardown,
     while_paused=teardown.while_paused,
     status=FleetComponentStatus,
@@ -39,4 +41,17 @@ ROLLOUT_POLICY = Kind(
     columns=(Column("On failure", ".spec.onFailure"),),
 )
 
+HISTORY = Record(
+    model=FleetRevision,
+    plural="fleetrevisions",
+    columns=(
+        Column("Component", ".spec.component"),
+        Column("Revision", ".spec.revision"),
+        Column("Version", ".spec.version"),
+        Column("Outcome", ".spec.outcome"),
+        Column("Started", ".spec.startedAt", "date"),
+    ),
+)
+
+FLEET_REVISIONS = View(FLEET_REVISION)
 APPLICATION_SETS = View(APPLICATION_SET, application_set.trim)

@@ -227,6 +227,8 @@ class FleetComponentSpec(Content):
     application_name: NameText | None = None
     """The name of a cluster's Application, such as ${cluster.name}-mesh. A cluster keeps the name
     that it has. Default: the component's name, the cluster's, and a hash."""
+    revision_history_limit: int | None = Field(default=None, ge=1, le=100)
+    """How many revisions `argosy fleet history` keeps, and always those that are in use. Default: 10."""
 
 
 class FleetComponent(Resource):

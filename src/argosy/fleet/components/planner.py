@@ -9,6 +9,7 @@ from argosy.core.plan import Plan
 from argosy.core.world import World
 from argosy.fleet.components import checks, store
 from argosy.fleet.components.application_set import application_name
+from argosy.fleet.components.history import delivery, journal
 from argosy.fleet.components.hotfixes import outcome as hotfix_outcome
 from argosy.fleet.components.hotfixes.overlay import carried_over
 from argosy.fleet.components.inputs import Inputs
@@ -51,13 +52,14 @@ def _plan_step(component: FleetComponent, step: Step) -> Plan:
         written = state
         if _milestones(state) != _milestones(before):
             state.record.progress_at = step.time
+        journal.note(step, before)
     child = store.write(written, inputs.namespace)
     starts = state.rollout.revision != before.rollout.revision or state.patches.keys() - before.patches.keys()
     if finding := _too_large(_largest_size(step, before) if starts else store.size_of(child)):
         status = {**component.status, "phase": "Halted"}
         return Plan(findings=[finding], status=status, gauges=phase_gauges(inputs, "Halted"))
     report = Report(step)
-    return Plan(
+    result = Plan(
         objects=[child],
         edits=[*inputs.foreign.edits(), *step.edits],
         delete=inputs.unlisted(),
@@ -69,6 +71,8 @@ def _plan_step(component: FleetComponent, step: Step) -> Plan:
         gauges=list(report.gauges()),
         wake_at=step.wake_at,
     )
+    delivery.add_to(result, component, step, before)
+    return result
 
 
 def _largest_size(step: Step, before: State) -> int:

@@ -10,15 +10,19 @@ from dataclasses import replace
 import msgspec
 
 from argosy.core.findings import Blocked, conflict
-from argosy.core.objects import Obj, annotations_of, canonical_json, dig, json_for_yaml, ref_of
+from argosy.core.objects import Obj, annotations_of, canonical_json, dig, json_for_yaml, ref_of, with_metadata
 from argosy.core.plan import Child
 from argosy.fleet.components import application_set
+from argosy.fleet.components.history import outbox
 from argosy.fleet.components.revisions import RenderError
 from argosy.fleet.components.rollout.state import FORMAT, ClusterState, RolloutRecord, State
 
 STATE = "argosy.dev/rollout"
+OUTBOX = "argosy.dev/history-outbox"
 MAX_SIZE = 1_000_000
 """Bytes of the ApplicationSet. Argo CD adds its status, and etcd takes 1.5 MiB."""
+
+_MAX_ANNOTATIONS = 250_000
 
 # Of this, the commonest reason to wait, only the name before it is stored.
 _NOT_HEALTHY = " is not healthy here yet"
@@ -31,14 +35,20 @@ def write(state: State, namespace: str) -> Child:
     archive = [{"revision": name, "content": content} for name, content in contents]
     never = {"selector": {"matchExpressions": [application_set.DEPLOYED]}}
     obj["spec"]["generators"].append(application_set.list_generator(archive) | never)
-    obj["metadata"]["annotations"] = {STATE: canonical_json(state.record)}
+    annotations = obj["metadata"]["annotations"] = {STATE: canonical_json(state.record)}
+    if state.outbox != outbox.Outbox():
+        room = _MAX_ANNOTATIONS - len(annotations[STATE].encode())
+        annotations[OUTBOX] = outbox.encode(state.outbox, sorted(state.members), room)
     if state.version:
         obj["metadata"]["resourceVersion"] = state.version
     return Child(obj)
 
 
 def size_of(child: Child) -> int:
-    return len(canonical_json(child.obj))
+    """Without the outbox, which has a limit of its own: history must stop no rollout."""
+    return len(
+        canonical_json(with_metadata(child.obj, annotations={STATE: annotations_of(child.obj)[STATE]}))
+    )
 
 
 def largest_size(before: State, after: State, namespace: str) -> int:
@@ -85,6 +95,7 @@ def state_in(stored: Obj | None, component: str) -> State:
         for element in msgspec.json.decode(archive["list"]["elementsYaml"], type=list[dict[str, str]]):
             kept = state.patches if "@" in element["revision"] else state.contents
             kept[element["revision"]] = element["content"]
+        state.outbox = outbox.decode(annotations_of(stored).get(OUTBOX, "{}"), sorted(state.members))
         state.verify()
     except (ValueError, LookupError, TypeError, RecursionError, Blocked, RenderError) as damage:
         problem = f"the rollout's state on {ref_of(stored)} cannot be read ({damage})"

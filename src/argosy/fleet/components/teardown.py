@@ -39,6 +39,13 @@ def while_paused(obj: Obj, world: World) -> Plan:
 def teardown(obj: Obj, world: World) -> Plan:
     """Once this has nothing more to do the set is deleted, and garbage collection takes what it owns."""
     inputs = Inputs(world, ref_of(obj))
+    plan = _tear_down_set(obj, inputs)
+    if not plan.progress:
+        plan.delete += (record.ref for record in inputs.history.all)
+    return plan
+
+
+def _tear_down_set(obj: Obj, inputs: Inputs) -> Plan:
     if not (inputs.stored and is_owned_by(inputs.stored, ref_of(obj))):
         return Plan()
     if inputs.foreign.conflict():

@@ -42,7 +42,8 @@ def _take_revision(step: Step) -> None:
         return
     if last.complete and not (last.rolled_back or state.mostly_failed):
         state.record.previous = last.revision
-    name = revision_name(serial_of(last.revision) + 1, content)
+    # History outlasts the state, and no serial number that it knows is given again.
+    name = revision_name(max(serial_of(last.revision), step.inputs.history.last_serial) + 1, content)
     state.contents[name] = content
     state.record.rollout = RolloutState(name, orders=Actions(name))
     for member in state.members.values():

@@ -12,6 +12,7 @@ from typing import Literal
 import msgspec
 
 from argosy.core.objects import digest
+from argosy.fleet.components.history.outbox import Outbox
 from argosy.fleet.components.hotfixes.patches import patched
 from argosy.fleet.components.hotfixes.state import Failure, HotfixState, Trial, name_of
 from argosy.fleet.components.model import Phase
@@ -157,6 +158,7 @@ class State:
     _variants: dict[Hashable, Variant] = field(default_factory=dict, compare=False)
     patches: dict[str, str] = field(default_factory=dict)
     """The hotfixes' contents, by edition."""
+    outbox: Outbox = field(default_factory=Outbox)
 
     @property
     def rollout(self) -> RolloutState:
@@ -235,12 +237,12 @@ class State:
         return digest(sorted((member.cluster, member.leaving_since) for member in self.leaving()))
 
     def forget_unused_revisions(self) -> None:
-        used = self._used_revisions()
+        used = self.used_revisions()
         self.contents = {name: content for name, content in self.contents.items() if name in used}
 
     def verify(self) -> None:
         """Raises if the parts do not fit together, as after an edit by hand."""
-        for name in sorted(self._used_revisions()):
+        for name in sorted(self.used_revisions()):
             if name not in self.contents or not serial_of(name):
                 raise ValueError(f"it lacks revision {name}")
             self.revision(name).variant(())
@@ -259,7 +261,7 @@ class State:
             used.update(member.hotfixes, member.shed_hotfixes)
         return used - {""}
 
-    def _used_revisions(self) -> set[str]:
+    def used_revisions(self) -> set[str]:
         used = {self.rollout.revision, self.record.previous, *self.record.settled.values()}
         return used.union(member.revision for member in self.members.values()) - {""}
 
