@@ -94,7 +94,8 @@ REFUSED = [
     ({"generators": [{"clusters": {"template": {"spec": {"project": "x"}}}}]}, "clusters.template"),
     ({"generators": [{"list": {"elements": [{"name": "a", "server": "s"}] * 2}}]}, "several Applications"),
     ({"generators": "clusters"}, "it needs one merge generator"),
-    ({"generators": [{"clusters": {"selector": {"matchExpressions": [{}]}}}]}, "not shaped like"),
+    ({"generators": [{"clusters": {"selector": {"matchExpressions": [{}]}}}]}, "needs a key and an operator"),
+    (template(syncPolicy={"syncOptions": [1]}), "not shaped like"),
     ({"templatePatch": "spec: {}"}, "spec.templatePatch"),
     ({"ignoreApplicationDifferences": [{"jsonPointers": ["/spec"]}]}, "ignoreApplicationDifferences"),
     ({"syncPolicy": {"applicationsSync": "create-only"}}, "applicationsSync"),
@@ -127,8 +128,8 @@ REFUSED = [
 def test_what_would_mean_something_else_is_not_carried_over_at_all(spec, reason):
     imported = import_documents([application_set(**spec)])
 
-    (note,) = [note for note in imported.notes if note.lost]
-    assert (imported.resources, note.key) == ([], "ApplicationSet app")
+    (note,) = imported.notes
+    assert (imported.resources, note.key, note.lost) == ([], "ApplicationSet app", True)
     assert reason in note.text
     assert "hunter2" not in str(imported.notes)
 
@@ -138,6 +139,25 @@ def test_a_set_outside_its_argo_cds_namespace_stays():
     argocd = merge_patch(settings(url="https://cd.example.com"), {"metadata": {"namespace": "argocd"}})
     assert "it is in shop" in import_documents([argocd, elsewhere]).notes[0].text
     assert import_documents([elsewhere]).resources[0]["metadata"]["namespace"] == "shop"
+
+
+def with_one_more_key(value):
+    """Once for each map in it."""
+    if isinstance(value, dict):
+        yield value | {"novelty": "novelty"}
+        for key, inner in value.items():
+            yield from (value | {key: changed} for changed in with_one_more_key(inner))
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from ([*value[:index], changed, *value[index + 1 :]] for changed in with_one_more_key(item))
+
+
+@pytest.mark.parametrize("name", ["merged", "plain", "listed", "mixed"])
+def test_no_key_of_a_set_is_neither_used_nor_named(name):
+    names = {f"https://127.0.0.1:1/{cluster}": cluster for cluster in CLUSTERS}
+    for spec in with_one_more_key(SETS[name]["spec"]):
+        draft, notes = convert(SETS[name] | {"spec": spec}, names)
+        assert draft is None or "novelty" in str([draft.build(), notes]), spec
 
 
 @pytest.mark.parametrize("seed", range(25))

@@ -31,7 +31,7 @@ from argosy.fleet.components.revisions import Layers
 from argosy.fleet.components.rollout.state import ClusterState, State
 from argosy.fleet.components.selection import parallel_limit, waves_of
 from argosy.fleet.components.store import state_in
-from argosy.kube.errors import NotServed
+from argosy.kube.errors import ApiError, NotServed
 from argosy.offline.evaluation import Evaluation, evaluate
 
 if TYPE_CHECKING:
@@ -97,14 +97,24 @@ class FleetPlan(Checked):
 
     async def against(self, hub: "Client") -> list[Forecast]:
         """For the hub's clusters too, with what would change on each."""
-        live = []
+        live, unseen = [], set()
         for namespace in {ref.namespace for ref in _components_in(self._evaluation)}:
             live += await hub.list(SECRET, namespace, CLUSTER_SECRETS)
             live += await hub.list(APPLICATION_SET, namespace)
-            live += await hub.list(APPLICATION, namespace)
+            try:
+                live += await hub.list(APPLICATION, namespace)
+            except ApiError as refusal:
+                if refusal.code != 403:
+                    raise
+                unseen.add(namespace)
             with suppress(NotServed):
                 live += await hub.list(RolloutPolicy.api_kind(), namespace)
-        return forecasts_against(self._evaluation, live)
+        forecasts = forecasts_against(self._evaluation, live)
+        for forecast in (forecast for forecast in forecasts if forecast.namespace in unseen):
+            forecast.warnings.append(
+                "you may not list Applications, so another holder of a release goes unseen"
+            )
+        return forecasts
 
 
 def plan_fleet(paths: Paths, *, namespace: str = "default") -> FleetPlan:

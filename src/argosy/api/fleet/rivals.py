@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 
 from argosy.core.objects import Obj, dig, ref_of
 from argosy.fleet.components.application_set import is_generated, owning_sets
@@ -21,8 +22,9 @@ class Rivals:
         self._by_name = {ref_of(app).name: app for app in apps if not is_generated(app, component)}
         self._by_release: dict[Release, list[str]] = defaultdict(list)
         for name, app in sorted(self._by_name.items()):
-            for release in self._releases(name, app.get("spec") or {}):
-                self._by_release[release].append(name)
+            with suppress(AttributeError, TypeError):  # Under an open schema it can have any shape.
+                for release in self._releases(name, app.get("spec") or {}):
+                    self._by_release[release].append(name)
 
     def __bool__(self) -> bool:
         return bool(self._by_name)

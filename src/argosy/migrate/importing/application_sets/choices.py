@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import get_args
 
 from argosy.core.objects import Obj
-from argosy.core.selectors import Requirement
+from argosy.core.selectors import Operator, Requirement
 from argosy.migrate.importing.application_sets.substitution import Untranslatable
+from argosy.migrate.importing.fields import Fields
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,13 @@ class Choice:
         by_labels = {"matchLabels": labels, "matchExpressions": expressions}
         by_names = {} if self.names is None else {"names": sorted(self.names)}
         return {key: value for key, value in by_labels.items() if value} | by_names
+
+
+def requirement_of(expression: Fields) -> Requirement:
+    key, operator = expression.take("key", str), expression.take("operator", str)
+    if not key or operator not in get_args(Operator):
+        raise Untranslatable(f"{expression.name()} needs a key and an operator")
+    return Requirement(key, operator, tuple(expression.take("values", list) or ()))
 
 
 def union(choices: Sequence[Choice]) -> Choice:

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.core.objects import Obj
 from argosy.migrate.importing import applications
-from argosy.migrate.importing.application_sets.generators import GeneratorReader
+from argosy.migrate.importing.application_sets.generators import Generated, GeneratorReader
 from argosy.migrate.importing.application_sets.overrides import YamlText, fill_in
 from argosy.migrate.importing.application_sets.substitution import (
     NORMALIZED,
+    OF_A_CLUSTER,
     Untranslatable,
     fact,
     texts_in,
@@ -80,6 +81,7 @@ class _Reader:
                 "waves": waves_of(steps, fields.peek("template.metadata.labels") or {}, generated)
             }
         self._check_normalized_name(spec)
+        self._name_unused(generated, [template, destination])
         self._require_all_read()
         component: Obj = with_placeholders(spec)
         return component
@@ -93,10 +95,13 @@ class _Reader:
                 "its template needs a name and a destination.namespace, as a component sets both"
             )
         if sources := app.maps("sources"):
-            app.settle("source")  # Argo CD ignores it beside them.
-            origin = {"sources": {f"source-{n:02}": _source(each, name) for n, each in enumerate(sources, 1)}}
+            if app.take("source"):
+                self._remark("Argo CD ignores its template's source beside sources")
+            origin = {
+                "sources": {f"source-{n:02}": self._source(each, name) for n, each in enumerate(sources, 1)}
+            }
         else:
-            origin = {"source": _source(app.take("source", dict) or {}, name)}
+            origin = {"source": self._source(app.take("source", dict) or {}, name)}
         marks = {part: metadata.take(part, dict) for part in ("labels", "annotations")}
         template = {
             "project": app.take("project", str),
@@ -108,6 +113,18 @@ class _Reader:
             "applicationMetadata": {part: entries for part, entries in marks.items() if entries},
         }
         return {key: value for key, value in template.items() if value}
+
+    def _source(self, source: Obj, application: str) -> Obj:
+        helm = dict(source.get("helm") or {})
+        if (text := helm.pop("values", None)) and helm.get("valuesObject"):
+            self._remark("Argo CD ignores helm.values beside valuesObject")
+        elif text:
+            helm["valuesObject"] = YamlText(text)
+        fields = applications.source_of(source | {"helm": helm})
+        if "chart" in fields:
+            # A component would name the release after itself, and Argo CD names it after the Application.
+            fields.setdefault("releaseName", application)
+        return fields
 
     def _sync_policy(self, policy: Obj, *, rolling: bool) -> Obj:
         if rolling:
@@ -123,7 +140,8 @@ class _Reader:
         strategy = self._set["strategy"]
         strategy.expect("deletionOrder", "AllAtOnce")
         if strategy.expect("type", None, "", "AllAtOnce"):
-            strategy.settle("rollingSync")
+            if strategy.take("rollingSync"):
+                self._remark("Argo CD ignores its rollingSync, as the strategy's type is not RollingSync")
             return []
         return strategy.items("rollingSync.steps") if strategy.expect("type", "RollingSync") else []
 
@@ -143,6 +161,12 @@ class _Reader:
                 raise Untranslatable(f"no placeholder stands for {NORMALIZED}; use name")
             self._remark(f"{NORMALIZED} became the cluster's name, so a cluster with another would stall")
 
+    def _name_unused(self, generated: Generated, template: object) -> None:
+        given = {name for layer in (*generated.alternatives, *generated.merged) for name in layer.parameters}
+        plain = (name for name in given if not any(other.startswith(f"{name}.") for other in given))
+        if unused := sorted(set(plain) - generated.substitution.names_in(template) - OF_A_CLUSTER.keys()):
+            self._remark(f"the template makes no use of {', '.join(unused)}")
+
     def _require_all_read(self) -> None:
         fields = self._set
         for place in (*_COSMETIC, "strategy.deletionOrder"):
@@ -155,12 +179,3 @@ class _Reader:
 
     def _remark(self, text: str) -> None:
         self.notes.append(Note(self.title, text, lost=False))
-
-
-def _source(source: Obj, application: str) -> Obj:
-    helm = dict(source.get("helm") or {})
-    if (text := helm.pop("values", None)) and not helm.get("valuesObject"):
-        helm["valuesObject"] = YamlText(text)
-    fields = applications.source_of(source | {"helm": helm})
-    # A component would name a chart's release after itself, and Argo CD names it after the Application.
-    return fields | {"releaseName": fields.get("releaseName", application)} if "chart" in fields else fields

@@ -9,7 +9,7 @@ from argosy.argocd.cluster_secret import IN_CLUSTER_NAME, is_in_cluster
 from argosy.core.objects import Obj
 from argosy.core.selectors import Requirement
 from argosy.core.text import some
-from argosy.migrate.importing.application_sets.choices import Choice, union
+from argosy.migrate.importing.application_sets.choices import Choice, requirement_of, union
 from argosy.migrate.importing.application_sets.substitution import (
     OF_A_CLUSTER,
     Parameters,
@@ -104,10 +104,8 @@ class GeneratorReader:
     def _clusters(self, generator: Fields) -> Layer:
         generator.expect("flatList", False, None)
         labels = generator.take("selector.matchLabels", dict) or {}
-        requirements = {Requirement(key, "In", (value,)) for key, value in labels.items()} | {
-            Requirement(each["key"], each["operator"], tuple(each.get("values") or ()))
-            for each in generator.maps("selector.matchExpressions")
-        }
+        requirements = {Requirement(key, "In", (value,)) for key, value in labels.items()}
+        requirements.update(map(requirement_of, generator.items("selector.matchExpressions")))
         own = Substitution(self.go, OF_A_CLUSTER, from_secrets=True)
         values = {
             f"values.{key}": own.fill(_as_text(value), OF_A_CLUSTER)

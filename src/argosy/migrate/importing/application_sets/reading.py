@@ -1,12 +1,12 @@
 """The ApplicationSets among an import's documents."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from argosy.argocd.cluster_secret import TYPE_LABEL, cluster_of
 from argosy.core.apikinds import APPLICATION_SET, SECRET
 from argosy.core.marks import OWNER_LABEL
 from argosy.core.objects import Obj, dig, labels_of
-from argosy.migrate.importing.application_sets.component import convert
+from argosy.migrate.importing.application_sets.component import Converted, convert
 from argosy.migrate.importing.drafts import Note, validated
 from argosy.migrate.importing.harvest import Harvest
 
@@ -28,23 +28,28 @@ def read_sets(harvest: Harvest, sets: list[Obj]) -> None:
             why = f"it is in {namespace}, and a component stands beside its Argo CD, in {harvest.namespace}"
             harvest.lose(f"{obj['kind']} {obj['metadata']['name']}", why)
             continue
-        draft, notes = convert(obj, names)
+        draft, notes = _valid(obj, names, [])
         harvest.notes += notes
         if draft:
             harvest.others.append(draft)
-            name = draft.ref.name
-            harvest.remark(
-                draft.source, f"if it runs, take it over with `argosy adopt --applicationset {name}`"
-            )
+            command = f"argosy adopt --applicationset {draft.ref.name}"
+            harvest.remark(draft.source, f"if it runs, take it over with `{command}`")
 
 
 def component_for(obj: Obj, objects: Iterable[Obj]) -> tuple[Obj | None, list[Note]]:
     """For a set on a cluster, among its namespace's cluster Secrets and the Platform."""
     objects = list(objects)
     secrets = (each for each in objects if each["kind"] == SECRET.kind and TYPE_LABEL in labels_of(each))
-    draft, notes = convert(obj, {cluster.server: cluster.name for cluster in map(cluster_of, secrets)})
+    names = {cluster.server: cluster.name for cluster in map(cluster_of, secrets)}
+    draft, notes = _valid(obj, names, [each for each in objects if each["kind"] == "Platform"])
+    return draft.build() if draft else None, notes
+
+
+def _valid(obj: Obj, names: Mapping[str, str], platform: list[Obj]) -> Converted:
+    """Of a set that is refused, only the reason is told."""
+    draft, notes = convert(obj, names)
     if draft is None:
-        return None, notes
-    draft.ref = draft.ref._replace(namespace=dig(obj, "metadata", "namespace"))
-    accepted, findings = validated([draft], [each for each in objects if each["kind"] == "Platform"])
-    return (draft.build(), notes + findings) if accepted else (None, findings)
+        return Converted(None, notes)
+    draft.ref = draft.ref._replace(namespace=dig(obj, "metadata", "namespace", default="argocd"))
+    accepted, findings = validated([draft], platform)
+    return Converted(draft, notes + findings) if accepted else Converted(None, findings)

@@ -4,7 +4,7 @@ from typing import Any
 
 from argosy.core.objects import Obj
 from argosy.core.selectors import Requirement
-from argosy.migrate.importing.application_sets.choices import Choice, union
+from argosy.migrate.importing.application_sets.choices import Choice, requirement_of, union
 from argosy.migrate.importing.application_sets.generators import Generated
 from argosy.migrate.importing.application_sets.substitution import FACT, Untranslatable, fact
 from argosy.migrate.importing.fields import Fields
@@ -17,12 +17,9 @@ def waves_of(steps: list[Fields], labels: Obj, generated: Generated) -> list[Obj
     waves = []
     for number, step in enumerate(steps, 1):
         clusters = Choice()
-        for expression in step.maps("matchExpressions"):
-            if expression["operator"] not in ("In", "NotIn"):
+        for asked in map(requirement_of, step.items("matchExpressions")):
+            if asked.operator not in ("In", "NotIn"):
                 raise Untranslatable(f"step {number} has an operator that is neither In nor NotIn")
-            asked = Requirement(
-                expression["key"], expression["operator"], tuple(expression.get("values") or ())
-            )
             clusters &= _clusters_that_meet(asked, labels, generated)
         limit = _limit(step.take("maxUpdate", int, str))
         waves.append({"name": f"step-{number}", "clusters": clusters.dump(), **limit})
