@@ -4,7 +4,7 @@ import importlib
 
 import click
 
-_MODULES = {"plan": "plan", "status": "status"} | dict.fromkeys(
+_MODULES = {"history": "history", "plan": "plan", "status": "status"} | dict.fromkeys(
     ("approve", "hold", "retry", "rollback", "skip"), "actions"
 )
 

@@ -2,13 +2,14 @@
 
 from typing import Literal
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 
 from argosy.core.model import Model, Resource
 
 Outcome = Literal["Progressing", "Halted", "RolledBack", "Complete", "Failed", "Superseded"]
 
 ACTION, OUTCOME, DEPLOYED, REMOVED = "Action", "Outcome", "Deployed", "Removed"
+CHECK, HOTFIX, APPROVERS = "Check", "Hotfix", "Approvers"
 
 
 class Entry(Model):
@@ -19,7 +20,7 @@ class Entry(Model):
     time: str
     """When."""
     event: str
-    """Action, Outcome, Deployed, Removed, ApproversChanged, Check, or the reason of an Event."""
+    """Action, Outcome, Deployed, Removed, Check, Hotfix, Approvers, or the reason of an Event."""
     message: str = ""
     """The same for people."""
     found: bool = False
@@ -48,11 +49,20 @@ class Entry(Model):
     """The RolloutAction by which they asked."""
     manager: str = ""
     """The field manager that made an edit, if it is known."""
+    check: str = ""
+    """The check's name."""
+    result: str = ""
+    """Passed, Failed or Unknown."""
+
+    @property
+    def is_deed(self) -> bool:
+        """Someone did it."""
+        return self.event in (ACTION, HOTFIX, APPROVERS)
 
     @property
     def is_routine(self) -> bool:
         """Where room is short, these go first."""
-        return not (self.action or self.outcome or self.event == "ApproversChanged")
+        return not (self.is_deed or self.outcome or self.event == CHECK)
 
 
 class FleetRevisionSpec(Model):
@@ -62,7 +72,7 @@ class FleetRevisionSpec(Model):
 
     component: str
     """The FleetComponent."""
-    revision: str
+    revision: str = Field(pattern=r"^[0-9]{1,18}-[0-9a-f]+$")
     """A serial number and a hash of the content."""
     version: str = ""
     """Its targetRevision."""

@@ -42,12 +42,11 @@ def summarize(obj: Obj) -> Summary | Ref:
     """Only its name, if it cannot be read."""
     try:
         spec = parse(FleetRevision, obj).spec
-        serial = serial_of(spec.revision)
-    except (Blocked, ValueError):
+    except Blocked:
         return ref_of(obj)
     return Summary(
         started_at=spec.started_at,
-        serial=serial,
+        serial=serial_of(spec.revision),
         ref=ref_of(obj),
         component=spec.component,
         revision=spec.revision,
