@@ -66,7 +66,7 @@ def _tear_down_set(obj: Obj, inputs: Inputs) -> Plan:
         finding = removals_need_approval(inputs.name, awaited, limit)
         progress = Progress("Deleting", "Waiting for approval")
         return Plan(objects=[store.write(state, inputs.namespace)], findings=[finding], progress=progress)
-    plan = _purge(inputs, ComponentWindows(world, inputs.namespace, labels_of(obj), state))
+    plan = _purge(inputs, ComponentWindows(inputs.world, inputs.namespace, labels_of(obj), state))
     if awaited:
         plan.events.append(Event("RemovalsApproved", f"The removal from {some(awaited)} was approved"))
     return plan
