@@ -9743,6 +9743,292 @@ spec:
                           pattern: ^((([0-9]{1,9})([dhms]))+)$
                           type: string
                           description: How long all of them must stay healthy before the wave passes.
+                        checks:
+                          maxItems: 10
+                          type: array
+                          description: What must hold on each of them, during the soak and after it, for the wave to pass.
+                          items:
+                            description: |-
+                              Runs for each changed cluster, from when it is done until its wave passes. One without a
+                              placeholder runs once for all of them.
+                            required:
+                            - name
+                            type: object
+                            properties:
+                              name:
+                                description: How status calls it.
+                                maxLength: 63
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)$
+                                type: string
+                              interval:
+                                description: How often it runs.
+                                maxLength: 24
+                                pattern: ^((([0-9]{1,9})([dhms]))+)$
+                                type: string
+                                default: 1m
+                              failuresInARow:
+                                description: After so many failed runs with no pass between them, the cluster fails.
+                                maximum: 1000
+                                minimum: 1
+                                type: integer
+                                default: 1
+                              prometheus:
+                                description: A query. Give this or http.
+                                required:
+                                - url
+                                - query
+                                type: object
+                                properties:
+                                  tokenSecretRef:
+                                    description: Where a bearer token is.
+                                    required:
+                                    - name
+                                    - key
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: The Secret's name.
+                                        maxLength: 253
+                                        pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                        type: string
+                                      key:
+                                        description: The key in its data.
+                                        maxLength: 253
+                                        pattern: ^([-._a-zA-Z0-9]+)$
+                                        type: string
+                                    nullable: true
+                                  basicAuth:
+                                    description: A user name and a password, instead of a token.
+                                    required:
+                                    - username
+                                    - passwordSecretRef
+                                    type: object
+                                    properties:
+                                      username:
+                                        description: The user name.
+                                        maxLength: 1024
+                                        pattern: ^([^\x00-\x1f\x7f]+)$
+                                        type: string
+                                      passwordSecretRef:
+                                        description: Where the password is.
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                        properties:
+                                          name:
+                                            description: The Secret's name.
+                                            maxLength: 253
+                                            pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                            type: string
+                                          key:
+                                            description: The key in its data.
+                                            maxLength: 253
+                                            pattern: ^([-._a-zA-Z0-9]+)$
+                                            type: string
+                                    nullable: true
+                                  headers:
+                                    description: Further headers, such as X-Scope-OrgID.
+                                    maxItems: 20
+                                    type: array
+                                    items:
+                                      description: A header of the request.
+                                      required:
+                                      - name
+                                      type: object
+                                      properties:
+                                        name:
+                                          description: Its name.
+                                          maxLength: 128
+                                          pattern: ^([-_A-Za-z0-9]+)$
+                                          type: string
+                                        value:
+                                          maxLength: 1024
+                                          pattern: ^([^\x00-\x1f\x7f]+)$
+                                          type: string
+                                          description: Its value. Give this or valueSecretRef.
+                                        valueSecretRef:
+                                          description: Where its value is.
+                                          required:
+                                          - name
+                                          - key
+                                          type: object
+                                          properties:
+                                            name:
+                                              description: The Secret's name.
+                                              maxLength: 253
+                                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                              type: string
+                                            key:
+                                              description: The key in its data.
+                                              maxLength: 253
+                                              pattern: ^([-._a-zA-Z0-9]+)$
+                                              type: string
+                                          nullable: true
+                                  caSecretRef:
+                                    description: 'Where the certificates to trust are, as PEM. Default: the system''s.'
+                                    required:
+                                    - name
+                                    - key
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: The Secret's name.
+                                        maxLength: 253
+                                        pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                        type: string
+                                      key:
+                                        description: The key in its data.
+                                        maxLength: 253
+                                        pattern: ^([-._a-zA-Z0-9]+)$
+                                        type: string
+                                    nullable: true
+                                  url:
+                                    description: The server, without /api/v1. It may hold placeholders, and so may the headers' values.
+                                    maxLength: 2048
+                                    pattern: ^(https?://[^\x00-\x20\x7f#]+)$
+                                    type: string
+                                  query:
+                                    description: PromQL. Placeholders such as ${cluster.name} may stand inside its quotes.
+                                    maxLength: 4096
+                                    minLength: 1
+                                    type: string
+                                  min:
+                                    type: number
+                                    description: The lowest value that passes.
+                                  max:
+                                    type: number
+                                    description: The highest value that passes.
+                                  onNoData:
+                                    description: What it means if the query gives no series. With Wait, the result is unknown.
+                                    enum:
+                                    - Fail
+                                    - Pass
+                                    - Wait
+                                    type: string
+                                    default: Wait
+                                nullable: true
+                              http:
+                                description: A request.
+                                required:
+                                - url
+                                type: object
+                                properties:
+                                  tokenSecretRef:
+                                    description: Where a bearer token is.
+                                    required:
+                                    - name
+                                    - key
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: The Secret's name.
+                                        maxLength: 253
+                                        pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                        type: string
+                                      key:
+                                        description: The key in its data.
+                                        maxLength: 253
+                                        pattern: ^([-._a-zA-Z0-9]+)$
+                                        type: string
+                                    nullable: true
+                                  basicAuth:
+                                    description: A user name and a password, instead of a token.
+                                    required:
+                                    - username
+                                    - passwordSecretRef
+                                    type: object
+                                    properties:
+                                      username:
+                                        description: The user name.
+                                        maxLength: 1024
+                                        pattern: ^([^\x00-\x1f\x7f]+)$
+                                        type: string
+                                      passwordSecretRef:
+                                        description: Where the password is.
+                                        required:
+                                        - name
+                                        - key
+                                        type: object
+                                        properties:
+                                          name:
+                                            description: The Secret's name.
+                                            maxLength: 253
+                                            pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                            type: string
+                                          key:
+                                            description: The key in its data.
+                                            maxLength: 253
+                                            pattern: ^([-._a-zA-Z0-9]+)$
+                                            type: string
+                                    nullable: true
+                                  headers:
+                                    description: Further headers, such as X-Scope-OrgID.
+                                    maxItems: 20
+                                    type: array
+                                    items:
+                                      description: A header of the request.
+                                      required:
+                                      - name
+                                      type: object
+                                      properties:
+                                        name:
+                                          description: Its name.
+                                          maxLength: 128
+                                          pattern: ^([-_A-Za-z0-9]+)$
+                                          type: string
+                                        value:
+                                          maxLength: 1024
+                                          pattern: ^([^\x00-\x1f\x7f]+)$
+                                          type: string
+                                          description: Its value. Give this or valueSecretRef.
+                                        valueSecretRef:
+                                          description: Where its value is.
+                                          required:
+                                          - name
+                                          - key
+                                          type: object
+                                          properties:
+                                            name:
+                                              description: The Secret's name.
+                                              maxLength: 253
+                                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                              type: string
+                                            key:
+                                              description: The key in its data.
+                                              maxLength: 253
+                                              pattern: ^([-._a-zA-Z0-9]+)$
+                                              type: string
+                                          nullable: true
+                                  caSecretRef:
+                                    description: 'Where the certificates to trust are, as PEM. Default: the system''s.'
+                                    required:
+                                    - name
+                                    - key
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: The Secret's name.
+                                        maxLength: 253
+                                        pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                        type: string
+                                      key:
+                                        description: The key in its data.
+                                        maxLength: 253
+                                        pattern: ^([-._a-zA-Z0-9]+)$
+                                        type: string
+                                    nullable: true
+                                  url:
+                                    description: It may hold placeholders such as ${cluster.name}, and so may the headers' values.
+                                    maxLength: 2048
+                                    pattern: ^(https?://[^\x00-\x20\x7f#]+)$
+                                    type: string
+                                  expect:
+                                    maxLength: 2048
+                                    minLength: 1
+                                    type: string
+                                    description: 'A condition in CEL on `status`, `headers`, `body` and `json`. Default: any status from 200 to 299.'
+                                nullable: true
                         approval:
                           description: With Manual, the wave starts only after `argosy fleet approve`.
                           enum:
@@ -10808,6 +11094,63 @@ spec:
               nextOpening:
                 type: string
                 description: When the windows next open for one of the clusters that wait for them.
+              checks:
+                type: array
+                description: The last results of the revision's checks.
+                items:
+                  description: The last results of one check.
+                  required:
+                  - wave
+                  - name
+                  - result
+                  - clusters
+                  - values
+                  type: object
+                  properties:
+                    wave:
+                      description: Its wave.
+                      type: string
+                    name:
+                      description: Its name.
+                      type: string
+                    result:
+                      description: The worst among its clusters.
+                      enum:
+                      - Fail
+                      - Pass
+                      - Pending
+                      - Unknown
+                      type: string
+                    clusters:
+                      description: How many clusters have each result.
+                      type: object
+                      additionalProperties:
+                        type: integer
+                    values:
+                      description: Those of the first few clusters, the worst first.
+                      type: array
+                      items:
+                        description: What a check last found on one cluster.
+                        required:
+                        - cluster
+                        - result
+                        - value
+                        type: object
+                        properties:
+                          cluster:
+                            description: Its name. Empty for a check that runs once for the wave.
+                            type: string
+                          result:
+                            description: Pending until the first answer.
+                            enum:
+                            - Fail
+                            - Pass
+                            - Pending
+                            - Unknown
+                            type: string
+                          value:
+                            description: The value with its series' labels, the HTTP status, or why there is none.
+                            type: string
         required:
         - spec
 ---
@@ -10953,6 +11296,292 @@ spec:
                       pattern: ^((([0-9]{1,9})([dhms]))+)$
                       type: string
                       description: How long all of them must stay healthy before the wave passes.
+                    checks:
+                      maxItems: 10
+                      type: array
+                      description: What must hold on each of them, during the soak and after it, for the wave to pass.
+                      items:
+                        description: |-
+                          Runs for each changed cluster, from when it is done until its wave passes. One without a
+                          placeholder runs once for all of them.
+                        required:
+                        - name
+                        type: object
+                        properties:
+                          name:
+                            description: How status calls it.
+                            maxLength: 63
+                            pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)$
+                            type: string
+                          interval:
+                            description: How often it runs.
+                            maxLength: 24
+                            pattern: ^((([0-9]{1,9})([dhms]))+)$
+                            type: string
+                            default: 1m
+                          failuresInARow:
+                            description: After so many failed runs with no pass between them, the cluster fails.
+                            maximum: 1000
+                            minimum: 1
+                            type: integer
+                            default: 1
+                          prometheus:
+                            description: A query. Give this or http.
+                            required:
+                            - url
+                            - query
+                            type: object
+                            properties:
+                              tokenSecretRef:
+                                description: Where a bearer token is.
+                                required:
+                                - name
+                                - key
+                                type: object
+                                properties:
+                                  name:
+                                    description: The Secret's name.
+                                    maxLength: 253
+                                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                    type: string
+                                  key:
+                                    description: The key in its data.
+                                    maxLength: 253
+                                    pattern: ^([-._a-zA-Z0-9]+)$
+                                    type: string
+                                nullable: true
+                              basicAuth:
+                                description: A user name and a password, instead of a token.
+                                required:
+                                - username
+                                - passwordSecretRef
+                                type: object
+                                properties:
+                                  username:
+                                    description: The user name.
+                                    maxLength: 1024
+                                    pattern: ^([^\x00-\x1f\x7f]+)$
+                                    type: string
+                                  passwordSecretRef:
+                                    description: Where the password is.
+                                    required:
+                                    - name
+                                    - key
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: The Secret's name.
+                                        maxLength: 253
+                                        pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                        type: string
+                                      key:
+                                        description: The key in its data.
+                                        maxLength: 253
+                                        pattern: ^([-._a-zA-Z0-9]+)$
+                                        type: string
+                                nullable: true
+                              headers:
+                                description: Further headers, such as X-Scope-OrgID.
+                                maxItems: 20
+                                type: array
+                                items:
+                                  description: A header of the request.
+                                  required:
+                                  - name
+                                  type: object
+                                  properties:
+                                    name:
+                                      description: Its name.
+                                      maxLength: 128
+                                      pattern: ^([-_A-Za-z0-9]+)$
+                                      type: string
+                                    value:
+                                      maxLength: 1024
+                                      pattern: ^([^\x00-\x1f\x7f]+)$
+                                      type: string
+                                      description: Its value. Give this or valueSecretRef.
+                                    valueSecretRef:
+                                      description: Where its value is.
+                                      required:
+                                      - name
+                                      - key
+                                      type: object
+                                      properties:
+                                        name:
+                                          description: The Secret's name.
+                                          maxLength: 253
+                                          pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                          type: string
+                                        key:
+                                          description: The key in its data.
+                                          maxLength: 253
+                                          pattern: ^([-._a-zA-Z0-9]+)$
+                                          type: string
+                                      nullable: true
+                              caSecretRef:
+                                description: 'Where the certificates to trust are, as PEM. Default: the system''s.'
+                                required:
+                                - name
+                                - key
+                                type: object
+                                properties:
+                                  name:
+                                    description: The Secret's name.
+                                    maxLength: 253
+                                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                    type: string
+                                  key:
+                                    description: The key in its data.
+                                    maxLength: 253
+                                    pattern: ^([-._a-zA-Z0-9]+)$
+                                    type: string
+                                nullable: true
+                              url:
+                                description: The server, without /api/v1. It may hold placeholders, and so may the headers' values.
+                                maxLength: 2048
+                                pattern: ^(https?://[^\x00-\x20\x7f#]+)$
+                                type: string
+                              query:
+                                description: PromQL. Placeholders such as ${cluster.name} may stand inside its quotes.
+                                maxLength: 4096
+                                minLength: 1
+                                type: string
+                              min:
+                                type: number
+                                description: The lowest value that passes.
+                              max:
+                                type: number
+                                description: The highest value that passes.
+                              onNoData:
+                                description: What it means if the query gives no series. With Wait, the result is unknown.
+                                enum:
+                                - Fail
+                                - Pass
+                                - Wait
+                                type: string
+                                default: Wait
+                            nullable: true
+                          http:
+                            description: A request.
+                            required:
+                            - url
+                            type: object
+                            properties:
+                              tokenSecretRef:
+                                description: Where a bearer token is.
+                                required:
+                                - name
+                                - key
+                                type: object
+                                properties:
+                                  name:
+                                    description: The Secret's name.
+                                    maxLength: 253
+                                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                    type: string
+                                  key:
+                                    description: The key in its data.
+                                    maxLength: 253
+                                    pattern: ^([-._a-zA-Z0-9]+)$
+                                    type: string
+                                nullable: true
+                              basicAuth:
+                                description: A user name and a password, instead of a token.
+                                required:
+                                - username
+                                - passwordSecretRef
+                                type: object
+                                properties:
+                                  username:
+                                    description: The user name.
+                                    maxLength: 1024
+                                    pattern: ^([^\x00-\x1f\x7f]+)$
+                                    type: string
+                                  passwordSecretRef:
+                                    description: Where the password is.
+                                    required:
+                                    - name
+                                    - key
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: The Secret's name.
+                                        maxLength: 253
+                                        pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                        type: string
+                                      key:
+                                        description: The key in its data.
+                                        maxLength: 253
+                                        pattern: ^([-._a-zA-Z0-9]+)$
+                                        type: string
+                                nullable: true
+                              headers:
+                                description: Further headers, such as X-Scope-OrgID.
+                                maxItems: 20
+                                type: array
+                                items:
+                                  description: A header of the request.
+                                  required:
+                                  - name
+                                  type: object
+                                  properties:
+                                    name:
+                                      description: Its name.
+                                      maxLength: 128
+                                      pattern: ^([-_A-Za-z0-9]+)$
+                                      type: string
+                                    value:
+                                      maxLength: 1024
+                                      pattern: ^([^\x00-\x1f\x7f]+)$
+                                      type: string
+                                      description: Its value. Give this or valueSecretRef.
+                                    valueSecretRef:
+                                      description: Where its value is.
+                                      required:
+                                      - name
+                                      - key
+                                      type: object
+                                      properties:
+                                        name:
+                                          description: The Secret's name.
+                                          maxLength: 253
+                                          pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                          type: string
+                                        key:
+                                          description: The key in its data.
+                                          maxLength: 253
+                                          pattern: ^([-._a-zA-Z0-9]+)$
+                                          type: string
+                                      nullable: true
+                              caSecretRef:
+                                description: 'Where the certificates to trust are, as PEM. Default: the system''s.'
+                                required:
+                                - name
+                                - key
+                                type: object
+                                properties:
+                                  name:
+                                    description: The Secret's name.
+                                    maxLength: 253
+                                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                    type: string
+                                  key:
+                                    description: The key in its data.
+                                    maxLength: 253
+                                    pattern: ^([-._a-zA-Z0-9]+)$
+                                    type: string
+                                nullable: true
+                              url:
+                                description: It may hold placeholders such as ${cluster.name}, and so may the headers' values.
+                                maxLength: 2048
+                                pattern: ^(https?://[^\x00-\x20\x7f#]+)$
+                                type: string
+                              expect:
+                                maxLength: 2048
+                                minLength: 1
+                                type: string
+                                description: 'A condition in CEL on `status`, `headers`, `body` and `json`. Default: any status from 200 to 299.'
+                            nullable: true
                     approval:
                       description: With Manual, the wave starts only after `argosy fleet approve`.
                       enum:

@@ -127,6 +127,14 @@
         annotations:
           summary: The rollout of {{ $labels.component_namespace }}/{{ $labels.component }} has not moved for an hour.
           description: 'For the cause, run: argosy fleet status {{ $labels.component }} -n {{ $labels.component_namespace }}'
+      - alert: ArgosyCheckUnknown
+        expr: max by (component_namespace, component, wave, check) (argosy_fleet_check_clusters{result="Unknown"}) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: Check {{ $labels.check }} of {{ $labels.component_namespace }}/{{ $labels.component }} has had no result for five minutes.
+          description: 'For the cause, run: argosy fleet status {{ $labels.component }} -n {{ $labels.component_namespace }}'
       - alert: ArgosyRolloutAwaitsApproval
         expr: max by (component_namespace, component) (argosy_fleet_rollout_phase{phase=~"AwaitingApproval"}) == 1
         for: 1d

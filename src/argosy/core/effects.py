@@ -26,6 +26,11 @@ class Effect(ABC, Generic[T]):
     """Within so many seconds it is run again, while the old outcome still serves. One that failed
     is always run again, with back-off."""
 
+    @property
+    def period(self) -> float | None:
+        """Its `lifetime`, unless users choose that for each."""
+        return self.lifetime
+
     @abstractmethod
     async def run(self) -> T: ...
 

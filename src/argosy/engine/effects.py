@@ -70,8 +70,8 @@ class EffectRunner:
             failures = failures + 1 if outcome.error else 0
             if failures:
                 await wait_at_most(backoff(failures, first=1, longest=120), memo.unread)
-            elif effect.lifetime:
-                await wait_at_most(effect.lifetime * random.uniform(0.75, 1), memo.unread)
+            elif effect.period:
+                await wait_at_most(effect.period * random.uniform(0.75, 1), memo.unread)
             else:
                 return
 

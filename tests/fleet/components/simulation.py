@@ -86,6 +86,7 @@ class HubWorld(Snapshot):
         self._hub = hub
 
     def outcome(self, effect, *, wait=True):
+        self._hub.periods.add(effect.period)
         return self._hub.outcome(effect) if effect.remote else super().outcome(effect, wait=wait)
 
 
@@ -106,6 +107,8 @@ class Hub:
         """Whether an edit meets a newer version of its object."""
         self.outcome = lambda effect: Outcome()
         """What comes of an effect that contacts another host."""
+        self.periods = set()
+        """Of the effects that the last plans read. A new outcome brings on a plan."""
         self.put(*objects)
 
     def put(self, *objects):
@@ -181,6 +184,7 @@ class Hub:
         while True:
             self._settle()
             due = [plan.wake_at for plan in self.plans.values() if plan.wake_at and plan.wake_at <= end]
+            due += [at for p in self.periods if p and (at := self.now + timedelta(seconds=p)) <= end]
             if not due:
                 self.now = end
                 return
@@ -198,6 +202,7 @@ class Hub:
         raise AssertionError("it never settles")
 
     def reconcile(self):
+        self.periods = set()
         for obj in self.all(COMPONENT):
             world = HubWorld(self)
             if "deletionTimestamp" in obj["metadata"]:

@@ -5,6 +5,7 @@ import subprocess
 import yaml
 
 from argosy.fleet.components.alerts import RULES
+from tests.fleet.components.monitoring import Monitoring, http_check
 from tests.fleet.components.simulation import START, three_clusters, waves
 from tests.support.debian import debian_program
 
@@ -21,6 +22,11 @@ def after(change, health="Healthy", on="a", **spec):
 
 def release(hub):
     hub.release("2.0.0")
+
+
+def release_unwatched(hub):
+    Monitoring(hub, lambda _: "Unknown")
+    release(hub)
 
 
 def series(gauge):
@@ -43,11 +49,13 @@ def case(name, hub, *firing):
 
 def test_each_alert_fires_for_its_cause_and_for_no_other(tmp_path):
     unhealthy = "ArgosyComponentUnhealthy"
+    checked = waves({"soak": "7d", "checks": [http_check()]})
     cases = [
         case("complete", after(release, rollout=waves())),
         case("a long soak", after(release, rollout=waves({"soak": "7d"}))),
         case("halted", after(release, "Degraded", rollout=waves()), "ArgosyRolloutStopped", unhealthy),
         case("stuck", after(release, "Progressing", rollout=waves(timeout="7d")), "ArgosyRolloutStalled"),
+        case("unknown", after(release_unwatched, rollout=checked), "ArgosyCheckUnknown"),
         case("manual", after(release, rollout=waves({"approval": "Manual"})), "ArgosyRolloutAwaitsApproval"),
         case("removals", after(lambda hub: hub.unregister("a", "b")), "ArgosyRemovalsAwaitApproval"),
         case("one broken", after(release, "Degraded", on="c"), unhealthy),

@@ -36,6 +36,7 @@ from argosy.fleet.components.status import (
     versions_of,
 )
 from argosy.fleet.components.store import state_in
+from argosy.fleet.components.wave_checks.state import CheckResult
 
 
 class Cell(msgspec.Struct, frozen=True, rename="camel"):
@@ -97,6 +98,7 @@ class Component(msgspec.Struct, frozen=True, rename="camel"):
     rolled_back_from: str
     """The revision's version, if it was rolled back."""
     hotfixes: list[Hotfix] = []
+    checks: list[CheckResult] = []
 
 
 class Matrix(msgspec.Struct, frozen=True):
@@ -194,6 +196,7 @@ def _row(obj: Obj, state: State, apps: Mapping[str, Obj]) -> Component:
         running=in_one_line(versions_of(statuses)),
         rolled_back_from=state.revision(revision).version if state.rollout.rolled_back else "",
         hotfixes=msgspec.convert(dig(obj, "status", "hotfixes", default=[]), list[Hotfix]),
+        checks=msgspec.convert(dig(obj, "status", "checks", default=[]), list[CheckResult]),
     )
 
 

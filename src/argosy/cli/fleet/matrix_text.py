@@ -80,6 +80,7 @@ def _details(hub: Matrix, expand: bool) -> Iterator[str]:
         )
         yield table([_HOTFIX_HEADER, *_hotfix_rows(component)]) if component.hotfixes else ""
         yield table([_CELL_HEADER, *_cell_rows(component.cells, expand)]) if component.cells else ""
+        yield table([_CHECK_HEADER, *_check_rows(component)]) if component.checks else ""
 
 
 _HOTFIX_HEADER = ("HOTFIX", "PHASE", "WAVE", "CLUSTERS", "LACKING", "STATUS")
@@ -93,6 +94,16 @@ def _hotfix_rows(component: Component) -> list[list[str]]:
 
 
 _CELL_HEADER = ("CLUSTER", "WAVE", "VERSION", "SYNC", "HEALTH", "STATE", "CAUSE")
+_CHECK_HEADER = ("CHECK", "WAVE", "CLUSTER", "RESULT", "VALUE")
+
+
+def _check_rows(component: Component) -> Iterator[list[str]]:
+    for check in component.checks:
+        for each in check.values:
+            yield [check.name, check.wave, each.cluster or "(all)", each.result, each.value]
+        if (total := sum(check.clusters.values())) > len(check.values) and check.values[0].cluster:
+            counts = ", ".join(f"{count} {result}" for result, count in check.clusters.items())
+            yield [check.name, check.wave, f"(all {total})", check.result, counts]
 
 
 def _cell_rows(cells: Iterable[Cell], expand: bool) -> list[list[str]]:

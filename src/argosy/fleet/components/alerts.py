@@ -46,6 +46,13 @@ RULES = [
         f"The rollout of {_NAME} has not moved for an hour.",
     ),
     _rule(
+        "ArgosyCheckUnknown",
+        f'max by ({_BY}, wave, check) (argosy_fleet_check_clusters{{result="Unknown"}}) > 0',
+        "5m",
+        "warning",
+        f"Check {{{{ $labels.check }}}} of {_NAME} has had no result for five minutes.",
+    ),
+    _rule(
         "ArgosyRolloutAwaitsApproval",
         _phase("AwaitingApproval"),
         "1d",

@@ -30,6 +30,7 @@ from argosy.fleet.components.model import FleetComponent, FleetComponentSpec, Ho
 from argosy.fleet.components.origins import contested, leaves
 from argosy.fleet.components.revisions import RenderError, Revision, content_of, revision_of
 from argosy.fleet.components.selection import Matcher, Selected, failure_limit, waves_of
+from argosy.fleet.components.wave_checks.validation import check_findings
 
 MAX_CONTENT = 200_000
 """Bytes. The ApplicationSet holds a few revisions, and must stay well below etcd's 1.5 MiB."""
@@ -140,7 +141,9 @@ def rules_findings(rules: Rollout, path: FieldPath) -> Iterator[Finding]:
         if timeout and seconds_of(timeout) == 0:
             yield error((*place, "timeout"), "leaves a cluster no time", "write it like 10m")
     yield from _repeated([wave.name for wave in rules.waves], (*path, "waves"))
+    yield from check_findings(rules, path)
     for place, wave in waves.items():
+        yield from _repeated([check.name for check in wave.checks or ()], (*place, "checks"))
         if Matcher(wave.clusters).selects_all and wave is not rules.waves[-1]:
             problem = "takes all clusters that are left, so later waves get none"
             yield warning(place, problem, "give it a `clusters` selector", "EmptyWave")

@@ -10,6 +10,7 @@ from argosy.core.fields import DnsLabel, DnsName, Duration, LabelKey, LabelSelec
 from argosy.core.model import Model, Resource
 from argosy.core.objects import Obj
 from argosy.fleet.components.application_fields import ApplicationMetadata, NamespaceText, NameText
+from argosy.fleet.components.wave_checks.model import MAX_CHECKS_OF_WAVE, Check, CheckStatus
 
 MAX_OVERRIDES = 1000
 MAX_WAVES = 50
@@ -149,6 +150,8 @@ class Wave(Model):
     Default: all."""
     soak: Duration | None = None
     """How long all of them must stay healthy before the wave passes."""
+    checks: list[Check] | None = Field(default=None, max_length=MAX_CHECKS_OF_WAVE)
+    """What must hold on each of them, during the soak and after it, for the wave to pass."""
     approval: Literal["Automatic", "Manual"] = "Automatic"
     """With Manual, the wave starts only after `argosy fleet approve`."""
     min_clusters: int | None = Field(default=None, ge=0)
@@ -332,3 +335,5 @@ class FleetComponentStatus(Model):
     """Those of the spec, and those that have left it and that clusters still have."""
     next_opening: str | None = None
     """When the windows next open for one of the clusters that wait for them."""
+    checks: list[CheckStatus] | None = None
+    """The last results of the revision's checks."""

@@ -21,6 +21,9 @@ from argosy.fleet.components.rollout.machine import take_step
 from argosy.fleet.components.rollout.state import ClusterState, RolloutState, State, after
 from argosy.fleet.components.rollout.step import Step
 from argosy.fleet.components.status import Report, phase_gauges
+from argosy.fleet.components.wave_checks.results import room_for_results
+from argosy.fleet.components.wave_checks.validation import access_findings
+from argosy.fleet.components.wave_checks.watch import assume_the_worst
 
 WRITE_PERIOD = 5
 """Seconds for which the mere fact that some clusters are done may wait to be written."""
@@ -34,6 +37,7 @@ def plan(component: FleetComponent, world: World) -> Plan:
     result = _plan_outcome(step) if world.offline else _plan_step(component, step)
     result.findings += [*checks.check_dependencies(component, world), *inputs.findings]
     result.findings += filter(None, [step.policy_fault])
+    result.findings += access_findings(step.spec, world, inputs.namespace)
     # Offline, files that show no cluster say nothing about the selectors.
     if inputs.clusters or not world.offline:
         revision = state.revision(state.rollout.revision)
@@ -86,8 +90,9 @@ def _largest_size(step: Step, before: State) -> int:
             busy.revision, busy.step, busy.on_trial = revision, "Updating", True
             busy.since = busy.troubled_since = step.time
             hotfix_outcome.at_its_busiest(step, busy)
+            assume_the_worst(step, busy)
     causes = CAUSES_KEPT * MAX_CAUSE * (1 + len(step.spec.hotfixes))
-    return store.largest_size(before, busiest, step.inputs.namespace) + causes
+    return store.largest_size(before, busiest, step.inputs.namespace) + causes + room_for_results(step)
 
 
 def _too_large(size: int) -> Finding | None:

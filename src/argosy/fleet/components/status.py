@@ -6,6 +6,8 @@ from datetime import datetime
 from functools import partial
 from typing import Literal, NamedTuple, get_args
 
+import msgspec
+
 from argosy.argocd.application_set_policy import REMEDY
 from argosy.core.findings import Finding, failure, warning
 from argosy.core.objects import Obj, timestamp
@@ -22,6 +24,9 @@ from argosy.fleet.components.rollout.state import ClusterState, State
 from argosy.fleet.components.rollout.step import Fail, Step
 from argosy.fleet.components.rollout.window_waits import WindowReport
 from argosy.fleet.components.selection import waves_of
+from argosy.fleet.components.wave_checks.readings import WORST_FIRST
+from argosy.fleet.components.wave_checks.results import results_of
+from argosy.fleet.components.wave_checks.watch import halts_on_unknown
 
 Condition = Literal[
     "Failed",
@@ -62,7 +67,7 @@ def cluster_statuses(
         health = health_for(member)
         if member.cluster in unreachable or member.deferred:
             health = health.out_of_reach()
-        done = health.done()
+        done = health.done() and not member.failed_check
         has = member.revision if done and not member.leaving_since else None
         condition, cause = _set_aside(state, member, has == target) or _in_play(state, member, health, done)
         if member.waits_for in state.record.windows:
@@ -112,7 +117,8 @@ def _in_play(state: State, member: ClusterState, health: AppHealth, done: bool) 
         if member.step == "Updating":
             return "Updating", health.cause
         if member.step == "Failed":
-            return "Failed", health.cause
+            by_check = rollout.failures.get(member.cluster) or f"check {member.failed_check} failed"
+            return "Failed", by_check if member.failed_check else health.cause
         if not _only_lags(health):
             return "Unhealthy", health.cause
     if rollout.halted and member.cluster in rollout.failures:
@@ -165,6 +171,7 @@ class Report:
         self._healthy = [status for status in self._statuses if status.on_target]
         self._hotfixes = reports_of(step)
         self._windows = WindowReport(step)
+        self._checks = results_of(step)
         self.summary = self._summary()
         ahead = (name for name, wave in self._waves.items() if not wave["passed"])
         self._wave = next(ahead, None) if step.rollout.running else None
@@ -192,12 +199,17 @@ class Report:
             problems=problems or None,
             hotfixes=[hotfix.status() for hotfix in self._hotfixes] or None,
             next_opening=timestamp(opening) if (opening := self._windows.next_opening) else None,
+            checks=msgspec.to_builtins(self._checks) or None,
         ).dump()
 
     def findings(self) -> Iterator[Finding]:
         rollout, spec = self._rollout, self._step.spec
         yield from policy_findings(self._step.inputs)
-        if rollout.rolled_back or rollout.halted:
+        if rollout.running and halts_on_unknown(self._step):
+            problem = f"revision {rollout.revision} halted, as {rollout.checks.unknown_cause}"
+            remedy = f"fix the monitoring or the check, and run {self._command('retry')}"
+            yield failure("", problem, remedy, "CheckUnknown")
+        elif rollout.rolled_back or rollout.halted:
             yield self._stopped()
         for hotfix in self._hotfixes:
             yield from hotfix.findings(self._state.component)
@@ -254,6 +266,11 @@ class Report:
         for each in self._versions:
             for healthy, count in (("true", each["healthy"]), ("false", each["clusters"] - each["healthy"])):
                 yield gauge(name, meaning, count, version=each["version"], healthy=healthy)
+        name, meaning = "argosy_fleet_check_clusters", "The clusters of a running check, by its result."
+        for check in self._checks if self._rollout.running else ():
+            for result in WORST_FIRST if check.wave == self._rollout.open_wave else ():
+                count = check.clusters.get(result, 0)
+                yield gauge(name, meaning, count, wave=check.wave, check=check.name, result=result)
         yield from phase_gauges(self._step.inputs, self._phase)
         name, meaning = "argosy_fleet_hotfix_lacking_clusters", "Clusters that are still without a hotfix."
         for hotfix in self._hotfixes:
@@ -273,7 +290,7 @@ class Report:
         rollout, previous = self._rollout, self._state.record.previous
         counted = {name: why for name, why in rollout.failures.items() if name not in rollout.orders.skip}
         cause = next((why for why in counted.values() if why), "")
-        failed = f" failed on {some(sorted(counted))} ({cause})" if rollout.halted else ""
+        failed = f" failed on {some(sorted(counted))} ({cause})" if rollout.halted and counted else ""
         remedy = f"change the component, or run {self._command('retry')}"
         if rollout.rolled_back:
             verb = "is being" if self._phase == "RollingBack" else "was"

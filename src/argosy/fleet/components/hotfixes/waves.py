@@ -241,5 +241,5 @@ def _change(step: Step, member: ClusterState, overlay: Overlay, trial: Trial) ->
     member.hotfix_trial, member.since, member.troubled_since = trial, step.time, ""
     if was_masked and member.on_trial and step.rollout.running and not masked_by(step, member):
         # Only now does it begin to run the revision.
-        member.step = "Updating"
+        member.step, member.failed_check = "Updating", ""
     step.has_come(after(step.time, step.timeout_of(member)))

@@ -14,6 +14,8 @@ from argosy.fleet.components.rollout.state import Actions, ClusterState, Rollout
 from argosy.fleet.components.rollout.step import Step
 from argosy.fleet.components.rollout.waves import advance_waves, move_members
 from argosy.fleet.components.rollout.window_waits import note_waits
+from argosy.fleet.components.wave_checks.results import keep_results
+from argosy.fleet.components.wave_checks.watch import halts_on_unknown, run_checks, start_again
 
 
 def take_step(step: Step) -> None:
@@ -82,6 +84,7 @@ def _retry(step: Step) -> None:
         state.record.rollout = RolloutState(rollout.revision)
     else:
         rollout.failures, rollout.halted = {}, False
+        start_again(step)
 
 
 def _detect_failures(step: Step) -> None:
@@ -89,6 +92,8 @@ def _detect_failures(step: Step) -> None:
     for member in step.state.deployed():
         if not (step.passes_over(member) or member.leaving_since):
             _update_step(step, member)
+    for cluster, cause in run_checks(step).items():
+        _fail(step, step.state.members[cluster], cause)
     if not rollout.halted:
         # Once it has halted, neither recovery nor removal of a cluster lets it go on unasked.
         members = step.state.members
@@ -99,6 +104,8 @@ def _detect_failures(step: Step) -> None:
 
 
 def _update_step(step: Step, member: ClusterState) -> None:
+    if member.failed_check:
+        return
     watched = member.on_trial and step.rollout.running
     if member.step == "Done" and (not watched or answers_for(member)):
         member.troubled_since = ""
@@ -107,10 +114,14 @@ def _update_step(step: Step, member: ClusterState) -> None:
     elif member.step in ("Updating", "Done"):
         step.refresh(member)
         if cause := _failure(step, member):
-            member.step, member.troubled_since = "Failed", ""
-            step.event("ClusterFailed", f"{member.cluster}: {cause}", warning=True)
-            if watched:
-                note_failure(step.rollout.failures, member.cluster, cause)
+            _fail(step, member, cause)
+
+
+def _fail(step: Step, member: ClusterState, cause: str) -> None:
+    member.step, member.troubled_since = "Failed", ""
+    step.event("ClusterFailed", f"{member.cluster}: {cause}", warning=True)
+    if member.on_trial and step.rollout.running:
+        note_failure(step.rollout.failures, member.cluster, cause)
 
 
 def _failure(step: Step, member: ClusterState) -> str | None:
@@ -127,11 +138,15 @@ def _failure(step: Step, member: ClusterState) -> str | None:
 def _halt_or_go_on(step: Step) -> None:
     rollout = step.rollout
     counted = sorted(rollout.failures.keys() - set(step.actions.skip))
-    halted = too_many(step, counted)
+    failed = too_many(step, counted)
+    halted = failed or halts_on_unknown(step)
     if halted and not rollout.halted:
-        step.event("RolloutHalted", f"Revision {rollout.revision} failed on {some(counted)}", warning=True)
+        why = f"failed on {some(counted)}" if failed else f"halted, as {rollout.checks.unknown_cause}"
+        step.event("RolloutHalted", f"Revision {rollout.revision} {why}", warning=True)
+        keep_results(step)
     rollout.halted = halted
-    if halted and step.rules.on_failure == "Rollback":
+    # An unknown check is a fault of the monitoring, and says nothing against the release.
+    if failed and step.rules.on_failure == "Rollback":
         _roll_back(step, ordered=False)
 
 

@@ -113,7 +113,7 @@ def _is_away(step: Step, member: ClusterState) -> bool:
 def _restart_clock(step: Step, member: ClusterState) -> None:
     """Nothing could sync meanwhile."""
     member.since = step.time if member.changing else member.since
-    member.troubled_since = ""
+    member.troubled_since = member.unknown_since = ""
     if member.hotfix_trial:
         member.hotfix_trial = replace(member.hotfix_trial, troubled_since="")
 

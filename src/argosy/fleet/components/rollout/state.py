@@ -17,6 +17,7 @@ from argosy.fleet.components.hotfixes.patches import patched
 from argosy.fleet.components.hotfixes.state import Failure, HotfixState, Trial, name_of
 from argosy.fleet.components.model import Phase
 from argosy.fleet.components.revisions import Layers, Revision, Variant, revision_of, serial_of
+from argosy.fleet.components.wave_checks.state import NO_CHECKS, ChecksState, Streak
 
 FORMAT = 1
 
@@ -90,6 +91,12 @@ class ClusterState(msgspec.Struct, rename="camel", omit_defaults=True):
     """Its removal is decided, and waits for a ChangeWindow."""
     window: int | None = None
     """Only in the store, and in place of `waits_for`: an index into the record's `windows`."""
+    streaks: dict[str, Streak] = {}
+    """By check."""
+    unknown_since: str = ""
+    """Since when some check has had no result for it."""
+    failed_check: str = ""
+    """The check that failed it. Argo CD's health does not undo that; only a change or a retry does."""
 
     @property
     def all_facts(self) -> dict[str, str]:
@@ -121,6 +128,7 @@ class RolloutState(msgspec.Struct, rename="camel", omit_defaults=True):
     """A person asked for the rollback, so it also undoes earlier rollouts that were cut short."""
     orders: Actions = Actions()
     """The actions that have been carried out."""
+    checks: ChecksState = NO_CHECKS
 
     @property
     def running(self) -> bool:

@@ -16,6 +16,7 @@ from argosy.fleet.components.naming import Nameless
 from argosy.fleet.components.rollout.app_health import REFRESH_PERIOD, AppHealth, health_of
 from argosy.fleet.components.rollout.state import ClusterState, RolloutState
 from argosy.fleet.components.selection import select, waves_of
+from argosy.fleet.components.wave_checks.readings import Reading
 from argosy.fleet.windows.component import ComponentWindows
 from argosy.fleet.windows.timetable import Closure
 
@@ -69,6 +70,11 @@ class Step:
         """By hotfix, what it waits for."""
         self.hotfix_gates: dict[str, Wait | Fail] = {}
         """By cluster, what keeps a hotfix from it."""
+        self.readings: list[Reading] = []
+        """What the open wave's checks say."""
+        self.unchecked: set[str] = set()
+        """The clusters for which one of those is not a pass."""
+        self.checks_final_since = ""
         self._health: dict[Hashable, AppHealth] = {}
 
     @property

@@ -132,6 +132,8 @@ def _is_affected(step: Step, member: ClusterState) -> bool:
 
 
 def _takes_a_place(step: Step, member: ClusterState) -> bool:
+    if member.cluster in step.unchecked and member.step == "Done" and step.rollout.running:
+        return True
     if member.step != "Updating" or member.cluster in step.actions.skip or step.sync_block(member):
         return False
     # The change may be what cut it off, and must not do that to more clusters than maxParallel.
@@ -169,6 +171,7 @@ def _move(step: Step, member: ClusterState, revision: str, *, may_start: bool) -
             return
         member.server, member.facts = step.selected[member.cluster].cluster.server, placement.plain.facts
         member.step, member.since, member.troubled_since = "Updating", step.time, ""
+        member.failed_check = ""
         member.on_trial = step.rollout.running and revision == step.rollout.revision
         step.has_come(after(step.time, step.timeout_of(member)))
     member.revision, member.overrides = revision, placement.plain.layers

@@ -3,6 +3,7 @@
 from argosy.fleet.components.rollout.gates import (
     application_name,
     approval,
+    checks,
     dependencies,
     hotfix,
     min_clusters,
@@ -15,7 +16,7 @@ AT_WAVE = (min_clusters.gate,)
 """Get the step and the first wave that has not passed, open or not, also if the revision leaves it alone."""
 BEFORE_WAVE = (approval.gate,)
 """Get the step and a wave that the revision would change, once all earlier waves are healthy."""
-AFTER_WAVE = (soak.gate,)
+AFTER_WAVE = (soak.gate, checks.gate)
 """Get the step, the open wave, and its clusters that have the change and are through with it."""
 BEFORE_CLUSTER = (application_name.gate, hotfix.gate, set_policy.gate, dependencies.gate, windows.gate)
 """Get the step and a cluster that is about to change. Fail stalls it, and its wave goes on without it."""

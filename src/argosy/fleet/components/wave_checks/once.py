@@ -1,0 +1,30 @@
+"""A wave's checks for a change that has no soak, such as a hotfix."""
+
+from collections.abc import Iterable
+
+from argosy.fleet.components.model import Wave
+from argosy.fleet.components.rollout.state import ClusterState
+from argosy.fleet.components.rollout.step import Answer, Fail, Pass, Step, Wait
+from argosy.fleet.components.wave_checks.readings import read, worst
+
+
+def check_once(step: Step, wave: Wave, members: Iterable[ClusterState], since: str) -> dict[str, Answer]:
+    """By cluster, from runs that began no earlier than the first call with this `since`.
+
+    One failed run is a Fail. An unknown one is repeated at the check's interval, and is a Wait, which the
+    caller must time out. Nothing is stored, so keep each Pass and Fail, and ask no more for that cluster.
+    """
+    clusters = [(step.selected[member.cluster].cluster, member.since) for member in members]
+    readings = read(step.inputs, wave.checks or (), clusters, f"once {since}")
+    by_cluster = {
+        cluster.name: readings[index :: len(clusters)] for index, (cluster, _) in enumerate(clusters)
+    }
+    answers: dict[str, Answer] = {}
+    for name, own in by_cluster.items():
+        if (reading := worst(own)) is None:
+            answers[name] = Pass()
+        elif reading.found.result == "Fail":
+            answers[name] = Fail(reading.failure)
+        else:
+            answers[name] = Wait(f"check {reading.check.name} has not passed: {reading.found.value}")
+    return answers

@@ -1,0 +1,55 @@
+"""The checks' last results, for status, metrics and history."""
+
+from collections import Counter
+
+from msgspec.structs import replace
+
+from argosy.core.status import bounded
+from argosy.fleet.components.rollout.step import Step
+from argosy.fleet.components.wave_checks.measurements import Measurement
+from argosy.fleet.components.wave_checks.model import Check
+from argosy.fleet.components.wave_checks.readings import WORST_FIRST, is_for_wave
+from argosy.fleet.components.wave_checks.state import CheckResult, CheckValue
+
+VALUES_SHOWN = 10
+VALUES_KEPT = 3
+_MAX_VALUE = 250
+
+
+def results_of(step: Step, values: int = VALUES_SHOWN) -> list[CheckResult]:
+    """Those that were kept, and the open wave's of this moment."""
+    results = {(result.wave, result.name): result for result in step.rollout.checks.results}
+    if step.readings:
+        wave = step.wave_of(step.state.members[step.readings[0].cluster])
+        for check in wave.checks or ():
+            key = (wave.name, check.name)
+            results[key] = _present(step, wave.name, check, results.get(key), values)
+    return list(results.values())
+
+
+def keep_results(step: Step) -> None:
+    if step.readings:
+        step.rollout.checks = replace(step.rollout.checks, results=tuple(results_of(step, VALUES_KEPT)))
+
+
+def room_for_results(step: Step) -> int:
+    """Bytes that those which are kept may take."""
+    return sum(len(wave.checks or ()) for wave in step.rules.waves) * VALUES_KEPT * 2 * _MAX_VALUE
+
+
+def _present(step: Step, wave: str, check: Check, kept: CheckResult | None, limit: int) -> CheckResult:
+    # A cluster that the check has failed is not asked again.
+    earlier = {
+        value.cluster: value.value for value in (kept.values if kept else ()) if value.result == "Fail"
+    }
+    found = {
+        name: Measurement("Fail", earlier.get(name) or earlier.get("", "it failed earlier"))
+        for name, member in step.state.members.items()
+        if member.failed_check == check.name and member.wave == wave and member.on_trial
+    }
+    found |= {r.cluster: r.found for r in step.readings if r.check is check}
+    values = [CheckValue(name, result, value) for name, (result, value, _) in found.items()]
+    values.sort(key=lambda value: (WORST_FIRST.index(value.result), value.cluster))
+    shown = [replace(values[0], cluster="")] if is_for_wave(check) else values[:limit]
+    shown = [replace(value, value=bounded(value.value, _MAX_VALUE)) for value in shown]
+    return CheckResult(wave, check.name, values[0].result, dict(Counter(v.result for v in values)), shown)
