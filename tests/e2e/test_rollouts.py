@@ -8,7 +8,7 @@ import yaml
 from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.core.apikinds import APPLICATION, CONFIG_MAP
 from argosy.core.objects import annotations_of, dig
-from argosy.fleet.components.actions import ORDERS
+from argosy.fleet.components.actions.annotations import ORDERS
 from argosy.fleet.components.application_set import application_name
 from argosy.kube.errors import ApiError
 from tests.support.eventually import eventually

@@ -83,7 +83,7 @@ def kinds():
         names, (version,) = spec["names"], spec["versions"]
         offers[f"kind {names['kind']}"] = [
             *(f"{spec['group']}/{version['name']}", spec["scope"], names["plural"]),
-            *(*names.get("shortNames", ()), *names["categories"]),
+            *(*names.get("shortNames", ()), *names.get("categories", ())),
             *(f"column={column['name'].replace(' ', '-')}" for column in version["additionalPrinterColumns"]),
         ]
         offers |= _fields(version["schema"]["openAPIV3Schema"], names["kind"])

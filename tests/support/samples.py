@@ -126,6 +126,15 @@ def _window(number, edition):
     return [settings.resource("ChangeWindow", f"window-{number}", spec)]
 
 
+def _action(number, edition):
+    """It cannot be changed, so its edition is a label."""
+    name = f"steered-{number}"
+    spec = {"component": name, "action": "Release", "cluster": "a", "by": {"user": "admin"}}
+    action = settings.resource("RolloutAction", name, spec)
+    action["metadata"]["labels"] = {"edition": str(edition)}
+    return [action, fleet.component(name, destination={"namespace": name})]
+
+
 _ARGOCD = (instance("argocd"), settings.secret(password="a-password"))
 _RIGHTS = CLUSTER_ROLE.new(
     "growth",
@@ -156,6 +165,7 @@ SAMPLES = {
     "FleetComponent": Sample(_component, (fleet.fleet_project(), *map(fleet.registered, "abc")), 0.2),
     "RolloutPolicy": Sample(_policy, (fleet.fleet_project(), *map(fleet.registered, "abc")), 0.1),
     "ChangeWindow": Sample(_window, tuple(map(fleet.registered, "abc")), 0.05),
+    "RolloutAction": Sample(_action, (fleet.fleet_project(), *map(fleet.registered, "abc")), 0.1),
     "Blueprint": Sample(
         lambda n, edition: [_blueprint(f"kind-{n}", f"Kind{n}", edition)], (_RIGHTS,), 0.05, few=2
     ),

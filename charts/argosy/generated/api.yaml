@@ -10036,6 +10036,28 @@ spec:
                           - Manual
                           type: string
                           default: Automatic
+                        approvers:
+                          description: Only these users' approvals count. It makes the wave Manual.
+                          required:
+                          - groups
+                          type: object
+                          properties:
+                            groups:
+                              description: A user counts who is in any of these, as the API server sees it.
+                              maxItems: 20
+                              minItems: 1
+                              type: array
+                              items:
+                                maxLength: 1024
+                                pattern: ^([^\x00-\x1f\x7f]+)$
+                                type: string
+                            count:
+                              description: How many different users.
+                              maximum: 10
+                              minimum: 1
+                              type: integer
+                              default: 1
+                          nullable: true
                         minClusters:
                           minimum: 0
                           type: integer
@@ -11589,6 +11611,28 @@ spec:
                       - Manual
                       type: string
                       default: Automatic
+                    approvers:
+                      description: Only these users' approvals count. It makes the wave Manual.
+                      required:
+                      - groups
+                      type: object
+                      properties:
+                        groups:
+                          description: A user counts who is in any of these, as the API server sees it.
+                          maxItems: 20
+                          minItems: 1
+                          type: array
+                          items:
+                            maxLength: 1024
+                            pattern: ^([^\x00-\x1f\x7f]+)$
+                            type: string
+                        count:
+                          description: How many different users.
+                          maximum: 10
+                          minimum: 1
+                          type: integer
+                          default: 1
+                      nullable: true
                     minClusters:
                       minimum: 0
                       type: integer
@@ -11699,6 +11743,228 @@ spec:
                     patch:
                       type: boolean
                       description: True if the object is someone else's, and Argosy holds only some of its fields.
+        required:
+        - spec
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: rolloutactions.argosy.dev
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    app.kubernetes.io/name: argosy
+    app.kubernetes.io/part-of: argosy
+    app.kubernetes.io/version: 0.1.0
+spec:
+  group: argosy.dev
+  names:
+    kind: RolloutAction
+    listKind: RolloutActionList
+    plural: rolloutactions
+    singular: rolloutaction
+  scope: Namespaced
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    additionalPrinterColumns:
+    - name: Component
+      type: string
+      jsonPath: .spec.component
+    - name: Action
+      type: string
+      jsonPath: .spec.action
+    - name: Revision
+      type: string
+      jsonPath: .spec.revision
+    - name: User
+      type: string
+      jsonPath: .spec.by.user
+    - name: Outcome
+      type: string
+      jsonPath: .status.outcome
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].status
+    - name: Status
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].message
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    subresources:
+      status: {}
+    schema:
+      openAPIV3Schema:
+        description: One approval, retry, rollback, skip or hold, with its author. It is not for git or backups.
+        type: object
+        properties:
+          apiVersion:
+            type: string
+            description: Always argosy.dev/v1.
+          kind:
+            type: string
+            description: Always RolloutAction.
+          metadata:
+            type: object
+            properties:
+              name:
+                type: string
+                maxLength: 253
+          spec:
+            description: What is asked of a rollout, and by whom. It cannot be changed.
+            required:
+            - component
+            - action
+            - by
+            type: object
+            properties:
+              component:
+                description: A FleetComponent of this namespace.
+                maxLength: 63
+                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)$
+                type: string
+              revision:
+                maxLength: 1024
+                pattern: ^([^\x00-\x1f\x7f]+)$
+                type: string
+                description: It counts for this revision only. Hold, Release and ApproveRemovals need none.
+              action:
+                description: What to do.
+                enum:
+                - Approve
+                - ApproveRemovals
+                - Hold
+                - Release
+                - Retry
+                - Rollback
+                - Skip
+                - SkipSoak
+                - Unskip
+                type: string
+              wave:
+                maxLength: 1024
+                pattern: ^([^\x00-\x1f\x7f]+)$
+                type: string
+                description: For Approve and SkipSoak.
+              cluster:
+                maxLength: 1024
+                pattern: ^([^\x00-\x1f\x7f]+)$
+                type: string
+                description: For Skip, Unskip, Hold and Release.
+              until:
+                maxLength: 20
+                pattern: ^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ)$
+                type: string
+                description: 'For Hold: when it ends, in UTC.'
+              removals:
+                maxLength: 1024
+                pattern: ^([^\x00-\x1f\x7f]+)$
+                type: string
+                description: 'For ApproveRemovals: the token of the removals that wait.'
+              reason:
+                maxLength: 1024
+                pattern: ^([^\x00-\x1f\x7f]+)$
+                type: string
+                description: Why, for the history.
+              by:
+                description: The API server refuses any user but the creator, and any group that the creator lacks.
+                required:
+                - user
+                type: object
+                properties:
+                  user:
+                    description: The user who creates the action.
+                    maxLength: 1024
+                    pattern: ^([^\x00-\x1f\x7f]+)$
+                    type: string
+                  groups:
+                    description: Those of the user's groups that are to count.
+                    maxItems: 100
+                    type: array
+                    items:
+                      maxLength: 1024
+                      pattern: ^([^\x00-\x1f\x7f]+)$
+                      type: string
+          status:
+            description: What Argosy last saw and did.
+            type: object
+            properties:
+              observedGeneration:
+                type: integer
+                description: The generation that this status describes.
+              conditions:
+                type: array
+                description: Whether the resource is ready, and if not, why.
+                items:
+                  description: One aspect of the resource's state.
+                  required:
+                  - type
+                  - status
+                  - reason
+                  type: object
+                  properties:
+                    type:
+                      description: Ready is always there. Reconciling, Stalled, Paused and Warning are there only while they hold.
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - 'False'
+                      - 'True'
+                      - Unknown
+                      type: string
+                    reason:
+                      description: The cause, as one word for programs.
+                      type: string
+                    message:
+                      description: The cause and what to do, for people.
+                      type: string
+                    observedGeneration:
+                      description: The generation that it describes.
+                      type: integer
+                    lastTransitionTime:
+                      description: When its status last changed.
+                      type: string
+              inventory:
+                type: array
+                description: The objects that Argosy holds for it, in the order in which they were made.
+                items:
+                  description: An object that Argosy holds for this resource.
+                  required:
+                  - apiVersion
+                  - kind
+                  - name
+                  type: object
+                  properties:
+                    apiVersion:
+                      description: Its API version.
+                      type: string
+                    kind:
+                      description: Its kind.
+                      type: string
+                    namespace:
+                      type: string
+                      description: Its namespace, if it has one.
+                    name:
+                      description: Its name.
+                      type: string
+                    patch:
+                      type: boolean
+                      description: True if the object is someone else's, and Argosy holds only some of its fields.
+              outcome:
+                enum:
+                - Accepted
+                - Refused
+                - Unverified
+                type: string
+                description: 'Final once it is set. Unverified: the API server did not vouch for its author, so it does not count.'
+              detail:
+                type: string
+                description: Why it does not count, or who else must agree.
         required:
         - spec
 ---
@@ -12410,6 +12676,7 @@ spec:
                 type: string
               revision:
                 description: A serial number and a hash of the content.
+                pattern: ^[0-9]{1,18}-[0-9a-f]+$
                 type: string
               version:
                 description: Its targetRevision.
@@ -12453,7 +12720,7 @@ spec:
                       description: When.
                       type: string
                     event:
-                      description: Action, Outcome, Deployed, Removed, ApproversChanged, Check, or the reason of an Event.
+                      description: Action, Outcome, Deployed, Removed, Check, Hotfix, Approvers, or the reason of an Event.
                       type: string
                     message:
                       description: The same for people.
@@ -12509,6 +12776,12 @@ spec:
                       type: string
                     manager:
                       description: The field manager that made an edit, if it is known.
+                      type: string
+                    check:
+                      description: The check's name.
+                      type: string
+                    result:
+                      description: Passed, Failed or Unknown.
                       type: string
               omitted:
                 description: How many entries there was no room for.
@@ -12588,6 +12861,7 @@ rules:
   - fleetrevisions
   - repositories
   - repositorycredentials
+  - rolloutactions
   - rolloutpolicies
   - targetclusters
   verbs:
@@ -12629,3 +12903,101 @@ rules:
   - update
   - patch
   - delete
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: argosy-approver
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    app.kubernetes.io/name: argosy
+    app.kubernetes.io/part-of: argosy
+    app.kubernetes.io/version: 0.1.0
+rules:
+- apiGroups:
+  - argosy.dev
+  resources:
+  - rolloutactions
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+- apiGroups:
+  - argosy.dev
+  resources:
+  - changewindows
+  - fleetcomponents
+  - rolloutactions
+  - rolloutpolicies
+  - fleetrevisions
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - argoproj.io
+  resources:
+  - applications
+  - applicationsets
+  verbs:
+  - get
+  - list
+  - watch
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: argosy-rollout-actions
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    app.kubernetes.io/name: argosy
+    app.kubernetes.io/part-of: argosy
+    app.kubernetes.io/version: 0.1.0
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
+    objectSelector: {}
+    resourceRules:
+    - apiGroups:
+      - argosy.dev
+      apiVersions:
+      - '*'
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - rolloutactions
+      scope: '*'
+  validations:
+  - expression: '!(request.operation == ''CREATE'') || object.spec.by.user == request.userInfo.username'
+    message: spec.by.user is not the user who creates it; see `kubectl auth whoami`
+  - expression: '!(request.operation == ''CREATE'') || object.spec.by.?groups.orValue([]).all(group, group in request.userInfo.groups)'
+    message: spec.by.groups names a group that its creator is not in; see `kubectl auth whoami`
+  - expression: request.operation == 'CREATE' || object.spec == oldObject.spec
+    message: spec cannot be changed; create another RolloutAction
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: argosy-rollout-actions
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    app.kubernetes.io/name: argosy
+    app.kubernetes.io/part-of: argosy
+    app.kubernetes.io/version: 0.1.0
+spec:
+  policyName: argosy-rollout-actions
+  validationActions:
+  - Deny

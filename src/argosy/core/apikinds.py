@@ -18,6 +18,7 @@ OWN_KINDS = {
     "FleetComponent": "fleet.components",
     "RolloutPolicy": "fleet.components",
     "ChangeWindow": "fleet.windows",
+    "RolloutAction": "fleet.components",
     "Blueprint": "blueprints",
 }
 
@@ -49,6 +50,8 @@ ROLE_BINDING = ApiKind("rbac.authorization.k8s.io/v1", "RoleBinding")
 
 CRD = ApiKind("apiextensions.k8s.io/v1", "CustomResourceDefinition")
 LEASE = ApiKind("coordination.k8s.io/v1", "Lease")
+ADMISSION_POLICY = ApiKind("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy")
+ADMISSION_POLICY_BINDING = ApiKind("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding")
 VALIDATING_WEBHOOKS = ApiKind("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration")
 
 APPLICATION = ApiKind("argoproj.io/v1alpha1", "Application")

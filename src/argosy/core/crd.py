@@ -28,6 +28,7 @@ def crd_of(kind: Kind[Any]) -> Obj:
         columns=kind.columns,
         short_names=kind.short_names,
         max_name_length=kind.max_name_length,
+        categories=() if kind.ephemeral else (CATEGORY,),
     )
 
 
@@ -59,6 +60,7 @@ def crd_from_schema(
     columns: Iterable[Column] = (),
     short_names: Iterable[str] = (),
     max_name_length: int = 253,
+    categories: Iterable[str] = (CATEGORY,),
 ) -> Obj:
     """`schema` is that of the whole object, such as `{"description": ..., "properties": {"spec": ...}}`."""
     own = {name: field for name, field in schema.get("properties", {}).items() if name not in _ENVELOPE}
@@ -79,7 +81,7 @@ def crd_from_schema(
         namespaced=namespaced,
         columns=(*columns, *_LAST_COLUMNS),
         short_names=short_names,
-        categories=[CATEGORY],
+        categories=categories,
     )
 
 

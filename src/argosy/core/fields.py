@@ -26,6 +26,7 @@ def text_type(pattern: str, max_length: int, complaint: str) -> tuple[AfterValid
     return AfterValidator(check), WithJsonSchema(schema)
 
 
+MAX_LINE = 1024
 DNS_LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 DNS_NAME = rf"{DNS_LABEL}(\.{DNS_LABEL})*"
 _LABEL_NAME = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
@@ -42,7 +43,9 @@ _label_value = text_type(
 )
 _data_key = text_type(r"[-._a-zA-Z0-9]+", 253, "is not a legal key; use letters, digits, '-', '_' and '.'")
 _duration = text_type(f"({_DURATION_PART})+", 24, "is not a duration; write it like 90s, 10m or 1h30m")
-_line = text_type(r"[^\x00-\x1f\x7f]+", 1024, "is empty or holds a control character; write one line of text")
+_line = text_type(
+    r"[^\x00-\x1f\x7f]+", MAX_LINE, "is empty or holds a control character; write one line of text"
+)
 _email = text_type(r"[^@\x00-\x20]+@[^@\x00-\x20]+", 254, "is not an email address; write name@example.com")
 
 DnsLabel = Annotated[str, *_dns_label]

@@ -82,7 +82,7 @@ class Reconcile:
 
     async def _converge(self) -> Plan:
         plan = await self._plan(self._kind.plan, instead=self._kind.while_blocked)
-        if FINALIZER not in self._finalizers:
+        if FINALIZER not in self._finalizers and not self._kind.ephemeral:
             await self._set_finalizers([*self._finalizers, FINALIZER])
         complete = await self._carry_out(plan, may_create=True)
         if complete and not plan.blocked and (surplus := self._held().without(plan)):

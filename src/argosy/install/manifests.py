@@ -7,10 +7,11 @@ from argosy.core.kind import Catalog
 from argosy.core.marks import OPERATOR_NAME
 from argosy.core.merging import deep_merge
 from argosy.core.objects import Obj
+from argosy.fleet.components.actions.authorship import policy_objects
 from argosy.install.argocd_crds import NEVER_PRUNED
 from argosy.install.installation import VERSION_LABEL, Installation
 from argosy.install.monitoring import monitoring_objects
-from argosy.install.rbac import admin_roles, operator_rights
+from argosy.install.rbac import admin_roles, approver_role, operator_rights
 from argosy.install.workload import operator_workload
 from argosy.kinds import CATALOG
 
@@ -34,6 +35,7 @@ def manifests(installation: Installation, catalog: Catalog = CATALOG) -> list[Ob
 def api_objects(catalog: Catalog = CATALOG) -> list[Obj]:
     """These outlive an installation. Users' resources need the CRDs, and teams' Argo CDs need the roles."""
     objects = [*map(crd_of, catalog.kinds), *map(record_crd, catalog.records), *admin_roles(catalog)]
+    objects += [approver_role(catalog), *policy_objects()]
     return _labelled([deep_merge(obj, {"metadata": {"annotations": dict(NEVER_PRUNED)}}) for obj in objects])
 
 

@@ -3,13 +3,21 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from argosy.core.apikinds import CLUSTER_ROLE, CLUSTER_ROLE_BINDING, ROLE, ROLE_BINDING, SERVICE_ACCOUNT
+from argosy.core.apikinds import (
+    CLUSTER_ROLE,
+    CLUSTER_ROLE_BINDING,
+    OWN_KINDS,
+    ROLE,
+    ROLE_BINDING,
+    SERVICE_ACCOUNT,
+)
 from argosy.core.kind import Catalog
 from argosy.core.marks import AGGREGATE_TO_OPERATOR, GROUP, OPERATOR_NAME
 from argosy.core.objects import ApiKind, Obj
 
 OPERATOR_ROLE = "argosy-operator"
 EXTENSIONS_ROLE = "argosy-operator-extensions"
+APPROVER_ROLE = "argosy-approver"
 
 READ = ("get", "list", "watch")
 WRITE = (*READ, "create", "update", "patch", "delete")
@@ -73,6 +81,12 @@ CLUSTER_RULES = (
     Rule("cluster.x-k8s.io", ("clusters",), READ, "A ClusterDiscovery follows Cluster API's clusters."),
     Rule(
         "admissionregistration.k8s.io",
+        ("validatingadmissionpolicies", "validatingadmissionpolicybindings"),
+        READ,
+        "No RolloutAction counts unless the policy that vouches for its author is in force.",
+    ),
+    Rule(
+        "admissionregistration.k8s.io",
         ("validatingwebhookconfigurations",),
         (*READ, "create"),
         "The operator registers its webhook once it is serving.",
@@ -115,6 +129,21 @@ def admin_roles(catalog: Catalog) -> list[Obj]:
         for name, rule in rules.items()
         if rule.resources
     ]
+
+
+def approver_role(catalog: Catalog) -> Obj:
+    """For those who may steer rollouts, and not edit what is rolled out."""
+    areas = ("fleet.components", "fleet.windows")
+    seen = sorted(
+        kind.plural for kind in catalog.kinds if OWN_KINDS.get(kind.api_kind.kind, "").startswith(areas)
+    )
+    seen += [record.plural for record in catalog.records]
+    rules = (
+        Rule(GROUP, ("rolloutactions",), (*READ, "create"), "An action names its author."),
+        Rule(GROUP, tuple(seen), READ, "What is approved, by which rules, and its history."),
+        Rule("argoproj.io", ("applications", "applicationsets"), READ, "The state of each rollout."),
+    )
+    return CLUSTER_ROLE.new(APPROVER_ROLE, rules=_dumped(rule for rule in rules if rule.resources))
 
 
 def _dumped(rules: Iterable[Rule]) -> list[Obj]:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
+from argosy.api.fleet.actions import manifest_of
 from argosy.api.fleet.matrix import matrix_of
 from argosy.argocd.application_status import REFRESH, RESOURCES_FINALIZER
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET, FLEET_REVISION, SECRET
@@ -25,14 +26,17 @@ from argosy.engine.apply import Change, Outdated
 from argosy.engine.reconcile import Result, carry_out
 from argosy.fleet.components import application_set as sets
 from argosy.fleet.components import store
-from argosy.fleet.components.actions import ActionBuilder
-from argosy.fleet.components.kinds import FLEET_COMPONENT
+from argosy.fleet.components.actions import authorship
+from argosy.fleet.components.actions.builder import ActionBuilder
+from argosy.fleet.components.actions.model import Author, RolloutAction
+from argosy.fleet.components.kinds import FLEET_COMPONENT, ROLLOUT_ACTION
 from argosy.fleet.components.model import FleetComponent
 from tests.support.coroutines import run_now
 from tests.support.fleet import CHART, NAMESPACE, compared, component, generated, labelled, registered
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
 COMPONENT = FleetComponent.api_kind()
+ACTION = RolloutAction.api_kind()
 
 
 def waves(canary=None, rest=None, **rules):
@@ -110,6 +114,9 @@ class Hub:
         self.periods = set()
         """Of the effects that the last plans read. A new outcome brings on a plan."""
         self.put(*objects)
+        self.actions_made = 0
+        installed = {"metadata": {"creationTimestamp": timestamp(START - timedelta(days=1))}}
+        self.put(*objects, *(deep_merge(obj, installed) for obj in authorship.policy_objects()))
 
     def put(self, *objects):
         for obj in objects:
@@ -146,12 +153,29 @@ class Hub:
     def annotate(self, annotations, name="mesh"):
         self.put(merge_patch(self.component(name), {"metadata": {"annotations": annotations}}))
 
-    def order(self, verb, *arguments, **options):
-        state = store.state_in(self.application_set(), "mesh")
-        actions = ActionBuilder(parse(FleetComponent, self.component()), state, self.now)
-        order = getattr(actions, verb)(*arguments, **options)
-        self.annotate(order.annotations)
+    def order(self, verb, *arguments, by=None, groups=(), reason="", **options):
+        """As the commands do: by RolloutActions if a user is named, and else by annotations."""
+        state, author = (
+            store.state_in(self.application_set(), "mesh"),
+            by and Author.of(user=by, groups=[*groups]),
+        )
+        builder = ActionBuilder(parse(FleetComponent, self.component()), state, self.now, author, reason)
+        order = getattr(builder, verb)(*arguments, **options)
+        if by:
+            for action in order.actions:
+                self.create_action(**manifest_of(action, ref_of(self.component()))["spec"])
+        else:
+            self.annotate(builder.as_annotations(order))
         return order.confirmation
+
+    def create_action(self, **spec):
+        """Gives a function that returns the action's status."""
+        self.actions_made += 1
+        name = f"action-{self.actions_made:04}"
+        action = ACTION.new(name, NAMESPACE, spec={"component": "mesh"} | spec)
+        action["metadata"] |= {"uid": name, "creationTimestamp": timestamp(self.now)}
+        self.put(action)
+        return lambda: self.objects[ref_of(action)].get("status", {})
 
     def apps(self, name="mesh"):
         labelled_apps = ((app["metadata"].get("labels", {}), app) for app in self.all(APPLICATION))
@@ -211,13 +235,16 @@ class Hub:
                 plan = (FLEET_COMPONENT.while_paused if is_paused(obj) else FLEET_COMPONENT.plan)(obj, world)
             self.plans[obj["metadata"]["name"]] = plan
             self._carry_out(plan, obj)
+        for obj in self.all(ACTION):
+            self._carry_out(ROLLOUT_ACTION.plan(obj, HubWorld(self)), obj)
 
     def _carry_out(self, plan, obj):
         result = Result()
         with suppress(Outdated):
             optional = partial(FLEET_COMPONENT.optional, ref_of(obj))
             run_now(carry_out(plan, ref_of(obj), Writes(self), result, is_optional=optional))
-            self.put(obj | {"status": status_of(obj, plan, [], self.now)})
+            if stored := self.objects.get(ref_of(obj)):
+                self.put(stored | {"status": status_of(obj, plan, [], self.now)})
         self.events += result.events
 
     def generate(self):

@@ -4,7 +4,7 @@ from argosy.core.findings import Severity
 from argosy.core.merging import deep_merge
 from argosy.core.objects import canonical_json
 from argosy.core.snapshot import Snapshot
-from argosy.fleet.components.actions import HOLDS, ORDERS
+from argosy.fleet.components.actions.annotations import HOLDS, ORDERS
 from argosy.fleet.components.kinds import FLEET_COMPONENT
 from tests.fleet.components.simulation import chart, waves
 from tests.support.fleet import component, labelled, large_component, large_fleet_labels, registered

@@ -7,7 +7,7 @@ from argosy.core.marks import PAUSED
 from argosy.core.merging import deep_merge
 from argosy.core.objects import ref_of, timestamp
 from argosy.core.status import condition_of
-from argosy.fleet.components.actions import Refused
+from argosy.fleet.components.actions.rules import Refused
 from argosy.fleet.components.store import STATE
 from tests.fleet.components.simulation import Hub, chart, three_clusters, waves
 from tests.support.fleet import NAMESPACE, labelled, registered

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from argosy.core.objects import dig, labels_of
-from argosy.fleet.components.actions import Refused
+from argosy.fleet.components.actions.rules import Refused
 from argosy.fleet.components.application_set import CLUSTER_LABEL
 from argosy.fleet.components.rollout import gates, waves
 from tests.fleet.components.simulation import Hub, version_of

@@ -1,7 +1,8 @@
 import pytest
 
 from argosy.core.marks import PAUSED
-from argosy.fleet.components.actions import ORDERS, Refused
+from argosy.fleet.components.actions.annotations import ORDERS
+from argosy.fleet.components.actions.rules import Refused
 from tests.fleet.components.simulation import Hub, chart, three_clusters, waves
 from tests.support.fleet import labelled, registered
 

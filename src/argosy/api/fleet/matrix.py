@@ -18,7 +18,7 @@ from argosy.core.objects import Obj, annotations_of, dig, ref_of, timestamp
 from argosy.core.parsing import parse
 from argosy.core.status import condition_of, is_ready, pause_failure
 from argosy.fleet.components import placeholders
-from argosy.fleet.components.actions import Holds, holds_in
+from argosy.fleet.components.actions.annotations import Holds, all_holds
 from argosy.fleet.components.application_set import COMPONENT_LABEL
 from argosy.fleet.components.hotfixes.state import name_of
 from argosy.fleet.components.model import FleetComponent
@@ -173,7 +173,7 @@ def _row(obj: Obj, state: State, apps: Mapping[str, Obj]) -> Component:
     known = {name: summarize(app) for name, app in apps.items()}
     statuses = cluster_statuses(state, lambda m: health_of(state, m, known.get(m.application)), unreachable)
     try:
-        holds = holds_in(annotations_of(obj), datetime.now(UTC))
+        holds = all_holds(annotations_of(obj), state, datetime.now(UTC))
     except Blocked:
         holds = {}
     revision = state.rollout.revision

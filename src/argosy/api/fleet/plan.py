@@ -187,7 +187,11 @@ def _forecast(component: FleetComponent, plan: Plan, *, specs: bool = True) -> F
 
 def _wave(wave: Wave, size: int) -> WaveForecast:
     return WaveForecast(
-        wave.name, size, min(size, parallel_limit(wave, size)), wave.soak or "", wave.approval
+        wave.name,
+        size,
+        min(size, parallel_limit(wave, size)),
+        wave.soak or "",
+        "Manual" if wave.is_manual else "Automatic",
     )
 
 

@@ -10,10 +10,27 @@ from argosy.api.fleet.actions import Rollout
 from argosy.cli.cluster import cluster_options, with_cluster
 from argosy.cli.durations import seconds
 from argosy.cli.options import F, exit_on_refusal, hub_namespace_option
+from argosy.core.fields import MAX_LINE
 from argosy.core.text import printable
 
 
+def _not_empty(context: click.Context, parameter: click.Parameter, revision: str | None) -> str | None:
+    """A pipeline's unset variable must not stand for any revision."""
+    if revision == "":
+        raise click.BadParameter("is empty")
+    return revision
+
+
+def _one_line(context: click.Context, parameter: click.Parameter, reason: str) -> str:
+    if len(line := " ".join(reason.split())) > MAX_LINE or not line.isprintable():
+        raise click.BadParameter(f"must be printable text of at most {MAX_LINE} characters")
+    return line
+
+
 def _component_options(command: F) -> F:
+    reviewed = "The revision that you have reviewed: its name, hash or version. Any other is refused."
+    command = click.option("--reason", default="", callback=_one_line, help="Why, for the history.")(command)
+    command = click.option("--revision", metavar="X", callback=_not_empty, help=reviewed)(command)
     return click.argument("component")(hub_namespace_option(cluster_options(command)))
 
 
@@ -24,10 +41,14 @@ def _steer(
     namespace: str | None,
     kubeconfig: Path | None,
     context: str | None,
+    revision: str | None,
+    reason: str,
 ) -> None:
-    click.echo(
-        printable(with_cluster(kubeconfig, context, lambda hub: act(Rollout(hub, component, namespace))))
+    said = with_cluster(
+        kubeconfig, context, lambda hub: act(Rollout(hub, component, namespace, revision, reason))
     )
+    for line in said.splitlines():
+        click.echo(printable(line))
 
 
 @click.command()
@@ -38,7 +59,8 @@ def _steer(
 def approve(skip_soak: bool, wave: str | None, removals: bool, **target: Any) -> None:
     """Let the next manual wave start, or removals past the limit go ahead.
 
-    An approval holds for the revision that is being rolled out, and for no later one.
+    An approval holds for the revision that is being rolled out, and for no later one. A wave with
+    approvers starts once enough of them have run this.
     """
     if removals and (wave or skip_soak):
         raise click.UsageError("--removals goes with neither --wave nor --skip-soak")

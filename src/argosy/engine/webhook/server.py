@@ -141,6 +141,7 @@ def _hook(kinds: Iterable[Kind[Any]], service: Obj, bundle: str) -> Obj:
             "scope": "*",
         }
         for kind in sorted(kinds, key=lambda kind: kind.crd_name)
+        if not kind.ephemeral
     ]
     return {
         "name": f"validate.{marks.GROUP}",

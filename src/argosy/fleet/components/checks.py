@@ -24,7 +24,7 @@ from argosy.core.objects import Obj, canonical_json
 from argosy.core.text import counted, some
 from argosy.core.world import World
 from argosy.fleet.components import placeholders
-from argosy.fleet.components.actions import actions_in, holds_in
+from argosy.fleet.components.actions.annotations import actions_in, holds_in
 from argosy.fleet.components.hotfixes.patches import patch_of, patched
 from argosy.fleet.components.model import FleetComponent, FleetComponentSpec, Hotfix, Override, Rollout
 from argosy.fleet.components.origins import contested, leaves

@@ -3,6 +3,8 @@
 from argosy.core.apikinds import APPLICATION_SET, FLEET_REVISION
 from argosy.core.kind import Column, Kind, Record, View
 from argosy.fleet.components import application_set, checks, planner, policy, teardown
+from argosy.fleet.components.actions import planner as action_planner
+from argosy.fleet.components.actions.model import RolloutAction, RolloutActionStatus
 from argosy.fleet.components.history.model import FleetRevision
 from argosy.fleet.components.model import FleetComponent, FleetComponentStatus, RolloutPolicy
 
@@ -54,4 +56,20 @@ HISTORY = Record(
 )
 
 FLEET_REVISIONS = View(FLEET_REVISION)
+ROLLOUT_ACTION = Kind(
+    model=RolloutAction,
+    plural="rolloutactions",
+    namespaced=True,
+    planner=action_planner.plan,
+    status=RolloutActionStatus,
+    columns=(
+        Column("Component", ".spec.component"),
+        Column("Action", ".spec.action"),
+        Column("Revision", ".spec.revision"),
+        Column("User", ".spec.by.user"),
+        Column("Outcome", ".status.outcome"),
+    ),
+    ephemeral=True,
+)
+
 APPLICATION_SETS = View(APPLICATION_SET, application_set.trim)

@@ -138,6 +138,15 @@ class Hotfix(Model):
     """It does not wait for a ChangeWindow. A project's sync window still holds it."""
 
 
+class Approvers(Model):
+    """Who must agree before a wave starts, its soak is skipped, or one of its clusters is."""
+
+    groups: list[Line] = Field(min_length=1, max_length=20)
+    """A user counts who is in any of these, as the API server sees it."""
+    count: int = Field(default=1, ge=1, le=10)
+    """How many different users."""
+
+
 class Wave(Model):
     """Clusters that get a change together."""
 
@@ -154,6 +163,8 @@ class Wave(Model):
     """What must hold on each of them, during the soak and after it, for the wave to pass."""
     approval: Literal["Automatic", "Manual"] = "Automatic"
     """With Manual, the wave starts only after `argosy fleet approve`."""
+    approvers: Approvers | None = None
+    """Only these users' approvals count. It makes the wave Manual."""
     min_clusters: int | None = Field(default=None, ge=0)
     """With fewer clusters that take part, the rollout waits here. Default: 0."""
     max_failures: CountOrShareFromZero | None = None
@@ -161,6 +172,10 @@ class Wave(Model):
     count towards the rollout's maxFailures."""
     timeout: Duration | None = None
     """For its clusters, in place of the rollout's."""
+
+    @property
+    def is_manual(self) -> bool:
+        return self.approval == "Manual" or self.approvers is not None
 
 
 class Rollout(Model):

@@ -6,7 +6,8 @@ from argosy.core.plan import Event, Plan, Progress
 from argosy.core.text import some
 from argosy.core.world import World
 from argosy.fleet.components import store
-from argosy.fleet.components.actions import APPROVED_REMOVALS
+from argosy.fleet.components.actions.annotations import APPROVED_REMOVALS
+from argosy.fleet.components.actions.intake import take_removal_approval
 from argosy.fleet.components.application_set import is_generated, would_take_workloads
 from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.model import DEFAULT_MAX_REMOVALS
@@ -62,7 +63,8 @@ def _tear_down_set(obj: Obj, inputs: Inputs) -> Plan:
         member.leaving_since = member.leaving_since or obj["metadata"]["deletionTimestamp"]
     limit = dig(obj, "spec", "maxRemovals", default=DEFAULT_MAX_REMOVALS)
     awaited = state.removals_over(limit)
-    if awaited and annotations_of(obj).get(APPROVED_REMOVALS) != state.removals_token():
+    annotated = annotations_of(obj).get(APPROVED_REMOVALS) == state.removals_token()
+    if awaited and not (annotated or take_removal_approval(inputs)):
         finding = removals_need_approval(inputs.name, awaited, limit)
         progress = Progress("Deleting", "Waiting for approval")
         return Plan(objects=[store.write(state, inputs.namespace)], findings=[finding], progress=progress)

@@ -7,7 +7,7 @@ from argosy.argocd.tracking import INSTALLATION_ID_ANNOTATION, TRACKING_ID_ANNOT
 from argosy.core.marks import ADOPT, PAUSED
 from argosy.core.objects import Obj, annotations_of, dig, labels_of, ref_of
 from argosy.core.openapi import schema_of
-from argosy.fleet.components.actions import APPROVED_REMOVALS, HOLDS, ORDERS
+from argosy.fleet.components.actions.annotations import APPROVED_REMOVALS, HOLDS, ORDERS
 from argosy.kinds import CATALOG
 from argosy.migrate.adopting.steps import Proposal, Session
 from argosy.migrate.importing.drafts import HOLDS_SECRET, Note

@@ -3,6 +3,9 @@
 import msgspec
 
 from argosy.core.text import some
+from argosy.fleet.components.actions.intake import Intake
+from argosy.fleet.components.actions.model import Verb
+from argosy.fleet.components.actions.quorum import Quorum
 from argosy.fleet.components.hotfixes.editions import forget_hotfixes, take_hotfixes
 from argosy.fleet.components.hotfixes.overlay import answers_for
 from argosy.fleet.components.hotfixes.trials import judge_hotfixes
@@ -20,6 +23,7 @@ from argosy.fleet.components.wave_checks.watch import halts_on_unknown, run_chec
 
 def take_step(step: Step) -> None:
     _take_revision(step)
+    _take_rollout_action(step)
     membership.update_members(step)
     membership.remove_leavers(step)
     step.state.record.paused = False
@@ -47,30 +51,49 @@ def _take_revision(step: Step) -> None:
     # History outlasts the state, and no serial number that it knows is given again.
     name = revision_name(max(serial_of(last.revision), step.inputs.history.last_serial) + 1, content)
     state.contents[name] = content
-    state.record.rollout = RolloutState(name, orders=Actions(name))
+    state.record.rollout = RolloutState(name, orders=Actions(name), began_at=step.time)
     for member in state.members.values():
         member.on_trial = False
     step.event("RolloutStarted", f"Rolling out revision {name}, version {state.revision(name).version}")
 
 
+def _take_rollout_action(step: Step) -> None:
+    intake = Intake(step.inputs, step.spec)
+    step.taken += filter(None, [intake.take()])
+    step.events += intake.events
+    step.edits += intake.edits
+
+
 def _take_actions(step: Step) -> None:
-    rollout = step.rollout
-    known, given = rollout.orders, step.actions.for_revision(rollout.revision)
-    step.actions = given
-    for reason, text, now, before in (
-        ("WaveApproved", "Approved: wave", given.approve, known.approve),
-        ("SoakSkipped", "No soak: wave", given.skip_soak, known.skip_soak),
-        ("ClusterSkipped", "Skipped: cluster", given.skip, known.skip),
-        ("SkipUndone", "No longer skipped: cluster", known.skip, given.skip),
-    ):
-        if new := sorted(set(now) - set(before)):
-            step.event(reason, f"{text} {some(new)}, for revision {rollout.revision}")
-    if given.retries > known.retries:
+    known, given = step.rollout.orders, step.actions.for_revision(step.rollout.revision)
+    step.actions = Quorum(step.spec, step.state).in_force(given)
+    asked = {action.action for action in step.taken}
+    if given.retries > known.retries or "Retry" in asked:
+        step.note_annotation("Retry")
         _retry(step)
-    if given.rollback:
+        step.actions = Quorum(step.spec, step.state).in_force(given)
+    if given.rollback and not known.rollback:
+        step.note_annotation("Rollback")
+    if given.rollback or "Rollback" in asked:
         _roll_back(step, ordered=True)
+    _announce(step, known, step.actions)
     # A retry stays done if its annotation is lost, and is not repeated if that comes back.
-    step.rollout.orders = msgspec.structs.replace(given, retries=max(given.retries, known.retries))
+    step.rollout.orders = msgspec.structs.replace(step.actions, retries=max(given.retries, known.retries))
+
+
+def _announce(step: Step, before: Actions, now: Actions) -> None:
+    changes: tuple[tuple[Verb, str, str, str, set[str]], ...] = (
+        ("Approve", "WaveApproved", "Approved:", "wave", {*now.approve} - {*before.approve}),
+        ("SkipSoak", "SoakSkipped", "No soak:", "wave", {*now.skip_soak} - {*before.skip_soak}),
+        ("Skip", "ClusterSkipped", "Skipped:", "cluster", {*now.skip} - {*before.skip}),
+        ("Unskip", "SkipUndone", "No longer skipped:", "cluster", {*before.skip} - {*now.skip}),
+    )
+    voted = {(vote.action, vote.subject) for vote in step.rollout.votes}
+    for verb, reason, text, field, new in changes:
+        if new:
+            step.event(reason, f"{text} {field} {some(sorted(new))}, for revision {step.rollout.revision}")
+        for subject in sorted(name for name in new if (verb, name) not in voted):
+            step.note_annotation(verb, **{field: subject})
 
 
 def _retry(step: Step) -> None:
@@ -81,7 +104,8 @@ def _retry(step: Step) -> None:
         if member.step == "Failed" and member.cluster not in step.actions.skip:
             member.step = "Retry"
     if rollout.rolled_back:
-        state.record.rollout = RolloutState(rollout.revision)
+        skips = [vote for vote in rollout.votes if vote.action == "Skip"]
+        state.record.rollout = RolloutState(rollout.revision, began_at=rollout.began_at, votes=skips)
     else:
         rollout.failures, rollout.halted = {}, False
         start_again(step)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.core.objects import dig, timestamp
 from argosy.core.text import counted, some
-from argosy.fleet.components.actions import APPROVED_REMOVALS
+from argosy.fleet.components.actions.annotations import APPROVED_REMOVALS, all_holds
 from argosy.fleet.components.application_set import application_name
 from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.naming import give_names
@@ -43,6 +43,7 @@ def update_members(step: Step) -> None:
         member.wave, member.leaving_since, member.purge = wave, "", name in step.inputs.purging
         member.may_leave = False
     step.nameless = give_names(step.spec, step.inputs, step.selected)
+    step.holds = all_holds(step.annotations, step.state, step.now)
     for member in members.values():
         _update_hold(step, member)
         _update_deferral(step, member)
@@ -79,6 +80,7 @@ def _update_hold(step: Step, member: ClusterState) -> None:
         step.has_come(until)
     if until and not member.held:
         step.event("ClusterHeld", f"{member.cluster} is held until {timestamp(until)}")
+        step.note_annotation("Hold", cluster=member.cluster, until=timestamp(until))
     if member.held and not until:
         _restart_clock(step, member)
         if not step.state.record.paused:
@@ -153,8 +155,10 @@ def purge_when_open(inputs: Inputs, windows: ComponentWindows, member: ClusterSt
 def _may_go(step: Step, leavers: list[ClusterState]) -> bool:
     if not step.state.removals_over(step.spec.max_removals):
         return step.has_come(after(max(member.leaving_since for member in leavers), REMOVAL_DELAY))
-    if step.annotations.get(APPROVED_REMOVALS) != step.state.removals_token():
+    approved = (step.annotations.get(APPROVED_REMOVALS), *(action.removals for action in step.taken))
+    if (token := step.state.removals_token()) not in approved:
         return False
+    step.note_annotation("ApproveRemovals", removals=token)
     step.event("RemovalsApproved", f"The removal from {counted(len(leavers), 'cluster')} was approved")
     return True
 

@@ -12,6 +12,7 @@ from typing import Literal
 import msgspec
 
 from argosy.core.objects import digest
+from argosy.fleet.components.actions.model import Verb
 from argosy.fleet.components.history.outbox import Outbox
 from argosy.fleet.components.hotfixes.patches import patched
 from argosy.fleet.components.hotfixes.state import Failure, HotfixState, Trial, name_of
@@ -48,6 +49,45 @@ class Timer(msgspec.Struct, frozen=True, array_like=True):
     spent: int = 0
     """The seconds that it had run by then."""
     stopped: bool = False
+
+
+class ActionRecord(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
+    """A RolloutAction's spec or, without `user` and `uid`, what an annotation says."""
+
+    action: Verb
+    revision: str = ""
+    wave: str = ""
+    cluster: str = ""
+    until: str = ""
+    removals: str = ""
+    to: str = ""
+    hotfix: str = ""
+    user: str = ""
+    groups: tuple[str, ...] = ()
+    reason: str = ""
+    time: str = ""
+    uid: str = ""
+
+    def __str__(self) -> str:
+        what = " ".join(filter(None, (self.action, self.wave, self.cluster, self.hotfix, self.to)))
+        parts = {"until": self.until, "for revision": self.revision, "by": self.user}
+        text = " ".join([what, *(f"{word} {value}" for word, value in parts.items() if value)])
+        return f"{text} ({self.reason})" if self.reason else text
+
+
+class Vote(msgspec.Struct, frozen=True):
+    """One user's approval or skip."""
+
+    action: str
+    subject: str
+    """A wave or a cluster."""
+    user: str
+    groups: tuple[str, ...]
+
+
+class Verdict(msgspec.Struct, frozen=True, omit_defaults=True):
+    outcome: Literal["Accepted", "Refused", "Unverified"]
+    detail: str = ""
 
 
 class ClusterState(msgspec.Struct, rename="camel", omit_defaults=True):
@@ -129,6 +169,8 @@ class RolloutState(msgspec.Struct, rename="camel", omit_defaults=True):
     orders: Actions = Actions()
     """The actions that have been carried out."""
     checks: ChecksState = NO_CHECKS
+    began_at: str = ""
+    votes: list[Vote] = []
 
     @property
     def running(self) -> bool:
@@ -146,6 +188,10 @@ class RolloutRecord(msgspec.Struct, rename="camel", omit_defaults=True):
     """By wave, the revision that passed it last."""
     progress_at: str = ""
     paused: bool = False
+    holds: dict[str, str] = {}
+    """By cluster, until when a RolloutAction holds it."""
+    verdicts: dict[str, Verdict] = {}
+    """On RolloutActions, by UID, at least until their own status has them."""
     policy: str = ""
     """The spec of the component's RolloutPolicy as JSON, from when it was last valid."""
     hotfixes: list[HotfixState] = []

@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from datetime import datetime, timedelta
-from typing import NamedTuple, TypeVarTuple
+from typing import Any, NamedTuple, TypeVarTuple
 
 from argosy.core.fields import seconds_of
 from argosy.core.findings import Finding
 from argosy.core.objects import timestamp
 from argosy.core.plan import Edit, Event
 from argosy.fleet.components import policy
-from argosy.fleet.components.actions import actions_in, holds_in
+from argosy.fleet.components.actions.annotations import Holds, actions_in
+from argosy.fleet.components.actions.model import Verb
 from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.model import FleetComponent, Rollout, Wave
 from argosy.fleet.components.naming import Nameless
 from argosy.fleet.components.rollout.app_health import REFRESH_PERIOD, AppHealth, health_of
-from argosy.fleet.components.rollout.state import ClusterState, RolloutState
+from argosy.fleet.components.rollout.state import ActionRecord, ClusterState, RolloutState
 from argosy.fleet.components.selection import select, waves_of
 from argosy.fleet.components.wave_checks.readings import Reading
 from argosy.fleet.windows.component import ComponentWindows
@@ -54,7 +55,11 @@ class Step:
         self.now, self.time = inputs.world.now, timestamp(inputs.world.now)
         self.selected = select(self.spec, inputs.clusters.values())
         self.annotations = component.metadata.annotations
-        self.actions, self.holds = actions_in(self.annotations), holds_in(self.annotations, self.now)
+        self.actions = actions_in(self.annotations)
+        """Those in force, once the step has taken them."""
+        self.holds: Holds = {}
+        self.taken: list[ActionRecord] = []
+        """The actions that this step takes in."""
         self.rules = self.spec.rollout or Rollout()
         self.waves = {wave.name: wave for wave in waves_of(self.spec)}
         self.created = component.metadata.creation_timestamp
@@ -136,6 +141,11 @@ class Step:
         if edit := self.health(member).refresh(self.now, patience, max(since, reopened)):
             self.edits.append(edit)
         self.has_come(self.now + REFRESH_PERIOD)
+
+    def note_annotation(self, verb: Verb, **fields: Any) -> None:
+        """An annotation has said this. Nothing is noted if a RolloutAction has just said the same."""
+        if not any(action.uid and action.action == verb for action in self.taken):
+            self.taken.append(ActionRecord(verb, self.rollout.revision, time=self.time, **fields))
 
     def event(self, reason: str, message: str, *, warning: bool = False) -> None:
         self.events.append(Event(reason, message, warning))

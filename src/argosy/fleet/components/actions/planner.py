@@ -1,0 +1,46 @@
+"""The plan of a RolloutAction: it reports the verdict of its component's rollout, and goes when it is old."""
+
+from datetime import timedelta
+
+from argosy.core.apikinds import APPLICATION_SET
+from argosy.core.findings import failure, warning
+from argosy.core.plan import Plan, Progress
+from argosy.core.world import Mode, World
+from argosy.fleet.components import store
+from argosy.fleet.components.actions.model import RolloutAction, RolloutActionStatus
+from argosy.fleet.components.model import FleetComponent
+from argosy.fleet.components.rollout.state import Verdict, after
+
+KEPT = timedelta(minutes=10)
+"""For its author to read the verdict."""
+
+
+def plan(action: RolloutAction, world: World) -> Plan:
+    if world.mode is not Mode.LIVE:
+        problem = "a RolloutAction counts once, and only if its author creates it"
+        return Plan(findings=[warning("", problem, "keep it out of git, and use `argosy fleet`")])
+    if (verdict := _verdict(action, world)) is None:
+        message = f"FleetComponent {action.spec.component} takes it once it is neither paused nor blocked"
+        return Plan(progress=Progress("Pending", message))
+    status = RolloutActionStatus.of(outcome=verdict.outcome, detail=verdict.detail or None).dump()
+    result = Plan(status=status, summary=verdict.detail or "It has taken effect")
+    if verdict.outcome != "Accepted":
+        result.findings.append(failure("", verdict.detail, "", verdict.outcome))
+    old_at = after(action.metadata.creation_timestamp, KEPT.total_seconds())
+    if world.now < old_at:
+        result.wake_at = old_at
+    elif "outcome" in action.status:
+        result.delete.append(action.ref)
+    return result
+
+
+def _verdict(action: RolloutAction, world: World) -> Verdict | None:
+    if "outcome" in action.status:
+        return Verdict(action.status["outcome"], action.status.get("detail", ""))
+    name, namespace = action.spec.component, action.namespace
+    state = store.state_in(world.get(APPLICATION_SET.ref(name, namespace)), name)
+    if verdict := state.record.verdicts.get(action.metadata.uid):
+        return verdict
+    if world.get(FleetComponent.api_kind().ref(name, namespace)) is None:
+        return Verdict("Refused", f"FleetComponent {name} does not exist")
+    return None
