@@ -17,6 +17,7 @@ from argosy.fleet.components.application_set import (
     assignment_of,
 )
 from argosy.fleet.components.model import FleetComponent
+from argosy.fleet.windows.model import ChangeWindow
 
 NAMESPACE = "argocd"
 CHART = {"repoURL": "https://127.0.0.1:1/charts", "chart": "mesh", "targetRevision": "1.0.0"}
@@ -53,6 +54,10 @@ def fleet_project():
 def component(name="mesh", namespace=NAMESPACE, **spec):
     source = {} if "sources" in spec else {"source": CHART}
     return FleetComponent.api_kind().new(name, namespace, spec=source | spec)
+
+
+def change_window(name="production", **spec):
+    return ChangeWindow.api_kind().new(name, NAMESPACE, spec=spec)
 
 
 def labelled(**labels):

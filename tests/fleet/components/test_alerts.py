@@ -8,6 +8,7 @@ from argosy.fleet.components.alerts import RULES
 from tests.fleet.components.monitoring import Monitoring, http_check
 from tests.fleet.components.simulation import START, three_clusters, waves
 from tests.support.debian import debian_program
+from tests.support.fleet import change_window
 
 DAYS = 2
 
@@ -27,6 +28,14 @@ def release(hub):
 def release_unwatched(hub):
     Monitoring(hub, lambda _: "Unknown")
     release(hub)
+
+
+def in_a_window(*names, **spec):
+    def change(hub):
+        hub.put(change_window(clusters={"names": list(names)}, deny=[{"until": "2031-01-01"}], **spec))
+        release(hub)
+
+    return change
 
 
 def series(gauge):
@@ -56,6 +65,13 @@ def test_each_alert_fires_for_its_cause_and_for_no_other(tmp_path):
         case("halted", after(release, "Degraded", rollout=waves()), "ArgosyRolloutStopped", unhealthy),
         case("stuck", after(release, "Progressing", rollout=waves(timeout="7d")), "ArgosyRolloutStalled"),
         case("unknown", after(release_unwatched, rollout=checked), "ArgosyCheckUnknown"),
+        case("a closed window", after(in_a_window("b"), rollout=waves())),
+        case("an invalid window", after(in_a_window("b", timeZone="Mars")), "ArgosyRolloutStalled"),
+        case(
+            "stuck beside a window",
+            after(in_a_window("b"), "Progressing", rollout={"timeout": "7d"}),
+            "ArgosyRolloutStalled",
+        ),
         case("manual", after(release, rollout=waves({"approval": "Manual"})), "ArgosyRolloutAwaitsApproval"),
         case("removals", after(lambda hub: hub.unregister("a", "b")), "ArgosyRemovalsAwaitApproval"),
         case("one broken", after(release, "Degraded", on="c"), unhealthy),

@@ -1,8 +1,10 @@
 """What files would give each cluster once their rollouts are complete, and how that differs from now."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
@@ -13,12 +15,14 @@ from argosy.api.fleet.hotfix_forecast import Difference as Difference
 from argosy.api.fleet.hotfix_forecast import HotfixForecast, hotfixes_in_files, hotfixes_on_hub, kept
 from argosy.api.fleet.matrix import Setting, setting_of
 from argosy.api.fleet.rivals import Rivals
+from argosy.api.fleet.times import wave_starts, windows_on
 from argosy.argocd.cluster_secret import CLUSTER_SECRETS
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET, SECRET
 from argosy.core.findings import field_name
-from argosy.core.objects import Obj, Ref, ref_of
+from argosy.core.objects import Obj, Ref, ref_of, timestamp
 from argosy.core.plan import Plan
 from argosy.core.snapshot import Snapshot
+from argosy.core.world import World
 from argosy.fleet.clusters.target import known_clusters
 from argosy.fleet.components import placeholders
 from argosy.fleet.components.application_set import application_metadata, application_spec
@@ -31,6 +35,7 @@ from argosy.fleet.components.revisions import Layers
 from argosy.fleet.components.rollout.state import ClusterState, State
 from argosy.fleet.components.selection import parallel_limit, waves_of
 from argosy.fleet.components.store import state_in
+from argosy.fleet.windows.forecast import WaveStart
 from argosy.kube.errors import ApiError, NotServed
 from argosy.offline.evaluation import Evaluation, evaluate
 
@@ -65,6 +70,12 @@ class WaveForecast(msgspec.Struct, frozen=True, rename="camel"):
     max_parallel: int
     soak: str
     approval: str
+    earliest_start: str | None = None
+    """Of its first cluster. None if it changes no cluster, or if no opening is in sight."""
+    earliest_last_start: str | None = None
+    """The same of its last cluster, which may have other windows."""
+    waits_for: str = ""
+    """The windows that decide the latter."""
 
 
 class Forecast(msgspec.Struct, rename="camel"):
@@ -78,6 +89,8 @@ class Forecast(msgspec.Struct, rename="camel"):
     """In the order of the waves."""
     warnings: list[str]
     removals_need_approval: bool = False
+    applied_at: str = ""
+    """When the files are taken to be applied. The waves' times count from it."""
 
 
 @dataclass(frozen=True)
@@ -85,19 +98,21 @@ class FleetPlan(Checked):
     """The FleetComponents of some files. Files with errors have no forecast worth asking for."""
 
     _evaluation: Evaluation
+    _at: datetime | None = None
 
     def forecasts(self, *, specs: bool = True) -> list[Forecast]:
         """For the clusters that the files hold."""
         plans, world = self._evaluation.settling.plans, self._evaluation.settling.world
         return [
-            _forecast(world.parsed(FleetComponent, obj), plans[ref], specs=specs)
+            _forecast(world.parsed(FleetComponent, obj), plans[ref], world, self._at, specs=specs)
             for ref, obj in _components_in(self._evaluation).items()
             if plans[ref].objects
         ]
 
     async def against(self, hub: "Client") -> list[Forecast]:
         """For the hub's clusters too, with what would change on each."""
-        live, unseen = [], set()
+        live: list[Obj] = []
+        warnings: dict[str, list[str]] = defaultdict(list)
         for namespace in {ref.namespace for ref in _components_in(self._evaluation)}:
             live += await hub.list(SECRET, namespace, CLUSTER_SECRETS)
             live += await hub.list(APPLICATION_SET, namespace)
@@ -106,20 +121,24 @@ class FleetPlan(Checked):
             except ApiError as refusal:
                 if refusal.code != 403:
                     raise
-                unseen.add(namespace)
+                warnings[namespace].append(
+                    "you may not list Applications, so another holder of a release goes unseen"
+                )
             with suppress(NotServed):
                 live += await hub.list(RolloutPolicy.api_kind(), namespace)
-        forecasts = forecasts_against(self._evaluation, live)
-        for forecast in (forecast for forecast in forecasts if forecast.namespace in unseen):
-            forecast.warnings.append(
-                "you may not list Applications, so another holder of a release goes unseen"
-            )
+            windows, unread = await windows_on(hub, namespace)
+            live += windows
+            warnings[namespace] += unread
+        forecasts = forecasts_against(self._evaluation, live, self._at)
+        for forecast in forecasts:
+            forecast.warnings += warnings[forecast.namespace]
         return forecasts
 
 
-def plan_fleet(paths: Paths, *, namespace: str = "default") -> FleetPlan:
+def plan_fleet(paths: Paths, *, namespace: str = "default", at: datetime | None = None) -> FleetPlan:
+    """The waves' times are those if the files are applied `at` that time; by default, now."""
     evaluation = evaluate(only_world(paths), namespace=namespace, thorough=False)
-    return FleetPlan(evaluation.problems, evaluation)
+    return FleetPlan(evaluation.problems, evaluation, at)
 
 
 def _components_in(evaluation: Evaluation) -> dict[Ref, Obj]:
@@ -127,8 +146,10 @@ def _components_in(evaluation: Evaluation) -> dict[Ref, Obj]:
     return {ref: resources[ref] for ref in sorted(resources) if ref.api_kind == FLEET_COMPONENT.api_kind}
 
 
-def forecasts_against(evaluation: Evaluation, live: Iterable[Obj]) -> list[Forecast]:
-    """`live` are the hub's cluster Secrets, ApplicationSets and Applications. The files' clusters win."""
+def forecasts_against(
+    evaluation: Evaluation, live: Iterable[Obj], at: datetime | None = None
+) -> list[Forecast]:
+    """`live` are the hub's cluster Secrets, ApplicationSets, Applications and windows. The files win."""
     intake = evaluation.intake
     objects = {ref_of(obj): obj for obj in live}
     world = Snapshot((objects | intake.others | intake.resources).values())
@@ -140,7 +161,7 @@ def forecasts_against(evaluation: Evaluation, live: Iterable[Obj]) -> list[Forec
         component, stored = world.parsed(FleetComponent, obj), objects.get(plan.objects[0].ref)
         servers = {cluster.name: cluster.server for cluster in known_clusters(world, component.namespace)}
         apps = (app for ref, app in objects.items() if ref == APPLICATION.ref(ref.name, component.namespace))
-        forecast = _compared(plan, component, stored)
+        forecast = _compared(plan, component, stored, world, at)
         forecasts.append(_beside(Rivals(component.name, apps, servers), forecast))
     return forecasts
 
@@ -161,8 +182,17 @@ class _Particulars:
         return [setting.filled(facts) for setting in self._settings]
 
 
-def _forecast(component: FleetComponent, plan: Plan, *, specs: bool = True) -> Forecast:
-    state = state_in(plan.objects[0].obj, component.name)
+def _forecast(
+    component: FleetComponent,
+    plan: Plan,
+    world: World,
+    at: datetime | None,
+    live: State | None = None,
+    *,
+    specs: bool = True,
+) -> Forecast:
+    state, at = state_in(plan.objects[0].obj, component.name), at or world.now
+    starts, warnings = wave_starts(component, state, live, world, at)
     revision, waves = state.revision(state.rollout.revision), waves_of(in_force(component.spec, state))
     by_wave: dict[str, list[ClusterState]] = {wave.name: [] for wave in waves}
     for member in state.members.values():
@@ -175,24 +205,24 @@ def _forecast(component: FleetComponent, plan: Plan, *, specs: bool = True) -> F
         namespace=component.namespace,
         version=revision.version,
         settings={origin.field: origin.value for origin in origins_of(revision, ())},
-        waves=[_wave(wave, len(by_wave[wave.name])) for wave in waves],
+        waves=[
+            _wave(wave, len(by_wave[wave.name]), start) for wave, start in zip(waves, starts, strict=True)
+        ],
         clusters=[
             _cluster(state, member, component.spec.project if specs else None, particulars)
             for members in by_wave.values()
             for member in members
         ],
-        warnings=[str(finding) for finding in plan.findings],
+        warnings=[*map(str, plan.findings), *warnings],
+        applied_at=timestamp(at),
     )
 
 
-def _wave(wave: Wave, size: int) -> WaveForecast:
-    return WaveForecast(
-        wave.name,
-        size,
-        min(size, parallel_limit(wave, size)),
-        wave.soak or "",
-        "Manual" if wave.is_manual else "Automatic",
-    )
+def _wave(wave: Wave, size: int, start: WaveStart) -> WaveForecast:
+    first, last = (timestamp(moment) if moment else None for moment in (start.first, start.last))
+    at_a_time = min(size, parallel_limit(wave, size))
+    approval = "Manual" if wave.is_manual else "Automatic"
+    return WaveForecast(wave.name, size, at_a_time, wave.soak or "", approval, first, last, start.reason)
 
 
 def _cluster(
@@ -217,8 +247,11 @@ def _cluster(
     )
 
 
-def _compared(plan: Plan, component: FleetComponent, stored: Obj | None) -> Forecast:
-    forecast, live = _forecast(component, plan), state_in(stored, component.name)
+def _compared(
+    plan: Plan, component: FleetComponent, stored: Obj | None, world: World, at: datetime | None
+) -> Forecast:
+    live = state_in(stored, component.name)
+    forecast = _forecast(component, plan, world, at, live)
     planned = state_in(plan.objects[0].obj, component.name)
     deployed = {member.cluster: member for member in live.deployed()}
     for cluster in forecast.clusters:

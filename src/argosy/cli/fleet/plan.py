@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import click
@@ -11,6 +12,7 @@ import msgspec
 from argosy.api.errors import Ambiguous
 from argosy.api.fleet.hotfix_forecast import HotfixForecast
 from argosy.api.fleet.plan import ClusterForecast, Forecast, WaveForecast, plan_fleet
+from argosy.api.fleet.times import moment_from
 from argosy.cli.cluster import cluster_options, with_cluster
 from argosy.cli.options import exit_on_refusal, file_namespace_option, output_option, paths_argument
 from argosy.cli.problems import echo_problems
@@ -19,6 +21,15 @@ from argosy.cli.tables import table
 from argosy.core.objects import canonical_json
 from argosy.core.text import counted, printable
 
+_AT_ONCE = "at once"
+
+
+def _moment(context: click.Context, parameter: click.Parameter, text: str | None) -> datetime | None:
+    try:
+        return None if text is None else moment_from(text)
+    except ValueError as error:
+        raise click.BadParameter(f'"{text}" {error}') from None
+
 
 @click.command()
 @paths_argument
@@ -26,6 +37,12 @@ from argosy.core.text import counted, printable
 @click.option("--live", is_flag=True, help="Take the clusters from the hub too, and show what would change.")
 @cluster_options
 @click.option("--cluster", "only", multiple=True, metavar="NAME", help="Show only this cluster. Repeatable.")
+@click.option(
+    "--at",
+    callback=_moment,
+    metavar="TIME",
+    help="Count the waves' times from then, not from now. In UTC unless it has an offset.",
+)
 @output_option("text", "json")
 @short_lived()
 @exit_on_refusal(Ambiguous)
@@ -36,14 +53,15 @@ def plan(
     kubeconfig: Path | None,
     context: str | None,
     only: tuple[str, ...],
+    at: datetime | None,
     output: str,
 ) -> None:
-    """Show which clusters get what, in which wave, and which override set each value.
+    """Show which clusters get what, in which wave and how soon, and which override set each value.
 
     PATH holds FleetComponents, and the clusters as TargetClusters or as Argo CD's cluster Secrets. It
     exits 1 if the files have errors or, with --live, if anything would change.
     """
-    planned = plan_fleet(paths, namespace=namespace)
+    planned = plan_fleet(paths, namespace=namespace, at=at)
     echo_problems(planned.problems)
     if planned.errors:
         raise SystemExit(1)
@@ -96,6 +114,28 @@ def _lines(forecast: Forecast, live: bool) -> Iterator[str]:
             shown = cluster.stalled or cluster.action not in ("remove", "keep")
             shown = shown or any(hotfix.state != "present" for hotfix in cluster.hotfixes)
             yield from _cluster_lines(cluster) if shown and cluster.wave == wave.name else ()
+    yield from _times(forecast)
+
+
+def _times(forecast: Forecast) -> list[str]:
+    """Up to the first window they are relative, and so the same whenever the command is run."""
+    rows, relative = [], True
+    for wave in (wave for wave in forecast.waves if wave.earliest_start or wave.waits_for):
+        relative = relative and not wave.waits_for
+        when = wave.earliest_start or "unknown"
+        if relative:
+            when = _after(datetime.fromisoformat(when) - datetime.fromisoformat(forecast.applied_at))
+        partly = wave.earliest_start and wave.earliest_start != wave.earliest_last_start
+        rows.append([wave.name, when, f"for some clusters, {wave.waits_for}" if partly else wave.waits_for])
+    if all(when == _AT_ONCE for _, when, _ in rows):
+        return []
+    return ["  Earliest starts, if changes take no time and are approved at once:", *_indented(rows, 4)]
+
+
+def _after(delay: timedelta) -> str:
+    hours, rest = divmod(delay.seconds, 3600)
+    parts = zip((delay.days, hours, *divmod(rest, 60)), "dhms", strict=True)
+    return "after " + "".join(f"{count}{unit}" for count, unit in parts if count) if delay else _AT_ONCE
 
 
 def _rules(wave: WaveForecast) -> Iterator[str]:

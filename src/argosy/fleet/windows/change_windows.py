@@ -75,7 +75,7 @@ def backward_periods(spec: ChangeWindowSpec) -> Iterator[Finding]:
 
 def _scope_of(spec: Obj) -> WindowScope:
     """Each of the selectors that can be read."""
-    readable = {}
+    readable: Obj = {}
     for field in WindowScope.model_fields:
         with suppress(Blocked):
             parse(WindowScope, part := {field: dig(spec, field)})

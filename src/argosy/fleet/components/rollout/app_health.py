@@ -13,6 +13,8 @@ from argosy.fleet.components.revisions import sources_in, version_in
 from argosy.fleet.components.rollout.state import ClusterState, State
 
 REFRESH_PERIOD = timedelta(seconds=15)
+INITIATOR = {"username": "argosy", "automated": True}
+"""Of our syncs. Any that is not automated counts as a person's, which `manualSync` lets through a window."""
 
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _CHART_VERSION = re.compile(r"v?\d+\.\d+\.\d+(-[-\w.]+)?")
@@ -158,8 +160,7 @@ class AppHealth(NamedTuple):
         if self.state.operating or not (self.sync_failed and older and "automated" in policy):
             return None
         sync = {"prune": bool(policy["automated"].get("prune")), "syncOptions": policy.get("syncOptions", [])}
-        # Any other sync would count as a person's, whom a sync window with `manualSync` lets through.
-        return {"operation": {"initiatedBy": {"username": "argosy", "automated": True}, "sync": sync}}
+        return {"operation": {"initiatedBy": INITIATOR, "sync": sync}}
 
     def _compare_again(self, now: datetime, since: str) -> Obj | None:
         """Left alone, Argo CD compares only every few minutes."""

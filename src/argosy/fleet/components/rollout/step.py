@@ -136,9 +136,7 @@ class Step:
             return
         undoing = self.rollout.rolled_back or (member.hotfix_trial and member.hotfix_trial.step == "Undoing")
         patience = timedelta(seconds=0 if undoing else self.timeout_of(member))
-        # Argo CD does not notice by itself, for minutes, that a window has opened.
-        reopened = member.timer.since if member.timer and not member.timer.stopped else ""
-        if edit := self.health(member).refresh(self.now, patience, max(since, reopened)):
+        if edit := self.health(member).refresh(self.now, patience, max(since, self._reopened(member))):
             self.edits.append(edit)
         self.has_come(self.now + REFRESH_PERIOD)
 
@@ -146,6 +144,12 @@ class Step:
         """An annotation has said this. Nothing is noted if a RolloutAction has just said the same."""
         if not any(action.uid and action.action == verb for action in self.taken):
             self.taken.append(ActionRecord(verb, self.rollout.revision, time=self.time, **fields))
+
+    def _reopened(self, member: ClusterState) -> str:
+        """When its sync window opened again, which Argo CD would take minutes to notice."""
+        if member.timer is None or self.windows.closure(self.windows.of_sync(member)):
+            return ""
+        return self.time if member.timer.stopped else member.timer.since
 
     def event(self, reason: str, message: str, *, warning: bool = False) -> None:
         self.events.append(Event(reason, message, warning))

@@ -11,8 +11,9 @@ def has_run_out(step: Step, member: ClusterState, start: str) -> bool:
     if timer is None or timer.since < start or (timer.since == start and not timer.stopped):
         timer, member.timer = Timer(start), None
     timetables = step.windows.of_sync(member)
-    if closure := step.windows.closure(timetables):
-        step.has_come(closure.until)
+    closure = step.windows.closure(timetables)
+    if timetables:
+        step.has_come(timetables[0].at(step.now).until)
     if timer.stopped and not closure:
         timer = member.timer = Timer(step.time, timer.spent)
     elif timetables and not timer.stopped and (closure or step.now >= _end(timer, timeout)):
