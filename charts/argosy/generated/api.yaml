@@ -11831,7 +11831,9 @@ spec:
                 maxLength: 1024
                 pattern: ^([^\x00-\x1f\x7f]+)$
                 type: string
-                description: It counts for this revision only. Hold, Release and ApproveRemovals need none.
+                description: |-
+                  The only revision, or edition of a hotfix, that it counts for. Hold, Release and ApproveRemovals
+                  need none.
               action:
                 description: What to do.
                 enum:
@@ -11865,6 +11867,11 @@ spec:
                 pattern: ^([^\x00-\x1f\x7f]+)$
                 type: string
                 description: 'For ApproveRemovals: the token of the removals that wait.'
+              hotfix:
+                maxLength: 253
+                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                type: string
+                description: 'For Approve, Retry and Rollback: the hotfix that is meant, and not the revision.'
               reason:
                 maxLength: 1024
                 pattern: ^([^\x00-\x1f\x7f]+)$

@@ -29,6 +29,7 @@ from argosy.fleet.components import store
 from argosy.fleet.components.actions import authorship
 from argosy.fleet.components.actions.builder import ActionBuilder
 from argosy.fleet.components.actions.model import Author, RolloutAction
+from argosy.fleet.components.hotfixes.orders import HotfixActionBuilder
 from argosy.fleet.components.kinds import FLEET_COMPONENT, ROLLOUT_ACTION
 from argosy.fleet.components.model import FleetComponent
 from tests.support.coroutines import run_now
@@ -153,13 +154,14 @@ class Hub:
     def annotate(self, annotations, name="mesh"):
         self.put(merge_patch(self.component(name), {"metadata": {"annotations": annotations}}))
 
-    def order(self, verb, *arguments, by=None, groups=(), reason="", **options):
+    def order(self, verb, *arguments, by=None, groups=(), reason="", hotfix=None, **options):
         """As the commands do: by RolloutActions if a user is named, and else by annotations."""
         state, author = (
             store.state_in(self.application_set(), "mesh"),
             by and Author.of(user=by, groups=[*groups]),
         )
-        builder = ActionBuilder(parse(FleetComponent, self.component()), state, self.now, author, reason)
+        given = parse(FleetComponent, self.component()), state, self.now, author, reason
+        builder = HotfixActionBuilder(*given, hotfix) if hotfix else ActionBuilder(*given)
         order = getattr(builder, verb)(*arguments, **options)
         if by:
             for action in order.actions:
@@ -173,7 +175,7 @@ class Hub:
         self.actions_made += 1
         name = f"action-{self.actions_made:04}"
         action = ACTION.new(name, NAMESPACE, spec={"component": "mesh"} | spec)
-        action["metadata"] |= {"uid": name, "creationTimestamp": timestamp(self.now)}
+        action["metadata"] |= {"uid": name, "generation": 1, "creationTimestamp": timestamp(self.now)}
         self.put(action)
         return lambda: self.objects[ref_of(action)].get("status", {})
 

@@ -19,6 +19,7 @@ from argosy.core.parsing import parse
 from argosy.fleet.components.actions import rules
 from argosy.fleet.components.actions.builder import ActionBuilder, Order
 from argosy.fleet.components.actions.model import Author, RolloutAction
+from argosy.fleet.components.hotfixes.orders import HotfixActionBuilder
 from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.revisions import content_of
 from argosy.fleet.components.rollout.state import ActionRecord, State, Verdict
@@ -46,6 +47,8 @@ class Rollout:
     revision: str | None = None
     """The one that was reviewed: its name, its hash or its version. Any other is refused."""
     reason: str = ""
+    hotfix: str | None = None
+    """The one that `approve`, `retry` and `rollback` are for. `revision` is then its edition."""
 
     async def approve(
         self, *, wave: str | None = None, removals: bool = False, skip_soak: bool = False
@@ -53,10 +56,10 @@ class Rollout:
         return await self._submit(lambda b: b.approve(wave=wave, removals=removals, skip_soak=skip_soak))
 
     async def retry(self) -> str:
-        return await self._submit(ActionBuilder.retry)
+        return await self._submit(lambda builder: builder.retry())
 
     async def rollback(self) -> str:
-        return await self._submit(ActionBuilder.rollback)
+        return await self._submit(lambda builder: builder.rollback())
 
     async def skip(self, cluster: str, *, undo: bool = False) -> str:
         return await self._submit(lambda builder: builder.skip(cluster, undo=undo))
@@ -142,7 +145,10 @@ class Rollout:
     ) -> tuple[ActionBuilder, Order]:
         try:
             component = parse(FleetComponent, obj)
-            builder = ActionBuilder(component, state, datetime.now(UTC), by, self.reason)
+            given = component, state, datetime.now(UTC), by, self.reason
+            builder = (
+                ActionBuilder(*given) if self.hotfix is None else HotfixActionBuilder(*given, self.hotfix)
+            )
             if reviewed := revision or self.revision:
                 builder.rules.require_current(reviewed)
             order = build(builder)
@@ -150,7 +156,7 @@ class Rollout:
             raise Refused(refusal.args[0]) from None
         behind = state.contents[state.rollout.revision] != content_of(component.spec)
         bound = any(action.action not in rules.OUTLAST_REVISIONS for action in order.actions)
-        if bound and (behind or is_deleting(obj)):
+        if bound and self.hotfix is None and (behind or is_deleting(obj)):
             raise Refused(
                 "its latest spec is not being rolled out yet; see `argosy fleet status`, then try again"
             )

@@ -34,6 +34,14 @@ def _component_options(command: F) -> F:
     return click.argument("component")(hub_namespace_option(cluster_options(command)))
 
 
+_hotfix_option = click.option(
+    "--hotfix",
+    metavar="NAME",
+    callback=_not_empty,
+    help="For this hotfix, whose edition --revision then names.",
+)
+
+
 @exit_on_refusal()
 def _steer(
     act: Callable[[Rollout], Awaitable[str]],
@@ -43,9 +51,10 @@ def _steer(
     context: str | None,
     revision: str | None,
     reason: str,
+    hotfix: str | None = None,
 ) -> None:
     said = with_cluster(
-        kubeconfig, context, lambda hub: act(Rollout(hub, component, namespace, revision, reason))
+        kubeconfig, context, lambda hub: act(Rollout(hub, component, namespace, revision, reason, hotfix))
     )
     for line in said.splitlines():
         click.echo(printable(line))
@@ -53,6 +62,7 @@ def _steer(
 
 @click.command()
 @_component_options
+@_hotfix_option
 @click.option("--skip-soak", is_flag=True, help="Also let the present wave pass without its soak.")
 @click.option("--wave", metavar="NAME", help="Approve this wave, and nothing else.")
 @click.option("--removals", is_flag=True, help="Approve the removals that wait, and nothing else.")
@@ -69,6 +79,7 @@ def approve(skip_soak: bool, wave: str | None, removals: bool, **target: Any) ->
 
 @click.command()
 @_component_options
+@_hotfix_option
 def retry(**target: Any) -> None:
     """Try the failed clusters again or, after a rollback, the whole rollout."""
     _steer(Rollout.retry, **target)
@@ -76,6 +87,7 @@ def retry(**target: Any) -> None:
 
 @click.command()
 @_component_options
+@_hotfix_option
 def rollback(**target: Any) -> None:
     """Return every cluster to the last revision that reached the whole fleet.
 

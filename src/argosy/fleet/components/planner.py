@@ -109,15 +109,14 @@ def _can_wait(before: State, state: State) -> bool:
         == (state.record, state.project, len(state.members))
         and bool(changed)
         and any(member.changing for member in state.members.values())
-        and all(old.changing and _once_done(old) == new for old, new in changed)
+        and all(old.changing and _is_only_done(old, new) for old, new in changed)
     )
 
 
-def _once_done(member: ClusterState) -> ClusterState:
-    if (trial := member.hotfix_trial) and trial.syncing:
-        watched = None if trial.step == "Undoing" else replace(trial, step="Watched")
-        return replace(member, hotfix_trial=watched)
-    return replace(member, step="Done")
+def _is_only_done(old: ClusterState, new: ClusterState | None) -> bool:
+    if new and not new.changing and old.step != "Updating":
+        return replace(old, hotfix_trial=new.hotfix_trial) == new
+    return replace(old, step="Done") == new
 
 
 def _milestones(state: State) -> object:

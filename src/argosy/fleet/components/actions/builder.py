@@ -105,15 +105,21 @@ class ActionBuilder:
         if self._by is None:
             raise Refused(f"{what} comes from a RolloutAction, and only another can change it")
 
+    def _subject(self) -> tuple[str, str, str]:
+        """The revision that actions name, the hotfix if they are for one, and when it began."""
+        return self.state.rollout.revision, "", self.state.rollout.began_at
+
     def _action(self, verb: Verb, **fields: Any) -> ActionRecord:
+        revision, hotfix, began_at = self._subject()
         action = ActionRecord(
             verb,
-            self.state.rollout.revision,
+            revision,
+            hotfix=hotfix,
             user=self._by.user if self._by else "",
             groups=that_count(self._by.groups if self._by else (), self.rules.spec),
             reason=self._reason,
             # This machine's clock may be behind the hub's, which stamps the action.
-            time=max(timestamp(self.now), self.state.rollout.began_at),
+            time=max(timestamp(self.now), began_at),
             **fields,
         )
         self.rules.check(action)

@@ -13,6 +13,7 @@ from argosy.fleet.components.actions.annotations import making_way
 from argosy.fleet.components.actions.model import RolloutAction
 from argosy.fleet.components.actions.quorum import VOTED, Quorum, that_count, vote_of
 from argosy.fleet.components.actions.rules import Refused, Rules
+from argosy.fleet.components.hotfixes.rules import HotfixRules
 from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.model import FleetComponent, FleetComponentSpec
 from argosy.fleet.components.rollout.state import ActionRecord, Verdict
@@ -34,7 +35,7 @@ class Intake:
             return None
         action = self._record_of(new)
         objection = self._objection(action)
-        if not objection and self._make_way(action):
+        if not (objection or action.hotfix) and self._make_way(action):
             return None
         verdict = objection or self._accept(action)
         # Its own status remembers an action that has been answered.
@@ -61,10 +62,14 @@ class Intake:
         if doubt := authorship.doubt(self._world, action.time):
             return Verdict("Unverified", doubt)
         try:
-            Rules(self._spec, self._state, self._world.now).check(action)
+            self._rules(action).check(action)
         except Refused as refusal:
             return Verdict("Refused", bounded(str(refusal), 500))
         return None
+
+    def _rules(self, action: ActionRecord) -> Rules:
+        given = self._spec, self._state, self._world.now
+        return HotfixRules(*given, action.hotfix) if action.hotfix else Rules(*given)
 
     def _make_way(self, action: ActionRecord) -> bool:
         """Whether an annotation that says otherwise has to go first."""
@@ -84,9 +89,9 @@ class Intake:
             rollout.votes = [v for v in rollout.votes if (v.action, v.subject) != ("Skip", action.cluster)]
         if action.action not in VOTED:
             return Verdict("Accepted")
-        if (vote := vote_of(action)) not in rollout.votes:
-            rollout.votes.append(vote)
-        others = Quorum(self._spec, self._state).shortfall(vote.action, vote.subject)
+        if (vote := vote_of(action)) not in (votes := self._rules(action).votes):
+            votes.append(vote)
+        others = Quorum(self._spec, self._state, votes).shortfall(vote.action, vote.subject)
         return Verdict("Accepted", others and f"It takes {others}")
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from argosy.core.fields import DnsLabel, Line, text_type
+from argosy.core.fields import DnsLabel, DnsName, Line, text_type
 from argosy.core.model import Model, Resource
 
 Verb = Literal[
@@ -38,7 +38,8 @@ class RolloutActionSpec(Model):
     component: DnsLabel
     """A FleetComponent of this namespace."""
     revision: Line | None = None
-    """It counts for this revision only. Hold, Release and ApproveRemovals need none."""
+    """The only revision, or edition of a hotfix, that it counts for. Hold, Release and ApproveRemovals
+    need none."""
     action: Verb
     """What to do."""
     wave: Line | None = None
@@ -49,6 +50,8 @@ class RolloutActionSpec(Model):
     """For Hold: when it ends, in UTC."""
     removals: Line | None = None
     """For ApproveRemovals: the token of the removals that wait."""
+    hotfix: DnsName | None = None
+    """For Approve, Retry and Rollback: the hotfix that is meant, and not the revision."""
     reason: Line | None = None
     """Why, for the history."""
     by: Author

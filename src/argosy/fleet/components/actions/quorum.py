@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from argosy.core.text import counted, some
+from argosy.fleet.components.actions.vote import Vote
 from argosy.fleet.components.model import Approvers, FleetComponentSpec
-from argosy.fleet.components.rollout.state import ActionRecord, Actions, State, Vote
+from argosy.fleet.components.rollout.state import ActionRecord, Actions, State
 from argosy.fleet.components.selection import waves_of
 
 VOTED = ("Approve", "SkipSoak", "Skip")
@@ -38,13 +39,13 @@ def shortfall(approvers: Approvers | None, votes: Iterable[Vote]) -> str:
 
 
 class Quorum:
-    """For the present revision."""
+    """For the present revision or, with its votes, for a hotfix."""
 
-    def __init__(self, spec: FleetComponentSpec, state: State) -> None:
+    def __init__(self, spec: FleetComponentSpec, state: State, votes: list[Vote] | None = None) -> None:
         self._state = state
         self._approvers = {wave.name: wave.approvers for wave in waves_of(spec)}
         self._votes: dict[str, dict[str, list[Vote]]] = {verb: defaultdict(list) for verb in VOTED}
-        for vote in state.rollout.votes:
+        for vote in state.rollout.votes if votes is None else votes:
             self._votes[vote.action][vote.subject].append(vote)
 
     def approvers(self, verb: str, subject: str) -> Approvers | None:

@@ -33,9 +33,10 @@ class Rules:
     def __init__(self, spec: FleetComponentSpec, state: State, now: datetime) -> None:
         """`spec` has its RolloutPolicy in place."""
         self.spec, self.state, self.now = spec, state, now
+        self.votes = state.rollout.votes
 
     def check(self, action: ActionRecord) -> None:
-        _check_fields(action)
+        check_fields(action)
         self._check_revision(action)
         rollout = self.state.rollout
         match action.action:
@@ -101,8 +102,8 @@ class Rules:
         return Refused(f"{problem}: that is {name}, version {version}; review it, and name it instead")
 
     def _check_vote(self, action: ActionRecord) -> None:
-        vote, quorum = vote_of(action), Quorum(self.spec, self.state)
-        if len(self.state.rollout.votes) >= MAX_VOTES:
+        vote, quorum = vote_of(action), Quorum(self.spec, self.state, self.votes)
+        if len(self.votes) >= MAX_VOTES:
             raise Refused(f"the revision has had {MAX_VOTES} approvals and skips, which is the limit")
         if (approvers := quorum.approvers(vote.action, vote.subject)) is None:
             return
@@ -116,7 +117,7 @@ class Rules:
             raise Refused(f"{vote.user} has agreed already" + (f"; it takes {others}" if others else ""))
 
 
-def _check_fields(action: ActionRecord) -> None:
+def check_fields(action: ActionRecord) -> None:
     needed = _NEEDS.get(action.action, set())
     for field in ("wave", "cluster", "until", "removals"):
         if bool(getattr(action, field)) != (field in needed):

@@ -90,12 +90,12 @@ def after_a_revision(member: ClusterState) -> None:
 def answers_for(member: ClusterState) -> bool:
     """Whether a hotfix, and not the revision, is the reason why the cluster may not be healthy."""
     trial = member.hotfix_trial
-    return bool(member.hotfix_failure or (trial and (trial.syncing or trial.troubled_since)))
+    return bool(member.hotfix_failure or (trial and trial.pending))
 
 
 def masked_by(step: Step, member: ClusterState) -> str:
     """The hotfix that sets the cluster's version, or else all that its revision changes there."""
-    if not member.hotfixes or serial_of(member.revision) == 1 or member.leaving_since:
+    if not member.hotfixes or serial_of(member.revision) == 1 or member.cluster not in step.selected:
         return ""
     for count, edition in enumerate(member.hotfixes, 1):
         with suppress(RenderError):

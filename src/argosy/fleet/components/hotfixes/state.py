@@ -5,6 +5,8 @@ from typing import Literal
 
 import msgspec
 
+from argosy.fleet.components.actions.vote import Vote
+
 Editions = tuple[str, ...]
 """Those on one cluster, the last on top."""
 
@@ -15,12 +17,17 @@ class Trial(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     hotfix: str
     step: Literal["Updating", "Syncing", "Excused", "Undoing", "Checking", "Watched"] = "Updating"
     """Updating: it must become healthy. Syncing: it was not healthy before, and must only sync. Excused: it
-    did not even sync before. Watched: it is through, and other clusters are not."""
+    did not even sync before. Checking: it is healthy. Watched: it is through, and other clusters are not."""
     troubled_since: str = ""
 
     @property
     def syncing(self) -> bool:
         return self.step in ("Updating", "Syncing", "Excused", "Undoing")
+
+    @property
+    def pending(self) -> bool:
+        """Any other change to the cluster would blur the verdict."""
+        return self.step != "Watched" or bool(self.troubled_since)
 
     def restarted(self) -> "Trial":
         return Trial(self.hotfix, self.step if self.syncing else "Updating")
@@ -46,8 +53,10 @@ class HotfixState(msgspec.Struct, rename="camel", omit_defaults=True):
     open_wave: str = ""
     awaits_approval: bool = False
     complete: bool = False
-    approvals: dict[str, list[str]] = {}
-    """By wave, the users."""
+    votes: list[Vote] = []
+    checking_since: str = ""
+    unchecked: bool = False
+    """A check stayed unknown until the timeout."""
     failures: dict[str, str] = {}
     """By cluster, and for the first few with the cause."""
     again: list[str] = []

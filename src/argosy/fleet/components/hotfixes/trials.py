@@ -2,9 +2,8 @@
 
 from msgspec.structs import replace
 
-from argosy.core.text import some
 from argosy.fleet.components.hotfixes.state import Failure, HotfixState, Trial
-from argosy.fleet.components.rollout.failures import GRACE, OF_THE_CHANGE, note_failure, overdue, too_many
+from argosy.fleet.components.rollout.failures import GRACE, OF_THE_CHANGE, note_failure, overdue
 from argosy.fleet.components.rollout.state import ClusterState, after
 from argosy.fleet.components.rollout.step import Step
 
@@ -21,10 +20,8 @@ def trial_for(step: Step, member: ClusterState, hotfix: HotfixState) -> Trial:
     return Trial(hotfix.name)
 
 
-def judge_hotfixes(step: Step) -> None:
+def follow_trials(step: Step) -> None:
     hotfixes = {hotfix.name: hotfix for hotfix in step.state.record.hotfixes}
-    if not hotfixes:
-        return
     members = step.state.members
     for member in members.values():
         if step.passes_over(member) or member.leaving_since:
@@ -36,7 +33,6 @@ def judge_hotfixes(step: Step) -> None:
             member.hotfix_failure = None
     for hotfix in hotfixes.values():
         hotfix.unsynced = [n for n in hotfix.unsynced if n in members and not step.health(members[n]).applied]
-        _halt_or_go_on(step, hotfix)
 
 
 def _follow(step: Step, member: ClusterState, trial: Trial, hotfix: HotfixState) -> None:
@@ -56,7 +52,8 @@ def _follow(step: Step, member: ClusterState, trial: Trial, hotfix: HotfixState)
     if cause and trial.step in ("Updating", "Syncing"):
         fail(step, member, hotfix, cause)
     elif health.done() and trial.step != "Undoing" and hotfix.running:
-        member.hotfix_trial = Trial(hotfix.name, "Watched")
+        checked = trial.step == "Updating" and step.wave_of(member).checks
+        member.hotfix_trial = Trial(hotfix.name, "Checking" if checked else "Watched")
 
 
 def _watch(step: Step, member: ClusterState, trial: Trial, hotfix: HotfixState) -> None:
@@ -79,22 +76,6 @@ def fail(
     if hotfix.edition in member.hotfixes:
         note_failure(hotfix.failures, member.cluster, cause)
     step.event("HotfixFailed", f"Hotfix {hotfix.name} on {member.cluster}: {cause}", warning=True)
-
-
-def _halt_or_go_on(step: Step, hotfix: HotfixState) -> None:
-    members = step.state.members
-    if not hotfix.halted:
-        hotfix.failures = {
-            name: cause
-            for name, cause in hotfix.failures.items()
-            if name in members and members[name].hotfix_failure
-        }
-    if hotfix.running:
-        counted = sorted(hotfix.failures.keys() - set(step.actions.skip))
-        halted = too_many(step, counted)
-        if halted and not hotfix.halted:
-            step.event("HotfixHalted", f"Hotfix {hotfix.name} failed on {some(counted)}", warning=True)
-        hotfix.halted = halted
 
 
 def end_watch(step: Step, hotfix: HotfixState) -> None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from argosy.core.text import some
+from argosy.fleet.components.actions.quorum import Quorum
 from argosy.fleet.components.hotfixes.overlay import Overlay, masked_by, overlay_of
 from argosy.fleet.components.hotfixes.patches import matcher_of
 from argosy.fleet.components.hotfixes.state import Editions, HotfixState, Trial, with_edition, without
@@ -52,6 +53,7 @@ class Course:
 
     def advance(self) -> None:
         step, hotfix = self._step, self._hotfix
+        hotfix.awaits_approval = False
         for wave in step.waves.values():
             passed = hotfix.complete or wave.name in hotfix.passed
             wait = None if passed else self._opens(wave)
@@ -70,7 +72,7 @@ class Course:
     def _complete(self) -> None:
         hotfix = self._hotfix
         if not hotfix.complete:
-            hotfix.complete, hotfix.proved, hotfix.passed, hotfix.approvals = True, hotfix.edition, [], {}
+            hotfix.complete, hotfix.proved, hotfix.passed, hotfix.votes = True, hotfix.edition, [], []
             end_watch(self._step, hotfix)
             failed = f", but failed on {some(sorted(hotfix.failures))}" if hotfix.failures else ""
             message = f"Hotfix {hotfix.edition} has passed all waves{failed}"
@@ -83,8 +85,13 @@ class Course:
         hotfix.open_wave = ""
         if wait := self._troubled():
             return wait
-        if any(map(self._is_affected, self._by_wave[wave.name])):
-            hotfix.open_wave = wave.name
+        if not any(map(self._is_affected, self._by_wave[wave.name])):
+            return None
+        if others := Quorum(self._step.spec, self._state, hotfix.votes).shortfall("Approve", wave.name):
+            hotfix.awaits_approval = True
+            command = f"`argosy fleet approve {self._state.component} --hotfix {hotfix.name}`"
+            return Wait(f"wave {wave.name} waits for {command} by {others}")
+        hotfix.open_wave = wave.name
         return None
 
     def _passes(self, wave: Wave) -> Wait | None:
@@ -92,12 +99,16 @@ class Course:
         own = [member for member in self._by_wave[wave.name] if member.cluster not in step.actions.skip]
         present = [member for member in own if not (step.passes_over(member) or member.leaving_since)]
         for member in present:
-            trial, answer = self._trial(member), step.hotfix_gates.get(member.cluster)
-            if trial and trial.syncing:
+            if (trial := self._trial(member)) and trial.syncing:
                 closure = step.sync_block(member)
                 return Wait(f"{member.cluster}: {closure.reason if closure else step.health(member).cause}")
+        for member in present:
             if self._is_affected(member) and not self._is_stalled(member):
-                return Wait(f"{member.cluster}: {answer.reason if answer else self._why_not_yet(member)}")
+                answer = step.hotfix_gates.get(member.cluster)
+                reason = answer.reason if answer else self._why_not_yet(member)
+                return step.hotfix_waits.get(hotfix.name) or Wait(f"{member.cluster}: {reason}")
+        if any((trial := self._trial(member)) and trial.step == "Checking" for member in present):
+            return step.hotfix_waits.get(hotfix.name) or Wait(f"wave {wave.name} waits for its checks")
         untried = [member.cluster for member in own if self._is_affected(member)]
         if (
             untried
@@ -147,7 +158,12 @@ class Course:
 
     def _takes_a_place(self, member: ClusterState) -> bool:
         trial = self._trial(member)
-        if not (trial and trial.syncing) or member.cluster in self._step.actions.skip or member.leaving_since:
+        if (
+            not trial
+            or trial.step == "Watched"
+            or member.cluster in self._step.actions.skip
+            or member.leaving_since
+        ):
             return False
         if member.held or self._step.sync_block(member):
             return False
@@ -156,7 +172,7 @@ class Course:
     def _busy(self, member: ClusterState) -> str:
         """Whose change has yet to end there. Were they to overlap, none could tell which has failed."""
         trial = member.hotfix_trial
-        if trial and trial.hotfix != self._hotfix.name and (trial.step != "Watched" or trial.troubled_since):
+        if trial and trial.hotfix != self._hotfix.name and trial.pending:
             return f"hotfix {trial.hotfix}"
         returns = self._state.must_return(member) and not member.stalled
         if returns or member.step == "Updating" or member.troubled_since:

@@ -7,8 +7,8 @@ from argosy.fleet.components.actions.intake import Intake
 from argosy.fleet.components.actions.model import Verb
 from argosy.fleet.components.actions.quorum import Quorum
 from argosy.fleet.components.hotfixes.editions import forget_hotfixes, take_hotfixes
+from argosy.fleet.components.hotfixes.machine import judge_hotfixes
 from argosy.fleet.components.hotfixes.overlay import answers_for
-from argosy.fleet.components.hotfixes.trials import judge_hotfixes
 from argosy.fleet.components.hotfixes.waves import advance_hotfixes, tell_waits
 from argosy.fleet.components.revisions import content_of, revision_name, serial_of
 from argosy.fleet.components.rollout import membership
@@ -23,12 +23,12 @@ from argosy.fleet.components.wave_checks.watch import halts_on_unknown, run_chec
 
 def take_step(step: Step) -> None:
     _take_revision(step)
+    take_hotfixes(step)
     _take_rollout_action(step)
     membership.update_members(step)
     membership.remove_leavers(step)
     step.state.record.paused = False
     _take_actions(step)
-    take_hotfixes(step)
     judge_hotfixes(step)
     _detect_failures(step)
     advance_hotfixes(step)
@@ -67,7 +67,7 @@ def _take_rollout_action(step: Step) -> None:
 def _take_actions(step: Step) -> None:
     known, given = step.rollout.orders, step.actions.for_revision(step.rollout.revision)
     step.actions = Quorum(step.spec, step.state).in_force(given)
-    asked = {action.action for action in step.taken}
+    asked = {action.action for action in step.taken if not action.hotfix}
     if given.retries > known.retries or "Retry" in asked:
         step.note_annotation("Retry")
         _retry(step)

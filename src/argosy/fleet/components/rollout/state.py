@@ -13,6 +13,7 @@ import msgspec
 
 from argosy.core.objects import digest
 from argosy.fleet.components.actions.model import Verb
+from argosy.fleet.components.actions.vote import Vote
 from argosy.fleet.components.history.outbox import Outbox
 from argosy.fleet.components.hotfixes.patches import patched
 from argosy.fleet.components.hotfixes.state import Failure, HotfixState, Trial, name_of
@@ -70,19 +71,13 @@ class ActionRecord(msgspec.Struct, frozen=True, rename="camel", omit_defaults=Tr
 
     def __str__(self) -> str:
         what = " ".join(filter(None, (self.action, self.wave, self.cluster, self.hotfix, self.to)))
-        parts = {"until": self.until, "for revision": self.revision, "by": self.user}
+        parts = {
+            "until": self.until,
+            "for" if self.hotfix else "for revision": self.revision,
+            "by": self.user,
+        }
         text = " ".join([what, *(f"{word} {value}" for word, value in parts.items() if value)])
         return f"{text} ({self.reason})" if self.reason else text
-
-
-class Vote(msgspec.Struct, frozen=True):
-    """One user's approval or skip."""
-
-    action: str
-    subject: str
-    """A wave or a cluster."""
-    user: str
-    groups: tuple[str, ...]
 
 
 class Verdict(msgspec.Struct, frozen=True, omit_defaults=True):

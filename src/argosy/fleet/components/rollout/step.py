@@ -142,7 +142,7 @@ class Step:
 
     def note_annotation(self, verb: Verb, **fields: Any) -> None:
         """An annotation has said this. Nothing is noted if a RolloutAction has just said the same."""
-        if not any(action.uid and action.action == verb for action in self.taken):
+        if not any(action.uid and (action.action, action.hotfix) == (verb, "") for action in self.taken):
             self.taken.append(ActionRecord(verb, self.rollout.revision, time=self.time, **fields))
 
     def _reopened(self, member: ClusterState) -> str:

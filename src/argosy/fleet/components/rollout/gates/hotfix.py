@@ -11,7 +11,7 @@ def gate(step: Step, member: ClusterState) -> Answer:
     trial, failure = member.hotfix_trial, member.hotfix_failure
     if not (trial or failure) or step.state.must_return(member):
         return Pass()
-    if trial and (trial.step != "Watched" or trial.troubled_since):
+    if trial and trial.pending:
         return Wait(f"hotfix {trial.hotfix} goes first")
     hotfix = step.state.hotfix(failure.hotfix) if failure else None
     if hotfix and not is_replaced_by(hotfix, step.rollout.revision):

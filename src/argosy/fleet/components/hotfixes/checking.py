@@ -1,0 +1,49 @@
+"""A wave's checks, run once for the clusters that a hotfix has changed."""
+
+from collections import defaultdict
+
+from argosy.fleet.components.hotfixes.state import HotfixState, Trial
+from argosy.fleet.components.hotfixes.trials import fail
+from argosy.fleet.components.rollout.failures import note_failure
+from argosy.fleet.components.rollout.state import ClusterState, after
+from argosy.fleet.components.rollout.step import Fail, Step, Wait
+from argosy.fleet.components.wave_checks.once import check_once
+
+
+def run_checks_once(step: Step, hotfix: HotfixState) -> None:
+    """For all that changed together, when the last is done: a check of the whole wave must see them all."""
+    by_wave = _ready(step, hotfix)
+    hotfix.checking_since = (hotfix.checking_since or step.time) if by_wave else ""
+    for members in by_wave.values():
+        wave = step.wave_of(members[0])
+        answers = check_once(step, wave, members, f"{hotfix.edition} {hotfix.checking_since}")
+        for member in members:
+            if isinstance(answer := answers[member.cluster], Fail):
+                fail(step, member, hotfix, answer.reason, by_check=True)
+            elif isinstance(answer, Wait) and not step.has_come(
+                after(hotfix.checking_since, step.timeout_of(member))
+            ):
+                step.hotfix_waits.setdefault(hotfix.name, Wait(f"{member.cluster}: {answer.reason}"))
+            else:
+                member.hotfix_trial = Trial(hotfix.name, "Watched")
+                if isinstance(answer, Wait):
+                    _give_up(hotfix, member, f"after {wave.timeout or step.rules.timeout}, {answer.reason}")
+
+
+def _ready(step: Step, hotfix: HotfixState) -> dict[str, list[ClusterState]]:
+    by_wave: dict[str, list[ClusterState]] = defaultdict(list)
+    for member in step.state.members.values():
+        trial = member.hotfix_trial
+        if not trial or trial.hotfix != hotfix.name or step.passes_over(member) or member.leaving_since:
+            continue
+        if trial.syncing and not (member.cluster in step.actions.skip or step.sync_block(member)):
+            return {}
+        if trial.step == "Checking":
+            by_wave[member.wave].append(member)
+    return by_wave
+
+
+def _give_up(hotfix: HotfixState, member: ClusterState, cause: str) -> None:
+    """The monitoring is at fault and not the cluster, so no maxFailures lets the hotfix go on unchecked."""
+    hotfix.unchecked = True
+    note_failure(hotfix.failures, member.cluster, cause)
