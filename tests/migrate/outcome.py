@@ -1,12 +1,16 @@
 """What Argo CD would be told by the resources that an import gives."""
 
+from pathlib import Path
+
 from argosy.argocd.repository_secret import fields_of
-from argosy.core.apikinds import CONFIG_MAP, SECRET
+from argosy.core.apikinds import CONFIG_MAP, DEPLOYMENT, SECRET
 from argosy.core.objects import encode_data, labels_of
 from argosy.migrate.importing.harvest import SECRET_NAME
 from argosy.migrate.importing.importer import import_documents
 from argosy.offline.evaluation import evaluate_objects
 from argosy.offline.rendering import rendered
+
+INPUTS = Path(__file__).parent / "inputs"
 
 
 class Outcome:
@@ -39,3 +43,12 @@ class Outcome:
 
 def settings(name="argocd-cm", **data):
     return CONFIG_MAP.new(name, "argocd", data=data)
+
+
+def deployment(name, *containers, **pod):
+    """As Kubernetes would take it."""
+    image = {"name": name, "image": "quay.io/argoproj/argocd:v3.4.3"}
+    template = {"spec": {"containers": [image | each for each in containers or [{}]], **pod}}
+    return DEPLOYMENT.new(
+        name, "argocd", spec={"selector": {"matchLabels": {"a": name}}, "template": template}
+    )

@@ -150,7 +150,7 @@ def test_the_older_spellings_of_helm_values():
     assert result.get("Deployment", "argocd-applicationset-controller")["spec"]["replicas"] == 2
     assert result.get("Deployment", "argocd-notifications-controller")
     assert list(result.secrets("repository")) == ["https://git.example.com/shop/deploy.git"]
-    assert list(result.lost) == ["server.ingress.hosts argo.example.org"]
+    assert list(result.lost) == ["server.ingress.hosts[1]"]
 
 
 def test_openshift_gitops():

@@ -7,7 +7,7 @@ from argosy.core.apikinds import DEPLOYMENT, INGRESS, SECRET
 from argosy.core.objects import dig
 from argosy.migrate.importing.importer import import_documents
 from argosy.migrate.importing.manifests import workload_of
-from tests.migrate.outcome import Outcome, settings
+from tests.migrate.outcome import Outcome, deployment, settings
 
 CUSTOM = "resource.customizations"
 
@@ -112,16 +112,13 @@ def test_a_mangled_record_of_argosys_keys_counts_as_none():
 def test_what_has_no_field_comes_along_as_a_patch():
     scratch = {"name": "scratch", "mountPath": "/tmp"}
     pod = {
-        "containers": [{"name": "repo", "volumeMounts": [scratch]}, {"name": "agent", "image": "agent:1"}],
         "volumes": [{"name": "scratch", "persistentVolumeClaim": {"claimName": "cache"}}],
         "securityContext": {"fsGroup": 999},
         "hostAliases": [{"ip": "10.0.0.1", "hostnames": ["git"]}],
     }
-    redis = DEPLOYMENT.new("argocd-redis", "argocd")
+    containers = {"name": "repo", "volumeMounts": [scratch]}, {"name": "agent", "image": "agent:1"}
 
-    result = Outcome(
-        [redis, DEPLOYMENT.new("argocd-repo-server", "argocd", spec={"template": {"spec": pod}})]
-    )
+    result = Outcome([deployment("argocd-redis"), deployment("argocd-repo-server", *containers, **pod)])
 
     after = result.pod("argocd-repo-server")
     assert (after["hostAliases"], after["securityContext"]["fsGroup"]) == (pod["hostAliases"], 999)
@@ -132,7 +129,7 @@ def test_what_has_no_field_comes_along_as_a_patch():
 
 def test_a_secret_in_an_argument_is_left_out():
     container = {"name": "redis", "args": ["--requirepass", "hunter2", "--maxmemory", "1gb"]}
-    redis = DEPLOYMENT.new("argocd-redis", "argocd", spec={"template": {"spec": {"containers": [container]}}})
+    redis = deployment("argocd-redis", container)
 
     imported = import_documents([redis])
 
@@ -149,12 +146,7 @@ def test_a_secret_in_an_argument_is_left_out():
     ids=["values", "manifest"],
 )
 def test_an_ingress_without_a_tls_block_gains_none(document):
-    server = DEPLOYMENT.new(
-        SERVER.name,
-        "argocd",
-        labels=SERVER.labels,
-        spec={"template": {"spec": {"containers": [{"name": SERVER.container, "image": "argocd:v3.4.3"}]}}},
-    )
+    server = deployment(SERVER.name)
     outcome = Outcome([document, server] if "kind" in document else [document])
 
     assert "tls" not in outcome.get("Ingress", "argocd-server")["spec"]
@@ -167,17 +159,8 @@ def test_kinds_in_lower_case_and_the_capabilities_of_admin_are_carried_over():
         f"{CUSTOM}.ignoreDifferences.db.example.com_postgresql": "jsonPointers:\n- /spec/replicas\n",
         "resource.exclusions": "- apiGroups:\n  - db.example.com\n  kinds:\n  - pg-backup\n",
     }
-    instance = DEPLOYMENT.new(
-        "argocd-server",
-        "argocd",
-        spec={
-            "template": {
-                "spec": {"containers": [{"name": "argocd-server", "image": "quay.io/argoproj/argocd:v3.4.3"}]}
-            }
-        },
-    )
 
-    result = Outcome([instance, settings("argocd-cm", **keys)])
+    result = Outcome([deployment("argocd-server"), settings("argocd-cm", **keys)])
 
     assert [note for note in result.imported.notes if note.key.startswith("argocd-cm")] == []
     assert result.data("argocd-cm").items() >= (keys | {"accounts.admin": "apiKey,login"}).items()

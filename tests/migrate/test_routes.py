@@ -2,9 +2,9 @@
 
 import pytest
 
-from argosy.core.apikinds import DEPLOYMENT, OPENSHIFT_ROUTE
+from argosy.core.apikinds import OPENSHIFT_ROUTE
 from argosy.core.objects import ApiKind, annotations_of
-from tests.migrate.outcome import Outcome, settings
+from tests.migrate.outcome import Outcome, deployment, settings
 
 POLICY = "insecureEdgeTerminationPolicy"
 
@@ -15,9 +15,8 @@ def resource(**server):
 
 def manifests(**spec):
     route = OPENSHIFT_ROUTE.new("argocd-server", "argocd", spec={"to": {"name": "argocd-server"}, **spec})
-    pod = {"spec": {"containers": [{"name": "argocd-server", "image": "quay.io/argoproj/argocd:v3.4.3"}]}}
     names = ("argocd-server", "argocd-repo-server", "argocd-redis")
-    return [settings(), route, *(DEPLOYMENT.new(name, "argocd", spec={"template": pod}) for name in names)]
+    return [settings(), route, *map(deployment, names)]
 
 
 def lost_of_route(result):

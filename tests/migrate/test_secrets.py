@@ -79,12 +79,19 @@ def test_a_plugin_comes_along_without_the_secret_of_its_sidecar():
         "name": "vault",
         "env": [{"name": "VAULT_TOKEN", "value": PASSWORD}],
         "args": ["--loglevel=debug"],
-        "volumeMounts": [{"name": "a", "mountPath": "/home/argocd/cmp-server/a", "subPath": "vault.yaml"}],
+        "volumeMounts": [
+            {"name": "a", "mountPath": "/home/argocd/cmp-server/config/plugin.yaml", "subPath": "vault.yaml"}
+        ],
     }
     plugins = {"vault": {"generate": {"command": ["render"]}}}
 
     imported = import_documents(
-        [{"configs": {"cmp": {"plugins": plugins}}, "repoServer": {"extraContainers": [sidecar]}}]
+        [
+            {
+                "configs": {"cmp": {"create": True, "plugins": plugins}},
+                "repoServer": {"extraContainers": [sidecar]},
+            }
+        ]
     )
 
     assert PASSWORD not in shown(imported)

@@ -21,6 +21,7 @@ from argosy.files.writer import to_yaml_stream
 from argosy.kube.client import Client
 from argosy.migrate import live
 from argosy.migrate.importing.importer import import_documents
+from argosy.migrate.importing.overlays import built_files
 from argosy.migrate.importing.tenants import import_teams
 
 
@@ -69,7 +70,9 @@ def command(
             teams = import_teams(with_cluster(kubeconfig, context, lambda c: live.read_teams(c, selector)))
             resources, notes = [obj for file in teams.files.values() for obj in file], teams.notes
         else:
-            documents = documents_in(paths) if paths else with_cluster(kubeconfig, context, read_install)
+            documents = (
+                documents_in(built_files(paths)) if paths else with_cluster(kubeconfig, context, read_install)
+            )
             imported = import_documents(documents, namespace)
             resources, notes = imported.resources, imported.notes
     echo_notes(notes)

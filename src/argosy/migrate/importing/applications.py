@@ -3,6 +3,8 @@ an option missing, Argo CD could render less and prune the rest."""
 
 from argosy.argocd.cluster_secret import IN_CLUSTER_NAME, IN_CLUSTER_SERVER
 from argosy.core.objects import Obj, dig
+from argosy.migrate.importing.drafts import Note
+from argosy.migrate.importing.fields import Fields
 from argosy.platform.model import TenancyRules, matches
 from argosy.settings.yaml_text import read_yaml
 
@@ -37,8 +39,25 @@ def obstacle(app: Obj, rules: TenancyRules) -> str | None:
     return None
 
 
-def left_out(app: Obj) -> list[str]:
-    return sorted(app["spec"].keys() & _COSMETIC)
+def left_out(app: Obj) -> list[Note]:
+    """A note for each key of its spec that `app_spec` does not use."""
+    spec = Fields(app["spec"], f"Application {app['metadata']['name']} ")
+    spec.explain("", "an XArgoApp has no such field")
+    if spec.peek("sources"):
+        spec.set_aside("source", "Argo CD ignores it beside sources")
+    for source in spec.items("sources") or [spec["source"]]:
+        if str(source.peek("repoURL")).startswith("oci://"):
+            source.set_aside("chart", "Argo CD ignores it, as the URL names the chart")
+        if source.peek("helm.valuesObject") is not None:
+            source.set_aside("helm.values", "Argo CD ignores it beside valuesObject")
+    if spec.peek("syncPolicy.automated.enabled") is False:
+        for switch in ("prune", "selfHeal", "allowEmpty"):
+            spec.set_aside(f"syncPolicy.automated.{switch}", "it has no effect without automatic sync")
+    spec.settle("project", "source", "sources", "ignoreDifferences")
+    spec["destination"].settle("server", "name", "namespace")
+    spec["syncPolicy.automated"].settle("enabled", "prune", "selfHeal", "allowEmpty")
+    spec["syncPolicy"].settle("syncOptions", "retry", "managedNamespaceMetadata")
+    return spec.unread()
 
 
 def app_spec(app: Obj, project: Obj | None, rules: TenancyRules) -> Obj:

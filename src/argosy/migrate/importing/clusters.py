@@ -5,39 +5,35 @@ import binascii
 
 import msgspec
 
-from argosy.argocd.cluster_secret import IN_CLUSTER_SERVER, server_identity
+from argosy.argocd.cluster_secret import is_in_cluster
 from argosy.core.objects import Obj, without_none
 from argosy.migrate.importing.drafts import Draft
 from argosy.migrate.importing.fields import Fields
 from argosy.migrate.importing.harvest import Harvest, Registration, slug
 
+_HUB = (
+    "it makes Argo CD's own cluster part of the fleet, and its labels select that. "
+    "Keep it as a Secret, as a TargetCluster needs credentials"
+)
+
 
 def cluster_draft(harvest: Harvest, cluster: Registration) -> Draft | None:
-    data, source = dict(cluster.data), cluster.source
-    name, server = data.pop("name", cluster.name), data.pop("server", "")
+    source, data = cluster.source, harvest.read(cluster.data, f"{cluster.source} ")
+    name, server = data.take("name") or cluster.name, data.take("server") or ""
     try:
-        if server_identity(server) == server_identity(IN_CLUSTER_SERVER):
-            harvest.lose(source, "it describes Argo CD's own cluster, which needs no TargetCluster")
-            return None
-        config = Fields(msgspec.json.decode(data.pop("config", "{}"), type=Obj), f"{source} config.")
+        config = harvest.read(msgspec.json.decode(data.take("config") or "{}", type=Obj), f"{source} config.")
         spec = {"server": server, **_connection(harvest, config, slug(name))}
+        is_hub = is_in_cluster(server)
     except (binascii.Error, ValueError):
         harvest.lose(source, "its server or its config cannot be read")
+        data.settle()
         return None
-    namespaces = [each.strip() for each in data.pop("namespaces", "").split(",") if each.strip()]
-    shard = data.pop("shard", "")
-    spec |= {
-        "namespaces": namespaces or None,
-        "clusterResources": data.pop("clusterResources", None) == "true" or None,
-        "project": data.pop("project", None) or None,
-        "shard": int(shard) if shard.isdecimal() else None,
-    }
     if not spec["auth"]:
-        harvest.lose(source, "no TargetCluster signs in that way")
+        harvest.lose(source, _HUB if is_hub else "no TargetCluster signs in that way")
+        data.settle()
+        config.settle()
         return None
-    harvest.notes += config.unread()
-    for key in data:
-        harvest.lose(f"{source} {key}", "a TargetCluster has no field for it")
+    spec |= _reach(data)
     if "://" not in server:
         harvest.remark(source, f"its server becomes https://{server}, so change Applications that name it")
     if slug(name) != name:
@@ -47,6 +43,18 @@ def cluster_draft(harvest: Harvest, cluster: Registration) -> Draft | None:
         if entries:
             draft.put(("metadata", field), entries, source)
     return draft
+
+
+def _reach(data: Fields) -> Obj:
+    namespaces = [each.strip() for each in (data.take("namespaces") or "").split(",") if each.strip()]
+    data.expect("clusterResources", "false")
+    data.explain("clusterResources", 'Argo CD heeds it only as "true", and with namespaces', lost=False)
+    return {
+        "namespaces": namespaces or None,
+        "clusterResources": (namespaces and data.expect("clusterResources", "true")) or None,
+        "project": data.take("project"),
+        "shard": int(data.take("shard")) if str(data.peek("shard")).isdecimal() else None,
+    }
 
 
 def _connection(harvest: Harvest, config: Fields, name: str) -> Obj:
@@ -59,8 +67,11 @@ def _connection(harvest: Harvest, config: Fields, name: str) -> Obj:
     auth: Obj = {}
     if aws := config.take("awsAuthConfig", dict):
         auth["aws"] = aws
-    elif program := config.take("execProviderConfig", dict):
-        auth["exec"] = {key: value for key, value in program.items() if key != "installHint" and value}
+    elif program := config.entries("execProviderConfig"):
+        config.explain("execProviderConfig.installHint", "it is only a message", lost=False)
+        auth["exec"] = without_none(
+            {key: each.take() for key, each in program.items() if key != "installHint"}
+        )
     elif token := config.take("bearerToken", str):
         auth["bearer"] = {"tokenSecretRef": harvest.hide(f"{name}.token", token, config.name("bearerToken"))}
     elif certificate := pem("certData", "crt"):

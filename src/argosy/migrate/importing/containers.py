@@ -19,7 +19,8 @@ class Concealer:
         name, value = str(variable.get("name")), variable.get("value")
         # Kubernetes fills in $(NAME) in a value, but not in one that comes from a Secret.
         if is_secret_variable(name, value) and "$(" not in str(value):
-            return self._from_secret(name, str(value))
+            rest = {key: each for key, each in variable.items() if key != "value"}
+            return rest | self._from_secret(name, str(value))
         return variable
 
     def container(self, container: Obj) -> Obj:

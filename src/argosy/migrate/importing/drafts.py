@@ -43,6 +43,8 @@ class Draft:
     whole: bool = False
     """It would mean something else without any one of its fields."""
     entries: dict[FieldPath, Entry] = field(default_factory=dict)
+    overridden: list[Note] = field(default_factory=list)
+    """For each value that another key's has replaced."""
     _last_items: dict[FieldPath, int] = field(default_factory=dict)
 
     @classmethod
@@ -57,7 +59,9 @@ class Draft:
         self.add(Entry(path_of(place), value, source, otherwise))
 
     def add(self, entry: Entry) -> None:
-        self.entries.pop(entry.path, None)
+        earlier = self.entries.pop(entry.path, None)
+        if earlier and earlier.value != entry.value:
+            self.overridden.append(Note(earlier.source, f"{entry.source} sets it too, and wins"))
         self.entries[entry.path] = entry
         for depth, step in enumerate(entry.path):
             if isinstance(step, int):

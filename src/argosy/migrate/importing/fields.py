@@ -3,9 +3,9 @@
 Take a key only if its value reaches the result, and take a map or a list whole only if all of it does.
 """
 
-import copy
 import re
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from argosy.core.findings import FieldPath
@@ -33,6 +33,7 @@ class _Ledger:
     entered: set[FieldPath] = field(default_factory=set)
     """The blocks of which some part is taken."""
     reasons: dict[FieldPath, _Reason] = field(default_factory=dict)
+    aside: dict[FieldPath, list[Note]] = field(default_factory=dict)
 
 
 class Fields:
@@ -71,7 +72,7 @@ class Fields:
         return (self._ledger.prefix + name.removeprefix(".")).rstrip(". ")
 
     def peek(self, place: str = "") -> Any:
-        return _below(self._ledger.document, self._path(place))
+        return None if self.is_set_aside(place) else _below(self._ledger.document, self._path(place))
 
     def default(self, place: str = "") -> Any:
         return _below(self._ledger.defaults, self._path(place))
@@ -111,20 +112,32 @@ class Fields:
         """What the note says, if something here stays unread. It is not `lost` if it had no effect."""
         self._ledger.reasons[self._path(place)] = _Reason(why, lost)
 
+    def set_aside(self, place: str, why: str) -> None:
+        """For what the other tool does not act on. From now on, readers find nothing there."""
+        if not self.is_set_aside(place):
+            notes = [Note(self.name(place), why, lost=False)] if self[place].unread() else []
+            self._ledger.aside[self._path(place)] = notes
+
+    def is_set_aside(self, place: str = "") -> bool:
+        path = self._path(place)
+        return not self._ledger.aside.keys().isdisjoint(accumulate((step,) for step in path))
+
     def unread(self, reason: _Reason = _NO_FIELD) -> list[Note]:
         """A block of which nothing was taken is named once."""
         ledger, at = self._ledger, self._at
+        if at in ledger.aside:
+            return ledger.aside[at]
         if at in ledger.taken:
-            return []
+            return [note for path, notes in ledger.aside.items() if path[: len(at)] == at for note in notes]
         is_off, is_entered = self._is_off(), at in ledger.entered
         own = _SWITCHED_OFF if is_off else ledger.reasons.get(at)
-        reason = own if own and reason.lost else reason
-        parts = self.entries() or dict(enumerate(self.items() if is_entered else ()))
+        reason = own if own and reason is not _SWITCHED_OFF else reason
+        parts = self.entries() or {str(n): item for n, item in enumerate(self.items() if is_entered else ())}
         if not parts:
             return [] if self._says_nothing() else [Note(self.name(), *reason)]
         said = (part for key, part in parts.items() if not (is_off and key == "enabled"))
         notes = [note for part in said for note in part.unread(reason)]
-        is_one = notes and (own or len(notes) > 1) and all(note[1:] == reason for note in notes)
+        is_one = notes and (is_off or len(notes) > 1) and all(note[1:] == reason for note in notes)
         return [Note(self.name(), *reason)] if is_one and at and not is_entered else notes
 
     def _is_off(self) -> bool:
@@ -134,11 +147,15 @@ class Fields:
 
     def _says_nothing(self) -> bool:
         value, default = self.peek(), self.default()
-        return bool(value in (default, {}) or (value in _EMPTY and default in _EMPTY))
+        return bool(value in (default, {}) or (value in _EMPTY and default in _EMPTY) or self._is_absent())
+
+    def _is_absent(self) -> bool:
+        holder = _below(self._ledger.document, self._at[:-1])
+        return not (isinstance(holder, list) or (isinstance(holder, dict) and self._at[-1] in holder))
 
     def _moved(self, at: FieldPath) -> "Fields":
-        moved = copy.copy(self)
-        moved._at = at
+        moved = object.__new__(Fields)
+        moved._ledger, moved._at = self._ledger, at
         return moved
 
     def _path(self, place: str) -> FieldPath:

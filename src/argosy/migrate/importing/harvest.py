@@ -51,12 +51,13 @@ class Harvest:
     _inputs: list[Fields] = field(default_factory=list, repr=False)
 
     def read(self, document: Obj, prefix: str, defaults: Obj | None = None) -> Fields:
-        """The way to read any input. What is not taken from it is among `unread()`."""
+        """The way to read any input. What is not taken from it is among `all_notes()`."""
         self._inputs.append(Fields(document, prefix, defaults))
         return self._inputs[-1]
 
-    def unread(self) -> list[Note]:
-        return [note for document in self._inputs for note in document.unread()]
+    def all_notes(self) -> list[Note]:
+        overridden = (note for draft in self.drafts() for note in draft.overridden)
+        return [*self.notes, *overridden, *(note for document in self._inputs for note in document.unread())]
 
     def set(self, config_map: str, key: str, value: Any, source: str) -> None:
         text = value if isinstance(value, str) else canonical_json(value)
@@ -65,15 +66,18 @@ class Harvest:
             self.lose(earlier.source, f"{source} sets it too, and wins")
         self.settings[config_map][key] = Setting(text, source)
 
-    def assume(self, config_map: str, key: str, text: str, source: str) -> None:
-        """For what the other tool writes when it is told nothing."""
-        self.settings[config_map].setdefault(key, Setting(text, source))
+    def assume(self, config_map: str, key: str, text: str, source: str) -> bool:
+        """For what the other tool writes when it is told nothing. False if another value holds."""
+        return self.settings[config_map].setdefault(key, Setting(text, source)).text == text
 
     def lose(self, key: str, why: str) -> None:
         self.notes.append(Note(key, why))
 
     def remark(self, key: str, text: str) -> None:
         self.notes.append(Note(key, text, lost=False))
+
+    def drafts(self) -> list[Draft]:
+        return [draft for draft in (self.instance, self.config, *self.others) if draft]
 
     def workloads(self, source: str) -> Draft:
         self.instance = self.instance or Draft.of("ArgoCDInstance", IMPORTED, source)

@@ -17,6 +17,8 @@ from argosy.instances.model.defaults import INSTALLATION_ID, TRACKING_LABEL, TRA
 from argosy.migrate.importing import workloads
 from argosy.migrate.importing.fields import Fields
 from argosy.migrate.importing.harvest import Harvest
+from argosy.migrate.importing.ingresses import read_tls
+from argosy.migrate.importing.metadata import read_object
 from argosy.migrate.importing.routes import read_operators_route
 from argosy.migrate.importing.workloads import ARGOCD_IMAGE, WorkloadDraft
 
@@ -86,11 +88,18 @@ _INGRESS_ANNOTATIONS = {
     "nginx.ingress.kubernetes.io/force-ssl-redirect": "true",
     "nginx.ingress.kubernetes.io/backend-protocol": "HTTP",
 }
+_OFF = {"enabled": False}
+_OFF_BY_DEFAULT = {
+    "ha": _OFF,
+    "notifications": _OFF,
+    "controller": {"sharding": _OFF},
+    "server": dict.fromkeys(("autoscale", "ingress", "route"), _OFF),
+}
 _DEFAULT = "the operator's default"
 
 
 def read_resource(harvest: Harvest, resource: Obj) -> None:
-    spec = harvest.read(resource.get("spec") or {}, "spec.")
+    spec = read_object(harvest, resource, "", {"spec": _OFF_BY_DEFAULT})["spec"]
     instance = harvest.workloads(f"ArgoCD {resource['metadata']['name']}")
     if harvest.namespace == "openshift-gitops":
         instance.put("spec.scope", "Cluster", _DEFAULT)
@@ -101,7 +110,6 @@ def read_resource(harvest: Harvest, resource: Obj) -> None:
     _read_settings(harvest, spec)
     _read_customizations(harvest, spec)
     _read_workloads(harvest, spec)
-    _read_entrances(harvest, spec["server"], resource["metadata"]["name"])
     for place, config_map in (
         ("extraConfig", CM),
         ("cmdParams", PARAMS_CM),
@@ -109,6 +117,7 @@ def read_resource(harvest: Harvest, resource: Obj) -> None:
     ):
         for key, value in (spec.take(place, dict) or {}).items():
             harvest.set(config_map, key, value, f"{spec.name(place)}[{key}]")
+    _read_entrances(harvest, spec["server"], resource["metadata"]["name"])
     if spec.peek("rbac.defaultPolicy") != "":
         default = spec.take("rbac.defaultPolicy", str) or "role:readonly"
         harvest.set(RBAC_CM, "policy.default", default, spec.name("rbac.defaultPolicy"))
@@ -129,35 +138,34 @@ def _read_settings(harvest: Harvest, spec: Fields) -> None:
             harvest.config.put(f"spec.webhooks.{ours}", ref, spec.name(f"webhookSecrets.{theirs}"))
     if spec.take("disableAdmin", bool):
         harvest.set(CM, "admin.enabled", False, spec.name("disableAdmin"))
-    for entry in spec.maps("kustomizeVersions"):
-        harvest.set(
-            CM, f"kustomize.path.{entry.get('version')}", entry.get("path"), spec.name("kustomizeVersions")
-        )
-    for user in spec.maps("localUsers"):
-        source, key = f"{spec.name('localUsers')}[{user.get('name')}]", f"accounts.{user.get('name')}"
-        rights = [right for right, usual in (("apiKey", True), ("login", False)) if user.get(right, usual)]
-        harvest.set(CM, key, ", ".join(rights), source)
-        harvest.set(CM, f"{key}.enabled", user.get("enabled", True), source)
+    for entry in spec.items("kustomizeVersions"):
+        harvest.set(CM, f"kustomize.path.{entry.take('version')}", entry.take("path"), entry.name())
+    for user in spec.items("localUsers"):
+        source, key = user.name(), f"accounts.{user.take('name')}"
+        rights = {"apiKey": user.take("apiKey", bool) is not False, "login": user.take("login", bool)}
+        harvest.set(CM, key, ", ".join(filter(rights.get, rights)), source)
+        harvest.set(CM, f"{key}.enabled", user.take("enabled", bool) is not False, source)
         harvest.remark(source, "Argosy neither issues nor renews its token")
     if hosts := spec.take("initialSSHKnownHosts.keys", str):
         harvest.set(KNOWN_HOSTS_CM, "ssh_known_hosts", hosts, spec.name("initialSSHKnownHosts"))
 
 
 def _read_customizations(harvest: Harvest, spec: Fields) -> None:
-    def add(aspect: str, entry: Obj, value: object, place: str) -> None:
-        kinds = Kinds(str(entry.get("group") or ""), str(entry.get("kind")))
+    def add(aspect: str, kinds: Kinds, value: object, source: str) -> None:
         key = kinds.own_key(aspect) or f"{WILDCARD_KEY}.{aspect}.{kinds.entry.replace('/', '_')}"
         text = value if isinstance(value, str) else canonical_json(value)
-        harvest.set(CM, key, text, f"{spec.name(place)}[{kinds.entry}]")
+        harvest.set(CM, key, text, f"{source}[{kinds.entry}]")
 
-    for entry in spec.maps("resourceHealthChecks"):
-        add("health", entry, entry.get("check"), "resourceHealthChecks")
-    for entry in spec.maps("resourceActions"):
-        add("actions", entry, entry.get("action"), "resourceActions")
-    for entry in spec.maps("resourceIgnoreDifferences.resourceIdentifiers"):
-        add("ignoreDifferences", entry, entry.get("customization"), "resourceIgnoreDifferences")
+    for aspect, place, field in (
+        ("health", "resourceHealthChecks", "check"),
+        ("actions", "resourceActions", "action"),
+        ("ignoreDifferences", "resourceIgnoreDifferences.resourceIdentifiers", "customization"),
+    ):
+        for entry in spec.items(place):
+            kinds = Kinds(str(entry.take("group") or ""), str(entry.take("kind")))
+            add(aspect, kinds, entry.take(field), spec.name(place))
     if everywhere := spec.take("resourceIgnoreDifferences.all", dict):
-        add("ignoreDifferences", {"group": "*", "kind": "*"}, everywhere, "resourceIgnoreDifferences")
+        add("ignoreDifferences", Kinds("*", "*"), everywhere, spec.name("resourceIgnoreDifferences"))
 
 
 def _read_workloads(harvest: Harvest, spec: Fields) -> None:
@@ -195,8 +203,7 @@ def _read_workloads(harvest: Harvest, spec: Fields) -> None:
     ):
         if (value := spec.take(theirs)) is not None:
             instance.put(f"spec.{ours}", value, spec.name(theirs))
-    if spec.take("ha.enabled", bool):
-        harvest.lose(spec.name("ha"), "use spec.profile: ha, with a redis of your own in spec.locations")
+    spec.explain("ha", "use spec.profile: ha, with a redis of your own in spec.locations")
 
 
 def _read_workload(harvest: Harvest, draft: WorkloadDraft, own: Fields, prefix: str) -> None:
@@ -239,14 +246,16 @@ def _read_dex(harvest: Harvest, spec: Fields, dex: Fields) -> None:
 
 
 def _read_entrances(harvest: Harvest, server: Fields, name: str) -> None:
-    host, ingress, route = server.take("host", str), server["ingress"], server["route"]
-    if host:
-        harvest.assume(CM, "url", f"https://{host}", server.name("host"))
+    host, ingress, route = server.peek("host"), server["ingress"], server["route"]
+    is_url = host and harvest.assume(CM, "url", f"https://{host}", server.name("host"))
+    if is_url or True in (ingress.peek("enabled"), route.peek("enabled")):
+        server.settle("host")
+    server.explain("host", "it has no effect beside another url", lost=False)
     if ingress.take("enabled", bool):
         fields = {
             "host": host or name,
             "className": ingress.take("ingressClassName"),
-            "tlsSecretName": next(iter(ingress.maps("tls")), {"secretName": ARGOCD_SECRET}).get("secretName"),
+            **(read_tls(ingress, "tls", host) if ingress.peek("tls") else {"tlsSecretName": ARGOCD_SECRET}),
             "annotations": ingress.take("annotations") or _INGRESS_ANNOTATIONS,
         }
         workloads.expose(harvest, "ingress", fields, ingress.name())

@@ -2,122 +2,205 @@
 
 import re
 
-from argosy.argocd.settings_keys import CM, PARAMS_CM
-from argosy.argocd.workloads import DEX, REDIS, REPO_SERVER
-from argosy.core.objects import Obj, annotations_of, dig, labels_of
+from argosy.argocd.pod_security import RESTRICTED_CONTAINER, RESTRICTED_POD
+from argosy.argocd.settings_keys import CM, PARAMS_CM, find_setting
+from argosy.argocd.versions import MINORS
+from argosy.argocd.workloads import DEX, REDIS
+from argosy.core.objects import Obj, dig
+from argosy.instances.model import RESERVED_KEYS
+from argosy.instances.wiring import LOCATING
 from argosy.migrate.importing import workloads
+from argosy.migrate.importing.fields import Fields
 from argosy.migrate.importing.harvest import Harvest
+from argosy.migrate.importing.metadata import settle_bookkeeping, take_marks
 from argosy.migrate.importing.workloads import WorkloadDraft
-from argosy.migrate.marks import users_entries
+
+SERVER_DEFAULTS: Obj = {
+    "spec": {
+        "replicas": 1,
+        "progressDeadlineSeconds": 600,
+        "persistentVolumeClaimRetentionPolicy": {"whenDeleted": "Retain", "whenScaled": "Retain"},
+        "template": {
+            "spec": {
+                "dnsPolicy": "ClusterFirst",
+                "restartPolicy": "Always",
+                "schedulerName": "default-scheduler",
+                "terminationGracePeriodSeconds": 30,
+            }
+        },
+    }
+}
+"""What the API server fills in."""
 
 # What every install has, and so an ArgoCDInstance too.
 _STANDARD_VARIABLES = re.compile(
-    r"ARGOCD_(CONTROLLER_REPLICAS|API_SERVER_REPLICAS|\w+_NAME)|HELM_(CACHE|CONFIG|DATA)_HOME|KUBECACHEDIR"
-    r"|NAMESPACE|REDIS_(SENTINEL_)?(USERNAME|PASSWORD)"
+    r"(ARGOCD_(CONTROLLER_REPLICAS|API_SERVER_REPLICAS|\w+_NAME)|NAMESPACE)=.*"
+    r"|REDIS_(SENTINEL_)?(USERNAME|PASSWORD)=.*"
+    r"|HELM_(CACHE|CONFIG|DATA)_HOME=/helm-working-dir|KUBECACHEDIR=/tmp/kubecache"
 )
+_STANDARD_PROGRAM = re.compile(r"(\S*/)?(argocd[-\w]*|tini|(uid_)?entrypoint\.sh|redis-server)|rundex|--")
 _STANDARD_FLAGS = re.compile(
     r"--(port=808[01]|metrics-port=(808[234]|9001)|(metrics-addr=:8080|probe-addr=:8081|webhook-addr=:7000)"
     r"|save=|appendonly=no|requirepass=\$\(REDIS_PASSWORD\)|namespace=.*)"
     r"|--requirepass \$\(REDIS_PASSWORD\)=None"
 )
+_STANDARD_PORTS = (5556, 5557, 5558, 6379, 7000, 8080, 8081, 8082, 8083, 8084, 9001)
 _STANDARD_MOUNTS = re.compile(
     r"/app/config/(ssh|tls|gpg/(source|keys)|(controller|server|reposerver|dex)/tls)|/home/argocd/params|/tls"
+    r"|/tmp|/home/argocd|/helm-working-dir|/home/argocd/cmp-server/plugins|/shared"
 )
-_SCRATCH = ("/tmp", "/home/argocd", "/helm-working-dir", "/home/argocd/cmp-server/plugins", "/shared")
 _STANDARD_INIT_CONTAINERS = ("copyutil", "secret-init")
 _DEFAULT_IMAGES = re.compile(r"(docker\.io/(library/)?)?redis:.*|ghcr\.io/dexidp/dex:.*")
-_READ_ELSEWHERE = {
-    *workloads.POD_FIELDS,
-    *("containers", "initContainers", "volumes", "imagePullSecrets", "serviceAccount", "serviceAccountName"),
-    *("securityContext", "automountServiceAccountToken"),
-}
-_POD_DEFAULTS = {
-    "dnsPolicy": "ClusterFirst",
-    "restartPolicy": "Always",
-    "schedulerName": "default-scheduler",
-    "terminationGracePeriodSeconds": 30,
-}
+_RESTRICTED = RESTRICTED_POD | RESTRICTED_CONTAINER | {"readOnlyRootFilesystem": True}
+_OWN_WAY = "Argosy sets these in its own way; a patch can change that"
 
 
-def read_workload(harvest: Harvest, draft: WorkloadDraft, obj: Obj, argocd_image: str | None) -> None:
-    workload, source = draft.workload, f"{obj['kind']} {obj['metadata']['name']}"
-    pod = dig(obj, "spec", "template", "spec", default={})
-    main, *sidecars = sorted(pod.get("containers") or [{}], key=lambda c: c.get("name") != workload.container)
-    initial = [c for c in pod.get("initContainers") or () if c["name"] not in _STANDARD_INIT_CONTAINERS]
-    if (replicas := dig(obj, "spec", "replicas", default=1)) != 1:
-        draft.set("replicas", replicas, f"{source} replicas")
-    image = main.get("image") or argocd_image
+def is_patch(obj: Obj) -> bool:
+    """Kubernetes takes no workload without a selector, or without an image for each container."""
+    containers = dig(obj, "spec", "template", "spec", "containers") or [{}]
+    return not (dig(obj, "spec", "selector") and all(each.get("image") for each in containers))
+
+
+def read_workload(harvest: Harvest, draft: WorkloadDraft, obj: Fields, argocd_image: str | None) -> None:
+    workload, spec, pod = draft.workload, obj["spec"], obj["spec.template.spec"]
+    main, *sidecars = sorted(pod.items("containers"), key=lambda c: c.peek("name") != workload.container)
+    initial = [c for c in pod.items("initContainers") if c.peek("name") not in _STANDARD_INIT_CONTAINERS]
+    if spec.peek("replicas") != 1:
+        draft.copy(spec, "replicas")
+    image = main.take("image")
     if image != argocd_image and not (workload in (REDIS, DEX) and _DEFAULT_IMAGES.fullmatch(str(image))):
-        draft.set("image", image, f"{source} image")
-    draft.set("resources", main.get("resources") or None, f"{source} resources")
-    _read_marks(draft, obj, source)
-    _read_pod(harvest, draft, pod, source)
-    _read_container(harvest, draft, main, source)
-    draft.extend("initContainers", initial, f"{source} initContainers")
-    draft.add_sidecars(sidecars, f"{source} containers")
-    _read_volumes(draft, pod, main, [*initial, *sidecars], source)
+        draft.set("image", image, main.name("image"))
+    draft.copy(main, "resources")
+    _read_marks(draft, obj)
+    _read_pod(harvest, draft, pod)
+    _read_words(draft, main)
+    _read_variables(harvest, draft, main)
+    draft.extend("initContainers", [each.take() for each in initial], pod.name("initContainers"))
+    draft.add_sidecars([each.take() for each in sidecars], pod.name("containers"))
+    _read_volumes(draft, pod, main, [*initial, *sidecars])
+    _name_what_is_replaced(harvest, obj, main)
 
 
-def _read_marks(draft: WorkloadDraft, obj: Obj, source: str) -> None:
-    template, selector = dig(obj, "spec", "template"), dig(obj, "spec", "selector", "matchLabels", default={})
-    labels = {key: text for key, text in users_entries(labels_of(template)).items() if key not in selector}
-    draft.set("podLabels", labels or None, f"{source} podLabels")
-    draft.set("podAnnotations", users_entries(annotations_of(template)) or None, f"{source} podAnnotations")
-    own = {"labels": users_entries(labels_of(obj)), "annotations": users_entries(annotations_of(obj))}
-    if metadata := {block: entries for block, entries in own.items() if entries}:
-        draft.patch(draft.workload.api_kind.kind, {"metadata": metadata}, f"{source} metadata")
+def _read_marks(draft: WorkloadDraft, obj: Fields) -> None:
+    template, selector = obj["spec.template.metadata"], obj.peek("spec.selector.matchLabels") or {}
+    obj.settle("spec.selector", "spec.serviceName")
+    settle_bookkeeping(template)
+    marks = take_marks(template)
+    labels = {key: text for key, text in marks.get("labels", {}).items() if key not in selector}
+    draft.set("podLabels", labels or None, template.name("labels"))
+    draft.set("podAnnotations", marks.get("annotations"), template.name("annotations"))
+    if metadata := take_marks(obj["metadata"]):
+        draft.patch(draft.workload.api_kind.kind, {"metadata": metadata}, obj.name("metadata"))
 
 
-def _read_pod(harvest: Harvest, draft: WorkloadDraft, pod: Obj, source: str) -> None:
-    for field in workloads.POD_FIELDS:
-        draft.set(field, pod.get(field) or None, f"{source} {field}")
-    if secrets := [entry["name"] for entry in pod.get("imagePullSecrets") or ()]:
-        harvest.workloads(source).put("spec.images.pullSecrets", secrets, f"{source} imagePullSecrets")
-    rest = {key: pod[key] for key in pod.keys() - _READ_ELSEWHERE if pod[key] != _POD_DEFAULTS.get(key)}
-    identity = dig(pod, "securityContext", default={})
-    rest["securityContext"] = {key: identity[key] for key in identity if "group" in key.lower()}
-    # An instance's repo server has no token, but a plugin may sign in with it.
-    has_token = pod.get("automountServiceAccountToken") is not False
-    rest["automountServiceAccountToken"] = draft.workload is REPO_SERVER and has_token
-    for field in sorted(filter(rest.get, rest)):
-        draft.patch_pod({field: rest[field]}, f"{source} {field}")
-    if (account := pod.get("serviceAccountName", "default")) not in (draft.workload.name, "default"):
-        why = f"it runs as {draft.workload.name}, without {account}'s rights"
-        harvest.lose(f"{source} serviceAccountName", why)
+def _read_pod(harvest: Harvest, draft: WorkloadDraft, pod: Fields) -> None:
+    draft.copy(pod, *workloads.POD_FIELDS)
+    workloads.add_pull_secrets(harvest, pod)
+    for account in ("serviceAccount", "serviceAccountName"):
+        pod.expect(account, draft.workload.name, "default")
+        pod.explain(account, f"it runs as {draft.workload.name}, without that account's rights")
+    context = pod.entries("securityContext")
+    identity = {key: each.take() for key, each in context.items() if "group" in key.lower()}
+    if identity:
+        draft.patch_pod({"securityContext": identity}, pod.name("securityContext"))
+    read_elsewhere = {*workloads.POD_FIELDS, "containers", "initContainers", "volumes", "imagePullSecrets"}
+    for field, value in sorted(pod.entries().items()):
+        is_identity = field.startswith(("serviceAccount", "automount", "securityContext"))
+        if not (is_identity or field in read_elsewhere or value.peek() in (value.default(), None, [], {})):
+            draft.patch_pod({field: value.take()}, value.name())
+    has_token = pod.take("automountServiceAccountToken", bool) is not False
+    draft.keep_token(has_token, pod.name("automountServiceAccountToken"))
 
 
-def _read_container(harvest: Harvest, draft: WorkloadDraft, container: Obj, source: str) -> None:
-    words = [*(container.get("command") or ()), *(container.get("args") or ())]
-    flags = workloads.flags_in(words)
+def _read_words(draft: WorkloadDraft, container: Fields) -> None:
+    words = [str(word.peek()) for field in ("command", "args") for word in container.items(field)]
+    start = next((n for n, word in enumerate(words) if not _STANDARD_PROGRAM.fullmatch(word)), len(words))
+    if words[start:] and not words[start].startswith("-"):
+        for field in ("command", "args"):
+            container.explain(field, "an instance starts the program itself; give its flags in args")
+        return
+    container.take("command", list)
+    container.take("args", list)
+    flags = workloads.flags_in(words[start:])
     own = (written for flag, value, written in flags if not _STANDARD_FLAGS.fullmatch(f"{flag}={value}"))
-    draft.add_arguments(
-        [word for written in own if written[0][:1] == "-" for word in written], f"{source} args"
-    )
-    for variable in container.get("env") or ():
-        from_settings = dig(variable, "valueFrom", "configMapKeyRef", "name") in (CM, PARAMS_CM)
-        remote_redis = harvest.workloads(source).get("spec.redis.enabled") is False
-        for_redis = remote_redis and variable["name"].startswith("REDIS_")
-        if not from_settings and (for_redis or not _STANDARD_VARIABLES.fullmatch(variable["name"])):
-            draft.extend("env", [variable], f"{source} env")
+    draft.add_arguments([word for written in own for word in written], container.name("args"))
+
+
+def _read_variables(harvest: Harvest, draft: WorkloadDraft, container: Fields) -> None:
+    has_remote_redis = harvest.workloads("").get("spec.redis.enabled") is False
+    for variable in container.maps("env"):
+        for_redis = has_remote_redis and variable["name"].startswith("REDIS_")
+        is_standard = _STANDARD_VARIABLES.fullmatch(f"{variable['name']}={variable.get('value')}")
+        if not _passes_a_setting(variable) and (for_redis or not is_standard):
+            draft.extend("env", [variable], container.name("env"))
     for field in ("envFrom", "lifecycle"):
-        draft.patch_container(field, container.get(field), f"{source} {field}")
+        draft.patch_container(field, container.take(field), container.name(field))
 
 
-def _read_volumes(draft: WorkloadDraft, pod: Obj, main: Obj, added: list[Obj], source: str) -> None:
-    volumes = {volume["name"]: volume for volume in pod.get("volumes") or ()}
+def _passes_a_setting(variable: Obj) -> bool:
+    """As an instance does: a key of Argo CD, under a name that Argo CD reads."""
+    config_map, key = (str(dig(variable, "valueFrom", "configMapKeyRef", field)) for field in ("name", "key"))
+    if config_map not in (CM, PARAMS_CM):
+        return False
+    if key in RESERVED_KEYS[config_map]:
+        return variable["name"] in LOCATING
+    setting = find_setting(config_map, key)
+    return setting is not None and any(variable["name"] in setting.env_in(v.release).values() for v in MINORS)
 
-    def is_standard(mount: Obj) -> bool:
-        if mount["mountPath"] in _SCRATCH:
-            return bool(dig(volumes, mount["name"], "emptyDir") == {})
-        return bool(_STANDARD_MOUNTS.fullmatch(mount["mountPath"]))
 
-    mounts = [mount for mount in main.get("volumeMounts") or () if not is_standard(mount)]
-    theirs = [mount for container in added for mount in container.get("volumeMounts") or ()]
+def _read_volumes(draft: WorkloadDraft, pod: Fields, main: Fields, added: list[Fields]) -> None:
+    volumes = {volume.peek("name"): volume for volume in pod.items("volumes")}
     # A standard volume that an added container shares may have another name in an instance.
-    shared = {mount["name"] for mount in theirs}
-    mounts += [
-        each for each in main.get("volumeMounts") or () if each["name"] in shared and each not in mounts
+    shared = {mount.peek("name") for container in added for mount in container.items("volumeMounts")}
+    mounts = [
+        mount
+        for mount in main.maps("volumeMounts")
+        if mount["name"] in shared
+        or not (_STANDARD_MOUNTS.fullmatch(mount["mountPath"]) and _is_standard(volumes.get(mount["name"])))
     ]
-    used = {mount["name"] for mount in (*mounts, *theirs)}
-    draft.extend("volumeMounts", mounts, f"{source} volumeMounts")
-    draft.extend("volumes", [volume for name, volume in volumes.items() if name in used], f"{source} volumes")
+    used = shared | {mount["name"] for mount in mounts}
+    draft.extend("volumeMounts", mounts, main.name("volumeMounts"))
+    draft.extend(
+        "volumes", [each.take() for name, each in volumes.items() if name in used], pod.name("volumes")
+    )
+    pod.explain("volumes", "no container that is carried over mounts it", lost=False)
+    for volume in filter(_is_standard, volumes.values()):
+        volume.settle()
+
+
+def _is_standard(volume: Fields | None) -> bool:
+    if volume is None:
+        return False
+    source = volume.peek("configMap.name") or volume.peek("secret.secretName")
+    return volume.peek("emptyDir") == {} or bool(re.fullmatch(r"argocd-[-\w]+-(cm|tls)", str(source)))
+
+
+def _name_what_is_replaced(harvest: Harvest, obj: Fields, main: Fields) -> None:
+    """In one note, as every install has these."""
+    spec, pod = obj["spec"], obj["spec.template.spec"]
+    main.settle("name")
+    main.expect("imagePullPolicy", "IfNotPresent")
+    main.expect("terminationMessagePath", "/dev/termination-log")
+    main.expect("terminationMessagePolicy", "File")
+    main.expect("workingDir", "/home/argocd", "/app")
+    for port in main.items("ports"):
+        if port.expect("containerPort", *_STANDARD_PORTS):
+            port.settle("name", "protocol")
+    replaced = {
+        **{
+            key: spec[key]
+            for key in ("strategy", "updateStrategy", "podManagementPolicy", "revisionHistoryLimit")
+        },
+        **{key: main[key] for key in ("imagePullPolicy", "livenessProbe", "readinessProbe", "startupProbe")},
+        "securityContext": main["securityContext"],
+        "Pod's securityContext": pod["securityContext"],
+    }
+    for context in (main["securityContext"], pod["securityContext"]):
+        for key, usual in _RESTRICTED.items():
+            context.expect(key, usual)
+    for container in pod.items("initContainers"):
+        replaced[f"init container {container.peek('name')}"] = container
+    if differing := {name: part for name, part in replaced.items() if part.unread()}:
+        harvest.lose(f"{obj.name()} {', '.join(differing)}", _OWN_WAY)
+    for part in differing.values():
+        part.settle()

@@ -1,5 +1,6 @@
 """From Argo CD's repository Secrets, and its legacy lists, to Repositories and RepositoryCredentials."""
 
+import re
 from typing import Any
 
 import msgspec
@@ -12,8 +13,9 @@ from argosy.core.objects import Obj
 from argosy.migrate.importing.clusters import cluster_draft
 from argosy.migrate.importing.drafts import Draft
 from argosy.migrate.importing.harvest import Harvest, Registration, slug
-from argosy.migrate.importing.manifests import as_text
+from argosy.migrate.importing.idle_keys import idle_keys
 from argosy.migrate.importing.secrets import is_secret
+from argosy.migrate.importing.workloads import as_text
 from argosy.settings.repositories.fields import PLAIN_FIELDS, SECRET_FIELDS
 from argosy.settings.yaml_text import read_yaml
 
@@ -24,7 +26,6 @@ LEGACY_LISTS = {
 }
 _KINDS = {"repository": ("Repository", "url"), "repo-creds": ("RepositoryCredentials", "urlPrefix")}
 _LEGACY_KEYS = {"enableOci": "enableOCI", "cert": "tlsClientCertData", "key": "tlsClientCertKey"}
-_OTHER_METHODS = {"sshPrivateKey", "bearerToken", "githubAppPrivateKey", "gcpServiceAccountKey"}
 _DEFAULT_USER = "x-access-token"
 """What Argo CD sends to Git with a password that has no user name."""
 _NUMBERS = ("depth", "githubAppID", "githubAppInstallationID")
@@ -73,27 +74,33 @@ def _draft(harvest: Harvest, registration: Registration) -> Draft:
     name = slug(registration.name.removesuffix(".git"))
     if not harvest.is_first_named(kind, name):
         name = unique_name(name, registration.source)
+    given = harvest.read(registration.data, f"{registration.source} ")
     data = {key: text for key, text in registration.data.items() if text}
-    spec: Obj = {url_field: data.pop("url", "").strip()}
-    if kind == "RepositoryCredentials":
-        data.pop("name", None)  # Argo CD ignores it there.
-    if "username" in data and "password" not in data and data.keys() & _OTHER_METHODS:
-        del data["username"]
-        harvest.remark(f"{registration.source} username", "it is left out, as only a password goes with it")
-    elif "password" in data and "username" not in data and data.get("type", "git") == "git":
+    if "type" not in data and _typed("enableOCI", data.get("enableOCI", "")) and not _is_git(data):
+        data["type"] = "helm"
+    for key, why in idle_keys(data, is_template=kind == "RepositoryCredentials").items():
+        given.explain(key, f"it is left out, as {why}", lost=False)
+        del data[key]
+    if "password" in data and "username" not in data and data.get("type", "git") == "git":
         data["username"] = _DEFAULT_USER
+    spec: Obj = {url_field: (given.take("url") or "").strip()}
     for key, text in data.items():
-        source = f"{registration.source} {key}"
         # A user name can be a token, so it stays in its Secret too.
         referred = key in registration.refs and key != "proxy" and text != _DEFAULT_USER
         if key in SECRET_FIELDS and (referred or key not in PLAIN_FIELDS or is_secret("", text)):
-            ref = registration.refs.get(key) or harvest.hide(f"{name}.{key}", text, source)
+            ref = registration.refs.get(key) or harvest.hide(f"{name}.{key}", text, given.name(key))
             spec = _with(spec, SECRET_FIELDS[key], ref)
         elif key in PLAIN_FIELDS:
             spec = _with(spec, PLAIN_FIELDS[key], _typed(key, text.strip()))
         else:
-            harvest.lose(source, f"a {kind} has no field for it")
+            continue
+        given.settle(key)
     return Draft.of(kind, name, registration.source, spec)
+
+
+def _is_git(data: dict[str, str]) -> bool:
+    """Else it is a registry's address, which Argo CD takes for charts whatever the type says."""
+    return re.match(r"(?!oci:)\w+://|[^/]+@", data.get("url", "")) is not None
 
 
 def _typed(key: str, text: str) -> Any:

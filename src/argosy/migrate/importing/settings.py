@@ -12,6 +12,7 @@ from argosy.core.names import unique_name
 from argosy.core.objects import Obj, dig
 from argosy.migrate.importing.drafts import Draft, Entry
 from argosy.migrate.importing.harvest import Harvest, Setting, slug
+from argosy.migrate.importing.idle_fields import without_idle_fields
 from argosy.migrate.importing.secrets import is_secret, replaced
 from argosy.settings.config.extra import BLOCKS
 from argosy.settings.config.fields import field_of
@@ -56,7 +57,8 @@ def _convert(harvest: Harvest, config_map: str, key: str, setting: Setting) -> N
     elif config_map == RBAC_CM and key.endswith(".csv"):
         _convert_key(harvest, config_map, key, _without_idle_lines(harvest, setting), source)
     else:
-        _convert_key(harvest, config_map, key, _with_references(harvest, key, setting), source)
+        heeded = without_idle_fields(harvest, key, setting)
+        _convert_key(harvest, config_map, key, _with_references(harvest, key, heeded), source)
 
 
 def _convert_key(harvest: Harvest, config_map: str, key: str, text: str, source: str) -> None:
@@ -112,7 +114,9 @@ def _take_customizations(harvest: Harvest) -> Customizations:
     for key in sorted(settings):
         if key.count("_") < 2 and (split := split_key(key)):
             aspect, kinds = split
-            found.setdefault(kinds, {})[aspect] = settings.pop(key)
+            if overridden := found.setdefault(kinds, {}).get(aspect):
+                harvest.remark(overridden[1], f"it has no effect beside {settings[key].source}")
+            found[kinds][aspect] = settings.pop(key)
     return found
 
 

@@ -116,9 +116,7 @@ class _Census:
         if why:
             self.notes.append(Note(source, why))
             return None
-        self.notes += (
-            Note(f"{source} {key}", "an XArgoApp has no such field") for key in applications.left_out(app)
-        )
+        self.notes += applications.left_out(app)
         self.notes += self.projects.notes(app, spec.get("roles", {}))
         draft = Draft.of("XArgoApp", name, source, spec)
         _copy_marks(draft, app, source)

@@ -17,9 +17,11 @@ from argosy.migrate.importing.secrets import is_secret
 
 ARGOCD_IMAGE = "quay.io/argoproj/argocd"
 POD_FIELDS = ("nodeSelector", "tolerations", "affinity", "topologySpreadConstraints", "priorityClassName")
-PATCHED_POD_FIELDS = ("hostAliases", "dnsConfig", "hostNetwork", "runtimeClassName", "shareProcessNamespace")
-SERVICE_FIELDS = ("loadBalancerClass", "loadBalancerIP", "loadBalancerSourceRanges", "externalIPs")
 
+_SERVICE_FIELDS = (
+    *("loadBalancerClass", "loadBalancerIP", "loadBalancerSourceRanges", "externalIPs"),
+    *("externalTrafficPolicy", "sessionAffinity"),
+)
 _TRACKING = {TRACKING_METHOD: "method", TRACKING_LABEL: "labelKey", INSTALLATION_ID: "installationID"}
 _ADDRESSES = {"repo.server": REPO_SERVER, "redis.server": REDIS, "server.dex.server": DEX}
 
@@ -70,6 +72,11 @@ class WorkloadDraft:
             safe = Concealer(self._harvest, self.workload.key, named).container(container)
             self.patch_pod({"containers": [safe]}, named)
 
+    def keep_token(self, has_token: bool, source: str) -> None:
+        """An instance's repo server has none, but a plugin may sign in with it. Redis has no use for one."""
+        if self.workload is not REDIS and has_token == (self.workload is REPO_SERVER):
+            self.patch_pod({"automountServiceAccountToken": has_token}, source)
+
     def patch_container(self, field: str, value: Any, source: str) -> None:
         if value:
             self.patch_pod({"containers": [{"name": self.workload.container, field: value}]}, source)
@@ -90,6 +97,10 @@ class WorkloadDraft:
         else:
             return False
         return True
+
+
+def as_text(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else "" if value is None else str(value)
 
 
 def flags_in(words: list[str]) -> Iterator[tuple[str, str | None, list[str]]]:
@@ -130,6 +141,22 @@ def set_image(harvest: Harvest, image: str, source: str) -> None:
         instance.put("spec.images.argocd", image, source)
 
 
+def add_pull_secrets(harvest: Harvest, pod: Fields) -> None:
+    """An instance has one list for all its workloads."""
+    instance, source = harvest.workloads(""), pod.name("imagePullSecrets")
+    for name in filter(None, (secret.take("name", str) for secret in pod.items("imagePullSecrets"))):
+        if harvest.is_first_named("imagePullSecrets", name):
+            instance.append("spec.images.pullSecrets", name, source)
+
+
+def read_service(draft: WorkloadDraft, spec: Fields) -> None:
+    if not spec.expect("type", "ClusterIP"):
+        draft.set("service.type", spec.take("type"), spec.name("type"))
+    for field in _SERVICE_FIELDS:
+        if spec.peek(field) != spec.default(field) and (value := spec.take(field)):
+            draft.patch("Service", {"spec": {field: value}}, spec.name(field))
+
+
 def expose(harvest: Harvest, field: str, ingress: Obj, source: str) -> None:
     instance = harvest.workloads(source)
     if isinstance(annotations := ingress.get("annotations"), dict):
@@ -149,8 +176,8 @@ def move_reserved_keys(harvest: Harvest) -> None:
     if instance is None:
         return
     for key, field in _TRACKING.items():
-        if (setting := harvest.settings[CM].pop(key, None)) and setting.text:
-            instance.put(f"spec.tracking.{field}", *setting)
+        if key in harvest.settings[CM] and harvest.settings[CM][key].text:
+            instance.put(f"spec.tracking.{field}", *harvest.settings[CM].pop(key))
     for key, dependency in _ADDRESSES.items():
         if setting := params.pop(key, None):
             locate(harvest, dependency, *setting)

@@ -22,7 +22,7 @@ _REQUIRED = {
     "saml": ("ssoURL",),
 }
 _CREDENTIALS = ("clientsecret", "bindpw", "keystonepassword", "secret")
-_SET_BY_ARGOCD = ("issuer", "storage", "web", "grpc", "telemetry")
+SET_BY_ARGOCD = ("issuer", "storage", "web", "grpc", "telemetry")
 
 
 def sign_in_findings(spec: ArgoCDConfigSpec) -> Iterator[Finding]:
@@ -98,7 +98,7 @@ def _dex_findings(dex: Dex) -> Iterator[Finding]:
     for index, client in enumerate(dex.static_clients or ()):
         yield from _plain_credentials(client, (*at, "staticClients", index), "write $name:key")
     for name in dex.settings:
-        if name in (*_SET_BY_ARGOCD, "connectors", "staticClients"):
+        if name in (*SET_BY_ARGOCD, "connectors", "staticClients"):
             yield error((*at, "settings", name), "would be overwritten", "remove it")
 
 
