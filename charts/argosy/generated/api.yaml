@@ -10102,6 +10102,159 @@ spec:
                     description: |-
                       With Defer, a cluster that does not answer is passed over, and catches up when it is back.
                       Default: Fail.
+                  notify:
+                    maxItems: 10
+                    type: array
+                    description: The URLs that are told when it waits for approval, halts, is rolled back or is complete.
+                    items:
+                      description: A URL that gets a POST with JSON for each event, such as a Slack incoming webhook.
+                      type: object
+                      properties:
+                        tokenSecretRef:
+                          description: Where a bearer token is.
+                          required:
+                          - name
+                          - key
+                          type: object
+                          properties:
+                            name:
+                              description: The Secret's name.
+                              maxLength: 253
+                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                              type: string
+                            key:
+                              description: The key in its data.
+                              maxLength: 253
+                              pattern: ^([-._a-zA-Z0-9]+)$
+                              type: string
+                          nullable: true
+                        basicAuth:
+                          description: A user name and a password, instead of a token.
+                          required:
+                          - username
+                          - passwordSecretRef
+                          type: object
+                          properties:
+                            username:
+                              description: The user name.
+                              maxLength: 1024
+                              pattern: ^([^\x00-\x1f\x7f]+)$
+                              type: string
+                            passwordSecretRef:
+                              description: Where the password is.
+                              required:
+                              - name
+                              - key
+                              type: object
+                              properties:
+                                name:
+                                  description: The Secret's name.
+                                  maxLength: 253
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                  type: string
+                                key:
+                                  description: The key in its data.
+                                  maxLength: 253
+                                  pattern: ^([-._a-zA-Z0-9]+)$
+                                  type: string
+                          nullable: true
+                        headers:
+                          description: Further headers, such as X-Scope-OrgID.
+                          maxItems: 20
+                          type: array
+                          items:
+                            description: A header of the request.
+                            required:
+                            - name
+                            type: object
+                            properties:
+                              name:
+                                description: Its name.
+                                maxLength: 128
+                                pattern: ^([-_A-Za-z0-9]+)$
+                                type: string
+                              value:
+                                maxLength: 1024
+                                pattern: ^([^\x00-\x1f\x7f]+)$
+                                type: string
+                                description: Its value. Give this or valueSecretRef.
+                              valueSecretRef:
+                                description: Where its value is.
+                                required:
+                                - name
+                                - key
+                                type: object
+                                properties:
+                                  name:
+                                    description: The Secret's name.
+                                    maxLength: 253
+                                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                    type: string
+                                  key:
+                                    description: The key in its data.
+                                    maxLength: 253
+                                    pattern: ^([-._a-zA-Z0-9]+)$
+                                    type: string
+                                nullable: true
+                        caSecretRef:
+                          description: 'Where the certificates to trust are, as PEM. Default: the system''s.'
+                          required:
+                          - name
+                          - key
+                          type: object
+                          properties:
+                            name:
+                              description: The Secret's name.
+                              maxLength: 253
+                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                              type: string
+                            key:
+                              description: The key in its data.
+                              maxLength: 253
+                              pattern: ^([-._a-zA-Z0-9]+)$
+                              type: string
+                          nullable: true
+                        events:
+                          description: What it is told of, for revisions and hotfixes alike.
+                          maxItems: 20
+                          minItems: 1
+                          type: array
+                          items:
+                            enum:
+                            - AwaitingApproval
+                            - Complete
+                            - Halted
+                            - RolledBack
+                            - Started
+                            type: string
+                          default:
+                          - AwaitingApproval
+                          - Halted
+                          - RolledBack
+                          - Complete
+                        url:
+                          maxLength: 2048
+                          pattern: ^(https?://[^\x00-\x20\x7f#]+)$
+                          type: string
+                          description: The URL, if it is no secret. Give this or urlSecretRef.
+                        urlSecretRef:
+                          description: Where the URL is.
+                          required:
+                          - name
+                          - key
+                          type: object
+                          properties:
+                            name:
+                              description: The Secret's name.
+                              maxLength: 253
+                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                              type: string
+                            key:
+                              description: The key in its data.
+                              maxLength: 253
+                              pattern: ^([-._a-zA-Z0-9]+)$
+                              type: string
+                          nullable: true
                 nullable: true
               rolloutPolicy:
                 maxLength: 253
@@ -11173,6 +11326,31 @@ spec:
                           value:
                             description: The value with its series' labels, the HTTP status, or why there is none.
                             type: string
+              notifications:
+                type: array
+                description: The receivers of `notify` that do not get their messages.
+                items:
+                  description: A receiver that does not get its messages.
+                  required:
+                  - receiver
+                  - pending
+                  type: object
+                  properties:
+                    receiver:
+                      description: Its host and port, or the Secret that holds its URL.
+                      type: string
+                    pending:
+                      description: How many messages wait for it.
+                      type: integer
+                    since:
+                      type: string
+                      description: The time of the oldest.
+                    dropped:
+                      type: integer
+                      description: How many had to make room for newer ones since it last took one.
+                    problem:
+                      type: string
+                      description: Why the last attempt failed.
         required:
         - spec
 ---
@@ -11677,6 +11855,159 @@ spec:
                 description: |-
                   With Defer, a cluster that does not answer is passed over, and catches up when it is back.
                   Default: Fail.
+              notify:
+                maxItems: 10
+                type: array
+                description: The URLs that are told when it waits for approval, halts, is rolled back or is complete.
+                items:
+                  description: A URL that gets a POST with JSON for each event, such as a Slack incoming webhook.
+                  type: object
+                  properties:
+                    tokenSecretRef:
+                      description: Where a bearer token is.
+                      required:
+                      - name
+                      - key
+                      type: object
+                      properties:
+                        name:
+                          description: The Secret's name.
+                          maxLength: 253
+                          pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                          type: string
+                        key:
+                          description: The key in its data.
+                          maxLength: 253
+                          pattern: ^([-._a-zA-Z0-9]+)$
+                          type: string
+                      nullable: true
+                    basicAuth:
+                      description: A user name and a password, instead of a token.
+                      required:
+                      - username
+                      - passwordSecretRef
+                      type: object
+                      properties:
+                        username:
+                          description: The user name.
+                          maxLength: 1024
+                          pattern: ^([^\x00-\x1f\x7f]+)$
+                          type: string
+                        passwordSecretRef:
+                          description: Where the password is.
+                          required:
+                          - name
+                          - key
+                          type: object
+                          properties:
+                            name:
+                              description: The Secret's name.
+                              maxLength: 253
+                              pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                              type: string
+                            key:
+                              description: The key in its data.
+                              maxLength: 253
+                              pattern: ^([-._a-zA-Z0-9]+)$
+                              type: string
+                      nullable: true
+                    headers:
+                      description: Further headers, such as X-Scope-OrgID.
+                      maxItems: 20
+                      type: array
+                      items:
+                        description: A header of the request.
+                        required:
+                        - name
+                        type: object
+                        properties:
+                          name:
+                            description: Its name.
+                            maxLength: 128
+                            pattern: ^([-_A-Za-z0-9]+)$
+                            type: string
+                          value:
+                            maxLength: 1024
+                            pattern: ^([^\x00-\x1f\x7f]+)$
+                            type: string
+                            description: Its value. Give this or valueSecretRef.
+                          valueSecretRef:
+                            description: Where its value is.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            properties:
+                              name:
+                                description: The Secret's name.
+                                maxLength: 253
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^([-._a-zA-Z0-9]+)$
+                                type: string
+                            nullable: true
+                    caSecretRef:
+                      description: 'Where the certificates to trust are, as PEM. Default: the system''s.'
+                      required:
+                      - name
+                      - key
+                      type: object
+                      properties:
+                        name:
+                          description: The Secret's name.
+                          maxLength: 253
+                          pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                          type: string
+                        key:
+                          description: The key in its data.
+                          maxLength: 253
+                          pattern: ^([-._a-zA-Z0-9]+)$
+                          type: string
+                      nullable: true
+                    events:
+                      description: What it is told of, for revisions and hotfixes alike.
+                      maxItems: 20
+                      minItems: 1
+                      type: array
+                      items:
+                        enum:
+                        - AwaitingApproval
+                        - Complete
+                        - Halted
+                        - RolledBack
+                        - Started
+                        type: string
+                      default:
+                      - AwaitingApproval
+                      - Halted
+                      - RolledBack
+                      - Complete
+                    url:
+                      maxLength: 2048
+                      pattern: ^(https?://[^\x00-\x20\x7f#]+)$
+                      type: string
+                      description: The URL, if it is no secret. Give this or urlSecretRef.
+                    urlSecretRef:
+                      description: Where the URL is.
+                      required:
+                      - name
+                      - key
+                      type: object
+                      properties:
+                        name:
+                          description: The Secret's name.
+                          maxLength: 253
+                          pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                          type: string
+                        key:
+                          description: The key in its data.
+                          maxLength: 253
+                          pattern: ^([-._a-zA-Z0-9]+)$
+                          type: string
+                      nullable: true
           status:
             description: What Argosy last saw and did.
             type: object

@@ -151,6 +151,14 @@
         annotations:
           summary: '{{ $value }} clusters would lose {{ $labels.component_namespace }}/{{ $labels.component }} at once.'
           description: 'For the cause, run: argosy fleet status {{ $labels.component }} -n {{ $labels.component_namespace }}'
+      - alert: ArgosyNotificationsUndelivered
+        expr: max by (component_namespace, component) (argosy_fleet_pending_notifications) > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: A receiver does not take the messages about {{ $labels.component_namespace }}/{{ $labels.component }}.
+          description: 'For the cause, run: argosy fleet status {{ $labels.component }} -n {{ $labels.component_namespace }}'
       - alert: ArgosyComponentUnhealthy
         expr: sum by (component_namespace, component) (max by (component_namespace, component, state) (argosy_fleet_clusters{state=~"Failed|Unhealthy|Stalled"})) > 0
         for: 15m

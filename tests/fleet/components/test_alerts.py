@@ -6,6 +6,7 @@ import yaml
 
 from argosy.fleet.components.alerts import RULES
 from tests.fleet.components.monitoring import Monitoring, http_check
+from tests.fleet.components.receivers import receiver
 from tests.fleet.components.simulation import START, three_clusters, waves
 from tests.support.debian import debian_program
 from tests.support.fleet import change_window
@@ -73,6 +74,7 @@ def test_each_alert_fires_for_its_cause_and_for_no_other(tmp_path):
             "ArgosyRolloutStalled",
         ),
         case("manual", after(release, rollout=waves({"approval": "Manual"})), "ArgosyRolloutAwaitsApproval"),
+        case("unheard", after(release, rollout=waves(notify=[receiver()])), "ArgosyNotificationsUndelivered"),
         case("removals", after(lambda hub: hub.unregister("a", "b")), "ArgosyRemovalsAwaitApproval"),
         case("one broken", after(release, "Degraded", on="c"), unhealthy),
         case("all broken", after(release, "Degraded", on="abc"), unhealthy, "ArgosyComponentWidelyUnhealthy"),

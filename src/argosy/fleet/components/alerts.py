@@ -67,6 +67,13 @@ RULES = [
         f"{{{{ $value }}}} clusters would lose {_NAME} at once.",
     ),
     _rule(
+        "ArgosyNotificationsUndelivered",
+        f"max by ({_BY}) (argosy_fleet_pending_notifications) > 0",
+        "15m",
+        "warning",
+        f"A receiver does not take the messages about {_NAME}.",
+    ),
+    _rule(
         "ArgosyComponentUnhealthy",
         f"{_BROKEN} > 0",
         "15m",

@@ -27,6 +27,7 @@ from argosy.fleet.components import placeholders
 from argosy.fleet.components.actions.annotations import actions_in, holds_in
 from argosy.fleet.components.hotfixes.patches import patch_of, patched
 from argosy.fleet.components.model import FleetComponent, FleetComponentSpec, Hotfix, Override, Rollout
+from argosy.fleet.components.notifications.receivers import receiver_findings
 from argosy.fleet.components.origins import contested, leaves
 from argosy.fleet.components.revisions import RenderError, Revision, content_of, revision_of
 from argosy.fleet.components.selection import Matcher, Selected, failure_limit, waves_of
@@ -142,6 +143,7 @@ def rules_findings(rules: Rollout, path: FieldPath) -> Iterator[Finding]:
             yield error((*place, "timeout"), "leaves a cluster no time", "write it like 10m")
     yield from _repeated([wave.name for wave in rules.waves], (*path, "waves"))
     yield from check_findings(rules, path)
+    yield from receiver_findings(rules.notify or (), (*path, "notify"))
     for place, wave in waves.items():
         yield from _repeated([check.name for check in wave.checks or ()], (*place, "checks"))
         if Matcher(wave.clusters).selects_all and wave is not rules.waves[-1]:

@@ -10,6 +10,7 @@ from argosy.core.fields import DnsLabel, DnsName, Duration, LabelKey, LabelSelec
 from argosy.core.model import Model, Resource
 from argosy.core.objects import Obj
 from argosy.fleet.components.application_fields import ApplicationMetadata, NamespaceText, NameText
+from argosy.fleet.components.notifications.model import MAX_RECEIVERS, BacklogStatus, Receiver
 from argosy.fleet.components.wave_checks.model import MAX_CHECKS_OF_WAVE, Check, CheckStatus
 
 MAX_OVERRIDES = 1000
@@ -193,6 +194,8 @@ class Rollout(Model):
     on_unreachable: Literal["Fail", "Defer"] | None = None
     """With Defer, a cluster that does not answer is passed over, and catches up when it is back.
     Default: Fail."""
+    notify: list[Receiver] | None = Field(default=None, max_length=MAX_RECEIVERS)
+    """The URLs that are told when it waits for approval, halts, is rolled back or is complete."""
 
 
 class RolloutPolicy(Resource):
@@ -352,3 +355,5 @@ class FleetComponentStatus(Model):
     """When the windows next open for one of the clusters that wait for them."""
     checks: list[CheckStatus] | None = None
     """The last results of the revision's checks."""
+    notifications: list[BacklogStatus] | None = None
+    """The receivers of `notify` that do not get their messages."""

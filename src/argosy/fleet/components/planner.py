@@ -15,6 +15,7 @@ from argosy.fleet.components.hotfixes.overlay import carried_over
 from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.naming import give_names
+from argosy.fleet.components.notifications.notifier import Notifier, room_for_messages
 from argosy.fleet.components.revisions import RenderError, content_of, revision_name
 from argosy.fleet.components.rollout.failures import CAUSES_KEPT, MAX_CAUSE
 from argosy.fleet.components.rollout.machine import take_step
@@ -50,6 +51,8 @@ def _plan_step(component: FleetComponent, step: Step) -> Plan:
     before = state.copy()
     state.project = step.spec.project
     take_step(step)
+    notifier = Notifier(component, step, before)
+    notifier.note()
     if _can_wait(before, state) and not step.has_come(after(before.record.progress_at, WRITE_PERIOD)):
         written = before
     else:
@@ -61,7 +64,9 @@ def _plan_step(component: FleetComponent, step: Step) -> Plan:
     starts = state.rollout.revision != before.rollout.revision or state.patches.keys() - before.patches.keys()
     if finding := _too_large(_largest_size(step, before) if starts else store.size_of(child)):
         status = {**component.status, "phase": "Halted"}
-        return Plan(findings=[finding], status=status, gauges=phase_gauges(inputs, "Halted"))
+        refusal = Plan(findings=[finding], status=status, gauges=phase_gauges(inputs, "Halted"))
+        notifier.note_refusal(refusal, finding)
+        return refusal
     report = Report(step)
     result = Plan(
         objects=[child],
@@ -76,6 +81,7 @@ def _plan_step(component: FleetComponent, step: Step) -> Plan:
         wake_at=step.wake_at,
     )
     delivery.add_to(result, component, step, before)
+    notifier.add_to(result, written)
     return result
 
 
@@ -92,7 +98,8 @@ def _largest_size(step: Step, before: State) -> int:
             hotfix_outcome.at_its_busiest(step, busy)
             assume_the_worst(step, busy)
     causes = CAUSES_KEPT * MAX_CAUSE * (1 + len(step.spec.hotfixes))
-    return store.largest_size(before, busiest, step.inputs.namespace) + causes + room_for_results(step)
+    reserved = causes + room_for_results(step) + room_for_messages(step)
+    return store.largest_size(before, busiest, step.inputs.namespace) + reserved
 
 
 def _too_large(size: int) -> Finding | None:

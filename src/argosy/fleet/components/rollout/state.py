@@ -18,6 +18,7 @@ from argosy.fleet.components.history.outbox import Outbox
 from argosy.fleet.components.hotfixes.patches import patched
 from argosy.fleet.components.hotfixes.state import Failure, HotfixState, Trial, name_of
 from argosy.fleet.components.model import Phase
+from argosy.fleet.components.notifications.mailbag import Mailbag
 from argosy.fleet.components.revisions import Layers, Revision, Variant, revision_of, serial_of
 from argosy.fleet.components.wave_checks.state import NO_CHECKS, ChecksState, Streak
 
@@ -192,6 +193,7 @@ class RolloutRecord(msgspec.Struct, rename="camel", omit_defaults=True):
     hotfixes: list[HotfixState] = []
     windows: list[str] = []
     """The reasons of those that wait for a window. Each is long, and many clusters share it."""
+    notifications: Mailbag | None = None
 
 
 @dataclass

@@ -1,0 +1,1 @@
+"""`notify`: what a rollout tells to URLs."""
