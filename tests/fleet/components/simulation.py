@@ -114,7 +114,6 @@ class Hub:
         """What comes of an effect that contacts another host."""
         self.periods = set()
         """Of the effects that the last plans read. A new outcome brings on a plan."""
-        self.put(*objects)
         self.actions_made = 0
         installed = {"metadata": {"creationTimestamp": timestamp(START - timedelta(days=1))}}
         self.put(*objects, *(deep_merge(obj, installed) for obj in authorship.policy_objects()))
