@@ -209,6 +209,12 @@ def test_a_rollback_holds_while_git_syncs_the_component(fleet, sandbox, cluster)
     cluster.wait_synced("root")
 
     assert "version 1.1.0" in fleet.run("rollback", "mesh").stdout
+    # As the released command writes it.
+    orders = {
+        "revision": cluster.get("FleetComponent", "mesh", "argocd")["status"]["revision"],
+        "rollback": True,
+    }
+    cluster.kubectl("annotate", "fleetcomponent", "mesh", "-n", "argocd", f"{ORDERS}={json.dumps(orders)}")
     cluster.patch("FleetComponent", "mesh", "argocd", patch={"spec": {"dependsOn": []}})
 
     cluster.wait_for("FleetComponent", "mesh", "argocd", until=lambda obj: obj["spec"]["dependsOn"])

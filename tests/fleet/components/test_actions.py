@@ -151,6 +151,7 @@ def test_an_action_is_taken_once_and_its_approval_outlasts_it():
     for action in hub.all(ACTION):
         del action["status"]  # The operator has died before it could write that.
     hub.run(1800)
+    hub.reconcile()
     assert (hub.all(ACTION), hub.reasons()["ActionAccepted"]) == ([], 1)
     hub.run(1800)
     assert versions(hub) == [NEW] * 3
