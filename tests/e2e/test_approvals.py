@@ -170,8 +170,8 @@ def test_without_the_admission_policy_no_action_counts_then_or_later(scene, clus
     binding = next(obj for obj in authorship.policy_objects() if obj["kind"] == ADMISSION_POLICY_BINDING.kind)
     cluster.delete(ADMISSION_POLICY_BINDING, authorship.NAME)
 
-    forged = eventually(lambda: (made := scene.create("one", revision, says="two")).returncode == 0 and made)
     eventually(lambda: scene.verdict(scene.create("one", revision, groups=()))["outcome"] == "Unverified")
+    forged = eventually(lambda: (made := scene.create("one", revision, says="two")).returncode == 0 and made)
     assert scene.verdict(forged)["outcome"] == "Unverified"
     assert "is missing; install Argosy's present manifests" in scene.fleet("one", "approve", "mesh").stderr
 

@@ -5,7 +5,7 @@ import pytest
 from argosy.core.objects import timestamp
 from argosy.fleet.clusters.model import TargetCluster
 from tests.fleet.components.simulation import three_clusters, waves
-from tests.support.fleet import NAMESPACE
+from tests.support.fleet import NAMESPACE, compared
 
 OLD, NEW = "1.0.0", "1.1.0"
 REFUSED = 'failed to get server version: Get "%s/version?timeout=32s": dial tcp: connect: connection refused'
@@ -67,6 +67,24 @@ def test_without_a_target_cluster_argo_cds_own_error_tells(message, state):
     hub = deferring()
     hub.report("b", conditions=[{"type": "ComparisonError", "message": message}])
     assert cells(hub)["b"].state == state
+
+
+def test_a_sync_that_got_no_answer_is_tried_again_and_the_cluster_stays_deferred_meanwhile():
+    hub = deferring()
+    hub.health = lambda cluster, version: None if cluster == "b" else "Healthy"
+    hub.release(NEW)
+    hub.run()
+    now, result = timestamp(hub.now), {"revision": NEW, "source": hub.apps()["b"]["spec"]["source"]}
+    failed = {"phase": "Error", "message": REFUSED % "https://127.0.0.1:1/b", "syncResult": result}
+    sync = compared(hub.apps()["b"], sync="OutOfSync")["sync"]
+    hub.report("b", sync=sync, operationState=failed | {"startedAt": now, "finishedAt": now})
+
+    hub.run(29)
+    assert (hub.status["phase"], "operation" in hub.apps()["b"]) == ("Complete", False)
+    hub.run(1)
+    assert "operation" in hub.apps()["b"]
+    hub.report("b", sync=sync, operationState={"phase": "Running", "startedAt": timestamp(hub.now)})
+    assert (cells(hub)["b"].state, hub.reasons()["ClusterDeferred"]) == ("Deferred", 1)
 
 
 def test_a_change_that_cuts_clusters_off_reaches_no_more_than_max_parallel():

@@ -18,8 +18,8 @@ from argosy.fleet.windows.timetable import Closure
 
 REMOVAL_DELAY = 10
 """Seconds. A wrong edit reaches clusters one after another, and they must count as leaving at once."""
-SYNC_AGAIN_AFTER = 30
-"""Seconds between two attempts to sync a deferred cluster."""
+TRY_AGAIN_AFTER = 30
+"""Seconds between two attempts to reach a deferred cluster."""
 
 
 def update_members(step: Step) -> None:
@@ -105,9 +105,9 @@ def _is_away(step: Step, member: ClusterState) -> bool:
     health = step.health(member)
     if not health.got_no_answer(member.server):
         return member.deferred and health.state.operating
-    # The error of a sync stays until the next, so only another one shows that the cluster is back.
-    ended = health.state.finished_at
-    if health.sync_failed and ended and not member.held and step.has_come(after(ended, SYNC_AGAIN_AFTER)):
+    # The error of a sync or a comparison stays until the next, so only that shows that the cluster is back.
+    tried = health.state.finished_at if health.sync_failed else health.state.compared_at
+    if tried and not member.held and step.has_come(after(tried, TRY_AGAIN_AFTER)):
         step.refresh(member, step.time)
     return True
 
