@@ -112,6 +112,15 @@ def test_a_plugin_keeps_its_mounts_wherever_they_are():
     assert ("argocd-cmp-cm" in str(pod), result.lost) == (False, {})
 
 
+def test_a_sidecar_with_a_definition_of_its_own_stays_a_sidecar():
+    own = {"name": "cmp", "configMap": {"name": "other-plugins"}}
+
+    result = Outcome([plugin(volumes=[own])])
+
+    assert own in result.pod("argocd-repo-server")["volumes"]
+    assert list(result.lost) == ["configs.cmp.plugins[seal]"]
+
+
 def test_a_sidecar_that_needs_what_an_init_container_fetches_stays_a_sidecar():
     mount = {"name": "tools", "mountPath": "/tools"}
 

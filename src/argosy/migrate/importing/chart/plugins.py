@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from argosy.argocd.settings_keys import GPG_KEYS_CM, KNOWN_HOSTS_CM, TLS_CERTS_CM
-from argosy.core.objects import Obj, without_none
+from argosy.core.objects import Obj, dig, without_none
 from argosy.migrate.importing.chart.templates import Templates
 from argosy.migrate.importing.containers import Concealer
 from argosy.migrate.importing.drafts import Draft
@@ -11,6 +11,7 @@ from argosy.migrate.importing.fields import Fields
 from argosy.migrate.importing.harvest import Harvest
 from argosy.settings.plugins.sidecar import BINARY_DIR, CONFIG_DIR, SOCKET_DIR
 
+_CMP_CM = "argocd-cmp-cm"
 _SIDECAR_FIELDS = ("image", "imagePullPolicy", "env", "envFrom", "resources", "securityContext")
 _CHARTS_VOLUMES = {
     name: {"name": name, "configMap": {"name": config_map}}
@@ -49,7 +50,7 @@ def read_plugins(harvest: Harvest, values: Fields, templates: Templates) -> Plug
     for name, plugin in values.entries("configs.cmp.plugins").items():
         source = f"{values.name('configs.cmp.plugins')}[{name}]"
         plugin.settle()
-        sidecar = next((each for each in sidecars if f"{name}.yaml" in _mounted(each, "subPath")), None)
+        sidecar = next((each for each in sidecars if _runs(each, name, volumes)), None)
         if sidecar is None:
             harvest.lose(source, "no container in repoServer.extraContainers runs it")
             continue
@@ -60,7 +61,7 @@ def read_plugins(harvest: Harvest, values: Fields, templates: Templates) -> Plug
             why = (
                 f"a ConfigManagementPlugin cannot share the volume {shared[0]}, so its sidecar stays a patch"
             )
-            harvest.lose(source, f"{why}; keep the ConfigMap argocd-cmp-cm, which that reads")
+            harvest.lose(source, f"{why}; keep the ConfigMap {_CMP_CM}, which that reads")
         elif isinstance(plugin.peek(), dict) and (container := templates.container(sidecar)):
             spec = plugin.peek() | _sidecar_fields(harvest.read(container, f"{source} sidecar "))
             spec |= {"volumes": [volumes[each] for each in used], "volumeMounts": mounts} if mounts else {}
@@ -73,6 +74,13 @@ def read_plugins(harvest: Harvest, values: Fields, templates: Templates) -> Plug
     staying = (user for user in users if user.peek() not in plugins.sidecars)
     plugins.volumes -= {name for user in staying for name in _mounted(user, "name")}
     return plugins
+
+
+def _runs(sidecar: Fields, plugin: str, volumes: Obj) -> bool:
+    """A file of that name from another ConfigMap is another definition."""
+    files = (each for each in sidecar.items("volumeMounts") if each.peek("subPath") == f"{plugin}.yaml")
+    sources = (volumes.get(each.peek("name")) for each in files)
+    return any(each is None or dig(each, "configMap", "name") == _CMP_CM for each in sources)
 
 
 def _mounted(container: Fields, key: str) -> set[str]:
