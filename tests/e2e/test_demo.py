@@ -64,6 +64,11 @@ def test_a_commit_arrives(demo):
     eventually(lambda: shell(demo, GREETING) == "Good morning from git")
 
 
+def test_the_demo_shows_a_check_stopping_a_release(demo):
+    assert "failed on demo-canary (check finished-text failed: HTTP 200, and expect is false" in demo.stderr
+    assert "FleetComponent argocd/banner is rolled back" in demo.stderr
+
+
 def test_the_demo_shows_a_rollout_and_a_broken_version_is_rolled_back(demo):
     banners = "kubectl get configmaps -A --field-selector metadata.name=banner -o jsonpath='{..data.text}'"
     assert "Wave canary" in demo.stderr

@@ -1,10 +1,19 @@
-"""A stand-in for the servers that checks ask, and for the engine's runs of them, on the simulated hub."""
+"""Runs checks: on the simulated hub with a stand-in for servers and the engine, or one alone for real."""
 
+import asyncio
+from dataclasses import replace
 from datetime import timedelta
 
-from argosy.core.effects import Outcome
+from argosy.core.effects import Outcome, outcome_of
 from argosy.core.objects import timestamp
+from argosy.core.snapshot import Snapshot
+from argosy.core.world import Mode
+from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.wave_checks.measurements import Measurement, Measuring
+from argosy.fleet.components.wave_checks.model import Check
+from argosy.fleet.components.wave_checks.readings import read
+from tests.fleet.components.simulation import COMPONENT
+from tests.support.fleet import NAMESPACE, registered
 
 URL = "http://127.0.0.1:1"
 
@@ -39,3 +48,20 @@ class Monitoring:
             self._memos[effect] = now + timedelta(seconds=effect.period), outcome
             self.runs.append((now, path, result))
         return outcome
+
+
+class _Sending(Snapshot):
+    def outcome(self, effect, *, wait=True):
+        return asyncio.run(outcome_of(effect))
+
+
+def reading_of(check, name="a", **annotations):
+    """Really sends it, for a cluster of this name."""
+    inputs = Inputs(
+        _Sending([registered("a", annotations)], mode=Mode.LIVE), COMPONENT.ref("mesh", NAMESPACE)
+    )
+    [cluster] = inputs.clusters.values()
+    [reading] = read(
+        inputs, [Check.model_validate({"name": "x", **check})], [(replace(cluster, name=name), "")], ""
+    )
+    return reading

@@ -76,6 +76,7 @@ class WaveForecast(msgspec.Struct, frozen=True, rename="camel"):
     """The same of its last cluster, which may have other windows."""
     waits_for: str = ""
     """The windows that decide the latter."""
+    checks: list[str] = []
 
 
 class Forecast(msgspec.Struct, rename="camel"):
@@ -222,7 +223,10 @@ def _wave(wave: Wave, size: int, start: WaveStart) -> WaveForecast:
     first, last = (timestamp(moment) if moment else None for moment in (start.first, start.last))
     at_a_time = min(size, parallel_limit(wave, size))
     approval = "Manual" if wave.is_manual else "Automatic"
-    return WaveForecast(wave.name, size, at_a_time, wave.soak or "", approval, first, last, start.reason)
+    checks = [check.name for check in wave.checks or ()]
+    return WaveForecast(
+        wave.name, size, at_a_time, wave.soak or "", approval, first, last, start.reason, checks
+    )
 
 
 def _cluster(

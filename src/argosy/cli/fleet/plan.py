@@ -146,6 +146,8 @@ def _rules(wave: WaveForecast) -> Iterator[str]:
         yield "after approval"
     if wave.soak:
         yield f"then a soak of {wave.soak}"
+    if wave.checks:
+        yield f"checked by {' and '.join(wave.checks)}"
 
 
 def _cluster_lines(cluster: ClusterForecast) -> list[str]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import yaml
 
-from argosy.core.objects import Ref, dig, ref_of
+from argosy.core.objects import Obj, Ref, dig, ref_of
 from argosy.core.status import condition_of, is_ready
 from argosy.kube.client import Client
 from argosy.sandbox import SandboxError
@@ -42,16 +42,21 @@ class Stage:
         return [ref_of(await self.hub.apply(obj)) for obj in yaml.safe_load_all(text)]
 
     async def until_ready(self, *refs: Ref) -> None:
+        await self.until("ready", is_ready, *refs)
+
+    async def until(self, state: str, has_come: Callable[[Obj | None], bool], *refs: Ref) -> None:
         """Wait for each resource in turn, and show what it says meanwhile."""
         for ref in refs:
             deadline = time.monotonic() + 2 * PATIENCE
             shown = ""
-            while not is_ready(obj := await self.hub.get(ref)):
+            while not has_come(obj := await self.hub.get(ref)):
                 message = dig(condition_of(obj, "Ready"), "message", default="")
                 if time.monotonic() > deadline:
-                    raise SandboxError(f"{ref} is not ready: {message}; the logs are in {self.folder.logs}")
-                if message != shown:
+                    raise SandboxError(f"{ref} is not {state}: {message}; the logs are in {self.folder.logs}")
+                is_news = dig(obj, "status", "observedGeneration") == dig(obj, "metadata", "generation")
+                if is_news and message != shown:
                     self.report(f"  {ref}: {message}")
                     shown = message
                 await asyncio.sleep(0.5)
-            self.report(f"  {ref} is ready")
+            why = "" if is_ready(obj) else f": {dig(condition_of(obj, 'Ready'), 'message')}"
+            self.report(f"  {ref} is {state}{why}")
