@@ -4,7 +4,6 @@ import asyncio
 import socket
 import ssl
 import subprocess
-import threading
 from socket import getaddrinfo as resolve
 
 import asyncssh
@@ -25,7 +24,7 @@ from tests.support.listeners import ConnectProxy, SilentServer, SocksProxy
 from tests.support.registry import PASSWORD, packaged_chart, running_registry
 from tests.support.repository_server import repository_server
 from tests.support.settings import CERTIFICATE, Install, basic, config, ref, repository, secret
-from tests.support.ssh_server import ssh_server
+from tests.support.ssh_server import ssh_server_in_thread
 
 PROXIED = "git.localhost"
 """A name for loopback that, unlike localhost, is not always spared the proxy."""
@@ -243,14 +242,8 @@ def test_a_real_registry(registry, kind, path, password, expected):
 
 @pytest.fixture(scope="module")
 def ssh(root):
-    loop = asyncio.new_event_loop()
-    thread = threading.Thread(target=loop.run_forever, daemon=True)
-    thread.start()
-    with ssh_server(root, lambda work: asyncio.run_coroutine_threadsafe(work, loop).result()) as running:
+    with ssh_server_in_thread(root) as running:
         yield running
-    loop.call_soon_threadsafe(loop.stop)
-    thread.join()
-    loop.close()
 
 
 def ssh_reason(url, key, known_hosts, **spec):

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import threading
 from subprocess import DEVNULL, PIPE
 from typing import NamedTuple
 
@@ -19,6 +20,18 @@ class SshServer(NamedTuple):
     @property
     def url(self):
         return f"ssh://git@127.0.0.1:{self.port}"
+
+
+@contextlib.contextmanager
+def ssh_server_in_thread(home):
+    loop = asyncio.new_event_loop()
+    thread = threading.Thread(target=loop.run_forever, daemon=True)
+    thread.start()
+    with ssh_server(home, lambda work: asyncio.run_coroutine_threadsafe(work, loop).result()) as running:
+        yield running
+    loop.call_soon_threadsafe(loop.stop)
+    thread.join()
+    loop.close()
 
 
 @contextlib.contextmanager

@@ -11053,6 +11053,29 @@ spec:
                 minimum: 1
                 type: integer
                 description: 'How many revisions `argosy fleet history` keeps, and always those that are in use. Default: 10.'
+              follow:
+                description: |-
+                  Makes a revision of each new commit or version of a branch, tag or range in the sources, so
+                  that it goes through the waves. Write `{}` for the defaults.
+                type: object
+                properties:
+                  interval:
+                    description: How often they are looked up. At least 5s.
+                    maxLength: 24
+                    pattern: ^((([0-9]{1,9})([dhms]))+)$
+                    type: string
+                    default: 1m
+                  paths:
+                    description: |-
+                      Folders and files, from the root of each git repository. A commit that changes none of them starts no
+                      rollout. Default: every commit counts.
+                    maxItems: 50
+                    type: array
+                    items:
+                      maxLength: 1024
+                      pattern: ^([^\x00-\x1f\x7f]+)$
+                      type: string
+                nullable: true
           status:
             description: What Argosy last saw and did.
             type: object
@@ -11351,6 +11374,62 @@ spec:
                     problem:
                       type: string
                       description: Why the last attempt failed.
+              follow:
+                description: The commits and versions that `follow` has found, and those that wait.
+                required:
+                - sources
+                type: object
+                properties:
+                  sources:
+                    description: What it follows.
+                    type: array
+                    items:
+                      description: One branch, tag or range.
+                      required:
+                      - repoURL
+                      - targetRevision
+                      type: object
+                      properties:
+                        repoURL:
+                          description: Its repository.
+                          type: string
+                        chart:
+                          type: string
+                          description: Its chart.
+                        targetRevision:
+                          description: As the spec has it, with placeholders filled in.
+                          type: string
+                        resolved:
+                          type: string
+                          description: The commit, version or digest in the present revision.
+                        tag:
+                          type: string
+                          description: The tag that led to it.
+                        waiting:
+                          type: string
+                          description: The newest one, which the next revision will have.
+                        waitingTag:
+                          type: string
+                          description: The tag that led to that.
+                        equivalent:
+                          type: array
+                          description: The last few commits that changed nothing in `paths`.
+                          items:
+                            type: string
+                        passedOver:
+                          type: array
+                          description: 'The last few that will not reach the fleet: a newer one took their place, or they were rolled back.'
+                          items:
+                            type: string
+                  waitsFor:
+                    type: string
+                    description: Why a newer result has not started.
+                  problem:
+                    type: string
+                    description: Why the last look-up failed.
+                  pathsProblem:
+                    type: string
+                    description: Why `paths` does not work as written.
         required:
         - spec
 ---

@@ -143,6 +143,14 @@
         annotations:
           summary: A wave of {{ $labels.component_namespace }}/{{ $labels.component }} has waited for approval for a day.
           description: 'For the cause, run: argosy fleet status {{ $labels.component }} -n {{ $labels.component_namespace }}'
+      - alert: ArgosyFollowFailing
+        expr: max by (component_namespace, component) (argosy_fleet_follow_failing) == 1
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: New commits or versions of {{ $labels.component_namespace }}/{{ $labels.component }} cannot be looked up.
+          description: 'For the cause, run: argosy fleet status {{ $labels.component }} -n {{ $labels.component_namespace }}'
       - alert: ArgosyRemovalsAwaitApproval
         expr: max by (component_namespace, component) (argosy_fleet_pending_removals) > 0
         for: 5m

@@ -93,6 +93,11 @@ def last_synced(app: Obj) -> list[Obj]:
     return [kept for source in sources if (kept := _only(source, "targetRevision"))]
 
 
+def last_synced_revisions(app: Obj) -> tuple[str, ...]:
+    """What those sources were resolved to."""
+    return next(map(_revisions, dig(app, "status", "history", default=[])[-1:]), ())
+
+
 def trim(app: Obj) -> Obj:
     """Keeps metadata and spec, and of the status only what this module reads."""
     kept: Obj = {key: app[key] for key in ("apiVersion", "kind", "metadata", "spec") if key in app}
@@ -107,11 +112,16 @@ def trim(app: Obj) -> Obj:
                 "reconciledAt": status.get("reconciledAt"),
                 "conditions": [_only(error, "type", "message") for error in _errors(status)] or None,
                 "resources": [_only(r, "kind", "name", "health") for r in _unready(status)] or None,
-                "history": [{"sources": synced}] if (synced := last_synced(app)) else None,
+                "history": _trimmed_history(app),
                 "operationState": _trimmed_operation(status.get("operationState")),
             }
         )
     return kept
+
+
+def _trimmed_history(app: Obj) -> list[Obj] | None:
+    sources = last_synced(app)
+    return [{"sources": sources, "revisions": list(last_synced_revisions(app))}] if sources else None
 
 
 def _trimmed_operation(operation: Obj | None) -> Obj | None:

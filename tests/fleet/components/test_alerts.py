@@ -4,6 +4,7 @@ import subprocess
 
 import yaml
 
+from argosy.core.effects import Outcome
 from argosy.fleet.components.alerts import RULES
 from tests.fleet.components.monitoring import Monitoring, http_check
 from tests.fleet.components.receivers import receiver
@@ -37,6 +38,11 @@ def in_a_window(*names, **spec):
         release(hub)
 
     return change
+
+
+def follow_in_vain(hub):
+    hub.outcome = lambda effect: Outcome(error="no connection")
+    hub.edit(source={"targetRevision": "1.x"}, follow={})
 
 
 def series(gauge):
@@ -75,6 +81,7 @@ def test_each_alert_fires_for_its_cause_and_for_no_other(tmp_path):
         ),
         case("manual", after(release, rollout=waves({"approval": "Manual"})), "ArgosyRolloutAwaitsApproval"),
         case("unheard", after(release, rollout=waves(notify=[receiver()])), "ArgosyNotificationsUndelivered"),
+        case("no look-up", after(follow_in_vain), "ArgosyFollowFailing"),
         case("removals", after(lambda hub: hub.unregister("a", "b")), "ArgosyRemovalsAwaitApproval"),
         case("one broken", after(release, "Degraded", on="c"), unhealthy),
         case("all broken", after(release, "Degraded", on="abc"), unhealthy, "ArgosyComponentWidelyUnhealthy"),

@@ -21,7 +21,6 @@ from argosy.fleet.components.actions.builder import ActionBuilder, Order
 from argosy.fleet.components.actions.model import Author, RolloutAction
 from argosy.fleet.components.hotfixes.orders import HotfixActionBuilder
 from argosy.fleet.components.model import FleetComponent
-from argosy.fleet.components.revisions import content_of
 from argosy.fleet.components.rollout.state import ActionRecord, State, Verdict
 from argosy.kube.client import Client
 from argosy.kube.errors import ApiError, NotServed
@@ -154,7 +153,7 @@ class Rollout:
             order = build(builder)
         except (Blocked, rules.Refused) as refusal:
             raise Refused(refusal.args[0]) from None
-        behind = state.contents[state.rollout.revision] != content_of(component.spec)
+        behind = not state.rolls_out(component.spec)
         bound = any(action.action not in rules.OUTLAST_REVISIONS for action in order.actions)
         if bound and self.hotfix is None and (behind or is_deleting(obj)):
             raise Refused(

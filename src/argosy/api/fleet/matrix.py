@@ -12,6 +12,7 @@ from typing import Any
 
 import msgspec
 
+from argosy.api.fleet.following import Following, following_of
 from argosy.core.findings import Blocked
 from argosy.core.marks import is_owned_by, is_paused
 from argosy.core.objects import Obj, annotations_of, dig, ref_of, timestamp
@@ -23,7 +24,7 @@ from argosy.fleet.components.application_set import COMPONENT_LABEL
 from argosy.fleet.components.hotfixes.state import name_of
 from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.origins import Origin, origins_of
-from argosy.fleet.components.revisions import Revision, content_of
+from argosy.fleet.components.revisions import Revision
 from argosy.fleet.components.rollout.app_health import health_of, summarize
 from argosy.fleet.components.rollout.state import State
 from argosy.fleet.components.status import (
@@ -99,6 +100,7 @@ class Component(msgspec.Struct, frozen=True, rename="camel"):
     """The revision's version, if it was rolled back."""
     hotfixes: list[Hotfix] = []
     checks: list[CheckResult] = []
+    follow: Following | None = None
 
 
 class Matrix(msgspec.Struct, frozen=True):
@@ -185,7 +187,7 @@ def _row(obj: Obj, state: State, apps: Mapping[str, Obj]) -> Component:
         name=state.component,
         namespace=obj["metadata"]["namespace"],
         ready=is_ready(obj),
-        observed=bool(revision) and state.contents[revision] == _content_of(obj),
+        observed=_is_observed(obj, state),
         phase="Paused" if paused else phase,
         wave=dig(obj, "status", "wave", default=""),
         version=state.revision(state.target).version if revision else "",
@@ -197,6 +199,7 @@ def _row(obj: Obj, state: State, apps: Mapping[str, Obj]) -> Component:
         rolled_back_from=state.revision(revision).version if state.rollout.rolled_back else "",
         hotfixes=msgspec.convert(dig(obj, "status", "hotfixes", default=[]), list[Hotfix]),
         checks=msgspec.convert(dig(obj, "status", "checks", default=[]), list[CheckResult]),
+        follow=following_of(obj, state),
     )
 
 
@@ -223,13 +226,13 @@ def setting_of(revision: Revision, origin: Origin) -> Setting:
     return Setting(origin.field, origin.value, set_by, [*map(revision.override_name, origin.beaten)])
 
 
-def _content_of(obj: Obj) -> str | None:
+def _is_observed(obj: Obj, state: State) -> bool:
     if dig(obj, "status", "observedGeneration") != dig(obj, "metadata", "generation"):
-        return None
+        return False
     try:
-        return content_of(parse(FleetComponent, obj).spec)
+        return state.rolls_out(parse(FleetComponent, obj).spec)
     except Blocked:
-        return None
+        return False
 
 
 def _cell(state: State, status: ClusterStatus, holds: Holds) -> Cell:

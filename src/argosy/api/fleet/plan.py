@@ -11,6 +11,7 @@ import msgspec
 
 from argosy.api.errors import Refused
 from argosy.api.files import Checked, Paths, only_world
+from argosy.api.fleet.following import as_resolved
 from argosy.api.fleet.hotfix_forecast import Difference as Difference
 from argosy.api.fleet.hotfix_forecast import HotfixForecast, hotfixes_in_files, hotfixes_on_hub, kept
 from argosy.api.fleet.matrix import Setting, setting_of
@@ -270,7 +271,7 @@ def _compared(
             before = application_spec(live, member, live.project).encode()
             cluster.application = member.application
             cluster.differences = [
-                *_differences(before, bytes(cluster.spec)),
+                *_differences(before, as_resolved(bytes(cluster.spec), component, live)),
                 *_differences(*map(_as_field, (application_metadata(live, member), cluster.metadata))),
             ]
         if cluster.spec and not member:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from argosy.api.discovery import choose
+from argosy.api.fleet.following import Following
 from argosy.api.fleet.matrix import Cell, Component, Matrix
 from argosy.api.fleet.reader import FleetReader, follow_all
 
@@ -64,6 +65,42 @@ def _verdict_of(hub: Matrix, own_namespace: str, wanted: str | None) -> Verdict:
 
 def verdict_on(component: Component, wanted: str | None) -> Verdict:
     """`wanted` is a version, a commit or a revision's name. None stands for what the component asks for."""
+    if component.follow and component.observed:
+        wanted = wanted and _standing_for(component.follow, wanted)
+        if verdict := _beside_the_revision(component, component.follow, wanted):
+            return verdict
+    return _on_the_revision(component, wanted)
+
+
+def _standing_for(follow: Following, wanted: str) -> str:
+    """The commit that is rolled out for a tag, or for a commit that changed nothing in `paths`."""
+    for source in follow.sources:
+        if wanted == source.waiting_tag or _among(source.equivalent, wanted):
+            return source.waiting or source.resolved
+        if wanted == source.tag:
+            return source.resolved
+    return next((commit for commit in follow.previous if follow.tags.get(commit) == wanted), wanted)
+
+
+def _beside_the_revision(component: Component, follow: Following, wanted: str | None) -> Verdict | None:
+    """On what waits, was passed over, or was complete for only a moment before the next revision began."""
+    for source in follow.sources:
+        if source.waiting and (wanted is None or _among([source.waiting], wanted)):
+            message = f"{source.waiting} waits for {follow.waits_for}; {component.message}"
+            return Verdict("Blocked" if follow.stopped else "Pending", message)
+    if wanted is None or _names(component, wanted):
+        return None
+    if _among(follow.previous, wanted) and not component.rolled_back_from:
+        cells = [cell for cell in component.cells if cell.state != "Leaving"]
+        versions = [wanted, *component.version.split(", ")]
+        if all(not cell.is_problem and any(_has(cell, each) for each in versions) for cell in cells):
+            return Verdict("Reached", f"{wanted} has passed all waves, and {component.version} follows it")
+    if any(_among(source.passed_over, wanted) for source in follow.sources):
+        return Verdict("Blocked", f"{wanted} was passed over; the component asks for {_asked(component)}")
+    return None
+
+
+def _on_the_revision(component: Component, wanted: str | None) -> Verdict:
     cells = [cell for cell in component.cells if cell.state != "Leaving"]
     exceptions = {cell.cluster: why for cell in cells if (why := _exception(cell))}
     lacking = [cell for cell in cells if not _runs(component, cell, wanted)]

@@ -16,7 +16,7 @@ from argosy.core.world import World
 
 Reason = Literal["WrongCredentials", "NotFound", "UnknownHostKey", "UntrustedCertificate", "NotProbed"]
 
-REMEDIES: dict[Reason, str] = {
+REMEDIES = {
     "WrongCredentials": "check the credentials, and what they may read",
     "NotFound": "check the URL, and that the credentials may see it",
     "UnknownHostKey": "add the output of `ssh-keyscan` to sshKnownHosts in an ArgoCDConfig",

@@ -53,7 +53,13 @@ def _overview(hub: Matrix, expand: bool) -> Iterator[str]:
 
 
 def _remarks(component: Component) -> tuple[str, str]:
-    return _short(component.running) or "-", "" if component.ready else component.message
+    notes, follow = [] if component.ready else [component.message], component.follow
+    if follow:
+        notes += [
+            f"{_result(each.waiting, each.waiting_tag)} waits" for each in follow.sources if each.waiting
+        ]
+        notes += [follow.problem] if follow.problem and component.ready else []
+    return _short(component.running) or "-", "; ".join(notes)
 
 
 def _grid(hub: Matrix, components: Sequence[Component], expand: bool) -> str:
@@ -74,6 +80,7 @@ def _details(hub: Matrix, expand: bool) -> Iterator[str]:
                 ["Component:", f"{component.namespace}/{component.name}"],
                 ["Version:", version if component.revision else "-"],
                 ["Running:", component.running or "-"],
+                *_follow_rows(component),
                 ["Phase:", component.phase + (f", at wave {component.wave}" if component.wave else "")],
                 ["Status:", component.message],
             ]
@@ -91,6 +98,21 @@ def _hotfix_rows(component: Component) -> list[list[str]]:
         [each.name, each.phase, each.wave or "-", str(each.clusters), str(each.lacking), each.message]
         for each in component.hotfixes
     ]
+
+
+def _follow_rows(component: Component) -> Iterator[list[str]]:
+    if not (follow := component.follow):
+        return
+    for source in follow.sources:
+        place = f"{source.target_revision} of {source.chart or source.repo_url}"
+        yield ["Follows:", f"{place}, at {_result(source.resolved, source.tag) or '-'}"]
+        if source.waiting:
+            yield ["Waiting:", f"{_result(source.waiting, source.waiting_tag)}, for {follow.waits_for}"]
+    yield from (["Warning:", text] for text in (follow.problem, follow.paths_problem) if text)
+
+
+def _result(resolved: str, tag: str) -> str:
+    return f"{_short(resolved)} ({tag})" if tag else _short(resolved)
 
 
 _CELL_HEADER = ("CLUSTER", "WAVE", "VERSION", "SYNC", "HEALTH", "STATE", "CAUSE")

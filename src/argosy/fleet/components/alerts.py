@@ -60,6 +60,13 @@ RULES = [
         f"A wave of {_NAME} has waited for approval for a day.",
     ),
     _rule(
+        "ArgosyFollowFailing",
+        f"max by ({_BY}) (argosy_fleet_follow_failing) == 1",
+        "30m",
+        "warning",
+        f"New commits or versions of {_NAME} cannot be looked up.",
+    ),
+    _rule(
         "ArgosyRemovalsAwaitApproval",
         f"max by ({_BY}) (argosy_fleet_pending_removals) > 0",
         "5m",

@@ -25,6 +25,7 @@ from argosy.core.text import counted, some
 from argosy.core.world import World
 from argosy.fleet.components import placeholders
 from argosy.fleet.components.actions.annotations import actions_in, holds_in
+from argosy.fleet.components.follow.checks import paths_findings
 from argosy.fleet.components.hotfixes.patches import patch_of, patched
 from argosy.fleet.components.model import FleetComponent, FleetComponentSpec, Hotfix, Override, Rollout
 from argosy.fleet.components.notifications.receivers import receiver_findings
@@ -60,6 +61,7 @@ def check(component: FleetComponent, world: World) -> Iterator[Finding]:
     elif spec.rollout:
         yield from rules_findings(spec.rollout, ("spec", "rollout"))
     yield from _moving_revisions(spec)
+    yield from paths_findings(spec, revision_of(component.name, content))
     yield from source_findings(_written_sources(spec), component.namespace, world)
     for path, override in _layers(spec):
         yield from check_rounding(override.values, (*path, "values"))
@@ -161,9 +163,13 @@ def _repeated(names: list[str | None], path: FieldPath) -> Iterator[Finding]:
 
 def _moving_revisions(spec: FleetComponentSpec) -> Iterator[Finding]:
     for path, asked, chart in _asked_revisions(spec) if spec.rollout or spec.rollout_policy else ():
+        is_hotfix = path[1] == "hotfixes"
+        if spec.follow and not is_hotfix:
+            continue
         if not ((_FIXED_CHART if chart else _FIXED_IN_GIT).fullmatch(asked) or "${cluster." in asked):
             problem = f'"{asked}" looks like a branch or a range: when it moves, all clusters follow at once'
-            remedy = "name a version, a tag or a commit, so that changes go through the waves"
+            way = "name" if is_hotfix else "add `follow: {}`, or name"
+            remedy = f"{way} a version, a tag or a commit, so that changes go through the waves"
             yield warning((*path, "targetRevision"), problem, remedy, "MovingRevision")
 
 

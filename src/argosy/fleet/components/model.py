@@ -10,6 +10,7 @@ from argosy.core.fields import DnsLabel, DnsName, Duration, LabelKey, LabelSelec
 from argosy.core.model import Model, Resource
 from argosy.core.objects import Obj
 from argosy.fleet.components.application_fields import ApplicationMetadata, NamespaceText, NameText
+from argosy.fleet.components.follow.model import Follow, FollowStatus
 from argosy.fleet.components.notifications.model import MAX_RECEIVERS, BacklogStatus, Receiver
 from argosy.fleet.components.wave_checks.model import MAX_CHECKS_OF_WAVE, Check, CheckStatus
 
@@ -250,6 +251,9 @@ class FleetComponentSpec(Content):
     that it has. Default: the component's name, the cluster's, and a hash."""
     revision_history_limit: int | None = Field(default=None, ge=1, le=100)
     """How many revisions `argosy fleet history` keeps, and always those that are in use. Default: 10."""
+    follow: Follow | None = None
+    """Makes a revision of each new commit or version of a branch, tag or range in the sources, so
+    that it goes through the waves. Write `{}` for the defaults."""
 
 
 class FleetComponent(Resource):
@@ -357,3 +361,5 @@ class FleetComponentStatus(Model):
     """The last results of the revision's checks."""
     notifications: list[BacklogStatus] | None = None
     """The receivers of `notify` that do not get their messages."""
+    follow: FollowStatus | None = None
+    """The commits and versions that `follow` has found, and those that wait."""

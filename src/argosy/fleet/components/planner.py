@@ -9,6 +9,7 @@ from argosy.core.plan import Plan
 from argosy.core.world import World
 from argosy.fleet.components import checks, store
 from argosy.fleet.components.application_set import application_name
+from argosy.fleet.components.follow.report import add_following
 from argosy.fleet.components.history import delivery, journal
 from argosy.fleet.components.hotfixes import outcome as hotfix_outcome
 from argosy.fleet.components.hotfixes.overlay import carried_over
@@ -39,9 +40,11 @@ def plan(component: FleetComponent, world: World) -> Plan:
     result.findings += [*checks.check_dependencies(component, world), *inputs.findings]
     result.findings += filter(None, [step.policy_fault])
     result.findings += access_findings(step.spec, world, inputs.namespace)
+    if not world.offline:
+        add_following(result, component, step)
     # Offline, files that show no cluster say nothing about the selectors.
     if inputs.clusters or not world.offline:
-        revision = state.revision(state.rollout.revision)
+        revision = step.follower.written if step.follower else state.revision(state.rollout.revision)
         result.findings += checks.check_selection(step.spec, revision, step.selected)
     return result
 

@@ -47,7 +47,10 @@ class ActionBuilder:
         return self._approve_wave(wave, skip_soak)
 
     def retry(self) -> Order:
-        return Order([self._action("Retry")], f"Trying {self.state.rollout.revision} again")
+        rollout, follow = self.state.rollout, self.state.record.follow
+        waits = rollout.ordered_back and follow and follow.waiting
+        deed = "Starting the newer revision that waits" if waits else f"Trying {rollout.revision} again"
+        return Order([self._action("Retry")], deed)
 
     def rollback(self) -> Order:
         action, previous = self._action("Rollback"), self.state.record.previous

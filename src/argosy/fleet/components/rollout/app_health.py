@@ -5,7 +5,14 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from argosy.argocd.application_status import REFRESH, AppState, Problem, last_synced, state_of
+from argosy.argocd.application_status import (
+    REFRESH,
+    AppState,
+    Problem,
+    last_synced,
+    last_synced_revisions,
+    state_of,
+)
 from argosy.core.objects import Obj, annotations_of, dig, ref_of, timestamp
 from argosy.core.plan import Edit
 from argosy.fleet.components.application_set import ASSIGNMENT, REFRESH_REQUESTED, assignment_of
@@ -31,6 +38,8 @@ class App(NamedTuple):
     """What the cluster has: the spec's once it is in sync, and until then that of the last sync."""
     as_asked: bool
     """Where a source names a commit or a chart's exact version, Argo CD has resolved it to just that."""
+    runs: tuple[tuple[str, str], ...] = ()
+    """By source, its targetRevision and the commit, version or digest that the cluster has of it."""
 
     @property
     def server(self) -> str:
@@ -44,10 +53,19 @@ def summarize(app: Obj) -> App:
         obj = app | {"spec": kept, "status": {"operationState": dig(app, "status", "operationState")}}
         in_sync = state.current and state.sync == "Synced"
         version = version_in(spec if in_sync else {"sources": last_synced(app)})
-        return App(obj, state, version, all(map(_is_as_asked, sources_in(spec), state.revisions)))
+        as_asked = all(map(_is_as_asked, sources_in(spec), state.revisions))
+        return App(obj, state, version, as_asked, _runs(app, state) if state.current else ())
     except (AttributeError, LookupError, TypeError):
         # Under an open schema, an Application of any shape can bear the component's label.
         return _NO_APP._replace(obj={key: app[key] for key in ("apiVersion", "kind", "metadata")})
+
+
+def _runs(app: Obj, state: AppState) -> tuple[tuple[str, str], ...]:
+    """One that is behind its branch, as a held one may be, has what it last synced."""
+    asked = [source.get("targetRevision", "") for source in sources_in(app["spec"])]
+    synced = [source["targetRevision"] for source in last_synced(app)]
+    behind = state.sync != "Synced" and not state.operating and synced == asked
+    return tuple(zip(asked, (behind and last_synced_revisions(app)) or state.revisions, strict=False))
 
 
 def _is_as_asked(source: Obj, resolved: str) -> bool:
@@ -185,6 +203,6 @@ class AppHealth(NamedTuple):
 
 
 def health_of(state: State, member: ClusterState, app: App | None) -> AppHealth:
-    obj, app_state, version, as_asked = app or _NO_APP
+    obj, app_state, version, as_asked, _ = app or _NO_APP
     assigned = bool(member.revision) and annotations_of(obj).get(ASSIGNMENT) == assignment_of(state, member)
     return AppHealth(obj or None, app_state, version, as_asked, assigned, member.since)

@@ -28,7 +28,9 @@ def take_step(step: Step) -> None:
     membership.update_members(step)
     membership.remove_leavers(step)
     step.state.record.paused = False
+    was_ordered_back = step.rollout.ordered_back
     _take_actions(step)
+    _take_result(step, retried=was_ordered_back and not step.rollout.rolled_back)
     judge_hotfixes(step)
     _detect_failures(step)
     advance_hotfixes(step)
@@ -41,10 +43,30 @@ def take_step(step: Step) -> None:
 
 
 def _take_revision(step: Step) -> None:
+    if step.follower:
+        step.follower.pin_clusters()
+    else:
+        step.state.record.follow = None
+    if not (step.policy_fault or step.state.rolls_out(step.spec)):
+        _start(step, step.follower.edit() if step.follower else content_of(step.spec))
+
+
+def _take_result(step: Step, *, retried: bool) -> None:
+    """After people's actions, so that a new commit cannot overtake a rollback."""
+    if not step.follower:
+        return
+    step.follower.note_results()
+    # A step takes one action in, and another may wait behind it.
+    yields = (step.taken or step.edits) and not retried
+    if not (step.policy_fault or yields) and (content := step.follower.next(retried=retried)):
+        _start(step, content)
+        step.actions = step.rollout.orders
+
+
+def _start(step: Step, content: str | None) -> None:
     """A change starts at the first wave, wherever the last one had got to."""
-    state, content = step.state, content_of(step.spec)
-    last = state.rollout
-    if state.contents.get(last.revision) == content or step.policy_fault:
+    state, last = step.state, step.rollout
+    if content is None:
         return
     if last.complete and not (last.rolled_back or state.mostly_failed):
         state.record.previous = last.revision

@@ -14,12 +14,13 @@ import msgspec
 from argosy.core.objects import digest
 from argosy.fleet.components.actions.model import Verb
 from argosy.fleet.components.actions.vote import Vote
+from argosy.fleet.components.follow.state import FollowState
 from argosy.fleet.components.history.outbox import Outbox
 from argosy.fleet.components.hotfixes.patches import patched
 from argosy.fleet.components.hotfixes.state import Failure, HotfixState, Trial, name_of
-from argosy.fleet.components.model import Phase
+from argosy.fleet.components.model import FleetComponentSpec, Phase
 from argosy.fleet.components.notifications.mailbag import Mailbag
-from argosy.fleet.components.revisions import Layers, Revision, Variant, revision_of, serial_of
+from argosy.fleet.components.revisions import Layers, Revision, Variant, content_of, revision_of, serial_of
 from argosy.fleet.components.wave_checks.state import NO_CHECKS, ChecksState, Streak
 
 FORMAT = 1
@@ -194,6 +195,7 @@ class RolloutRecord(msgspec.Struct, rename="camel", omit_defaults=True):
     windows: list[str] = []
     """The reasons of those that wait for a window. Each is long, and many clusters share it."""
     notifications: Mailbag | None = None
+    follow: FollowState | None = None
 
 
 @dataclass
@@ -244,6 +246,16 @@ class State:
 
     def revision(self, name: str) -> Revision:
         return revision_of(self.component, self.contents[name])
+
+    def rolls_out(self, spec: FleetComponentSpec) -> bool:
+        """Whether the present revision is this spec's. Under `follow`, their contents differ."""
+        content, follow = content_of(spec), self.record.follow
+        if spec.follow:
+            return follow is not None and follow.asked == digest(content)
+        return self.contents.get(self.rollout.revision) == content
+
+    def rewrite(self, revision: str, content: str) -> None:
+        self.contents[revision], self._variants = content, {}
 
     def variant(self, member: ClusterState) -> Variant:
         """With its hotfixes."""

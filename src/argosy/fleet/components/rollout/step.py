@@ -11,6 +11,7 @@ from argosy.core.plan import Edit, Event
 from argosy.fleet.components import policy
 from argosy.fleet.components.actions.annotations import Holds, actions_in
 from argosy.fleet.components.actions.model import Verb
+from argosy.fleet.components.follow.follower import Follower
 from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.model import FleetComponent, Rollout, Wave
 from argosy.fleet.components.naming import Nameless
@@ -64,6 +65,7 @@ class Step:
         self.waves = {wave.name: wave for wave in waves_of(self.spec)}
         self.created = component.metadata.creation_timestamp
         self.windows = ComponentWindows(inputs.world, inputs.namespace, component.metadata.labels, self.state)
+        self.follower = self.spec.follow and Follower(self.spec, self.spec.follow, inputs, self.selected)
         self.events: list[Event] = []
         self.edits: list[Edit] = []
         self.wake_at: datetime | None = None

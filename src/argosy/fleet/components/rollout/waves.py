@@ -153,6 +153,8 @@ def _due_revision(step: Step, member: ClusterState, reached: bool) -> str:
 def _placement(step: Step, member: ClusterState, revision: str) -> Assignment | Fail:
     try:
         placement = step.state.revision(revision).place(step.selected[member.cluster].cluster)
+        if step.follower:
+            step.follower.require_resolved(placement)
         return Assignment(placement, carried_over(step, member, revision, placement))
     except RenderError as error:
         return Fail(str(error))

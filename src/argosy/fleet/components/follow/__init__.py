@@ -1,0 +1,1 @@
+"""`follow`: each new commit or version of a component's sources becomes a revision."""
