@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 
 from argosy.core.marks import GROUP, LAST_APPLIED, OWNER_LABEL
-from argosy.core.objects import Obj, labels_of, with_metadata
+from argosy.core.objects import Obj, labels_of, records_of_field, with_metadata
 from argosy.engine.managed_fields import our_fields
 
 T = TypeVar("T")
@@ -60,10 +60,12 @@ class Entry(NamedTuple):
         )
 
     @classmethod
-    def of(cls, obj: Obj, trim: Callable[[Obj], Obj] | None) -> "Entry":
+    def of(cls, obj: Obj, trim: Callable[[Obj], Obj] | None, managed: tuple[str, ...] = ()) -> "Entry":
         version = fingerprint = version_of(obj)
         fields = encoded_fields(obj)
         metadata = {key: value for key, value in obj["metadata"].items() if key != "managedFields"}
+        if managed and (records := records_of_field(obj, managed)):
+            metadata["managedFields"] = records
         if LAST_APPLIED in metadata.get("annotations", ()):
             metadata["annotations"] = {**metadata["annotations"]}
             del metadata["annotations"][LAST_APPLIED]

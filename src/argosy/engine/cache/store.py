@@ -158,8 +158,8 @@ class Store:
         ref, labels = ref_of(obj), labels_of(obj)
         if not (any(map(is_our_key, labels)) or self._is_read(ref, labels)):
             return None
-        trim = self._view.trim if self._view else None
-        return self._kept(ref, Entry.of(obj, trim) if with_body else Entry.of_metadata(obj))
+        trim, managed = (self._view.trim, self._view.managed) if self._view else (None, ())
+        return self._kept(ref, Entry.of(obj, trim, managed) if with_body else Entry.of_metadata(obj))
 
     def _kept(self, ref: Ref, entry: Entry) -> Entry | None:
         if self._is_read(ref, entry.labels):
