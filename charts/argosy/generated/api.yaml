@@ -12282,6 +12282,11 @@ spec:
                 pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
                 type: string
                 description: 'For Approve, Retry and Rollback: the hotfix that is meant, and not the revision.'
+              to:
+                maxLength: 1024
+                pattern: ^([^\x00-\x1f\x7f]+)$
+                type: string
+                description: 'For Rollback: a kept revision that has reached the whole fleet. Default: the last.'
               reason:
                 maxLength: 1024
                 pattern: ^([^\x00-\x1f\x7f]+)$
@@ -13181,7 +13186,7 @@ spec:
                       description: Who asked. An action by an annotation has none.
                       type: string
                     groups:
-                      description: The groups in which they asked.
+                      description: The groups of theirs that count among a wave's approvers.
                       type: array
                       items:
                         type: string
@@ -13189,7 +13194,7 @@ spec:
                       description: Why they asked.
                       type: string
                     request:
-                      description: The RolloutAction by which they asked.
+                      description: The UID of the RolloutAction by which they asked.
                       type: string
                     manager:
                       description: The field manager that made an edit, if it is known.
@@ -13198,7 +13203,7 @@ spec:
                       description: The check's name.
                       type: string
                     result:
-                      description: Passed, Failed or Unknown.
+                      description: Pass, Fail, Unknown or Pending.
                       type: string
               omitted:
                 description: How many entries there was no room for.

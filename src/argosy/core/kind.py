@@ -143,8 +143,8 @@ class View:
     api_kind: ApiKind
     trim: Callable[[Obj], Obj] | None = None
     """Drops what no planner reads. Readers are planned again only when what is left changes."""
-    managed: tuple[str, ...] = ()
-    """The path of a field. `managedFields` keeps the records of those who hold it, and is dropped otherwise."""
+    managed: tuple[tuple[str, ...], ...] = ()
+    """The paths of fields whose records in `managedFields` are kept. All others are dropped."""
 
 
 @dataclass(frozen=True)

@@ -93,13 +93,12 @@ def annotations_of(obj: Obj | None) -> dict[str, str]:
 
 
 def records_of_field(obj: Obj | None, path: tuple[str, ...]) -> list[Obj]:
-    """The records of `managedFields` that hold this field, cut down to it. The latest comes last."""
+    """The records of `managedFields` that hold this field, cut down to it."""
     keys, field = [f"f:{key}" for key in path], dict[str, Any]()
     for key in reversed(keys):
         field = {key: field}
     records = dig(obj, "metadata", "managedFields", default=())
-    holders = (each | {"fieldsV1": field} for each in records if dig(each, "fieldsV1", *keys) is not None)
-    return sorted(holders, key=lambda record: record.get("time", ""))
+    return [each | {"fieldsV1": field} for each in records if dig(each, "fieldsV1", *keys) is not None]
 
 
 def is_deleting(obj: Obj | None) -> bool:

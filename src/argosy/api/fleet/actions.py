@@ -10,6 +10,7 @@ import msgspec
 
 from argosy.api.discovery import find
 from argosy.api.errors import Refused
+from argosy.api.fleet.history import History
 from argosy.api.fleet.matrix import rollout_state
 from argosy.core.apikinds import APPLICATION_SET
 from argosy.core.findings import Blocked
@@ -59,6 +60,11 @@ class Rollout:
 
     async def rollback(self) -> str:
         return await self._submit(lambda builder: builder.rollback())
+
+    async def rollback_to(self, revision: str) -> str:
+        """By its name, serial number, hash or version in the component's history."""
+        record = (await History.read(self.client, self.component, self.namespace)).named(revision)
+        return await self._submit(lambda builder: builder.rollback_to(record))
 
     async def skip(self, cluster: str, *, undo: bool = False) -> str:
         return await self._submit(lambda builder: builder.skip(cluster, undo=undo))

@@ -88,12 +88,20 @@ def retry(**target: Any) -> None:
 @click.command()
 @_component_options
 @_hotfix_option
-def rollback(**target: Any) -> None:
+@click.option(
+    "--to",
+    metavar="REVISION",
+    callback=_not_empty,
+    help="An earlier one, which `argosy fleet history` lists.",
+)
+def rollback(to: str | None, **target: Any) -> None:
     """Return every cluster to the last revision that reached the whole fleet.
 
     The component's spec stays as it is. The rollback holds until that changes, or until `retry`.
     """
-    _steer(Rollout.rollback, **target)
+    if to and target.get("hotfix"):
+        raise click.UsageError("--to does not go with --hotfix")
+    _steer((lambda rollout: rollout.rollback_to(to)) if to else Rollout.rollback, **target)
 
 
 @click.command()

@@ -1,7 +1,7 @@
 """One cached object. It is kept as JSON: a fifth of the memory, and no reader can spoil it for another."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -60,11 +60,13 @@ class Entry(NamedTuple):
         )
 
     @classmethod
-    def of(cls, obj: Obj, trim: Callable[[Obj], Obj] | None, managed: tuple[str, ...] = ()) -> "Entry":
+    def of(
+        cls, obj: Obj, trim: Callable[[Obj], Obj] | None, managed: Iterable[tuple[str, ...]] = ()
+    ) -> "Entry":
         version = fingerprint = version_of(obj)
         fields = encoded_fields(obj)
         metadata = {key: value for key, value in obj["metadata"].items() if key != "managedFields"}
-        if managed and (records := records_of_field(obj, managed)):
+        if records := [record for path in managed for record in records_of_field(obj, path)]:
             metadata["managedFields"] = records
         if LAST_APPLIED in metadata.get("annotations", ()):
             metadata["annotations"] = {**metadata["annotations"]}

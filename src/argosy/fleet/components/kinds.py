@@ -5,6 +5,7 @@ from argosy.core.kind import Column, Kind, Record, View
 from argosy.fleet.components import application_set, checks, planner, policy, teardown
 from argosy.fleet.components.actions import planner as action_planner
 from argosy.fleet.components.actions.model import RolloutAction, RolloutActionStatus
+from argosy.fleet.components.history import deeds
 from argosy.fleet.components.history.model import FleetRevision
 from argosy.fleet.components.model import FleetComponent, FleetComponentStatus, RolloutPolicy
 
@@ -55,7 +56,6 @@ HISTORY = Record(
     ),
 )
 
-FLEET_REVISIONS = View(FLEET_REVISION)
 ROLLOUT_ACTION = Kind(
     model=RolloutAction,
     plural="rolloutactions",
@@ -72,4 +72,8 @@ ROLLOUT_ACTION = Kind(
     ephemeral=True,
 )
 
+FLEET_REVISIONS = View(FLEET_REVISION)
+# History names the field manager that edits a wave's approvers.
+COMPONENTS = View(FLEET_COMPONENT.api_kind, managed=(deeds.WAVES_OF_COMPONENT, deeds.POLICY_OF_COMPONENT))
+POLICIES = View(ROLLOUT_POLICY.api_kind, managed=(deeds.WAVES_OF_POLICY,))
 APPLICATION_SETS = View(APPLICATION_SET, application_set.trim)

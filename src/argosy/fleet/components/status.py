@@ -295,6 +295,11 @@ class Report:
         if rollout.rolled_back:
             verb = "is being" if self._phase == "RollingBack" else "was"
             failed += f"{' and' if failed else ''} {verb} rolled back to {previous}, version {self._version}"
+            if rollout.named_back:
+                wanted = bounded(self._state.revision(rollout.revision).version, 200)
+                failed += f", so the fleet differs from the spec, which has version {wanted}"
+                content = f"`argosy fleet history {self._state.component} {previous} -o json`"
+                remedy = f"to stay there, give the component the content of {content}; or {remedy}"
             failed += self._windows.remark
         else:
             remedy += f", {self._command('rollback')}" if previous else ""

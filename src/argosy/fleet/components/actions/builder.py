@@ -9,6 +9,8 @@ from argosy.fleet.components.actions.annotations import Changes, actions_in, hol
 from argosy.fleet.components.actions.model import Author, Verb
 from argosy.fleet.components.actions.quorum import Quorum, that_count
 from argosy.fleet.components.actions.rules import Refused, Rules
+from argosy.fleet.components.history.model import FleetRevisionSpec
+from argosy.fleet.components.history.returning import content_to_return_to
 from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.policy import in_force
 from argosy.fleet.components.rollout.state import ActionRecord, State
@@ -55,6 +57,13 @@ class ActionBuilder:
     def rollback(self) -> Order:
         action, previous = self._action("Rollback"), self.state.record.previous
         return Order([action], f"Rolling back to {previous}, version {self.state.revision(previous).version}")
+
+    def rollback_to(self, record: FleetRevisionSpec) -> Order:
+        if self._by is None:
+            raise Refused("only a RolloutAction can name the revision to return to")
+        content_to_return_to(self.state, record.revision, record)
+        action = self._action("Rollback", to=record.revision)
+        return Order([action], f"Rolling back to {record.revision}, version {record.version}")
 
     def skip(self, cluster: str, *, undo: bool = False) -> Order:
         rollout = self.state.rollout

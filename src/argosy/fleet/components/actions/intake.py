@@ -13,6 +13,7 @@ from argosy.fleet.components.actions.annotations import making_way
 from argosy.fleet.components.actions.model import RolloutAction
 from argosy.fleet.components.actions.quorum import VOTED, Quorum, that_count, vote_of
 from argosy.fleet.components.actions.rules import Refused, Rules
+from argosy.fleet.components.history.returning import content_to_return_to
 from argosy.fleet.components.hotfixes.rules import HotfixRules
 from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.model import FleetComponent, FleetComponentSpec
@@ -63,6 +64,8 @@ class Intake:
             return Verdict("Unverified", doubt)
         try:
             self._rules(action).check(action)
+            if action.to:
+                content_to_return_to(self._state, action.to, self._inputs.history.spec_of(action.to))
         except Refused as refusal:
             return Verdict("Refused", bounded(str(refusal), 500))
         return None

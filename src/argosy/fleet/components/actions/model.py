@@ -52,6 +52,8 @@ class RolloutActionSpec(Model):
     """For ApproveRemovals: the token of the removals that wait."""
     hotfix: DnsName | None = None
     """For Approve, Retry and Rollback: the hotfix that is meant, and not the revision."""
+    to: Line | None = None
+    """For Rollback: a kept revision that has reached the whole fleet. Default: the last."""
     reason: Line | None = None
     """Why, for the history."""
     by: Author

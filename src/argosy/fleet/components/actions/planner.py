@@ -8,11 +8,14 @@ from argosy.core.plan import Plan, Progress
 from argosy.core.world import Mode, World
 from argosy.fleet.components import store
 from argosy.fleet.components.actions.model import RolloutAction, RolloutActionStatus
+from argosy.fleet.components.history.records import Records
 from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.rollout.state import Verdict, after
 
 KEPT = timedelta(minutes=10)
 """For its author to read the verdict."""
+KEPT_FOR_HISTORY = timedelta(days=7)
+"""While history lacks it, as it may for good: its record can have been pruned."""
 
 
 def plan(action: RolloutAction, world: World) -> Plan:
@@ -30,8 +33,17 @@ def plan(action: RolloutAction, world: World) -> Plan:
     if world.now < old_at:
         result.wake_at = old_at
     elif "outcome" in action.status:
-        result.delete.append(action.ref)
+        too_old_at = old_at + KEPT_FOR_HISTORY
+        if verdict.outcome == "Accepted" and world.now < too_old_at and _awaits_history(action, world):
+            result.wake_at = too_old_at
+        else:
+            result.delete.append(action.ref)
     return result
+
+
+def _awaits_history(action: RolloutAction, world: World) -> bool:
+    component = FleetComponent.api_kind().ref(action.spec.component, action.namespace)
+    return not Records(world, component).has_request(action.metadata.uid) and world.get(component) is not None
 
 
 def _verdict(action: RolloutAction, world: World) -> Verdict | None:

@@ -51,7 +51,7 @@ class Rules:
                 failed = any(member.step == "Failed" for member in self.state.deployed())
                 if not (rollout.halted or rollout.rolled_back or failed):
                     raise Refused("nothing has failed or was rolled back")
-            case "Rollback" if not self.state.record.previous:
+            case "Rollback" if not (action.to or self.state.record.previous):
                 raise Refused(
                     "no earlier revision has reached the whole fleet, so there is none to return to"
                 )
@@ -118,6 +118,8 @@ class Rules:
 
 
 def check_fields(action: ActionRecord) -> None:
+    if action.to and action.action != "Rollback":
+        raise Refused(f"{action.action} takes no spec.to")
     needed = _NEEDS.get(action.action, set())
     for field in ("wave", "cluster", "until", "removals"):
         if bool(getattr(action, field)) != (field in needed):

@@ -35,7 +35,7 @@ def add_to(plan: Plan, component: FleetComponent, step: Step, stored: State) -> 
     """After the ApplicationSet, so that nothing is written on the word of a state that is out of date."""
     records = step.inputs.history
     plan.keep += (record.ref for record in records.all)
-    if stored.rollout.revision and step.inputs.world.mode is Mode.LIVE:
+    if stored.rollout.revision and step.inputs.world.mode is Mode.LIVE and not records.unlistable:
         delivery = _Delivery(records, stored, uid=component.metadata.uid, time=step.time)
         # Retained, since an earlier release prunes the children that it does not know.
         plan.objects += (Child(obj, retain=True, independent=True) for obj in delivery.updates())
@@ -101,6 +101,8 @@ class _Delivery:
         for twin in twins:
             if twin.ref.name not in spec.delivered and (read := records.read(twin.ref)):
                 spec = _with_twin(spec, read[0], twin.ref.name)
+        # `follow` pins a revision under the name that it has.
+        spec = spec.model_copy(update={"content": stored.contents.get(revision, spec.content)})
         spec = _trimmed(_with_batches(spec, batches))
         spec = _with_entries(spec, list(self._found(spec, is_present=is_present)))
         obj = FLEET_REVISION.new(
@@ -119,6 +121,7 @@ class _Delivery:
         return (
             not record.delivered >= {*(batch.id for batch in batches), *(twin.ref.name for twin in twins)}
             or self._true_outcome(record, is_present=is_present) != record.outcome
+            or ((content := self._stored.contents.get(record.revision)) and hash(content) != record.content)
             or (is_present and record.assignments != assignments.fingerprint(self._assignments))
         )
 

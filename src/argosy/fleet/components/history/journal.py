@@ -9,13 +9,12 @@ from argosy.core.objects import digest
 from argosy.core.plan import Event
 from argosy.core.status import bounded
 from argosy.fleet.components.history import assignments
-from argosy.fleet.components.history.deeds import TOLD_AS_ACTIONS, actions_taken
-from argosy.fleet.components.history.model import OUTCOME, Entry, Outcome
+from argosy.fleet.components.history.deeds import TOLD_AS_DEEDS, approvers_of, deeds
+from argosy.fleet.components.history.model import CHECK, MAX_MESSAGE, OUTCOME, Entry, Outcome
 from argosy.fleet.components.history.outbox import Batch
 from argosy.fleet.components.rollout.state import State
 from argosy.fleet.components.rollout.step import Step
 
-MAX_MESSAGE = 1000
 MOST_ALIKE = 10
 """Events of one reason in one step. The rest are counted."""
 
@@ -26,6 +25,7 @@ def note(step: Step, before: State) -> None:
     revision, last = state.rollout.revision, before.rollout.revision
     starts = revision != last
     outlived = any(b.revision != revision and records.has_batch(b) for b in before.outbox.batches)
+    state.outbox = replace(state.outbox, approvers=approvers_of(step), policy=step.spec.rollout_policy or "")
     if state == before and not outlived:
         return
     began = step.time if starts else before.outbox.began
@@ -52,21 +52,32 @@ def _entries(step: Step, before: State, *, starts: bool) -> Iterator[Entry]:
     if not before.rollout.revision and step.inputs.history.all:
         message = "The ApplicationSet, and so the rollout's state, was lost; it starts at the first wave"
         yield Entry.of(time=step.time, event="StateLost", message=message)
-    yield from actions_taken(step, before)
+    yield from deeds(step, before)
+    yield from _checks(step, before)
     yield from _events(step.events, step.time)
     yield from assignments.changes(assignments.in_state(before), assignments.in_state(state), step.time)
     if (outcome := outcome_of(state)) != ("Progressing" if starts else outcome_of(before)):
         yield _outcome(step, outcome)
 
 
+def _checks(step: Step, before: State) -> Iterator[Entry]:
+    known = before.rollout.checks.results if before.rollout.revision == step.rollout.revision else ()
+    for result in (result for result in step.rollout.checks.results if result not in known):
+        tally = ", ".join(f"{count} {verdict}" for verdict, count in sorted(result.clusters.items()))
+        values = "; ".join(": ".join(filter(None, (each.cluster, each.value))) for each in result.values)
+        message = bounded(f"{result.name} in wave {result.wave}: {tally} ({values})", MAX_MESSAGE)
+        told = {"wave": result.wave, "check": result.name, "result": result.result}
+        yield Entry.of(time=step.time, event=CHECK, message=message, **told)
+
+
 def _events(events: list[Event], time: str) -> Iterator[Entry]:
     counts = Counter[str]()
     for event in events:
         counts[event.reason] += 1
-        if event.reason not in TOLD_AS_ACTIONS and counts[event.reason] <= MOST_ALIKE:
+        if event.reason not in TOLD_AS_DEEDS and counts[event.reason] <= MOST_ALIKE:
             yield Entry.of(time=time, event=event.reason, message=bounded(event.message, MAX_MESSAGE))
     for reason, count in counts.items():
-        if reason not in TOLD_AS_ACTIONS and count > MOST_ALIKE:
+        if reason not in TOLD_AS_DEEDS and count > MOST_ALIKE:
             yield Entry.of(time=time, event=reason, message=f"And {count - MOST_ALIKE} more")
 
 

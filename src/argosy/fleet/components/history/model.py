@@ -11,6 +11,8 @@ Outcome = Literal["Progressing", "Halted", "RolledBack", "Complete", "Failed", "
 ACTION, OUTCOME, DEPLOYED, REMOVED = "Action", "Outcome", "Deployed", "Removed"
 CHECK, HOTFIX, APPROVERS = "Check", "Hotfix", "Approvers"
 
+MAX_MESSAGE = 1000
+
 
 class Entry(Model):
     """One thing that happened."""
@@ -42,17 +44,17 @@ class Entry(Model):
     user: str = ""
     """Who asked. An action by an annotation has none."""
     groups: list[str] = []
-    """The groups in which they asked."""
+    """The groups of theirs that count among a wave's approvers."""
     reason: str = ""
     """Why they asked."""
     request: str = ""
-    """The RolloutAction by which they asked."""
+    """The UID of the RolloutAction by which they asked."""
     manager: str = ""
     """The field manager that made an edit, if it is known."""
     check: str = ""
     """The check's name."""
     result: str = ""
-    """Passed, Failed or Unknown."""
+    """Pass, Fail, Unknown or Pending."""
 
     @property
     def is_deed(self) -> bool:

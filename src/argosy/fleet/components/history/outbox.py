@@ -32,6 +32,8 @@ class Outbox(msgspec.Struct, frozen=True, omit_defaults=True):
     """When the present rollout did, unless an earlier release began it or has written the state since."""
     approvers: dict[str, str] = {}
     """By wave, as they were last noted."""
+    policy: str = ""
+    """The RolloutPolicy that they came from."""
     batches: tuple[Batch, ...] = ()
 
 

@@ -30,6 +30,7 @@ class Summary(NamedTuple):
     reached_fleet: bool
     delivered: frozenset[str]
     requests: frozenset[str]
+    content: int
     assignments: int
 
     def is_of(self, revision: str, began: str) -> bool:
@@ -55,6 +56,7 @@ def summarize(obj: Obj) -> Summary | Ref:
         reached_fleet=spec.reached_fleet,
         delivered=frozenset(spec.delivered),
         requests=frozenset(entry.request for entry in spec.entries if entry.request),
+        content=hash(spec.content),
         assignments=assignments.fingerprint(assignments.after_entries(spec.entries)),
     )
 
@@ -67,6 +69,7 @@ class Records:
     def __init__(self, world: World, component: Ref) -> None:
         self.component, self._world = component, world
         self.findings: list[Finding] = []
+        self.unlistable = False
 
     @cached_property
     def all(self) -> list[Summary]:
@@ -77,6 +80,7 @@ class Records:
                 FLEET_REVISION, self.component.namespace, selector_for(name), summarize
             )
         except Blocked as refusal:
+            self.unlistable = True
             self.note_trouble(refusal)
         for ref in (each for each in listed if isinstance(each, Ref)):
             self.findings.append(warning("", f"{ref} cannot be read", "delete it", "HistoryDelayed"))
@@ -116,6 +120,10 @@ class Records:
         """With its resourceVersion. Raises `Blocked`."""
         obj = self._world.get(ref)
         return (parse(FleetRevision, obj).spec, obj["metadata"].get("resourceVersion", "")) if obj else None
+
+    def spec_of(self, revision: str) -> FleetRevisionSpec | None:
+        record = self.of(revision)
+        return read[0] if record and (read := self.read(record.ref)) else None
 
     def note_trouble(self, trouble: Blocked) -> None:
         cause = trouble.findings[0]

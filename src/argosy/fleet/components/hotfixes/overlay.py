@@ -93,9 +93,14 @@ def answers_for(member: ClusterState) -> bool:
     return bool(member.hotfix_failure or (trial and trial.pending))
 
 
+def _is_first(step: Step, revision: str) -> bool:
+    """Serial numbers go on after the loss of the state."""
+    return serial_of(revision) == 1 or not (step.state.record.previous or len(step.state.contents) > 1)
+
+
 def masked_by(step: Step, member: ClusterState) -> str:
     """The hotfix that sets the cluster's version, or else all that its revision changes there."""
-    if not member.hotfixes or serial_of(member.revision) == 1 or member.cluster not in step.selected:
+    if not member.hotfixes or _is_first(step, member.revision) or member.cluster not in step.selected:
         return ""
     for count, edition in enumerate(member.hotfixes, 1):
         with suppress(RenderError):

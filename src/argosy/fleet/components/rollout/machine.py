@@ -6,6 +6,7 @@ from argosy.core.text import some
 from argosy.fleet.components.actions.intake import Intake
 from argosy.fleet.components.actions.model import Verb
 from argosy.fleet.components.actions.quorum import Quorum
+from argosy.fleet.components.history.returning import content_to_return_to
 from argosy.fleet.components.hotfixes.editions import forget_hotfixes, take_hotfixes
 from argosy.fleet.components.hotfixes.machine import judge_hotfixes
 from argosy.fleet.components.hotfixes.overlay import answers_for
@@ -96,6 +97,8 @@ def _take_actions(step: Step) -> None:
         step.actions = Quorum(step.spec, step.state).in_force(given)
     if given.rollback and not known.rollback:
         step.note_annotation("Rollback")
+    for name in (action.to for action in step.taken if action.to):
+        _name_previous(step, name)
     if given.rollback or "Rollback" in asked:
         _roll_back(step, ordered=True)
     _announce(step, known, step.actions)
@@ -194,6 +197,13 @@ def _halt_or_go_on(step: Step) -> None:
     # An unknown check is a fault of the monitoring, and says nothing against the release.
     if failed and step.rules.on_failure == "Rollback":
         _roll_back(step, ordered=False)
+
+
+def _name_previous(step: Step, name: str) -> None:
+    """The fleet is about to have it, so it is also what any later rollback returns to."""
+    state, rollout = step.state, step.rollout
+    state.contents[name] = content_to_return_to(state, name, step.inputs.history.spec_of(name))
+    state.record.previous, rollout.named_back, rollout.ordered_back = name, True, False
 
 
 def _roll_back(step: Step, *, ordered: bool) -> None:

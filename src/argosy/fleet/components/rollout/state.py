@@ -163,6 +163,8 @@ class RolloutState(msgspec.Struct, rename="camel", omit_defaults=True):
     rolled_back: bool = False
     ordered_back: bool = False
     """A person asked for the rollback, so it also undoes earlier rollouts that were cut short."""
+    named_back: bool = False
+    """They named the revision, which may be later than the one that a cluster has."""
     orders: Actions = Actions()
     """The actions that have been carried out."""
     checks: ChecksState = NO_CHECKS
@@ -279,8 +281,10 @@ class State:
 
     def must_return(self, member: ClusterState) -> bool:
         """Whether a rollback has yet to take this cluster back."""
-        if self.rollout.ordered_back:
-            return serial_of(member.revision) > serial_of(self.record.previous)
+        if self.rollout.named_back:
+            return member.revision not in ("", self.record.previous)
+        if self.rollout.ordered_back and serial_of(member.revision) > serial_of(self.record.previous):
+            return True
         return self.rollout.rolled_back and member.revision == self.rollout.revision
 
     def deployed(self) -> list[ClusterState]:
