@@ -118,8 +118,8 @@ def operator_rights(namespace: str) -> list[Obj]:
 def admin_roles(catalog: Catalog) -> list[Obj]:
     """For `admin` alone, and without /status: these kinds make roles, which `edit` may not."""
     labels = {"rbac.authorization.k8s.io/aggregate-to-admin": "true"}
-    namespaced = (kind for kind in catalog.kinds if kind.namespaced)
-    plurals = tuple(sorted(kind.plural for kind in (*namespaced, *catalog.records)))
+    namespaced = [kind.plural for kind in catalog.kinds if kind.namespaced]
+    plurals = tuple(sorted(namespaced + [record.plural for record in catalog.records]))
     rules = {
         "argosy-admin": Rule(GROUP, plurals, WRITE, "An admin runs an Argo CD in the namespace."),
         "argosy-argocd-admin": Rule("argoproj.io", _GIVEN_TO_INSTANCES, WRITE, "And gives it work."),
