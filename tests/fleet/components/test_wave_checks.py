@@ -70,6 +70,34 @@ def test_a_failed_check_outlasts_good_health_until_a_retry():
     assert (hub.status["phase"], versions(hub)) == ("Complete", [NEW] * 3)
 
 
+def test_a_retry_that_stalls_on_the_only_canary_passes_no_wave_unchecked():
+    hub, monitoring = released("Fail", onFailure="Halt")
+    monitoring.result = lambda _: "Pass"
+    hub.apply("base", clusters={"names": ["b", "c"]})
+    hub.edit(dependsOn=["base"])
+    hub.order("retry")
+    hub.run(60)
+
+    assert versions(hub) == [NEW, OLD, OLD]
+
+
+def test_what_a_hotfix_breaks_is_not_held_against_the_revision():
+    hub, monitoring = released("Pass", {"soak": "10m"})
+    hub.health = lambda cluster, version: (
+        "Degraded" if "fix" in str(hub.apps()[cluster]["spec"]) else "Healthy"
+    )
+    hub.edit(hotfixes=[{"name": "urgent", "values": {"fix": True}}])
+    hub.run()
+    monitoring.result = lambda _: "Fail"
+    hub.run(900)
+    assert (hub.status["hotfixes"][0]["phase"], versions(hub)) == ("Halted", [NEW, OLD, OLD])
+
+    monitoring.result = lambda _: "Pass"
+    hub.order("rollback", by="sre", hotfix="urgent")
+    hub.run(900)
+    assert versions(hub) == [NEW] * 3
+
+
 def test_a_tolerated_failure_stays_a_failure_and_keeps_its_value():
     rest = {"checks": [http_check()], "maxFailures": 1}
     hub, _ = released(lambda cluster: "Fail" if cluster == "b" else "Pass", rest=rest)

@@ -62,7 +62,8 @@ def _is_rolled_back(component: Obj | None) -> bool:
 
 
 def _hub_in(kubeconfig: Obj) -> Obj:
-    return next(entry["cluster"] for entry in kubeconfig["clusters"] if entry["name"] == "hub")
+    hub: Obj = next(entry["cluster"] for entry in kubeconfig["clusters"] if entry["name"] == "hub")
+    return hub
 
 
 def _publish(chart: Repository) -> None:

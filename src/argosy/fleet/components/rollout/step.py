@@ -82,6 +82,7 @@ class Step:
         self.unchecked: set[str] = set()
         """The clusters for which one of those is not a pass."""
         self.checks_final_since = ""
+        """The stored `final_since`, on its way to the checks' gate."""
         self._health: dict[Hashable, AppHealth] = {}
 
     @property

@@ -100,7 +100,7 @@ def _time_out(step: Step, member: ClusterState, readings: list[Reading]) -> None
 
 def halts_on_unknown(step: Step) -> bool:
     cluster = step.rollout.checks.unknown_on
-    return bool(cluster) and cluster not in step.actions.skip
+    return bool(cluster and step.spec.rollout) and cluster not in step.actions.skip
 
 
 def _note(step: Step, tallies: dict[str, _Tally], interval: int, *, at_once: bool) -> None:

@@ -11,9 +11,11 @@ from argosy.fleet.components.wave_checks.results import keep_results
 
 
 def gate(step: Step, wave: Wave, changed: list[ClusterState]) -> Answer:
-    done = {member.cluster for member in changed if member.step == "Done"}
-    if not (wave.checks and done):
+    # That some have failed is for maxFailures to judge.
+    if not wave.checks or all(member.step == "Failed" for member in changed):
         return Pass()
+    if not (done := {member.cluster for member in changed if member.step == "Done"}):
+        return Wait(f"Wave {wave.name} has no cluster on which its checks could run")
     if unread := sorted(done - {reading.cluster for reading in step.readings}):
         return Wait(f"Wave {wave.name} cannot check {some(unread)} while a hotfix changes or fails there")
     final, reading = step.checks_final_since, worst(step.readings)
