@@ -382,6 +382,32 @@ def test_it_does_not_pass_a_wave_in_which_no_cluster_can_try_it():
     assert running(hub) == [OLD, "1.0.0+good", "1.0.0+good"]
 
 
+def test_a_canary_that_is_held_before_it_is_done_has_not_tried_it():
+    hub = fleet()
+    patch(hub, fix("slow"))
+    order(hub, "hold", "a", 600, seconds=60)
+    assert running(hub) == ["1.0.0+slow", OLD, OLD]
+
+
+def test_a_rollback_on_a_cluster_that_it_has_broken_does_not_excuse_its_next_edition():
+    hub = fleet(rollout=waves({"soak": "1h"}))
+    release(hub, NEW)
+    patch(hub, fix("bad"), seconds=60)
+    order(hub, "rollback", seconds=60)
+    patch(hub, fix("slow"), seconds=600)
+    assert (running(hub), hub.status["phase"]) == (["1.0.0+slow", OLD, OLD], "RolledBack")
+
+
+def test_a_rollback_brings_back_the_last_good_edition_where_a_later_one_failed():
+    hub = fleet()
+    patch(hub, fix())
+    patch(hub, fix("bad"), seconds=60)
+    hub.release(NEW)
+    patch(hub)
+    order(hub, "rollback")
+    assert running(hub) == ["1.0.0+good"] * 3
+
+
 def test_its_placeholders_are_filled_in_and_a_cluster_without_the_label_stalls():
     hub = fleet(source=chart(values={"name": "${cluster.name}"}))
     hub.put(registered("a", ring="canary", arch="arm"), registered("b", arch="x86"))

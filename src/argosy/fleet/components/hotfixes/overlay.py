@@ -56,7 +56,21 @@ def carried_over(step: Step, member: ClusterState, revision: str, placement: Pla
         replaced = {hotfix.name for hotfix in state.record.hotfixes if is_replaced_by(hotfix, revision)}
         shed = tuple(edition for edition in given if name_of(edition) in replaced)
     kept = (edition for edition in given if edition not in shed)
-    return overlay_of(state, revision, placement, kept, cluster)._replace(shed=shed)
+    overlay = overlay_of(state, revision, placement, kept, cluster)
+    return overlay._replace(shed=tuple(filter(None, (_to_return_to(step, member, each) for each in shed))))
+
+
+def _to_return_to(step: Step, member: ClusterState, edition: str) -> str:
+    """A rollback does not bring back an edition that broke the cluster, but the last good one."""
+    failure = member.hotfix_failure
+    hotfix = step.state.hotfix(failure.hotfix) if failure and failure.hotfix == name_of(edition) else None
+    if hotfix is None:
+        return edition
+    return hotfix.proved if _selects(step, member, hotfix.proved) else ""
+
+
+def _selects(step: Step, member: ClusterState, edition: str) -> bool:
+    return bool(edition) and matcher_of(step.state.patches[edition])(step.selected[member.cluster].cluster)
 
 
 def is_replaced_by(hotfix: HotfixState, revision: str) -> bool:
@@ -70,10 +84,7 @@ def _for_newcomer(step: Step, member: ClusterState) -> tuple[str, ...]:
         for hotfix in step.state.record.hotfixes
         if not hotfix.taken_off
     )
-    cluster = step.selected[member.cluster].cluster
-    return tuple(
-        edition for edition in editions if edition and matcher_of(step.state.patches[edition])(cluster)
-    )
+    return tuple(edition for edition in editions if _selects(step, member, edition))
 
 
 def after_a_revision(member: ClusterState) -> None:

@@ -109,15 +109,12 @@ class Course:
                 return step.hotfix_waits.get(hotfix.name) or Wait(f"{member.cluster}: {reason}")
         if any((trial := self._trial(member)) and trial.step == "Checking" for member in present):
             return step.hotfix_waits.get(hotfix.name) or Wait(f"wave {wave.name} waits for its checks")
-        untried = [member.cluster for member in own if self._is_affected(member)]
-        if (
-            untried
-            and not any(hotfix.edition in member.hotfixes for member in present)
-            and self._goes_on(wave)
-        ):
+        untried = {member.cluster for member in own if self._is_affected(member) or self._is_pending(member)}
+        tried = (hotfix.edition in member.hotfixes for member in own if member.cluster not in untried)
+        if untried and not any(tried) and self._goes_on(wave):
             skip = f"`argosy fleet skip {self._state.component} CLUSTER`"
             return Wait(
-                f"wave {wave.name} has none to try it on but {some(untried)}; go on without with {skip}"
+                f"wave {wave.name} has none to try it on but {some(sorted(untried))}; go on without with {skip}"
             )
         return self._troubled()
 
@@ -207,6 +204,9 @@ class Course:
         if wanted == has and not (member.cluster in self._again and hotfix.edition in has):
             return None
         return _overlay(self._step, member, wanted, f"hotfix {hotfix.name} does not fit")
+
+    def _is_pending(self, member: ClusterState) -> bool:
+        return bool((trial := self._trial(member)) and trial.pending)
 
     def _trial(self, member: ClusterState) -> Trial | None:
         trial = member.hotfix_trial

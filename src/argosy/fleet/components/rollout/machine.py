@@ -162,7 +162,10 @@ def _update_step(step: Step, member: ClusterState) -> None:
         member.step, member.troubled_since = "Done", ""
     elif member.step in ("Updating", "Done"):
         step.refresh(member)
-        if cause := _failure(step, member):
+        if (cause := _failure(step, member)) and member.hotfix_failure:
+            # A rollback has gone as far as it can on a cluster that a hotfix has broken.
+            member.step, member.troubled_since = "Done", ""
+        elif cause:
             _fail(step, member, cause)
 
 
