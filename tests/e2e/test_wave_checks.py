@@ -17,6 +17,7 @@ from tests.support.eventually import eventually
 from tests.support.fleet import bootstrapped, component, labelled
 from tests.support.instances import instance
 from tests.support.prometheus import Prometheus, sample
+from tests.support.web import WebServer
 
 pytestmark = pytest.mark.sandbox(clusters=3)
 
@@ -100,6 +101,7 @@ class Fleet:
         self.repository = sandbox.repository(name, {"README": name})
         self.running = {}
         self.prometheus = Prometheus(folder, self._samples)
+        self.receiver = WebServer()
 
     def _samples(self):
         for cluster, version in dict(self.running).items():
@@ -115,12 +117,13 @@ class Fleet:
 
     def apply(self, version, **canary):
         waves = [{"name": "canary", "clusters": labelled(ring="canary"), **canary}, {"name": "rest"}]
+        notify = [{"url": self.receiver.url, "events": ["RolledBack"]}]
         self.hub.apply(
             component(
                 self.name,
                 source={"repoURL": self.repository.url, "targetRevision": version},
                 syncPolicy={"retry": {"limit": 1, "backoff": {"duration": "1s"}}},
-                rollout={"waves": waves, "onFailure": "Rollback"},
+                rollout={"waves": waves, "onFailure": "Rollback", "notify": notify},
             )
         )
 
@@ -170,7 +173,7 @@ def argocd(sandbox, cluster):
 @pytest.fixture
 def fleet(argocd, sandbox, tmp_path):
     fleet = Fleet(sandbox, f"mesh-{len(sandbox.hub.list('FleetComponent', 'argocd'))}", tmp_path)
-    with fleet.prometheus:
+    with fleet.prometheus, fleet.receiver:
         fleet.release(GOOD)
         fleet.until("Complete", "3 of 3")
         yield fleet
@@ -191,6 +194,10 @@ def test_a_healthy_release_that_raises_the_error_rate_is_rolled_back_from_the_ca
     assert re.search(r"errors +canary +canary +Fail +[\d.]+ for {service", fleet.run("status"))
     [check] = json.loads(fleet.run("status", "-o", "json"))["hubs"][0]["components"][0]["checks"]
     assert (check["name"], check["result"], check["clusters"]) == ("errors", "Fail", {"Fail": 1})
+    told = json.loads(eventually(lambda: fleet.receiver.asked)[0].body)
+    assert (told["event"], told["version"], told["clusters"]) == ("RolledBack", BAD, ["canary"])
+    assert f"query: {query}" in told["cause"]
+    assert f"argosy fleet retry {fleet.name} -n argocd --revision {told['revision']}" in told["text"]
 
 
 def test_with_prometheus_away_nothing_advances_and_nothing_rolls_back(fleet, sandbox):

@@ -11029,6 +11029,14 @@ spec:
                   maxLength: 63
                   pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)$
                   type: string
+              requires:
+                maxProperties: 50
+                type: object
+                description: Like dependsOn, and each must be at a version in its range there, such as ">=1.16".
+                additionalProperties:
+                  maxLength: 100
+                  type: string
+                nullable: true
               deletionPolicy:
                 description: Whether the workloads go when a cluster is no longer selected, or the component is deleted.
                 enum:

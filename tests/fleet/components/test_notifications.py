@@ -24,6 +24,7 @@ from tests.fleet.components.monitoring import Monitoring, http_check
 from tests.fleet.components.receivers import EVERYTHING, URL, Receivers, receiver
 from tests.fleet.components.simulation import Hub, chart, three_clusters, waves
 from tests.fleet.components.test_checks import plan_of
+from tests.fleet.components.test_follow import B, C, following
 from tests.fleet.components.test_hotfixes import fix, fleet, order, patch, release
 from tests.support.fleet import NAMESPACE, component, registered
 from tests.support.web import WebServer
@@ -52,7 +53,7 @@ def follow_advice(hub, command, **author):
     assert (given["component"], given["namespace"]) == ("mesh", NAMESPACE)
     named = [hub.status["revision"], *(each["edition"] for each in hub.status.get("hotfixes", ()))]
     assert given["revision"] in named or given["removals"]
-    options = {key: given[key] for key in ("wave", "removals") if given.get(key)}
+    options = {key: given[key] for key in ("wave", "removals", "hotfix") if given.get(key)}
     order(hub, verb, **options, **author)
 
 
@@ -148,13 +149,24 @@ def test_a_hotfix_that_halts_or_waits_for_approval_is_told():
     patch(hub, fix("bad"), seconds=60)
     halted = heard.last()
     assert (halted["hotfix"], halted["wave"], halted["clusters"]) == ("cve", "canary", ["a"])
-    assert halted["alternative"].startswith(
-        "argosy fleet rollback mesh -n argocd --hotfix cve --revision cve@"
-    )
+    follow_advice(hub, halted["alternative"], by="one")
     patch(hub, fix(), seconds=60)
-    assert heard.events() == ["Halted", "AwaitingApproval"]
+    assert heard.events() == ["Halted", "RolledBack", "AwaitingApproval"]
     assert (heard.last()["wave"], heard.last()["cause"]) == ("rest", "the wave needs 2 users of sre")
-    assert hub.status["revision"] == revision
+    for user in ("one", "two"):
+        follow_advice(hub, heard.last()["command"], by=user, groups=["sre"])
+    assert (heard.events()[3:], hub.status["revision"]) == (["Complete"], revision)
+
+
+def test_a_followed_commit_that_waits_behind_a_rollback_hides_none_of_it():
+    hub = following(waves(onFailure="Rollback", notify=[receiver()]))
+    heard = Receivers(hub)
+    hub.health = lambda cluster, version: "Degraded" if version == B else "Healthy"
+    hub.push(B)
+    hub.push(C)
+    hub.run(60)
+    told = [(each["event"], each["version"]) for each in heard.taken["hook"]]
+    assert told[-3:] == [("Halted", B), ("RolledBack", B), ("Complete", C)]
 
 
 def test_removals_that_wait_are_told_once():

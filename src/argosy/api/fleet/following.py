@@ -31,18 +31,20 @@ class Following(msgspec.Struct, frozen=True, rename="camel"):
     stopped: bool = False
     """A person has rolled it back, so nothing starts by itself."""
     previous: list[str] = []
-    """The commits and versions of the last revision before this one that reached the whole fleet."""
+    """By source, the commit or version of the last revision before this one that reached the whole fleet."""
     tags: dict[str, str] = {}
     """By commit or digest."""
+    previous_revision: str = ""
 
 
 def following_of(obj: Obj, state: State) -> Following | None:
     record, told = state.record, dig(obj, "status", "follow")
     if not (told and record.follow):
         return None
-    previous = state.revision(record.previous).version.split(", ") if record.previous else []
+    sources = sources_in(state.revision(record.previous).variant(()).spec) if record.previous else []
+    previous = [source.get("targetRevision", "") for source in sources]
     known = {"stopped": state.rollout.ordered_back, "previous": previous, "tags": record.follow.tags}
-    return msgspec.convert(told | known, Following)
+    return msgspec.convert(told | known | {"previousRevision": record.previous}, Following)
 
 
 def as_resolved(application_spec: bytes, component: FleetComponent, live: State) -> bytes:

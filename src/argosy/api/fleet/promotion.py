@@ -13,6 +13,7 @@ from argosy.api.fleet.matrix import Cell, Component, Matrix
 from argosy.api.fleet.reader import FleetReader, follow_all
 
 _SHORTEST_COMMIT = 7
+_STUCK = ("Failed", "Stalled", "Held", "Deferred", "Skipped")
 
 
 class Verdict(msgspec.Struct, frozen=True):
@@ -21,6 +22,12 @@ class Verdict(msgspec.Struct, frozen=True):
     message: str
     exceptions: dict[str, str] = {}
     """The clusters that are pinned, held, deferred or skipped, and which of these."""
+    revision: str = ""
+    """The one that was reached."""
+    version: str = ""
+    """The targetRevision of the clusters that run it. Empty if they differ, or if all are pinned."""
+    resolved: list[str] = []
+    """The same for what Argo CD made of that, by source: a commit, a chart version or a digest."""
 
 
 class Progress(NamedTuple):
@@ -35,13 +42,20 @@ class Progress(NamedTuple):
 
 
 async def wait_for(
-    readers: Sequence[FleetReader], wanted: str | None, timeout: float, report: Callable[[Progress], None]
+    readers: Sequence[FleetReader],
+    wanted: str | None,
+    timeout: float,
+    report: Callable[[Progress], None],
+    *,
+    allow_pinned: bool = False,
 ) -> Progress:
     """Until every hub has reached the version, one is blocked, or the time is up."""
 
     def judged(hubs: list[Matrix]) -> Progress:
         pairs = zip(hubs, readers, strict=True)
-        return Progress(hubs, [_verdict_of(hub, reader.own_namespace, wanted) for hub, reader in pairs])
+        return Progress(
+            hubs, [_verdict_of(hub, reader.own_namespace, wanted, allow_pinned) for hub, reader in pairs]
+        )
 
     reported: list[Verdict] = []
     async with aclosing(follow_all(readers)) as changes:
@@ -56,20 +70,24 @@ async def wait_for(
     return progress
 
 
-def _verdict_of(hub: Matrix, own_namespace: str, wanted: str | None) -> Verdict:
+def _verdict_of(hub: Matrix, own_namespace: str, wanted: str | None, allow_pinned: bool) -> Verdict:
     if hub.failure or not hub.components:
         return Verdict("Pending", hub.failure or "no such component")
     namesakes = {component.namespace: component for component in hub.components}
-    return verdict_on(namesakes[choose(hub.components[0].name, list(namesakes), own_namespace)], wanted)
+    component = namesakes[choose(hub.components[0].name, list(namesakes), own_namespace)]
+    return verdict_on(component, wanted, allow_pinned=allow_pinned)
 
 
-def verdict_on(component: Component, wanted: str | None) -> Verdict:
-    """`wanted` is a version, a commit or a revision's name. None stands for what the component asks for."""
+def verdict_on(component: Component, wanted: str | None, *, allow_pinned: bool = False) -> Verdict:
+    """`wanted` is a version, a commit or a revision's name. None stands for what the component asks for.
+
+    With `allow_pinned`, a pinned cluster need only be healthy at its pin, and some cluster must run it.
+    """
     if component.follow and component.observed:
         wanted = wanted and _standing_for(component.follow, wanted)
-        if verdict := _beside_the_revision(component, component.follow, wanted):
+        if verdict := _beside_the_revision(component, component.follow, wanted, allow_pinned):
             return verdict
-    return _on_the_revision(component, wanted)
+    return _on_the_revision(component, wanted, allow_pinned)
 
 
 def _standing_for(follow: Following, wanted: str) -> str:
@@ -82,7 +100,9 @@ def _standing_for(follow: Following, wanted: str) -> str:
     return next((commit for commit in follow.previous if follow.tags.get(commit) == wanted), wanted)
 
 
-def _beside_the_revision(component: Component, follow: Following, wanted: str | None) -> Verdict | None:
+def _beside_the_revision(
+    component: Component, follow: Following, wanted: str | None, allow_pinned: bool
+) -> Verdict | None:
     """On what waits, was passed over, or was complete for only a moment before the next revision began."""
     for source in follow.sources:
         if source.waiting and (wanted is None or _among([source.waiting], wanted)):
@@ -90,42 +110,83 @@ def _beside_the_revision(component: Component, follow: Following, wanted: str | 
             return Verdict("Blocked" if follow.stopped else "Pending", message)
     if wanted is None or _names(component, wanted):
         return None
-    if _among(follow.previous, wanted) and not component.rolled_back_from:
-        cells = [cell for cell in component.cells if cell.state != "Leaving"]
-        versions = [wanted, *component.version.split(", ")]
-        if all(not cell.is_problem and any(_has(cell, each) for each in versions) for cell in cells):
-            return Verdict("Reached", f"{wanted} has passed all waves, and {component.version} follows it")
+    overtaken = _among(follow.previous, wanted) and not component.rolled_back_from
+    if overtaken and (verdict := _on_the_previous(component, follow, wanted, allow_pinned)):
+        return verdict
     if any(_among(source.passed_over, wanted) for source in follow.sources):
         return Verdict("Blocked", f"{wanted} was passed over; the component asks for {_asked(component)}")
     return None
 
 
-def _on_the_revision(component: Component, wanted: str | None) -> Verdict:
-    cells = [cell for cell in component.cells if cell.state != "Leaving"]
-    exceptions = {cell.cluster: why for cell in cells if (why := _exception(cell))}
-    lacking = [cell for cell in cells if not _runs(component, cell, wanted)]
-    goal = wanted or _asked(component)
-    count = f"{len(cells) - len(lacking)} of {len(cells)} clusters run {goal}"
+def _on_the_previous(
+    component: Component, follow: Following, wanted: str, allow_pinned: bool
+) -> Verdict | None:
+    cells, versions = _selected(component), [wanted, *component.version.split(", ")]
+    for cell in cells:
+        if cell.is_problem or not ((allow_pinned and cell.pinned_by) or any(_has(cell, v) for v in versions)):
+            return None
+    message, exceptions = (
+        f"{wanted} has passed all waves, and {component.version} follows it",
+        _exceptions(cells),
+    )
+    if allow_pinned and not any(_has(cell, wanted) for cell in cells):
+        return Verdict("Blocked", f"{message}; no cluster runs it now", exceptions)
+    version = ", ".join(dict.fromkeys(follow.previous))
+    return Verdict("Reached", message, exceptions, follow.previous_revision, version, follow.previous)
+
+
+def _on_the_revision(component: Component, wanted: str | None, allow_pinned: bool) -> Verdict:
+    cells, goal = _selected(component), wanted or _asked(component)
     if not component.observed:
         return Verdict("Pending", f"the latest spec is not being rolled out yet: {component.message}")
     if not cells:
         return Verdict("Pending", "it selects no cluster")
-    if not lacking and component.phase == "Complete":
+    exceptions = _exceptions(cells)
+    running = [cell for cell in cells if _runs(component, cell, wanted)]
+    lacking = [cell for cell in cells if not _runs(component, cell, wanted)]
+    # A pinned cluster has every revision, but not its version.
+    proving = [cell for cell in running if not cell.pinned_by or (wanted and _has(cell, wanted))]
+    if allow_pinned:
+        running, lacking = proving, [cell for cell in lacking if not (cell.pinned_by and cell.up_to_date)]
+    count = f"{len(running)} of {len(cells)} clusters run {goal}"
+    if running and not lacking and component.phase == "Complete":
         for hotfix in component.hotfixes:
             if hotfix.phase in ("Progressing", "AwaitingApproval", "Halted"):
                 return Verdict(
                     "Blocked" if hotfix.phase == "Halted" else "Pending", hotfix.message, exceptions
                 )
-        return Verdict("Reached", count, exceptions)
+        return Verdict("Reached", count, exceptions, component.revision, *_shared_version(proving))
     if not (_names(component, wanted) or any(_has(cell, goal) for cell in cells if not cell.pinned_by)):
         return Verdict("Pending", f"{count}; the component asks for {_asked(component)}", exceptions)
     stopped = component.phase in ("Halted", "RollingBack", "RolledBack")
-    stuck = all(cell.cluster in exceptions or cell.state in ("Failed", "Stalled") for cell in lacking)
+    stuck = all(cell.state in _STUCK or (cell.pinned_by and not allow_pinned) for cell in lacking)
     if stopped or (component.phase in ("Complete", "Failed") and stuck):
         causes = (f"{cell.cluster}: {cell.cause}" for cell in lacking if cell.state in ("Failed", "Stalled"))
-        detail = next(causes, "the others are pinned, held or skipped" if stuck else component.message)
+        detail = next(causes, _left_behind(lacking) if stuck else component.message)
         return Verdict("Blocked", f"{count} ({component.phase}); {detail}", exceptions)
     return Verdict("Pending", f"{count}; {component.message}", exceptions)
+
+
+def _left_behind(lacking: list[Cell]) -> str:
+    if not lacking:
+        return "every cluster is pinned to another version"
+    if all(cell.pinned_by and cell.up_to_date for cell in lacking):
+        return "the others are pinned, which --allow-pinned accepts if some cluster runs it"
+    return "the others are pinned, held, deferred or skipped"
+
+
+def _shared_version(cells: list[Cell]) -> tuple[str, list[str]]:
+    cells = [cell for cell in cells if not cell.pinned_by] or cells
+    versions, resolved = {cell.version for cell in cells}, {tuple(cell.resolved) for cell in cells}
+    return versions.pop() if len(versions) == 1 else "", [*resolved.pop()] if len(resolved) == 1 else []
+
+
+def _selected(component: Component) -> list[Cell]:
+    return [cell for cell in component.cells if cell.state != "Leaving"]
+
+
+def _exceptions(cells: list[Cell]) -> dict[str, str]:
+    return {cell.cluster: why for cell in cells if (why := _exception(cell))}
 
 
 def _asked(component: Component) -> str:

@@ -36,6 +36,7 @@ Show = Callable[[Sequence[Matrix], Sequence[Verdict]], None]
 @click.option("-w", "--watch", is_flag=True, help="Show it anew whenever it changes.")
 @click.option("--wait", is_flag=True, help="Wait until every selected cluster runs the revision.")
 @click.option("--revision", metavar="X", help="For --wait: a version, a commit, or a revision's name.")
+@click.option("--allow-pinned", is_flag=True, help="For --wait: pinned clusters may keep their version.")
 @timeout_option("1h", "How long --wait waits.")
 @output_option("text", "json")
 @exit_on_refusal(Ambiguous)
@@ -49,16 +50,22 @@ def status(
     watch: bool,
     wait: bool,
     revision: str | None,
+    allow_pinned: bool,
     timeout: int,
     output: str,
 ) -> None:
     """Show every component on every cluster, problems first.
 
     It exits 1 unless all that it shows is ready. With --wait it exits 0 only once every selected cluster
-    is synced and healthy at the revision, and 1 as soon as the rollout stops short of that.
+    is synced and healthy at the revision, and 1 as soon as the rollout stops short of that. With
+    --allow-pinned, a pinned cluster need only be healthy at its pin. Held, deferred and skipped
+    clusters must still run the revision.
     """
-    if (wait and (watch or not component)) or (revision is not None and not (wait and revision)):
-        raise click.UsageError("write it like: argosy fleet status COMPONENT --wait [--revision X]")
+    needs_wait = allow_pinned or revision is not None
+    if revision == "" or (wait and (watch or not component)) or (needs_wait and not wait):
+        raise click.UsageError(
+            "write it like: argosy fleet status COMPONENT --wait [--revision X] [--allow-pinned]"
+        )
     if component is not None and label_value(component) != component:
         raise click.BadParameter("is not the name of a component", param_hint="COMPONENT")
 
@@ -77,7 +84,8 @@ def status(
             await FleetReader.open(c, component, namespace, all_namespaces=all_namespaces) for c in clients
         ]
         if wait:
-            return await _wait(readers, revision, timeout, show)
+            progress = await wait_for(readers, revision, timeout, _echo_verdicts, allow_pinned=allow_pinned)
+            return _conclude(progress, timeout, show)
         return await (_watch(readers, show, output) if watch else _once(readers, show, component))
 
     raise SystemExit(0 if with_clusters(kubeconfig, contexts, run) else 1)
@@ -99,8 +107,7 @@ async def _watch(readers: list[FleetReader], show: Show, output: str) -> bool:
     return True
 
 
-async def _wait(readers: list[FleetReader], revision: str | None, timeout: int, show: Show) -> bool:
-    progress = await wait_for(readers, revision, timeout, _echo_verdicts)
+def _conclude(progress: Progress, timeout: int, show: Show) -> bool:
     show(*progress)
     _echo_verdicts(progress, exceptions=True)
     if progress.is_pending:

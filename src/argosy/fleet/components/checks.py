@@ -65,8 +65,8 @@ def check(component: FleetComponent, world: World) -> Iterator[Finding]:
     yield from source_findings(_written_sources(spec), component.namespace, world)
     for path, override in _layers(spec):
         yield from check_rounding(override.values, (*path, "values"))
-    if component.name in spec.depends_on:
-        yield error("spec.dependsOn", "names the component itself", "remove that entry")
+    if component.name in spec.dependencies:
+        yield error(_link_to(component.name, spec), "names the component itself", "remove that entry")
     actions_in(component.metadata.annotations)
     holds_in(component.metadata.annotations, world.now)
 
@@ -189,26 +189,29 @@ def check_dependencies(component: FleetComponent, world: World) -> Iterator[Find
     def depends_on(name: str) -> list[str] | None:
         other = world.get(FleetComponent.api_kind().ref(name, component.namespace))
         try:
-            return None if other is None else world.parsed(FleetComponent, other).spec.depends_on
+            return None if other is None else world.parsed(FleetComponent, other).spec.dependencies
         except Blocked:
             return []
 
-    chains = {name: [component.name, name] for name in component.spec.depends_on}
+    chains = {name: [component.name, name] for name in component.spec.dependencies}
     unvisited = list(chains)
     while unvisited:
         name = unvisited.pop(0)
         further = depends_on(name)
-        if further is None and name in component.spec.depends_on:
-            yield waiting("spec.dependsOn", f"FleetComponent {name} does not exist", "create it")
+        field = _link_to(chains[name][1], component.spec)
+        if further is None and name in component.spec.dependencies:
+            yield waiting(field, f"FleetComponent {name} does not exist", "create it")
         for other in further or ():
             if other == component.name:
                 circle = " -> ".join([*chains[name], other])
-                yield conflict(
-                    "spec.dependsOn", f"goes round in a circle: {circle}", "remove one of the links"
-                )
+                yield conflict(field, f"goes round in a circle: {circle}", "remove one of the links")
             elif other not in chains:
                 chains[other] = [*chains[name], other]
                 unvisited.append(other)
+
+
+def _link_to(name: str, spec: FleetComponentSpec) -> str:
+    return "spec.dependsOn" if name in spec.depends_on else "spec.requires"
 
 
 def check_selection(

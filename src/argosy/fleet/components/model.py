@@ -12,6 +12,7 @@ from argosy.core.objects import Obj
 from argosy.fleet.components.application_fields import ApplicationMetadata, NamespaceText, NameText
 from argosy.fleet.components.follow.model import Follow, FollowStatus
 from argosy.fleet.components.notifications.model import MAX_RECEIVERS, BacklogStatus, Receiver
+from argosy.fleet.components.requirements import VersionRange
 from argosy.fleet.components.wave_checks.model import MAX_CHECKS_OF_WAVE, Check, CheckStatus
 
 MAX_OVERRIDES = 1000
@@ -242,6 +243,8 @@ class FleetComponentSpec(Content):
     """Urgent patches, which go through the waves by themselves and without soak. The last wins."""
     depends_on: list[DnsLabel] = Field(default=[], max_length=50)
     """Components of this namespace that must be healthy on a cluster before this one changes there."""
+    requires: dict[DnsLabel, VersionRange] | None = Field(default=None, max_length=50)
+    """Like dependsOn, and each must be at a version in its range there, such as ">=1.16"."""
     deletion_policy: Literal["Retain", "Delete"] = "Retain"
     """Whether the workloads go when a cluster is no longer selected, or the component is deleted."""
     max_removals: int = Field(default=DEFAULT_MAX_REMOVALS, ge=0)
@@ -254,6 +257,10 @@ class FleetComponentSpec(Content):
     follow: Follow | None = None
     """Makes a revision of each new commit or version of a branch, tag or range in the sources, so
     that it goes through the waves. Write `{}` for the defaults."""
+
+    @property
+    def dependencies(self) -> list[str]:
+        return [*self.depends_on, *sorted(self.requires or ())]
 
 
 class FleetComponent(Resource):

@@ -13,9 +13,15 @@ from argosy.argocd.application_status import (
     last_synced_revisions,
     state_of,
 )
-from argosy.core.objects import Obj, annotations_of, dig, ref_of, timestamp
+from argosy.core.objects import Obj, annotations_of, dig, labels_of, ref_of, timestamp
 from argosy.core.plan import Edit
-from argosy.fleet.components.application_set import ASSIGNMENT, REFRESH_REQUESTED, assignment_of
+from argosy.fleet.components.application_set import (
+    ASSIGNMENT,
+    COMPONENT_LABEL,
+    REFRESH_REQUESTED,
+    assignment_of,
+)
+from argosy.fleet.components.requirements import releases_in
 from argosy.fleet.components.revisions import sources_in, version_in
 from argosy.fleet.components.rollout.state import ClusterState, State
 
@@ -40,6 +46,8 @@ class App(NamedTuple):
     """Where a source names a commit or a chart's exact version, Argo CD has resolved it to just that."""
     runs: tuple[tuple[str, str], ...] = ()
     """By source, its targetRevision and the commit, version or digest that the cluster has of it."""
+    releases: tuple[str, ...] = ()
+    """Those of its sources' revisions that say which software it is."""
 
     @property
     def server(self) -> str:
@@ -53,8 +61,10 @@ def summarize(app: Obj) -> App:
         obj = app | {"spec": kept, "status": {"operationState": dig(app, "status", "operationState")}}
         in_sync = state.current and state.sync == "Synced"
         version = version_in(spec if in_sync else {"sources": last_synced(app)})
-        as_asked = all(map(_is_as_asked, sources_in(spec), state.revisions))
-        return App(obj, state, version, as_asked, _runs(app, state) if state.current else ())
+        sources, component = sources_in(spec), labels_of(app).get(COMPONENT_LABEL, "")
+        as_asked = all(map(_is_as_asked, sources, state.revisions))
+        runs = _runs(app, state) if state.current else ()
+        return App(obj, state, version, as_asked, runs, releases_in(sources, state.revisions, component))
     except (AttributeError, LookupError, TypeError):
         # Under an open schema, an Application of any shape can bear the component's label.
         return _NO_APP._replace(obj={key: app[key] for key in ("apiVersion", "kind", "metadata")})
@@ -203,6 +213,6 @@ class AppHealth(NamedTuple):
 
 
 def health_of(state: State, member: ClusterState, app: App | None) -> AppHealth:
-    obj, app_state, version, as_asked, _ = app or _NO_APP
+    obj, app_state, version, as_asked, *_ = app or _NO_APP
     assigned = bool(member.revision) and annotations_of(obj).get(ASSIGNMENT) == assignment_of(state, member)
     return AppHealth(obj or None, app_state, version, as_asked, assigned, member.since)

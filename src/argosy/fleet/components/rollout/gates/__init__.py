@@ -7,6 +7,7 @@ from argosy.fleet.components.rollout.gates import (
     dependencies,
     hotfix,
     min_clusters,
+    requirements,
     set_policy,
     soak,
     windows,
@@ -18,7 +19,14 @@ BEFORE_WAVE = (approval.gate,)
 """Get the step and a wave that the revision would change, once all earlier waves are healthy."""
 AFTER_WAVE = (soak.gate, checks.gate)
 """Get the step, the open wave, and its clusters that have the change and are through with it."""
-BEFORE_CLUSTER = (application_name.gate, hotfix.gate, set_policy.gate, dependencies.gate, windows.gate)
+BEFORE_CLUSTER = (
+    application_name.gate,
+    hotfix.gate,
+    set_policy.gate,
+    dependencies.gate,
+    requirements.gate,
+    windows.gate,
+)
 """Get the step and a cluster that is about to change. Fail stalls it, and its wave goes on without it."""
 BEFORE_HOTFIX = (set_policy.gate, dependencies.gate)
 """The same for a cluster that a hotfix is about to change. Then come the windows that it heeds."""

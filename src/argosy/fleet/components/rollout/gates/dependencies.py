@@ -1,4 +1,4 @@
-"""A cluster changes only while the components in `dependsOn` are healthy on it."""
+"""A cluster changes only while the components in `dependsOn` and `requires` are healthy on it."""
 
 from contextlib import suppress
 
@@ -13,20 +13,24 @@ from argosy.fleet.components.selection import Matcher
 
 
 def gate(step: Step, member: ClusterState) -> Answer:
-    # The way back must be open even if the change has broken what it depends on.
-    if step.rollout.rolled_back and member.revision:
+    if is_going_back(step, member):
         return Pass()
     cluster = step.selected[member.cluster].cluster
-    for name in step.spec.depends_on:
-        selects, apps = step.inputs.once(_dependency, name)
+    for name in step.spec.dependencies:
+        selects, apps = step.inputs.once(dependency, name)
         if selects and not selects(cluster):
             return Fail(f"it depends on {name}, which does not select this cluster")
-        if not (cluster.server in apps and apps[cluster.server].state.done()):
+        if not ((app := apps.get(cluster.server)) and app.state.done() and app.as_asked):
             return Wait(f"{name} is not healthy here yet")
     return Pass()
 
 
-def _dependency(inputs: Inputs, name: str) -> tuple[Matcher | None, dict[str, App]]:
+def is_going_back(step: Step, member: ClusterState) -> bool:
+    """The way back must be open even if the change has broken what it depends on."""
+    return step.rollout.rolled_back and bool(member.revision)
+
+
+def dependency(inputs: Inputs, name: str) -> tuple[Matcher | None, dict[str, App]]:
     """The component's selector, if it has a valid one, and its Applications by server."""
     apps = {app.server: app for app in inputs.applications_of(name).values() if not is_deleting(app.obj)}
     with suppress(Blocked):
