@@ -1,6 +1,7 @@
 """`follow` with real Argo CD and two real clusters. Each test has a component and a repository of its own."""
 
 import pytest
+import yaml
 
 from argosy.argocd.repository_secret import repository_secret
 from argosy.core.objects import dig
@@ -57,7 +58,7 @@ def app(hub, name, cluster):
     return hub.get("Application", application_name(name, cluster), "argocd")
 
 
-def test_three_quick_commits_reach_production_as_two_revisions_each_after_approval(sandbox, hub):
+def test_three_quick_commits_reach_production_as_two_revisions_each_after_approval(sandbox, hub, tmp_path):
     repository = sandbox.repository("mesh", {})
     zero = repository.commit(greeting("0"))
     source = {"repoURL": repository.url, "targetRevision": "main"}
@@ -65,7 +66,7 @@ def test_three_quick_commits_reach_production_as_two_revisions_each_after_approv
     hub.wait_ready("FleetComponent", "mesh", "argocd")
 
     follow = FOLLOW | {"paths": ["greeting.yaml"]}
-    hub.apply(component(source=source, follow=follow, rollout={"waves": WAVES}))
+    hub.apply(mesh := component(source=source, follow=follow, rollout={"waves": WAVES}))
     pinned = until(hub, "mesh", lambda status: status["running"] == zero and status["healthy"] == 2)
     assert pinned["revision"].startswith("1-")
 
@@ -93,6 +94,10 @@ def test_three_quick_commits_reach_production_as_two_revisions_each_after_approv
     assert texts(sandbox, "mesh", "greeting") == ["3", "3"]
     history = [entry["revision"] for entry in app(hub, "mesh", "prod")["status"]["history"]]
     assert list(dict.fromkeys(history)) == [zero, one, three]
+
+    (tmp_path / "mesh.yaml").write_text(yaml.safe_dump(mesh))
+    forecast = hub.argosy("fleet", "plan", "--live", "-o", "json", str(tmp_path / "mesh.yaml")).stdout
+    assert forecast.count('"keep"') == 2
 
 
 def test_ranges_resolve_as_argocd_resolves_them_and_a_chart_moves_with_its_value_files(

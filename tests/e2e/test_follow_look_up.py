@@ -22,6 +22,7 @@ from tests.support.fleet import NAMESPACE, registered
 from tests.support.registry import PASSWORD, USER, helm, packaged_chart, running_registry
 from tests.support.repository_server import repository_server
 from tests.support.ssh_server import ssh_server_in_thread
+from tests.support.web import WebServer
 
 
 class LookingHub(Hub):
@@ -155,6 +156,14 @@ def test_a_commit_is_fetched_once_and_a_snapshot_past_the_limit_counts(server, r
     assert server.requests == ["/addons/info/refs?service=git-upload-pack"]
 
 
+def test_a_small_pack_that_unpacks_to_too_much_is_given_up(server, repository):
+    with (repository.path / "zeros").open("wb") as file:
+        file.truncate(300 << 20)
+    commit, hub = repository.commit({}), LookingHub(credentials(server.url, "repo-creds"))
+    assert hub.follow(f"{server.url}/addons", paths=["mesh"]) == [commit]
+    assert hub.following["pathsProblem"].startswith("every commit of")
+
+
 def test_a_long_list_of_references_is_read_up_to_its_limit(served, repository, monkeypatch):
     hub, url = served
     commit = repository.git("rev-parse", "HEAD")
@@ -272,3 +281,16 @@ def test_charts_and_artifacts_in_a_registry(tmp_path):
             digest = answer.headers["Docker-Content-Digest"]
         for asked in ("2.0.0", ">1"):
             assert hub.follow(f"oci://{host}/charts/greeting", asked) == [digest]
+
+
+def test_every_page_of_a_registrys_tags_counts():
+    """docker-registry 2.8 gives all on one."""
+
+    def answer(asked):
+        if asked.path.endswith("last=1.1.0"):
+            return 200, '{"tags": ["1.2.0"]}'
+        return 200, '{"tags": ["1.0.0", "1.1.0"]}', ("Link", '</elsewhere>; rel="next"')
+
+    with WebServer(answer) as registry:
+        hub = LookingHub(credentials(registry.address, insecureOCIForceHttp="true"))
+        assert hub.follow(registry.address, "1.x", chart="greeting") == ["1.2.0"]

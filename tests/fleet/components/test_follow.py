@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from argosy.api.fleet.following import as_resolved
+from argosy.api.fleet.history import History
 from argosy.api.fleet.promotion import verdict_on
 from argosy.cli.fleet.matrix_text import hubs_text
 from argosy.core.effects import Outcome
@@ -16,12 +17,15 @@ from argosy.core.snapshot import Snapshot
 from argosy.core.status import condition_of
 from argosy.core.world import Mode
 from argosy.fleet.components import store
+from argosy.fleet.components.actions.rules import Refused
 from argosy.fleet.components.application_set import CLUSTER_LABEL
 from argosy.fleet.components.follow.look_up import LookUp, Sighting
 from argosy.fleet.components.follow.state import Result
+from argosy.fleet.components.history.model import FleetRevision
 from argosy.fleet.components.kinds import FLEET_COMPONENT
 from argosy.fleet.components.model import FleetComponent, RolloutPolicy
 from argosy.platform.model import Platform
+from tests.fleet.components.monitoring import Monitoring, http_check
 from tests.fleet.components.simulation import Hub, version_of, waves
 from tests.support.fleet import CHART, NAMESPACE, component, registered
 
@@ -339,6 +343,33 @@ def test_a_hotfix_stays_over_each_new_commit_and_its_version_pins_no_revision():
     hub.edit(follow={}, rollout=waves())
     hub.push(B)
     assert hub.versions() == {"a": B, "b": B, "c": "9.9.9"}
+
+
+def test_a_check_judges_each_commit_anew():
+    hub = following(waves({"checks": [http_check()]}, onFailure="Rollback"))
+    Monitoring(hub, lambda _: "Fail" if hub.versions()["a"] == B else "Pass")
+    hub.push(B)
+    assert hub.everywhere(A) and hub.status["phase"] == "RolledBack"
+    hub.push(C)
+    assert hub.everywhere(C) and ("b", B) not in hub.given
+
+
+def test_history_returns_to_a_commit_and_never_to_the_branch():
+    hub = unfollowed(dict.fromkeys("abc", A))
+    hub.edit(source={"values": {"x": 2}}, rollout=waves())
+    hub.health = lambda cluster, version: "Healthy"
+    hub.run()
+    hub.edit(follow={})
+    for commit in (B, C, D):
+        hub.push(commit)
+    history = History(hub.component(), hub.all(FleetRevision.api_kind()))
+    with pytest.raises(Refused, match="from before `follow`, and has main"):
+        hub.order("rollback_to", history.named("1"), by="ada")
+
+    hub.tick(60)
+    hub.order("rollback_to", history.named(B), by="ada")
+    hub.push("e" * 40)
+    assert hub.everywhere(B) and hub.source["waiting"] == "e" * 40
 
 
 def test_no_commit_starts_without_its_policy():

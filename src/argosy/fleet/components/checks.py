@@ -161,12 +161,17 @@ def _repeated(names: list[str | None], path: FieldPath) -> Iterator[Finding]:
         seen.add(name)
 
 
+def looks_moving(asked: str, chart: str | None) -> bool:
+    """Only the repository knows a branch from a tag."""
+    return not ((_FIXED_CHART if chart else _FIXED_IN_GIT).fullmatch(asked) or "${cluster." in asked)
+
+
 def _moving_revisions(spec: FleetComponentSpec) -> Iterator[Finding]:
     for path, asked, chart in _asked_revisions(spec) if spec.rollout or spec.rollout_policy else ():
         is_hotfix = path[1] == "hotfixes"
         if spec.follow and not is_hotfix:
             continue
-        if not ((_FIXED_CHART if chart else _FIXED_IN_GIT).fullmatch(asked) or "${cluster." in asked):
+        if looks_moving(asked, chart):
             problem = f'"{asked}" looks like a branch or a range: when it moves, all clusters follow at once'
             way = "name" if is_hotfix else "add `follow: {}`, or name"
             remedy = f"{way} a version, a tag or a commit, so that changes go through the waves"

@@ -4,6 +4,8 @@ from argosy.core.findings import Blocked
 from argosy.core.objects import canonical_json
 from argosy.fleet.components import store
 from argosy.fleet.components.actions.rules import Refused
+from argosy.fleet.components.checks import looks_moving
+from argosy.fleet.components.follow.references import shared_references
 from argosy.fleet.components.history.model import FleetRevisionSpec
 from argosy.fleet.components.revisions import RenderError, revision_of
 from argosy.fleet.components.rollout.state import State
@@ -23,9 +25,15 @@ def content_to_return_to(state: State, name: str, record: FleetRevisionSpec | No
         raise Refused(f"revision {name} never reached the whole fleet; {see}")
     content = state.contents.get(name, record.content)
     try:
-        revision_of(state.component, content).variant(())
+        revision = revision_of(state.component, content)
+        revision.variant(())
+        unpinned = shared_references(revision).values() if state.record.follow else ()
     except (ValueError, RecursionError, Blocked, RenderError):
         raise Refused(f"the content of revision {name} is lost or damaged; {see}") from None
+    # Its tip would reach every cluster, past the waves.
+    if moving := next((each for each in unpinned if looks_moving(each.asked, each.chart)), None):
+        problem = f"revision {name} is from before `follow`, and has {moving.asked} rather than what it ran"
+        raise Refused(f"{problem}; put that commit or version into targetRevision")
     # It goes into the set twice, each time as text within text.
     if (
         store.size_of(store.write(state, "")) + 2 * len(canonical_json(canonical_json(content)))
