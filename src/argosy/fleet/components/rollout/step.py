@@ -65,7 +65,8 @@ class Step:
         self.waves = {wave.name: wave for wave in waves_of(self.spec)}
         self.created = component.metadata.creation_timestamp
         self.windows = ComponentWindows(inputs.world, inputs.namespace, component.metadata.labels, self.state)
-        self.follower = self.spec.follow and Follower(self.spec, self.spec.follow, inputs, self.selected)
+        follow = self.spec.follow
+        self.follower = Follower(self.spec, follow, inputs, self.selected) if follow else None
         self.events: list[Event] = []
         self.edits: list[Edit] = []
         self.wake_at: datetime | None = None
