@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from argosy.cli.fleet import actions as steering
+from argosy.cli.fleet.matrix_text import hubs_text
 from argosy.core.apikinds import SECRET
 from argosy.core.effects import Outcome, outcome_of
 from argosy.core.findings import Severity
@@ -109,6 +110,19 @@ def test_a_rollback_is_told_once_the_clusters_are_back_and_again_after_a_retry()
     follow_advice(hub, heard.last()["command"])
     hub.run(60)
     assert heard.events() == ["Halted", "RolledBack"] * 2
+
+
+def test_each_rollback_to_a_named_revision_is_told():
+    hub, heard = notifying()
+    revisions = [hub.status["revision"]]
+    for version in (NEW, "3.0.0"):
+        release(hub, version)
+        revisions.append(hub.status["revision"])
+    for target in (0, 1, 0):
+        hub.create_action(action="Rollback", revision=revisions[2], to=revisions[target], by={"user": "one"})
+        hub.run(1)
+        assert heard.last()["summary"].endswith(f"rolled back to {revisions[target]}, as ordered")
+    assert heard.events() == ["Complete"] * 2 + ["RolledBack"] * 3
 
 
 def test_a_canary_that_flickers_asks_for_approval_once():
@@ -237,6 +251,8 @@ def test_a_receiver_that_is_away_delays_nothing_and_then_gets_all_in_order():
         "problem": "away",
     }
     assert "notify[0]: no message reaches 127.0.0.1:1: away" in warned(hub)
+    shown = hubs_text([hub.matrix()], detailed=True, expand=False).splitlines()[-1]
+    assert shown.split() == ["127.0.0.1:1", "4", "2030-01-01T00:00:00Z", "0", "away"]
 
     heard.away = set()
     hub.run()

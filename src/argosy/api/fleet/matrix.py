@@ -77,6 +77,16 @@ class Hotfix(msgspec.Struct, frozen=True):
     wave: str = ""
 
 
+class Backlog(msgspec.Struct, frozen=True):
+    """As in the component's status: a receiver that does not get its messages."""
+
+    receiver: str
+    pending: int
+    since: str = ""
+    dropped: int = 0
+    problem: str = ""
+
+
 class Component(msgspec.Struct, frozen=True, rename="camel"):
     name: str
     namespace: str
@@ -101,6 +111,7 @@ class Component(msgspec.Struct, frozen=True, rename="camel"):
     hotfixes: list[Hotfix] = []
     checks: list[CheckResult] = []
     follow: Following | None = None
+    notifications: list[Backlog] = []
 
 
 class Matrix(msgspec.Struct, frozen=True):
@@ -200,6 +211,7 @@ def _row(obj: Obj, state: State, apps: Mapping[str, Obj]) -> Component:
         hotfixes=msgspec.convert(dig(obj, "status", "hotfixes", default=[]), list[Hotfix]),
         checks=msgspec.convert(dig(obj, "status", "checks", default=[]), list[CheckResult]),
         follow=following_of(obj, state),
+        notifications=msgspec.convert(dig(obj, "status", "notifications", default=[]), list[Backlog]),
     )
 
 

@@ -88,6 +88,17 @@ def _details(hub: Matrix, expand: bool) -> Iterator[str]:
         yield table([_HOTFIX_HEADER, *_hotfix_rows(component)]) if component.hotfixes else ""
         yield table([_CELL_HEADER, *_cell_rows(component.cells, expand)]) if component.cells else ""
         yield table([_CHECK_HEADER, *_check_rows(component)]) if component.checks else ""
+        yield table([_BACKLOG_HEADER, *_backlog_rows(component)]) if component.notifications else ""
+
+
+_BACKLOG_HEADER = ("RECEIVER", "UNDELIVERED", "SINCE", "DROPPED", "PROBLEM")
+
+
+def _backlog_rows(component: Component) -> list[list[str]]:
+    return [
+        [each.receiver, str(each.pending), each.since or "-", str(each.dropped), each.problem]
+        for each in component.notifications
+    ]
 
 
 _HOTFIX_HEADER = ("HOTFIX", "PHASE", "WAVE", "CLUSTERS", "LACKING", "STATUS")

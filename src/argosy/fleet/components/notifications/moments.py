@@ -25,12 +25,15 @@ def take_news(step: Step, told: list[Moment]) -> list[Moment]:
     present = [each for each in moments_in(step, step.state) if not _is_premature(step, each, told)]
     restarted = {each.subject for each in present if each.kind == "Started" and each not in told}
     going_on = {step.rollout.revision, *(hotfix.edition for hotfix in step.state.record.hotfixes)} - restarted
-    told[:] = [
-        each
-        for each in told
-        if (each.subject in going_on and each.kind in _ONCE)
-        or (each in present and each.subject not in restarted)
-    ]
+
+    def stays_told(moment: Moment) -> bool:
+        if moment.kind == "RolledBack" and moment.detail not in ("", step.state.target):
+            return False
+        if moment.kind in _ONCE:
+            return moment.subject in going_on
+        return moment in present and moment.subject not in restarted
+
+    told[:] = [*filter(stays_told, told)]
     news = [each for each in present if each not in told]
     told += news
     return news
