@@ -113,9 +113,8 @@ class Course:
         tried = (hotfix.edition in member.hotfixes for member in own if member.cluster not in untried)
         if untried and not any(tried) and self._goes_on(wave):
             skip = f"`argosy fleet skip {self._state.component} CLUSTER`"
-            return Wait(
-                f"wave {wave.name} has none to try it on but {some(sorted(untried))}; go on without with {skip}"
-            )
+            names = some(sorted(untried))
+            return Wait(f"wave {wave.name} has none to try it on but {names}; go on without with {skip}")
         return self._troubled()
 
     def _troubled(self) -> Wait | None:
