@@ -5,10 +5,19 @@ import json
 import re
 
 from argosy.core import marks
-from argosy.core.apikinds import APP_PROJECT, APPLICATION_SET, CONFIG_MAP, EVENT, NAMESPACE, SECRET
+from argosy.core.apikinds import (
+    APP_PROJECT,
+    APPLICATION_SET,
+    CONFIG_MAP,
+    EVENT,
+    FLEET_REVISION,
+    NAMESPACE,
+    SECRET,
+)
 from argosy.core.objects import annotations_of, decode_data, dig, labels_of, ref_of
 from argosy.core.selectors import EVERYTHING, Selector
 from argosy.core.status import condition_of
+from argosy.fleet.components.model import FleetComponent
 from argosy.kinds import CATALOG
 from argosy.offline.evaluation import evaluate_objects
 from argosy.offline.rendering import rendered
@@ -46,7 +55,11 @@ def differences(cluster, resources, expected):
         if dig(stored.get(ref), "status", "observedGeneration") != stored[ref]["metadata"]["generation"]:
             yield f"{ref} has no current status"
     live = children(cluster)
-    yield from (f"{ref} is left over" for ref in live.keys() - expected.keys())
+    # Files have no past, so `render` gives no history. It must go with its component.
+    history = {
+        ref for ref, obj in live.items() if ref.api_kind == FLEET_REVISION and _component_of(obj) in resources
+    }
+    yield from (f"{ref} is left over" for ref in live.keys() - expected.keys() - history)
     for ref, wanted in expected.items():
         if ref not in live:
             # What is made only if absent stays let go of, once it has been.
@@ -60,6 +73,10 @@ def differences(cluster, resources, expected):
                 f"{ref} differs in {path}"
                 for path in _mismatches(_comparable(wanted), _comparable(live[ref]), "")
             )
+
+
+def _component_of(record):
+    return FleetComponent.api_kind().ref(record["spec"]["component"], ref_of(record).namespace)
 
 
 def _without_history(application_set):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from argosy.core.status import is_ready
+from argosy.core.status import condition_of, is_ready
 from tests.support.eventually import eventually
 from tests.support.sandbox_command import (
     open_to_the_network,
@@ -38,7 +38,10 @@ def tip(demo, purpose):
 
 def test_the_app_is_synced_when_the_demo_ends(demo):
     resources = json.loads(shell(demo, "kubectl get argosy -A -o json"))["items"]
+    records = [resource for resource in resources if resource["kind"] == "FleetRevision"]
+    resources = [resource for resource in resources if resource not in records]
 
+    assert all(condition_of(record, "Ready")["status"] == "True" for record in records)
     assert shell(demo, GREETING) == "Hello from git"
     assert {"ArgoCDInstance", "XNamespace", "XArgoApp"} <= {resource["kind"] for resource in resources}
     assert [resource["kind"] for resource in resources if not is_ready(resource)] == []

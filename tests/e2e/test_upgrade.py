@@ -7,8 +7,10 @@ from click.testing import CliRunner
 from prometheus_client.parser import text_string_to_metric_families
 
 from argosy.cli.main import main
+from argosy.core.marks import owner_id
 from argosy.core.objects import dig
 from argosy.core.status import condition_of
+from argosy.fleet.components.model import FleetComponent
 from tests.release import offers, scene, stored
 from tests.release.scene import CLUSTERS, RESTARTED_FOR_A_FIX, ROLLOUTS, until
 from tests.release.source import ROOT, released_source
@@ -129,6 +131,34 @@ def test_the_rollouts_end_with_each_wave_run_once_and_no_pod_restarted(before, s
     for name in ROLLOUTS.keys() - UNDER_WAY:
         assert synced_versions(cluster, name) == before["versions"][name]
     assert pods_of(cluster) == before["pods"]
+
+
+def test_history_begins_with_the_upgrade_and_the_release_leaves_it(before, sandbox, cluster):
+    def history():
+        return {obj["metadata"]["uid"]: obj["spec"] for obj in cluster.list("FleetRevision", "argocd")}
+
+    def told(name):
+        return sorted((r["version"], r["outcome"]) for r in history().values() if r["component"] == name)
+
+    for name in UNDER_WAY:
+        eventually(lambda name=name: told(name) == [("1.0.0", "Complete"), (ROLLOUTS[name][0], "Complete")])
+    kept = history()
+
+    assert sandbox.operator.stop() == 0
+    with released_source():
+        old = sandbox.start_operator()
+        eventually(lambda: total(old, "argosy_resources") == len(before["reasons"]))
+        eventually(
+            lambda: not cluster.list("FleetRevision", "argocd", {"argosy.dev/owner": owner_of("approval")})
+        )
+        assert old.stop() == 0
+    sandbox.start_operator(env={"PYTHONPATH": str(ROOT / "src")})
+
+    assert history() == kept
+
+
+def owner_of(component):
+    return owner_id(FleetComponent.api_kind().ref(component, "argocd"))
 
 
 def waves_started(cluster, name):

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 
+from argosy.api.fleet.history import History
 from argosy.core.objects import ApiKind, annotations_of, dig, labels_of, merge_patch, ref_of, timestamp
 from argosy.core.stamping import stamped_child
 from argosy.core.status import condition_of
@@ -122,6 +123,26 @@ def test_a_rollout_plans_to_the_very_same_application_set(name):
         status = status | {"version": "1.0.0", "healthy": len(CLUSTERS)}
     for field in status.keys() - {"conditions", "inventory", "observedGeneration"}:
         assert _covers(dig(plan.status, field), status[field]), field
+
+
+@pytest.mark.parametrize("name", ROLLOUTS)
+def test_a_rollout_shows_in_history_from_the_upgrade_on(name):
+    rollout = Rollout(name)
+    rollout.step()
+    hub, status = rollout.hub, rollout.hub.objects[rollout.ref]["status"]
+    history = History(
+        hub.objects[rollout.ref], [o for o in hub.objects.values() if o["kind"] == "FleetRevision"]
+    )
+
+    previous, present = history.records
+    assert (previous.revision, previous.reached_fleet) == (status["previousRevision"], True)
+    under_way = status["phase"] in ("Soaking", "AwaitingApproval")
+    assert (present.revision, present.outcome) == (
+        rollout.revision,
+        "Progressing" if under_way else status["phase"],
+    )
+    for cluster, line in hub.assignments(name).items():
+        assert [(s.revision, s.found) for s in history.stays_on(cluster)] == [(line["revision"], True)]
 
 
 def _covers(now, before):
