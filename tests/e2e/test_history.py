@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import select
+import socket
 import sys
 from pathlib import Path
 
@@ -17,6 +19,7 @@ from argosy.core.apikinds import (
     RESOURCE_QUOTA,
     ROLE_BINDING,
     SERVICE_ACCOUNT,
+    VALIDATING_WEBHOOKS,
 )
 from argosy.core.objects import dig
 from argosy.sandbox import programs
@@ -87,6 +90,20 @@ def fleet(sandbox, cluster, tmp_path_factory):
     return Fleet(sandbox, kubeconfig)
 
 
+def trial_answer(cluster):
+    """What the API server says to a new record."""
+    spec = {"component": "none", "revision": "1-a", "startedAt": "2030"}
+    trial = json.dumps(FLEET_REVISION.new("trial", "argocd", spec=spec))
+    flags = ("--dry-run=server", "--request-timeout=2s", "--filename=-")
+    return cluster.kubectl("create", *flags, input=trial, check=False).stderr
+
+
+def warning_of(cluster):
+    return cluster.wait_condition("FleetComponent", "mesh", "argocd", type="Warning", status="True")[
+        "message"
+    ]
+
+
 def test_it_tells_who_approved_and_who_took_the_approvers_away(fleet, sandbox, cluster):
     fleet.release("1.0.0")
     fleet.until("1.0.0")
@@ -116,29 +133,41 @@ def test_a_rollout_goes_on_while_the_api_server_refuses_its_history(fleet, clust
     full = {"count/fleetrevisions.argosy.dev": "0"}
     cluster.apply(RESOURCE_QUOTA.new("history", "argocd", spec={"hard": full}))
     cluster.patch(RESOURCE_QUOTA, "history", "argocd", patch={"status": {"hard": full}}, subresource="status")
-    spec = {"component": "none", "revision": "1-a", "startedAt": "2030"}
-    trial = json.dumps(FLEET_REVISION.new("trial", "argocd", spec=spec))
-    eventually(
-        lambda: (
-            "quota" in cluster.kubectl("create", "--dry-run=server", "-f-", input=trial, check=False).stderr
-        )
-    )
+    eventually(lambda: "quota" in trial_answer(cluster))
 
     fleet.release("1.2.0")
     fleet.until("1.2.0")
     cluster.wait_ready("FleetComponent", "mesh", "argocd")
-    assert (
-        "quota"
-        in cluster.wait_condition("FleetComponent", "mesh", "argocd", type="Warning", status="True")[
-            "message"
-        ]
-    )
+    eventually(lambda: "quota" in warning_of(cluster))
     assert len(fleet.outcomes()) == 2
 
     cluster.delete(RESOURCE_QUOTA, "history", "argocd")
     fleet.release("1.3.0")
     fleet.until("1.3.0")
     eventually(lambda: fleet.outcomes() == [(f"1.{minor}.0", "Complete") for minor in range(4)])
+
+
+def test_steering_goes_on_while_a_write_of_history_gets_no_answer(fleet, cluster):
+    """The listener accepts a connection, and never begins the handshake."""
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        rule = {"apiGroups": ["argosy.dev"], "apiVersions": ["v1"], "resources": ["fleetrevisions"]}
+        hook = {
+            "name": "silent.example.com",
+            "clientConfig": {"url": f"https://127.0.0.1:{silent.getsockname()[1]}/"},
+            "rules": [rule | {"operations": ["CREATE", "UPDATE"]}],
+            "timeoutSeconds": 30,
+            "sideEffects": "None",
+            "admissionReviewVersions": ["v1"],
+        }
+        cluster.apply(VALIDATING_WEBHOOKS.new("silent", webhooks=[hook]))
+        eventually(lambda: trial_answer(cluster) and select.select([silent], [], [], 0)[0])
+
+        fleet.run("hold", "mesh", "eu-1", "--for", "1h")
+        fleet.run("hold", "mesh", "eu-1", "--release")
+
+        eventually(lambda: "no answer came within 3 s" in warning_of(cluster))
+        cluster.delete(VALIDATING_WEBHOOKS, "silent")
+    eventually(lambda: [each["action"] for each in fleet.history("1.3.0")["actions"]] == ["Hold", "Release"])
 
 
 def test_it_survives_the_manuals_backup_and_restore(fleet, cluster, tmp_path):

@@ -26,6 +26,8 @@ class Child:
     one that its kind calls `optional`, whose failure is also only a warning."""
     parting: bool = False
     """Teardown creates no child but one of these: with `retain`, a note that outlives the resource."""
+    time_limit: float | None = None
+    """Seconds after which its write is given up until the next try, so that what follows it goes on."""
     ref: Ref = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:

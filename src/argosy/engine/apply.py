@@ -1,5 +1,6 @@
 """Every write of a reconcile. None is sent that would change nothing."""
 
+import asyncio
 from collections.abc import AsyncIterator, Awaitable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any, NamedTuple
@@ -29,7 +30,7 @@ from argosy.engine.managed_fields import as_taken, drifted_fields, held_alone, h
 from argosy.engine.refusals import explain
 from argosy.engine.world import LiveWorld
 from argosy.kube.client import JSON_PATCH
-from argosy.kube.errors import ApiError, KubeError, NotServed
+from argosy.kube.errors import ApiError, KubeError, NotServed, Unreachable
 
 EDIT_MANAGER = "argosy-edit"
 
@@ -71,6 +72,15 @@ class Applier:
         self._client = world.cache.client
 
     async def child(self, child: Child, owner: Ref, *, may_create: bool) -> Change:
+        try:
+            async with asyncio.timeout(child.time_limit) as limit:
+                return await self._child(child, owner, may_create=may_create)
+        except TimeoutError:
+            if not limit.expired():
+                raise
+            raise Unreachable(f"no answer came within {child.time_limit} s") from None
+
+    async def _child(self, child: Child, owner: Ref, *, may_create: bool) -> Change:
         """One that is held back has been right before, so what follows it goes on."""
         desired = stamped_child(child, owner)
         record = self.history.of(child.ref, intent_of(desired, marks.FIELD_MANAGER))

@@ -4,6 +4,7 @@ import json
 import random
 import re
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -520,6 +521,26 @@ def test_it_is_refused_without_an_author_or_without_room(hub, monkeypatch):
     monkeypatch.setattr(store, "MAX_SIZE", store.size_of(hub.plans["mesh"].objects[0]) + 100)
     with pytest.raises(Refused, match="no room"):
         hub.order("rollback_to", first, by="ada")
+
+
+def test_the_manual_shows_what_the_command_prints():
+    hub = Hub(registered("eu-1", ring="canary"), registered("us-1"))
+    hub.apply()
+    hub.run(86400)
+    hub.apply(source=chart(targetRevision="1.1.0"), rollout=waves(rest={"approval": "Manual"}))
+    hub.run(3600)
+    hub.order("approve", by="sre@example.com", reason="CHG-1042")
+    hub.run(60)
+
+    page = (Path(__file__).parents[3] / "docs/rollouts/history.md").read_text(encoding="utf-8")
+    shown = dict(re.findall(r"```console\n\$ argosy fleet history (.*)\n([^`]*)\n```", page))
+    kept = history(hub)
+    printed = {
+        "mesh": as_text(kept),
+        "mesh 1.1.0": as_text(kept, "1.1.0"),
+        "mesh --cluster us-1": as_text(kept, cluster="us-1"),
+    }
+    assert shown == printed
 
 
 class Game:

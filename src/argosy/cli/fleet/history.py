@@ -120,7 +120,7 @@ def _one_revision(kept: History, record: FleetRevisionSpec) -> Iterator[str]:
         yield f"{heading}\n{indent(table(map(_difference_row, differences)), '  ')}"
     else:
         yield "It has the same content as the one before."
-    rows = [(_time(entry.time, entry.found), entry.event, _told(entry)) for entry in record.entries]
+    rows = [(_time(entry.time, entry.found), _heading(entry), _told(entry)) for entry in record.entries]
     yield table([("TIME", "EVENT", "DETAIL"), *rows])
     if record.omitted:
         yield _omitted(record)
@@ -150,6 +150,10 @@ def _checks(record: FleetRevisionSpec) -> str:
     last = {(e.wave, e.check, *e.hotfixes): e.result for e in record.entries if e.event == CHECK}
     results = list(last.values())
     return ", ".join(f"{results.count(each)} {each}" for each in dict.fromkeys(results)) or "-"
+
+
+def _heading(entry: Entry) -> str:
+    return "Running" if entry.found and entry.event == DEPLOYED else entry.event
 
 
 def _told(entry: Entry) -> str:

@@ -7,6 +7,7 @@ not explain, such as the steps of an earlier release, is entered as found.
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 
 from argosy.core.apikinds import FLEET_REVISION
 from argosy.core.findings import Blocked
@@ -27,6 +28,8 @@ from argosy.fleet.components.rollout.step import Step
 DEFAULT_LIMIT = 10
 MAX_ENTRIES = 500_000
 """Bytes of one record's entries."""
+WRITES_AT_ONCE, WRITE_SECONDS = 2, 3
+"""The next step waits for them, so they must end soon even if the API server does not answer."""
 
 _IDS_KEPT = 20
 
@@ -37,8 +40,11 @@ def add_to(plan: Plan, component: FleetComponent, step: Step, stored: State) -> 
     plan.keep += (record.ref for record in records.all)
     if stored.rollout.revision and step.inputs.world.mode is Mode.LIVE and not records.unlistable:
         delivery = _Delivery(records, stored, uid=component.metadata.uid, time=step.time)
+        updates = islice(delivery.updates(), WRITES_AT_ONCE)
         # Retained, since an earlier release prunes the children that it does not know.
-        plan.objects += (Child(obj, retain=True, independent=True) for obj in delivery.updates())
+        plan.objects += (
+            Child(obj, retain=True, independent=True, time_limit=WRITE_SECONDS) for obj in updates
+        )
         in_use = stored.contents.keys() | step.state.contents.keys()
         plan.delete += delivery.surplus(in_use, component.spec.revision_history_limit or DEFAULT_LIMIT)
     plan.findings += records.findings
