@@ -142,9 +142,9 @@ def test_history_begins_with_the_upgrade_and_the_release_leaves_it(before, sandb
 
     for name in UNDER_WAY:
         eventually(lambda name=name: told(name) == [("1.0.0", "Complete"), (ROLLOUTS[name][0], "Complete")])
-    kept = history()
 
     assert sandbox.operator.stop() == 0
+    kept = history()
     with released_source():
         old = sandbox.start_operator()
         eventually(lambda: total(old, "argosy_resources") == len(before["reasons"]))
@@ -152,9 +152,10 @@ def test_history_begins_with_the_upgrade_and_the_release_leaves_it(before, sandb
             lambda: not cluster.list("FleetRevision", "argocd", {"argosy.dev/owner": owner_of("approval")})
         )
         assert old.stop() == 0
+    left = history()
     sandbox.start_operator(env={"PYTHONPATH": str(ROOT / "src")})
 
-    assert history() == kept
+    assert left == kept
 
 
 def owner_of(component):
