@@ -260,6 +260,19 @@ def test_it_can_be_cut_off_before_any_write_and_run_again(fleet, sandbox):
     nothing_is_lost()
 
 
+def test_a_rolling_sync_of_a_branch_stays_at_its_commit_and_then_follows(fleet, sandbox):
+    hub, strategy = fleet.hub, {"type": "RollingSync", "rollingSync": {"steps": [{"maxUpdate": 1}]}}
+    hub.apply(on_the_canary(sandbox, "rolling", strategy=strategy))
+    (app,) = fleet.until_apps("rolling", has_synced, count=1)
+    commit, before = app["status"]["sync"]["revision"], identities(fleet.workloads("rolling"), version=True)
+
+    fleet.adopt("rolling", "--yes")
+
+    fleet.until_apps("rolling", lambda app: app["spec"]["source"]["targetRevision"] == commit, count=1)
+    assert hub.wait_ready("FleetComponent", "rolling", "argocd")["status"]["revision"].startswith("1-")
+    assert identities(fleet.workloads("rolling"), version=True) == before
+
+
 def test_a_set_that_an_application_tracks_is_refused(fleet, sandbox):
     hub, written = fleet.hub, application_set("tracked", generators=[{"list": {"elements": []}}])
     hub.apply(

@@ -56,6 +56,10 @@ def test_steps_become_waves_and_what_no_step_selects_waits_for_a_person():
     assert first["clusters"] == {"matchLabels": {"env": "test", "fleet": "yes"}}
     assert (second["maxParallel"], last) == ("50%", {"name": "unmatched", "approval": "Manual"})
     assert spec["syncPolicy"]["automated"] == {"prune": False, "selfHeal": False}
+    assert "follow" not in spec
+
+    on_a_range = merge_patch(SETS["plain"], {"spec": template(source={"targetRevision": "1.x"})})
+    assert component_for(on_a_range, SECRETS)[0]["spec"]["follow"] == {}
 
 
 def test_a_list_gets_its_clusters_names_from_their_secrets_or_says_that_it_guessed():

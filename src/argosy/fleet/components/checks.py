@@ -60,7 +60,7 @@ def check(component: FleetComponent, world: World) -> Iterator[Finding]:
         yield error("spec.rolloutPolicy", "stands beside spec.rollout", "remove one of them")
     elif spec.rollout:
         yield from rules_findings(spec.rollout, ("spec", "rollout"))
-    yield from _moving_revisions(spec)
+    yield from moving_revisions(spec)
     yield from paths_findings(spec, revision_of(component.name, content))
     yield from source_findings(_written_sources(spec), component.namespace, world)
     for path, override in _layers(spec):
@@ -166,7 +166,7 @@ def looks_moving(asked: str, chart: str | None) -> bool:
     return not ((_FIXED_CHART if chart else _FIXED_IN_GIT).fullmatch(asked) or "${cluster." in asked)
 
 
-def _moving_revisions(spec: FleetComponentSpec) -> Iterator[Finding]:
+def moving_revisions(spec: FleetComponentSpec) -> Iterator[Finding]:
     for path, asked, chart in _asked_revisions(spec) if spec.rollout or spec.rollout_policy else ():
         is_hotfix = path[1] == "hotfixes"
         if spec.follow and not is_hotfix:

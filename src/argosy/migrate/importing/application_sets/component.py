@@ -2,10 +2,15 @@
 missing, Argo CD could render less and prune the rest."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from argosy.argocd.application_status import RESOURCES_FINALIZER
+from argosy.core.findings import Blocked
 from argosy.core.objects import Obj
+from argosy.core.parsing import parse
+from argosy.fleet.components.checks import moving_revisions
+from argosy.fleet.components.model import FleetComponentSpec
 from argosy.migrate.importing import applications
 from argosy.migrate.importing.application_sets.generators import Generated, GeneratorReader
 from argosy.migrate.importing.application_sets.overrides import YamlText, fill_in
@@ -84,7 +89,15 @@ class _Reader:
         self._name_unused(generated, [template, destination])
         self._require_all_read()
         component: Obj = with_placeholders(spec)
-        return component
+        return self._following(component) if steps else component
+
+    def _following(self, spec: Obj) -> Obj:
+        """RollingSync takes each new commit of a branch through its steps."""
+        with suppress(Blocked):  # Validation says what is wrong.
+            if any(moving_revisions(parse(FleetComponentSpec, spec))):
+                self._remark("with follow, new commits go through the waves, and Applications name a commit")
+                return spec | {"follow": {}}
+        return spec
 
     def _template(self, *, rolling: bool) -> Obj:
         """As a component's spec, before anything is filled in."""
