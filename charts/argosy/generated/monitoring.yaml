@@ -127,6 +127,14 @@
         annotations:
           summary: The rollout of {{ $labels.component_namespace }}/{{ $labels.component }} has not moved for an hour.
           description: 'For the cause, run: argosy fleet status {{ $labels.component }} -n {{ $labels.component_namespace }}'
+      - alert: ArgosyHotfixIncomplete
+        expr: max by (component_namespace, component, hotfix) (argosy_fleet_hotfix_lacking_clusters) > 0
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $value }} clusters of {{ $labels.component_namespace }}/{{ $labels.component }} are still without hotfix {{ $labels.hotfix }}.'
+          description: 'For the cause, run: argosy fleet status {{ $labels.component }} -n {{ $labels.component_namespace }}'
       - alert: ArgosyCheckUnknown
         expr: max by (component_namespace, component, wave, check) (argosy_fleet_check_clusters{result="Unknown"}) > 0
         for: 5m

@@ -57,6 +57,7 @@ class Column:
             "cause": cell.cause if self.may_read_apps else _UNSEEN,
             "application": cell.application,
             "pinnedBy": cell.pinned_by,
+            "hotfixes": cell.hotfixes,
             "heldUntil": cell.held_until,
             "link": links.application(self.component.row.namespace, cell.application),
             "values": [

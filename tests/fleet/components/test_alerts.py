@@ -27,6 +27,10 @@ def release(hub):
     hub.release("2.0.0")
 
 
+def patch(hub):
+    hub.edit(hotfixes=[{"name": "cve", "values": {"tag": "1"}}])
+
+
 def release_unwatched(hub):
     Monitoring(hub, lambda _: "Unknown")
     release(hub)
@@ -72,6 +76,8 @@ def test_each_alert_fires_for_its_cause_and_for_no_other(tmp_path):
         case("halted", after(release, "Degraded", rollout=waves()), "ArgosyRolloutStopped", unhealthy),
         case("stuck", after(release, "Progressing", rollout=waves(timeout="7d")), "ArgosyRolloutStalled"),
         case("unknown", after(release_unwatched, rollout=checked), "ArgosyCheckUnknown"),
+        case("patched", after(patch, rollout=waves())),
+        case("unpatched", after(patch, "Progressing", rollout=waves(timeout="7d")), "ArgosyHotfixIncomplete"),
         case("a closed window", after(in_a_window("b"), rollout=waves())),
         case("an invalid window", after(in_a_window("b", timeZone="Mars")), "ArgosyRolloutStalled"),
         case(

@@ -60,6 +60,16 @@ def test_a_bad_one_is_taken_off_and_the_soak_ends_at_its_time(left_the_spec):
     assert (running(hub), hub.ready()[0], state(hub).patches) == ([NEW] * 3, "Reconciled", {})
 
 
+def test_of_two_bad_ones_the_second_answers_for_the_cluster_once_the_first_is_off():
+    hub = fleet(rollout=waves({"soak": "1h"}, onFailure="Rollback"))
+    release(hub, NEW)
+    patch(hub, fix("bad"), seconds=60)
+    patch(hub, fix("bad", "second", source={"values": {"debug": True}}), seconds=60)
+    hub.health = lambda cluster, version: "Degraded" if cluster == "a" else "Healthy"
+    steer(hub, "rollback", seconds=60)
+    assert (hub.status["phase"], progress(hub, "second")[0]) == ("Soaking", "Halted")
+
+
 def test_an_edit_puts_it_back_on_and_no_rollback_of_a_revision_does():
     hub = fleet()
     patch(hub, fix())

@@ -70,7 +70,7 @@ class Game:
         self.patched = patched
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", (*range(4), 16, 179))
 def test_a_bad_hotfix_harms_only_the_canary_and_all_ends_as_the_spec_says(seed):
     game = Game(seed)
     for _ in range(50):

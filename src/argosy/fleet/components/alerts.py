@@ -46,6 +46,13 @@ RULES = [
         f"The rollout of {_NAME} has not moved for an hour.",
     ),
     _rule(
+        "ArgosyHotfixIncomplete",
+        f"max by ({_BY}, hotfix) (argosy_fleet_hotfix_lacking_clusters) > 0",
+        "1h",
+        "warning",
+        f"{{{{ $value }}}} clusters of {_NAME} are still without hotfix {{{{ $labels.hotfix }}}}.",
+    ),
+    _rule(
         "ArgosyCheckUnknown",
         f'max by ({_BY}, wave, check) (argosy_fleet_check_clusters{{result="Unknown"}}) > 0',
         "5m",

@@ -50,6 +50,7 @@ function cellPanel(component, cluster, cell, detail, link) {
     facts([
       ["Version", cell.version],
       ["Pinned by", detail?.pinnedBy],
+      ["Hotfixes", detail?.hotfixes?.join(", ")],
       ["Held until", detail?.heldUntil],
       ["Wave", cell.wave],
       ["Application", detail?.application],

@@ -49,7 +49,11 @@ def _follow(step: Step, member: ClusterState, trial: Trial, hotfix: HotfixState)
         member.hotfix_failure = None
     if cause and not health.applied and trial.step != "Undoing":
         hotfix.unsynced = sorted({*hotfix.unsynced, member.cluster})
-    if cause and trial.step in ("Updating", "Syncing"):
+    if cause and trial.step == "Undoing":
+        others = (each for each in step.state.record.hotfixes if member.edition_of(each.name))
+        culprits = (Failure(each.name) for each in others if member.cluster in each.failures)
+        member.hotfix_failure = member.hotfix_failure or next(culprits, None)
+    elif cause and trial.step in ("Updating", "Syncing"):
         fail(step, member, hotfix, cause)
     elif health.done() and trial.step != "Undoing" and hotfix.running:
         checked = trial.step == "Updating" and step.wave_of(member).checks
@@ -71,7 +75,7 @@ def _lasting(step: Step, member: ClusterState, trial: Trial, troubled: bool) -> 
 def fail(
     step: Step, member: ClusterState, hotfix: HotfixState, cause: str, *, by_check: bool = False
 ) -> None:
-    member.hotfix_trial, member.hotfix_failure = None, Failure(hotfix.name, by_check)
+    member.hotfix_trial, member.hotfix_failure = None, member.hotfix_failure or Failure(hotfix.name, by_check)
     # An edition that is on its way to replace the one which failed is not stopped by that.
     if hotfix.edition in member.hotfixes:
         note_failure(hotfix.failures, member.cluster, cause)

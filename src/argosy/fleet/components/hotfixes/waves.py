@@ -112,9 +112,8 @@ class Course:
         untried = {member.cluster for member in own if self._is_affected(member) or self._is_pending(member)}
         tried = (hotfix.edition in member.hotfixes for member in own if member.cluster not in untried)
         if untried and not any(tried) and self._goes_on(wave):
-            skip = f"`argosy fleet skip {self._state.component} CLUSTER`"
-            names = some(sorted(untried))
-            return Wait(f"wave {wave.name} has none to try it on but {names}; go on without with {skip}")
+            way_out = f"go on unproved with `argosy fleet skip {self._state.component} CLUSTER`"
+            return Wait(f"only {some(sorted(untried))} could try it in wave {wave.name}; {way_out}")
         return self._troubled()
 
     def _troubled(self) -> Wait | None:
@@ -154,14 +153,9 @@ class Course:
 
     def _takes_a_place(self, member: ClusterState) -> bool:
         trial = self._trial(member)
-        if (
-            not trial
-            or trial.step == "Watched"
-            or member.cluster in self._step.actions.skip
-            or member.leaving_since
-        ):
+        if not trial or trial.step == "Watched" or member.cluster in self._step.actions.skip:
             return False
-        if member.held or self._step.sync_block(member):
+        if member.held or member.leaving_since or self._step.sync_block(member):
             return False
         return not member.deferred or self._step.health(member).sync_began
 
@@ -191,7 +185,9 @@ class Course:
         return overlay is not None and (isinstance(overlay, Fail) or self._changes(member, overlay))
 
     def _changes(self, member: ClusterState, overlay: Overlay) -> bool:
-        return member.cluster in self._again or overlay.differs(self._state, member)
+        failure = member.hotfix_failure
+        broke_it = failure is not None and failure.hotfix == self._hotfix.name
+        return broke_it or member.cluster in self._again or overlay.differs(self._state, member)
 
     def _due(self, member: ClusterState) -> Overlay | Fail | None:
         """None if the cluster has what it should of this hotfix."""
@@ -218,9 +214,8 @@ def _take_off(step: Step, hotfix: HotfixState) -> None:
         if not member.edition_of(hotfix.name) or member.held or member.leaving_since:
             continue
         others = without(member.hotfixes, hotfix.name)
-        if isinstance(
-            overlay := _overlay(step, member, others, f"hotfix {hotfix.name} cannot come off"), Fail
-        ):
+        overlay = _overlay(step, member, others, f"hotfix {hotfix.name} cannot come off")
+        if isinstance(overlay, Fail):
             step.hotfix_gates[member.cluster] = overlay
         elif not (overlay.differs(step.state, member) or member.hotfix_failure):
             overlay.lay_on(member)
