@@ -13,6 +13,7 @@ from argosy.core.merging import merge_patch
 from argosy.core.objects import annotations_of, canonical_json, timestamp
 from argosy.fleet.components.rollout.app_health import INITIATOR
 from argosy.offline.evaluation import evaluate_objects
+from tests.fleet.components.monitoring import Monitoring, http_check
 from tests.fleet.components.simulation import START, Hub, chart, three_clusters, waves
 from tests.fleet.components.test_commands import EXAMPLES, ROOT, fleet
 from tests.support.fleet import NAMESPACE, change_window, component, labelled, registered
@@ -314,6 +315,15 @@ def test_a_hotfix_may_ignore_change_windows_but_no_sync_window(ignores, expected
     assert cause(hub, "c") == ("Waiting", f"the sync window of project default {AT_NINE}")
     hub.run(8 * HOUR)
     assert versions(hub) == ["1.0.1"] * 3
+
+
+def test_an_unknown_check_halts_no_wave_while_it_waits_for_a_window():
+    hub = released(office("c"), rollout=waves(rest={"checks": [http_check(interval="10m")]}, timeout="30m"))
+    Monitoring(hub, lambda _: "Unknown")
+    hub.run(9 * HOUR + 1799)
+    assert (versions(hub), hub.status["phase"]) == ([NEW] * 3, "Progressing")
+    hub.run(900)
+    assert hub.status["phase"] == "Halted"
 
 
 def test_the_plan_in_the_manual_is_what_the_command_prints():

@@ -97,9 +97,9 @@ def test_the_next_opening_is_that_of_all_windows_together():
     assert closure_of((berlin, new_york), at("2030-01-01T10:00Z")).opens == at("2030-01-07T14:00Z")
 
 
-def test_a_weekend_that_is_written_minute_by_minute_ends():
-    table = timetable(deny=[{"schedule": "* * * * 6,0", "duration": "1m"}])
-    assert closure_of((table,), at("2030-01-05T00:00Z")).opens == at("2030-01-07T00:00Z")
+def test_a_month_that_is_written_minute_by_minute_ends():
+    table = timetable(deny=[{"schedule": "* * * 12 *", "duration": "1m"}])
+    assert closure_of((table,), at("2030-12-01T00:00Z")).opens == at("2031-01-01T00:00Z")
 
 
 def test_the_search_ends_for_windows_that_never_meet():

@@ -16,9 +16,9 @@ from argosy.fleet.windows.clocks import first_reached, reading_at
 EVER = datetime(1, 1, 2, tzinfo=UTC)
 NEVER = datetime(9999, 1, 1, tzinfo=UTC)
 
-_MAX_LOOKS = 1000
+_MAX_LOOKS = 400
 """At how many periods one search looks. Windows that never meet would otherwise be searched for ever."""
-_MIN_STEPS = 20
+_MIN_STEPS = 10
 _LONGEST_SLEEP = timedelta(days=1)
 
 
@@ -57,12 +57,14 @@ class Cron(NamedTuple):
     @classmethod
     @lru_cache(maxsize=1024)
     def of(cls, schedule: str, duration: timedelta) -> Self:
-        """Joins the spans of each hour where they touch: `* * * * 6,0` has 2,880 a week."""
-        minutes = sorted(CronSim(schedule, EVER).minutes)
-        if any(timedelta(minutes=later - earlier) > duration for earlier, later in pairwise(minutes)):
-            return cls(schedule, duration)
-        hourly = " ".join([str(minutes[0]), *schedule.split()[1:]])
-        return cls(hourly, duration + timedelta(minutes=minutes[-1] - minutes[0]))
+        """Joins the spans of an hour, then of a day, where they touch: `* * * * 6,0` has 2,880 a week."""
+        parsed, fields = CronSim(schedule, EVER), schedule.split()
+        for index, (values, unit) in enumerate(((parsed.minutes, 60), (parsed.hours, 3600))):
+            starts = [timedelta(seconds=value * unit) for value in sorted(values)]
+            if any(later - earlier > duration for earlier, later in pairwise(starts)):
+                break
+            fields[index], duration = str(min(values)), duration + starts[-1] - starts[0]
+        return cls(" ".join(fields), duration)
 
     def spans(self, reading: datetime) -> Iterator[tuple[datetime, datetime]]:
         """Those that end after `reading`. Of several that have begun, the last alone, which ends last."""

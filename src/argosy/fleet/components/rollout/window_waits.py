@@ -29,6 +29,12 @@ def shared_reasons(state: State, windows: ComponentWindows) -> list[str]:
     return sorted(_closures(state, windows))[:MAX_SHARED]
 
 
+def waits_for_window(state: State, wave: str) -> bool:
+    """Whether one of the wave's clusters did, at the end of the last step."""
+    staying = (member for member in state.members.values() if not member.leaving_since)
+    return any(member.wave == wave and member.waits_for in state.record.windows for member in staying)
+
+
 def _closures(state: State, windows: ComponentWindows) -> dict[str, Closure]:
     """Those that are a cluster's reason to wait, by reason."""
     reasons = {member.waits_for for member in state.members.values()}

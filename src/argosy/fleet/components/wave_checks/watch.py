@@ -12,6 +12,7 @@ from argosy.fleet.components.model import Wave
 from argosy.fleet.components.rollout.failures import MAX_CAUSE
 from argosy.fleet.components.rollout.state import ClusterState, after
 from argosy.fleet.components.rollout.step import Step
+from argosy.fleet.components.rollout.window_waits import waits_for_window
 from argosy.fleet.components.wave_checks.readings import Reading, read
 from argosy.fleet.components.wave_checks.results import keep_results
 from argosy.fleet.components.wave_checks.state import NO_CHECKS, ChecksState, Streak
@@ -42,12 +43,15 @@ def run_checks(step: Step) -> dict[str, str]:
         by_cluster[reading.cluster].append(reading)
     step.unchecked = {reading.cluster for reading in step.readings if reading.found.result != "Pass"}
     tallies = {name: _tally(step, member, by_cluster[name]) for name, member in watched.items()}
+    if patient := waits_for_window(step.state, wave.name):
+        # The wave could not pass anyway, and a night without traffic must not halt it.
+        tallies = {name: tally._replace(unknown_since="") for name, tally in tallies.items()}
     failed = {}
     for name, member in watched.items():
         if failing := next((r for r in by_cluster[name] if _is_decided(r, tallies[name])), None):
             member.failed_check, failed[name] = failing.check.name, failing.failure
             tallies[name] = _Tally({}, "")
-        else:
+        elif not patient:
             _time_out(step, member, by_cluster[name])
     _note(step, tallies, min(seconds_of(check.interval) for check in wave.checks), at_once=bool(failed))
     if failed:
