@@ -9,7 +9,7 @@ import pytest
 from argosy.argocd.cluster_secret import cluster_of
 from argosy.argocd.settings_keys import CM
 from argosy.argocd.workloads import CONTROLLER
-from argosy.core.apikinds import APP_PROJECT, APPLICATION
+from argosy.core.apikinds import APP_PROJECT, APPLICATION, ROLE, ROLE_BINDING, SERVICE_ACCOUNT
 from argosy.core.objects import dig, timestamp
 from argosy.core.snapshot import Snapshot
 from argosy.fleet.components.application_set import application_name
@@ -160,6 +160,27 @@ def test_argosy_and_argocd_agree_on_what_a_projects_windows_block(sandbox, clust
     assert differing == {}
     assert 20 < sum(blocked.values()) < len(blocked) - 20
     assert (blocked["heir"], blocked["no-heir"]) == (True, False)
+
+
+def test_a_plan_needs_no_right_to_read_windows_and_says_what_it_lacks(cluster, clusters, tmp_path):
+    rule = {"apiGroups": ["", "argoproj.io"], "resources": ["secrets", "applicationsets"], "verbs": ["list"]}
+    role = {"apiGroup": ROLE.group, "kind": ROLE.kind, "name": "planner"}
+    subject = {"kind": SERVICE_ACCOUNT.kind, "name": "planner", "namespace": "argocd"}
+    cluster.apply(
+        SERVICE_ACCOUNT.new("planner", "argocd"),
+        ROLE.new("planner", "argocd", rules=[rule]),
+        ROLE_BINDING.new("planner", "argocd", roleRef=role, subjects=[subject]),
+    )
+    (kubeconfig := tmp_path / "kubeconfig").write_text(
+        cluster.kubeconfig_text(cluster.token("planner", "argocd"))
+    )
+
+    def plan():
+        options = {"input": json.dumps(component()), "env": {"KUBECONFIG": str(kubeconfig)}, "check": False}
+        result = cluster.argosy("fleet", "plan", "-", "--live", **options)
+        return "2 to add" in result.stdout and result.stderr
+
+    assert "the times may be wrong without the right to read each ChangeWindow" in eventually(plan)
 
 
 class Rollout:

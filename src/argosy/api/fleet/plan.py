@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal
@@ -16,7 +15,7 @@ from argosy.api.fleet.hotfix_forecast import Difference as Difference
 from argosy.api.fleet.hotfix_forecast import HotfixForecast, hotfixes_in_files, hotfixes_on_hub, kept
 from argosy.api.fleet.matrix import Setting, setting_of
 from argosy.api.fleet.rivals import Rivals
-from argosy.api.fleet.times import wave_starts, windows_on
+from argosy.api.fleet.times import timing_on, wave_starts
 from argosy.argocd.cluster_secret import CLUSTER_SECRETS
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET, SECRET
 from argosy.core.findings import field_name
@@ -29,7 +28,7 @@ from argosy.fleet.components import placeholders
 from argosy.fleet.components.application_set import application_metadata, application_spec
 from argosy.fleet.components.hotfixes.state import Editions
 from argosy.fleet.components.kinds import FLEET_COMPONENT
-from argosy.fleet.components.model import FleetComponent, RolloutPolicy, Wave
+from argosy.fleet.components.model import FleetComponent, Wave
 from argosy.fleet.components.origins import leaves, origins_of, particular_origins
 from argosy.fleet.components.policy import in_force
 from argosy.fleet.components.revisions import Layers
@@ -37,7 +36,7 @@ from argosy.fleet.components.rollout.state import ClusterState, State
 from argosy.fleet.components.selection import parallel_limit, waves_of
 from argosy.fleet.components.store import state_in
 from argosy.fleet.windows.forecast import WaveStart
-from argosy.kube.errors import ApiError, NotServed
+from argosy.kube.errors import ApiError
 from argosy.offline.evaluation import Evaluation, evaluate
 
 if TYPE_CHECKING:
@@ -126,10 +125,8 @@ class FleetPlan(Checked):
                 warnings[namespace].append(
                     "you may not list Applications, so another holder of a release goes unseen"
                 )
-            with suppress(NotServed):
-                live += await hub.list(RolloutPolicy.api_kind(), namespace)
-            windows, unread = await windows_on(hub, namespace)
-            live += windows
+            timing, unread = await timing_on(hub, namespace)
+            live += timing
             warnings[namespace] += unread
         forecasts = forecasts_against(self._evaluation, live, self._at)
         for forecast in forecasts:

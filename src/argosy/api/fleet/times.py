@@ -9,7 +9,7 @@ from argosy.core.apikinds import APP_PROJECT, CONFIG_MAP
 from argosy.core.objects import Obj, dig
 from argosy.core.world import World
 from argosy.fleet.clusters.target import known_clusters
-from argosy.fleet.components.model import FleetComponent
+from argosy.fleet.components.model import FleetComponent, RolloutPolicy
 from argosy.fleet.components.policy import in_force
 from argosy.fleet.components.rollout.state import ClusterState, State
 from argosy.fleet.components.selection import waves_of
@@ -29,11 +29,12 @@ def moment_from(text: str) -> datetime:
     return moment_of(text, UTC)
 
 
-async def windows_on(hub: "Client", namespace: str) -> tuple[list[Obj], list[str]]:
+async def timing_on(hub: "Client", namespace: str) -> tuple[list[Obj], list[str]]:
     """All that decides when a namespace's clusters may change, and warnings about what may not be read."""
     objects: list[Obj] = []
     warnings = []
     for api_kind, name in (
+        (RolloutPolicy.api_kind(), None),
         (ChangeWindow.api_kind(), None),
         (APP_PROJECT, None),
         (CONFIG_MAP, CM),
@@ -51,7 +52,7 @@ async def windows_on(hub: "Client", namespace: str) -> tuple[list[Obj], list[str
         except ApiError as refusal:
             if refusal.code == 403:
                 warnings.append(
-                    f"the times may be wrong without the right to read {name or api_kind.kind + 's'}"
+                    f"the times may be wrong without the right to read {name or 'each ' + api_kind.kind}"
                 )
             elif refusal.code != 404:
                 raise
