@@ -217,8 +217,8 @@ def test_the_manuals_backup_survives_the_loss_of_the_crds(sandbox, cluster, tmp_
     before, names = all_that_was_made(cluster), [ref_of(obj) for obj in resources(cluster)]
     run_program("bash", "-ec", f"cd {tmp_path}\n{back_up}", env=env)
 
-    for kind in CATALOG.kinds:
-        cluster.delete(CRD, kind.crd_name, wait=False)
+    for kind in (*CATALOG.kinds, *CATALOG.records):
+        cluster.delete(CRD, f"{kind.plural}.argosy.dev", wait=False)
     eventually(lambda: not [crd for crd in cluster.list(CRD) if crd["spec"]["group"] == "argosy.dev"])
     cluster.argosy("install")
     run_program("bash", "-ec", f"cd {tmp_path}\n{restore}", env=env)
