@@ -98,3 +98,15 @@ def test_install_replaces_argo_cds_crds_only_when_told_to(cluster):
     assert schema() == theirs
     cluster.run(install(cluster.client, Installation(image=None), upgrade_argocd_crds=True))
     assert schema() == ours
+
+
+def test_an_operation_without_a_phase_is_refused_as_by_argo_cds_own_crd(cluster):
+    cluster.apply(APPLICATION.new("healed", "default", spec={}))
+    remnant = {"operation": {"sync": {"autoHealAttemptsCount": None}}}
+
+    with pytest.raises(ApiError, match=r"status\.operationState\.phase: Required value"):
+        cluster.patch(APPLICATION, "healed", "default", patch={"status": {"operationState": remnant}})
+
+    whole = remnant | {"phase": "Running", "ofALaterVersion": 1}
+    stored = cluster.patch(APPLICATION, "healed", "default", patch={"status": {"operationState": whole}})
+    assert stored["status"]["operationState"]["ofALaterVersion"] == 1

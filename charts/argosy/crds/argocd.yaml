@@ -58,6 +58,11 @@ spec:
           status:
             type: object
             x-kubernetes-preserve-unknown-fields: true
+            properties:
+              operationState:
+                required:
+                - phase
+                x-kubernetes-preserve-unknown-fields: true
         x-kubernetes-preserve-unknown-fields: true
 ---
 apiVersion: apiextensions.k8s.io/v1

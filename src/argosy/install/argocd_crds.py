@@ -21,6 +21,10 @@ _APPLICATION_COLUMNS = (
     Column("Project", ".spec.project", wide=True),
 )
 
+# Argo CD 3.0 and 3.1 can patch one field into an operation that has just been cleared, and count on being
+# refused. What is left would run as a person's sync, without pruning.
+_OPERATION = {"operationState": {"required": ["phase"], OPEN: True}}
+
 
 def argocd_crds() -> list[Obj]:
     up_to_date = Column("Up To Date", '.status.conditions[?(@.type=="ResourcesUpToDate")].status')
@@ -32,11 +36,12 @@ def argocd_crds() -> list[Obj]:
 
 
 def _crd(api_kind: ApiKind, short_name: str, *columns: Column, status_subresource: bool = False) -> Obj:
+    status = {"type": "object", OPEN: True} | ({"properties": _OPERATION} if api_kind == APPLICATION else {})
     schema = {
         "type": "object",
         "description": f"Argo CD's {api_kind.kind}, of any version. Its fields are in Argo CD's manual.",
         "required": ["spec"],
-        "properties": {"spec": {"type": "object", OPEN: True}, "status": {"type": "object", OPEN: True}},
+        "properties": {"spec": {"type": "object", OPEN: True}, "status": status},
         OPEN: True,
     }
     crd = definition(
