@@ -28,6 +28,7 @@ from argosy.kube.errors import ApiError, NotServed
 
 _TRIES = 10
 _POLL_SECONDS = 0.1
+_SIGHTING_SECONDS = 3
 _VERDICT_SECONDS = 15
 _WHO_AM_I = ApiKind("authentication.k8s.io/v1", "SelfSubjectReview")
 _Build = Callable[[ActionBuilder], Order]
@@ -93,15 +94,18 @@ class Rollout:
         notes = [order.confirmation]
         for action in order.actions:
             try:
-                ref = ref_of(await self.client.create(manifest_of(action, ref_of(obj))))
+                ref = ref_of(created := await self.client.create(manifest_of(action, ref_of(obj))))
             except ApiError as refusal:
                 if refusal.code == 403 or isinstance(refusal, NotServed):
                     raise _NoActions("you cannot create RolloutActions here") from None
                 raise
-            verdict = None if is_paused(obj) else await self._verdict_on(ref)
-            if verdict is None:
+            # The first release, which leads for a while during an upgrade, stores no `began_at`.
+            if not state.rollout.began_at and await self._withdraw_if_unseen(created):
+                raise _NoActions("no operator that knows RolloutActions is at work")
+            status = {} if is_paused(obj) else await self._status_with("outcome", ref, _VERDICT_SECONDS)
+            if not status:
                 notes.append(f"The operator has not taken it yet; {ref} will say what becomes of it")
-            elif verdict.outcome != "Accepted":
+            elif (verdict := msgspec.convert(status, Verdict)).outcome != "Accepted":
                 raise (_NoActions if verdict.outcome == "Unverified" else Refused)(verdict.detail)
             elif verdict.detail:
                 notes.append(verdict.detail)
@@ -112,14 +116,23 @@ class Rollout:
         user = review["status"]["userInfo"]
         return Author.model_construct(user=user["username"], groups=user.get("groups", []))
 
-    async def _verdict_on(self, action: Ref) -> Verdict | None:
-        """None if the operator is away, or if this user may create actions and not read them."""
+    async def _status_with(self, field: str, action: Ref, seconds: float) -> Obj:
+        """Empty if the operator is away, or if this user may create actions and not read them."""
         with suppress(TimeoutError, ApiError):
-            async with asyncio.timeout(_VERDICT_SECONDS):
-                while not dig(stored := await self.client.get(action), "status", "outcome"):  # noqa: ASYNC110
+            async with asyncio.timeout(seconds):
+                while field not in (status := dig(await self.client.get(action), "status", default={})):  # noqa: ASYNC110
                     await asyncio.sleep(_POLL_SECONDS)
-                return msgspec.convert(dig(stored, "status"), Verdict)
-        return None
+                return dict(status)
+        return {}
+
+    async def _withdraw_if_unseen(self, action: Obj) -> bool:
+        with suppress(ApiError):
+            if not await self._status_with("conditions", ref_of(action), _SIGHTING_SECONDS):
+                await self.client.delete(
+                    ref_of(action), resource_version=action["metadata"]["resourceVersion"]
+                )
+                return True
+        return False
 
     async def _annotate(self, ref: Ref, revision: str, build: _Build) -> str:
         for _ in range(_TRIES):
