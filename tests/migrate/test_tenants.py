@@ -6,6 +6,7 @@ from argosy.argocd.repository_secret import repository_secret
 from argosy.core.apikinds import APP_PROJECT, APPLICATION, NAMESPACE, RESOURCE_QUOTA, ROLE_BINDING
 from argosy.core.merging import deep_merge
 from argosy.core.objects import ref_of
+from argosy.fleet.components.application_set import ASSIGNMENT
 from argosy.migrate.importing.importer import MigrationError
 from argosy.migrate.importing.tenants import import_teams, replaced_by
 from argosy.offline.evaluation import evaluate_objects
@@ -245,6 +246,13 @@ def credentials(scope):
             "deny window",
         ),
         ([project(), *shared({}, syncWindows=[FREEZE | {"clusters": ["in-cluster"]}])], "deny window"),
+        (
+            [
+                project(syncWindows=[FREEZE | {"applications": ["*"]}]),
+                *shared({}, syncWindows=[FREEZE | {"namespaces": ["shop"], "manualSync": True}]),
+            ],
+            "with `namespaces: [shop]`",
+        ),
         ([project(), *shared({}, namespaceResourceWhitelist=SECRETS)], "namespaceResourceWhitelist"),
         (
             [project(clusterResourceBlacklist=SECRETS), *shared({}, clusterResourceWhitelist=SECRETS)],
@@ -274,6 +282,10 @@ def test_an_application_stays_where_a_protection_would_lapse(objects, expected):
         [project(syncWindows=[FREEZE | {"applications": ["cart"]}], signatureKeys=[], description="Old")],
         [project(syncWindows=[FREEZE | {"applications": ["*"], "namespaces": ["a"], "andOperator": True}])],
         [project(), *shared({}, syncWindows=[FREEZE | {"applications": ["*"]}])],
+        [
+            project(syncWindows=[FREEZE | {"applications": ["*"], "description": "Nightly"}]),
+            *shared({}, syncWindows=[FREEZE | {"namespaces": ["shop"]}]),
+        ],
         [project(namespaceResourceBlacklist=[{"group": "rbac.authorization.k8s.io", "kind": "Role"}])],
         [project(namespaceResourceBlacklist=SECRETS), *shared({}, namespaceResourceBlacklist=SECRETS)],
         [project(clusterResourceBlacklist=SECRETS, namespaceResourceWhitelist=[{"group": "*", "kind": "*"}])],
@@ -303,6 +315,19 @@ def test_what_only_watches_is_named_and_holds_no_app_back():
     teams = import_teams([SHOP, app(project="old"), old])
 
     assert set(lost(teams)) == {f"Application shop project's {each}" for each in ("orphanedResources", key)}
+
+
+def test_apps_that_were_not_asked_for_draw_no_note():
+    others = [app("blog", destination={"server": HERE, "namespace": "blog"})]
+    others.append(app("remote", destination={"name": "eu-1", "namespace": "shop"}))
+    of_a_component = deep_merge(app("mesh"), {"metadata": {"annotations": {ASSIGNMENT: "1"}}})
+    of_a_component["metadata"]["ownerReferences"] = [{"kind": "ApplicationSet", "name": "mesh"}]
+
+    assert set(lost(import_teams([SHOP, *others, of_a_component]))) == {
+        "Application blog",
+        "Application remote",
+    }
+    assert lost(import_teams([SHOP, *others], only_some=True)) == {}
 
 
 def test_global_projects_that_cannot_be_read_stop_the_import():

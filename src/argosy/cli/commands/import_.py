@@ -67,7 +67,8 @@ def command(
 
     with refusals_exit():
         if tenants:
-            teams = import_teams(with_cluster(kubeconfig, context, lambda c: live.read_teams(c, selector)))
+            objects = with_cluster(kubeconfig, context, lambda c: live.read_teams(c, selector))
+            teams = import_teams(objects, only_some=bool(selector.requirements))
             resources, notes = [obj for file in teams.files.values() for obj in file], teams.notes
         else:
             documents = (

@@ -105,7 +105,7 @@ async def propose(session: Session, files: list[Obj] | None, selector: Selector)
     rules = platform_of(Snapshot(platform)).tenancy
     by_ref = {ref_of(obj): obj for obj in objects}
     if files is None:
-        teams = import_teams(objects)
+        teams = import_teams(objects, only_some=bool(selector.requirements))
         resources, notes = [obj for file in teams.files.values() for obj in file], teams.notes
     else:
         resources = _with_counterparts(files, by_ref, rules)

@@ -41,6 +41,7 @@ _COMPARED = {*INHERITED, "roles"}
 _HARMLESS = {"description", "orphanedResources", "sourceNamespaces"}
 """They neither allow nor forbid this app anything. Any other key is a protection, an unknown one too."""
 _ON_APPS = ("applications", "logs", "exec")
+_WINDOWS_REACH = ("applications", "namespaces", "clusters", "andOperator", "description")
 _SHARE = "put it into a global project that selects every project"
 
 
@@ -193,8 +194,10 @@ class _Move:
         # Some versions fill in the name of a destination. An XArgoApp's own has only the address.
         before = windows_of(self.before, *who, [IN_CLUSTER_SERVER, IN_CLUSTER_NAME])
         after = windows_of(self.after, *who, [IN_CLUSTER_SERVER])
+        before, after = ([_period(window) for window in each] for each in (before, after))
+        remedy = f"{_SHARE}, with `namespaces: [{who[1]}]` as all that it matches"
         for window in (window for window in before if window not in after):
-            yield f"its {window.get('kind')} window at {window.get('schedule')!r} would lapse ({_SHARE})"
+            yield f"its {window.get('kind')} window at {window.get('schedule')!r} would lapse ({remedy})"
         if any(window.get("kind") == "allow" for window in before):
             for window in (each for each in after if each.get("kind") == "allow" and each not in before):
                 yield f"a global project would also allow syncs at {window.get('schedule')!r}"
@@ -223,6 +226,11 @@ class _Move:
         namespace = spec["destination"].get("namespace", "") if self.privilege is Privilege.NONE else "*"
         if not permits_namespace(self.before, namespace):
             yield f"its destinations do not allow the namespace {namespace}"
+
+
+def _period(window: Obj) -> Obj:
+    """What a window does to an app that it matches."""
+    return {key: value for key, value in window.items() if value and key not in _WINDOWS_REACH}
 
 
 def _protections(spec: Obj) -> list[str]:

@@ -10,6 +10,7 @@ from argosy.core.fields import amount_of
 from argosy.core.marks import OWNER_LABEL, SYSTEM_NAMESPACE
 from argosy.core.objects import Obj, Ref, annotations_of, dig, labels_of, ref_of
 from argosy.core.snapshot import Snapshot
+from argosy.fleet.components.application_set import is_generated, owning_sets
 from argosy.migrate.importing import applications
 from argosy.migrate.importing.drafts import Draft, Note, validated
 from argosy.migrate.importing.projects import Projects
@@ -38,10 +39,11 @@ def is_root(app: Obj) -> bool:
     return "Application" in kinds or (bool(kinds) and kinds <= _TENANCY_KINDS and kinds != {"NetworkPolicy"})
 
 
-def import_teams(objects: Iterable[Obj]) -> Teams:
+def import_teams(objects: Iterable[Obj], *, only_some: bool = False) -> Teams:
+    """With `only_some`, the Namespaces are a choice, and apps that deploy elsewhere draw no note."""
     objects, crowded = list(objects), dict[str, str]()
     while True:
-        census = _Census(objects, crowded)
+        census = _Census(objects, crowded, only_some)
         teams = census.teams()
         # An app that stays may keep another from the project of its name, and that one a third.
         moving = {ref_of(obj).name for file in teams.files.values() for obj in file[1:]}
@@ -56,6 +58,7 @@ class _Census:
     objects: list[Obj]
     crowded: dict[str, str]
     """Why these apps cannot have the project of their name."""
+    only_some: bool
     notes: list[Note] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -108,6 +111,8 @@ class _Census:
         if is_root(app):
             self.notes.append(Note(source, "it is a root, whose place the team files take", lost=False))
             return None
+        if not self._is_asked_for(app, namespaces):
+            return None
         why = applications.obstacle(app, self.rules) or self._obstacle(app, namespaces)
         try:
             spec = {} if why else applications.app_spec(app, self.projects.of(app), self.rules)
@@ -121,6 +126,14 @@ class _Census:
         draft = Draft.of("XArgoApp", name, source, spec)
         _copy_marks(draft, app, source)
         return draft
+
+    def _is_asked_for(self, app: Obj, namespaces: dict[str, Obj]) -> bool:
+        if any(is_generated(app, name) for name in owning_sets(app)):
+            return False
+        is_chosen = (
+            applications.deploys_here(app) and dig(app, "spec", "destination", "namespace") in namespaces
+        )
+        return is_chosen or not self.only_some
 
     def _obstacle(self, app: Obj, namespaces: dict[str, Obj]) -> str | None:
         name, namespace = ref_of(app).name, dig(app, "spec", "destination", "namespace")
