@@ -189,6 +189,16 @@ def test_the_operators_v1alpha1():
     assert list(result.lost) == ["spec.configManagementPlugins"]
 
 
+def test_the_marks_of_an_argocd_resource_go_to_the_instance():
+    metadata = {"name": "cd", "labels": {"team": "platform", "app.kubernetes.io/instance": "root"}}
+    imported = import_documents(
+        [{"apiVersion": "argoproj.io/v1beta1", "kind": "ArgoCD", "metadata": metadata}]
+    )
+
+    assert imported.resources[0]["metadata"]["labels"] == {"team": "platform"}
+    assert not [note for note in imported.notes if note.lost]
+
+
 @pytest.mark.parametrize("prefix", ["argocd", "cd-argocd"])
 def test_workloads_give_only_what_is_not_standard(prefix):
     command = [program("helm"), "template", "cd", HERE / "chart", "-n=argocd", f"--set=prefix={prefix}"]

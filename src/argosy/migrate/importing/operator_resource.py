@@ -18,7 +18,7 @@ from argosy.migrate.importing import workloads
 from argosy.migrate.importing.fields import Fields
 from argosy.migrate.importing.harvest import Harvest
 from argosy.migrate.importing.ingresses import read_tls
-from argosy.migrate.importing.metadata import read_object
+from argosy.migrate.importing.metadata import read_object, take_marks
 from argosy.migrate.importing.routes import read_operators_route
 from argosy.migrate.importing.workloads import ARGOCD_IMAGE, WorkloadDraft
 
@@ -99,8 +99,11 @@ _DEFAULT = "the operator's default"
 
 
 def read_resource(harvest: Harvest, resource: Obj) -> None:
-    spec = read_object(harvest, resource, "", {"spec": _OFF_BY_DEFAULT})["spec"]
-    instance = harvest.workloads(f"ArgoCD {resource['metadata']['name']}")
+    fields = read_object(harvest, resource, "", {"spec": _OFF_BY_DEFAULT})
+    spec, instance = fields["spec"], harvest.workloads(f"ArgoCD {resource['metadata']['name']}")
+    for block, entries in take_marks(fields["metadata"]).items():
+        for key, value in entries.items():
+            instance.put(("metadata", block, key), value, f"metadata.{block}[{key}]")
     if harvest.namespace == "openshift-gitops":
         instance.put("spec.scope", "Cluster", _DEFAULT)
     else:
