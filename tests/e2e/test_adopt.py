@@ -262,7 +262,7 @@ def test_the_first_step_takes_the_settings_and_leaves_the_workloads(install, clu
     assert "argocd.argoproj.io/secret-type" not in labels_of(cluster.get("Secret", "shop", "argocd"))
     assert OWNER not in labels_of(cluster.get("Deployment", "argocd-server", "argocd"))
     outdated = install.adopt("--workloads", "--yes", "--output-dir", tmp_path, check=False)
-    assert "argocdconfig-argocd.yaml exists" in outdated.stderr
+    assert "argocdconfig-argocd.yaml says something else" in outdated.stderr
     assert cluster.list("ArgoCDInstance", "argocd") == []
     install.assert_still_works("settings")
 

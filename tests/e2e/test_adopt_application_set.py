@@ -21,7 +21,7 @@ from argosy.migrate.adopting.steps import Session
 from argosy.migrate.importing.application_sets.reading import component_for
 from tests.migrate.application_sets import CLUSTERS, application_set, application_sets
 from tests.support.eventually import TIMEOUT, eventually
-from tests.support.fleet import bootstrapped, component, labelled
+from tests.support.fleet import bootstrapped, compared, component, labelled
 from tests.support.instances import application, greeting, instance
 from tests.support.registry import PASSWORD, USER, helm, packaged_chart
 from tests.support.repository_server import repository_server
@@ -186,9 +186,8 @@ def test_a_component_generates_what_argo_cd_makes_of_the_set(fleet):
         made, _ = component_for(fleet.stored(name), secrets)
         state = store.state_in(FLEET_COMPONENT.plan(made, Snapshot(secrets)).objects[0].obj, name)
         apps = fleet.until_apps(name, bool, count=2 if name == "lists" else 3)
-        synced = {"status": {"sync": {"status": "Synced"}}}
 
-        comparison = compare([app | synced for app in apps], state)
+        comparison = compare([app | {"status": compared(app)} for app in apps], state)
 
         assert comparison.obstacles == []
         assert comparison.names == {cluster: member.application for cluster, member in state.members.items()}
@@ -273,6 +272,28 @@ def test_a_rolling_sync_of_a_branch_stays_at_its_commit_and_then_follows(fleet, 
     assert identities(fleet.workloads("rolling"), version=True) == before
 
 
+def test_a_commit_that_a_rolling_sync_holds_back_is_not_deployed(fleet, sandbox):
+    hub, strategy = fleet.hub, {"type": "RollingSync", "rollingSync": {"steps": [{"maxUpdate": 0}]}}
+    hub.apply(on_the_canary(sandbox, "held", strategy=strategy))
+    fleet.until_apps("held", bool, count=1)
+    by_hand = {"operation": {"sync": {"syncOptions": ["CreateNamespace=true"]}}}
+    hub.patch("Application", "held-canary", "argocd", patch=by_hand)
+    fleet.until_apps("held", has_synced, count=1)
+    sandbox.repository("held", greeting("which Argo CD has not seen yet"))
+
+    refused = fleet.adopt("held", "--yes", check=False)
+
+    assert "held-canary: it is OutOfSync, and Argo CD might sync it" in refused.stderr
+    assert [obj["data"]["text"] for obj in fleet.workloads("held")] == ["hello"]
+
+
+def test_a_set_that_updates_no_application_is_refused_at_once(fleet):
+    policy = {"applicationsSync": "create-only"}
+    fleet.hub.apply(application_set("frozen", generators=[{"list": {"elements": []}}], syncPolicy=policy))
+
+    assert "applicationsSync to create-update" in fleet.adopt("frozen", "--yes", check=False).stderr
+
+
 def test_a_set_that_an_application_tracks_is_refused(fleet, sandbox):
     hub, written = fleet.hub, application_set("tracked", generators=[{"list": {"elements": []}}])
     hub.apply(
@@ -308,3 +329,4 @@ def test_a_set_that_cannot_be_imported_goes_to_a_component_that_generates_the_sa
 
     hub.wait_ready("FleetComponent", "own", "argocd")
     assert identities([*fleet.apps("own"), *fleet.workloads("own-test")]) == before
+    assert "what that changes is not known" in fleet.adopt("own", "--undo", "--dry-run").stderr

@@ -24,6 +24,7 @@ merged:
       - clusters:
           selector: {matchExpressions: [{key: cloud, operator: NotIn, values: [gcp]}]}
           values: {size: "l-{{.metadata.labels.cloud}}", version: 1.0.0}
+      - list: {elements: [{name: canary, values.tier: ignored}]}
   template:
     metadata:
       name: "{{.nameNormalized}}-merged"
@@ -63,6 +64,7 @@ plain:
             zone: "{{metadata.labels.example.com/zone}}"
             alert: '{{ $labels.pod }} is down'
             unset: null
+            cloud: {{metadata.labels.cloud}}
       destination: {name: "{{name}}"}
 
 listed:

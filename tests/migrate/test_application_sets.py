@@ -7,6 +7,7 @@ import pytest
 import yaml
 from click.testing import CliRunner
 
+from argosy.argocd.cluster_secret import IN_CLUSTER_SERVER
 from argosy.cli.main import main
 from argosy.core.merging import merge_patch
 from argosy.core.selectors import Selector
@@ -14,7 +15,7 @@ from argosy.core.snapshot import Snapshot
 from argosy.fleet.components import store
 from argosy.fleet.components.application_set import application_spec
 from argosy.fleet.components.kinds import FLEET_COMPONENT
-from argosy.migrate.adopting.set_comparison import compare
+from argosy.migrate.adopting.set_comparison import compare, reversals
 from argosy.migrate.importing.application_sets.component import convert
 from argosy.migrate.importing.application_sets.reading import component_for
 from argosy.migrate.importing.importer import import_documents
@@ -41,7 +42,7 @@ def test_the_command_prints_a_component_that_passes_validate():
     result = CliRunner().invoke(main, ["import", "-", "--strict"], input=yaml.dump(SETS["merged"]))
 
     assert result.exit_code == 0
-    assert "`argosy adopt --applicationset merged`" in result.stderr
+    assert "`argosy adopt --applicationset merged -n argocd`" in result.stderr
     assert CliRunner().invoke(main, ["validate", "-"], input=result.stdout).exit_code == 0
     spec = yaml.safe_load(result.stdout)["spec"]
     assert spec["source"]["releaseName"] == spec["applicationName"] == "${cluster.name}-merged"
@@ -119,7 +120,7 @@ REFUSED = [
     (template(source={"chart": "{{nameNormalized}}"}), "no placeholder stands for nameNormalized"),
     (template(source={"novelty": 1}), "novelty"),
     (template(sourceHydrator={"drySource": {"path": "a"}}), "sourceHydrator"),
-    (helm(values="on: {{metadata.labels.on}}"), "quote it"),
+    (helm(values="a: [x, {b: {{metadata.labels.b}}}]\nc: 1"), "a[1].b may come out as more than text"),
     (helm(values="{{name}}: 1"), "a key in helm.values"),
     (helm(valuesObject={"{{name}}": 1}), "the key {{name}}"),
     (helm(valuesObject={"price": "${{name}}"}), "dollar sign"),
@@ -199,22 +200,109 @@ def in_source(**change):
         (in_source(helm={"releaseName": None, "valuesObject": None, "values": "a: 1"}), None),
         ({"spec": {"destination": {"server": None, "name": "eu-1"}}}, None),
         ({"metadata": {"name": "old"}} | in_source(helm={"releaseName": None}), "source.releaseName would"),
-        (in_source(helm={"valuesObject": {"a": True}}), "its source.values.a would change"),
+        (in_source(helm={"valuesObject": {"a": True}}), "its source.values.a would change from true to 1"),
         (in_source(targetRevision="0.9.0"), "its source.targetRevision would change"),
         ({"spec": {"project": "other"}}, "its project would change"),
         ({"spec": {"destination": {"namespace": "other"}}}, "its destination.namespace would change"),
         ({"spec": {"destination": {"server": "https://127.0.0.1:1/other"}}}, "would not select"),
+        (
+            {"spec": {"destination": {"server": IN_CLUSTER_SERVER}}},
+            "kubectl create secret generic in-cluster",
+        ),
+        (in_source(helm={"valuesObject": {"password": "hunter2"}}), "source.values.password would change"),
         ({"status": {"sync": {"status": "OutOfSync"}}}, "it is OutOfSync, and Argo CD might sync it"),
         ({"metadata": {"deletionTimestamp": "2030-01-01T00:00:00Z"}}, "it is being deleted"),
     ],
 )
 def test_adoption_is_refused_for_whatever_could_touch_a_workload(change, obstacle):
     spec = template(source={"helm": {"valuesObject": {"a": 1}}}, syncPolicy={"automated": {"prune": True}})
-    component, _ = component_for(application_set(**spec), SECRETS)
-    state = state_for(component)
-    apps = {name: generated(state, member) for name, member in state.members.items()}
-    apps = {name: app | {"status": compared(app)} for name, app in apps.items()}
 
-    obstacles = compare([*(apps | {"eu-1": merge_patch(apps["eu-1"], change)}).values()], state).obstacles
+    obstacles = compare(*with_one_changed(spec, change)).obstacles
 
     assert obstacle in obstacles[-1] if obstacle else obstacles == []
+    assert "hunter2" not in str(obstacles)
+
+
+def with_one_changed(spec, change):
+    """The Applications of the set's component, of which that of eu-1 differs, and the component's state."""
+    state = state_for(component_for(application_set(**spec), SECRETS)[0])
+    apps = {name: generated(state, member) for name, member in state.members.items()}
+    apps["eu-1"] = merge_patch(apps["eu-1"], change)
+    return [merge_patch({"status": compared(app)}, app) for app in apps.values()], state
+
+
+def policy(status="OutOfSync", **change):
+    return {"spec": {"syncPolicy": change}, "status": {"sync": {"status": status}}}
+
+
+REPLICAS = {"group": "apps", "kind": "Deployment", "jsonPointers": ["/spec/replicas"]}
+STALE = {"status": {"sync": {"comparedTo": {"source": {"targetRevision": "0.9.0"}}}}}
+
+
+@pytest.mark.parametrize(
+    ("change", "obstacle"),
+    [
+        (policy(), None),
+        (policy(automated={"enabled": True, "allowEmpty": True}), None),
+        (policy("Synced", automated=None), None),
+        # As RollingSync leaves an Application whose template has automatic sync.
+        (policy(automated={"enabled": False}), "might sync it"),
+        (policy(automated={"prune": None}), "might sync it"),
+        (policy(syncOptions=["Prune=false"]), "might sync it"),
+        (merge_patch(policy("Synced", automated=None), STALE), "has yet to be compared"),
+        ({"spec": {"ignoreDifferences": [REPLICAS, {"kind": "Service"}]}}, "ignoreDifferences for Service"),
+    ],
+)
+def test_adoption_gives_argo_cd_no_occasion_to_sync_more_than_before(change, obstacle):
+    spec = template(syncPolicy={"automated": {"prune": True, "selfHeal": True}}, ignoreDifferences=[REPLICAS])
+
+    obstacles = compare(*with_one_changed(spec, change)).obstacles
+
+    assert obstacle in obstacles[-1] if obstacle else obstacles == []
+
+
+def test_the_way_back_names_what_the_set_would_change_add_and_remove():
+    change = in_source(targetRevision="2.0.0") | {"metadata": {"name": "changed"}}
+    change["spec"]["syncPolicy"] = {"automated": {"prune": True}}
+    (_, changed, other), state = with_one_changed({}, change)
+    elsewhere = {
+        "metadata": {"name": "added"},
+        "spec": {"destination": {"server": "https://127.0.0.1:1/new"}},
+    }
+
+    assert reversals([changed, other, merge_patch(other, elsewhere)], state) == [
+        "cluster canary would get an Application",
+        'changed: its source.targetRevision would change from "2.0.0" to "1.0.0"',
+        "changed: its syncPolicy.automated.enabled would change from true to false",
+        "changed: its syncPolicy.automated.prune would change from true to nothing",
+        "added would be deleted, and its workloads would stay",
+    ]
+
+
+def values_of(text):
+    return component_for(application_set(**helm(values=text)), SECRETS)
+
+
+def test_the_keys_of_helm_values_are_those_that_helm_reads():
+    component, _ = values_of('at: {x: 1, y: 2, "n": 3, 0x10: 4}')
+
+    assert component["spec"]["source"]["values"] == {"at": {"x": 1, "true": 2, "n": 3, "16": 4}}
+
+
+@pytest.mark.parametrize(("live", "obstacles"), [("gcp", 0), ("123", 1), ("[a]", 1)])
+def test_a_label_without_quotes_is_adopted_if_it_is_text_on_every_cluster(live, obstacles):
+    text = "cloud: {{metadata.labels.cloud}}"
+    change = in_source(helm={"valuesObject": None, "values": f"cloud: {live}"})
+
+    assert "cloud is now always text" in str(values_of(text)[1])
+    assert len(compare(*with_one_changed(helm(values=text), change)).obstacles) == obstacles
+
+
+def test_a_dotted_key_of_a_list_means_nothing_to_a_go_template():
+    generators = merge(on({"size": "s"}), {"list": {"elements": [{"name": "eu-1", "values.size": "l"}]}})
+    values = helm(valuesObject={"size": "{{.values.size}}"})
+
+    component, notes = component_for(application_set(goTemplate=True, **generators, **values), SECRETS)
+
+    assert "overrides" not in component["spec"]
+    assert 'makes no use of "values.size"' in str(notes)

@@ -28,9 +28,9 @@ class Policy(NamedTuple):
         return f"{POLICY} is {self.name}"
 
 
-def policy_in(world: World, namespace: str) -> Policy:
+def policy_in(world: World, namespace: str, own: str | None = "create-update") -> Policy:
     """The set's own counts unless the controller has one, or is told that sets may not override it."""
     params = dig(world.get(CONFIG_MAP.ref(PARAMS_CM, namespace)), "data", default={})
     name = params.get(POLICY, "")
     overridable = {"true": True, "false": False}.get(params.get(OVERRIDE, "").lower(), not name)
-    return Policy("create-update" if overridable else name or "sync")
+    return Policy(own if overridable and own else name or "sync")

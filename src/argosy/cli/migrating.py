@@ -55,7 +55,9 @@ def write_files(files: Mapping[str, list[Obj]], folder: Path) -> None:
     paths = {folder / f"{stem}.yaml": resources for stem, resources in files.items()}
     for path, resources in paths.items():
         if path.exists() and [document.obj for document in load([path]).documents] != resources:
-            raise click.ClickException(f"nothing was written, as {path} exists; choose another folder")
+            raise click.ClickException(
+                f"nothing was written, as {path} says something else; remove it, or choose another folder"
+            )
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for path, resources in paths.items():

@@ -37,7 +37,9 @@ class _Anchored(NamedTuple):
 
 
 class Parser:
-    def __init__(self, data: bytes, usage: Usage) -> None:
+    def __init__(self, data: bytes, usage: Usage, *, keys_as_read: bool = False) -> None:
+        """A key such as `on` stays as it is written, and is a flaw. With `keys_as_read` it becomes "true"."""
+        self._keys_as_read = keys_as_read
         self._next: Any = yaml.CBaseLoader(data).get_event
         self._usage = usage
         self._last_value = min(usage.values + MAX_FILE_VALUES, MAX_VALUES)
@@ -148,6 +150,8 @@ class Parser:
             remedy = "put text that starts with { or [ in quotes, and render a template before it is read"
             raise Unreadable(line, "has a map or a list where a key must be", remedy)
         read_as = canonical_json(key)
+        if self._keys_as_read:
+            return read_as
         if read_as != place.written or key is None:
             problem = f"the key {place.written} is read as {read_as}"
             self._flaw(line, (place.written,), problem, f'write "{place.written}", in quotes')

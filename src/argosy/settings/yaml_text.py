@@ -20,14 +20,15 @@ def write_yaml(value: Any) -> str:
     return to_yaml(msgspec.json.decode(canonical_json(value)))
 
 
-def read_yaml(text: str) -> Any:
+def read_yaml(text: str, *, keys_as_read: bool = False) -> Any:
     """Raises `ValueError("what is wrong; how to fix it")`."""
     # libyaml compares each of these with all before it, in one call.
     if _TAG_DIRECTIVE.search(text):
         raise ValueError("has a %TAG directive, which Argo CD has no use for; remove it")
     usage = Usage()
     try:
-        value = next((value for value, _, _ in Parser(text.encode(), usage).documents()), None)
+        documents = Parser(text.encode(), usage, keys_as_read=keys_as_read).documents()
+        value = next((value for value, _, _ in documents), None)
     except Unreadable as unreadable:
         raise ValueError(str(unreadable.finding)) from None
     except yaml.YAMLError as failed:

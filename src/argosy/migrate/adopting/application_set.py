@@ -4,11 +4,12 @@ Each step leaves a state that is safe by itself, and the next run sees from the 
 """
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from argosy.argocd.application_set_policy import REMEDY, policy_in
-from argosy.argocd.application_status import RESOURCES_FINALIZER, has_resources_finalizer
+from argosy.argocd.application_status import REFRESH, RESOURCES_FINALIZER, has_resources_finalizer
 from argosy.argocd.cluster_secret import CLUSTER_SECRETS
 from argosy.argocd.settings_keys import PARAMS_CM
 from argosy.argocd.tracking import DEFAULT_TRACKING_LABEL, TRACKING_ID_ANNOTATION
@@ -39,7 +40,7 @@ from argosy.kube.errors import ApiError
 from argosy.migrate.adopting import undo
 from argosy.migrate.adopting.managers import holds
 from argosy.migrate.adopting.record import Record
-from argosy.migrate.adopting.set_comparison import Comparison, compare
+from argosy.migrate.adopting.set_comparison import Comparison, compare, is_automated, reversals
 from argosy.migrate.adopting.steps import MANAGER, Proposal, Session, is_foreign
 from argosy.migrate.importing.application_sets.reading import component_for
 from argosy.migrate.importing.drafts import Note
@@ -48,7 +49,7 @@ from argosy.migrate.live import listed
 from argosy.platform.model import Platform
 from argosy.preview.changes import Change
 
-_MAX_OBSTACLES = 20
+_MAX_LINES = 20
 _HARMLESS = {
     "syncPolicy": {"preserveResourcesOnDeletion": True},
     "template": {"metadata": {"finalizers": None}},
@@ -103,8 +104,15 @@ class _Scene:
         """The state to start from, in which each Application has its present name."""
         state = self.outcome_of(component)
         comparison = compare(self.apps, state)
-        if comparison.obstacles:
-            raise _refusal(f"a component would not keep what {self.ref} deploys", comparison.obstacles)
+        if obstacles := comparison.obstacles:
+            if trouble := generator_error(self.stored):
+                obstacles.insert(0, f"Argo CD cannot bring the set's Applications up to date: {trouble}")
+            which = (
+                f"{ref_of(component)}, as you applied it,"
+                if dig(component, "metadata", "uid")
+                else "a component"
+            )
+            raise _refusal(f"{which} would not keep what {self.ref} deploys", obstacles)
         for cluster, name in comparison.names.items():
             state.members[cluster].application = name
         return state, comparison
@@ -123,6 +131,7 @@ class _Adoption:
         session.tell("Taking the resources finalizer off the Applications")
         await session.until(f"{self.ref} to be made harmless", self._disarm)
         await session.until("Argo CD to take the resources finalizer off", self._still_armed)
+        await self._refresh()
         session.tell(f"Replacing {self.ref}")
         await session.until(f"{self.ref} to be replaced", self._replace)
         await self.finish()
@@ -143,6 +152,23 @@ class _Adoption:
                 self.session.client.patch(self.ref, {"metadata": same, "spec": _HARMLESS}, manager=MANAGER)
             )
         return None
+
+    async def _refresh(self) -> None:
+        """A commit that Argo CD has not noticed yet would reach every cluster once automatic sync is on."""
+        session = self.session
+        apps = [
+            ref_of(app) for app in await _applications_of(session.client, self.ref) if not is_automated(app)
+        ]
+        for app in apps:
+            await session.annotate(app, REFRESH, "normal")
+
+        async def obstacle() -> str | None:
+            live = await _applications_of(session.client, self.ref)
+            waiting = [ref_of(app).name for app in live if REFRESH in annotations_of(app)]
+            return f"{some(waiting)} still wait; is its application controller running?" if waiting else None
+
+        if apps:
+            await session.until("Argo CD to refresh the Applications", obstacle)
 
     async def _still_armed(self) -> str | None:
         return await self._awaited(has_resources_finalizer, "still have it")
@@ -197,8 +223,7 @@ async def propose(session: Session, ref: Ref) -> Proposal:
 
     live = _require_hand_written(scene)
     await _require_untracked(client, live)
-    if not (policy := policy_in(Snapshot(scene.surroundings), ref.namespace)).updates:
-        raise MigrationError(f"Argo CD updates no Application while {policy}; {REMEDY}")
+    _require_updates(scene, live)
     original = _before_adoption(live, record)
     component, notes = (given, []) if given else _imported(original, scene)
     _, comparison = scene.checked(component)
@@ -250,13 +275,19 @@ async def propose_undo(session: Session, ref: Ref) -> Proposal:
     saved = record.saved[0] if record else {}
     if scene.stored and not scene.is_replaced and not _is_same(scene.stored, saved):
         raise MigrationError(f"{ref} is no longer the set that was adopted; delete {record_ref(ref)}")
-    component, _ = component_for(saved, scene.surroundings)
-    back = "it returns as it was when it was adopted, on all clusters at once"
-    obstacles = (
-        compare(scene.apps, scene.outcome_of(component)).obstacles if component and scene.stored else []
-    )
-    notes = [Note(str(ref), text, lost=False) for text in (back, *obstacles[:_MAX_OBSTACLES])]
+    back = "it returns as it was when it was adopted, on all clusters at once, past any window, hold or pause"
+    notes = [Note(str(ref), text, lost=False) for text in (back, *_first_of(_reversals(saved, scene)))]
     return replace(proposal, notes=[*proposal.notes, *notes])
+
+
+def _reversals(saved: Obj, scene: _Scene) -> list[str]:
+    """Nothing here may stand in the way back."""
+    component, _ = component_for(saved, scene.surroundings)
+    if component:
+        with suppress(MigrationError):
+            return reversals(scene.apps, scene.outcome_of(component))
+    command = f"argosy fleet history {scene.ref.name} -n {scene.ref.namespace}"
+    return [f"what that changes is not known, as the set cannot be imported; `{command}` lists the revisions"]
 
 
 def _imported(original: Obj, scene: _Scene) -> tuple[Obj, list[Note]]:
@@ -278,6 +309,18 @@ def _require_hand_written(scene: _Scene) -> Obj:
     return live
 
 
+def _require_updates(scene: _Scene, live: Obj) -> None:
+    """Else the Applications would keep their finalizer."""
+    world, own = Snapshot(scene.surroundings), dig(live, "spec", "syncPolicy", "applicationsSync")
+    if not (policy := policy_in(world, scene.ref.namespace)).updates:
+        raise MigrationError(f"Argo CD updates no Application while {policy}; {REMEDY}")
+    if not (policy := policy_in(world, scene.ref.namespace, own)).updates:
+        raise MigrationError(
+            f"Argo CD updates no Application of {scene.ref}, as its policy is {policy.name}; see that the "
+            "template says what they should be, and set spec.syncPolicy.applicationsSync to create-update"
+        )
+
+
 async def _require_untracked(client: Client, live: Obj) -> None:
     """An Application that cannot be compared at the moment lists nothing, so the set's mark counts too."""
     ref, marked_by = ref_of(live), annotations_of(live).get(TRACKING_ID_ANNOTATION, "").partition(":")[0]
@@ -288,10 +331,11 @@ async def _require_untracked(client: Client, live: Obj) -> None:
         which = f"applicationset {ref.name} -n {ref.namespace}"
         raise MigrationError(
             f"{ref_of(app)} tracks {ref}, and would put it back or prune it. Switch off that Application's "
-            "automatic sync, and take the set out of its source. Then take the tracking off the set, and "
-            "refresh that Application:\n"
+            "automatic sync, and take the set out of its source. Then run these. Its automatic sync can go "
+            "back on afterwards:\n"
             f"  kubectl annotate {which} {TRACKING_ID_ANNOTATION}-\n"
-            f"  kubectl label {which} {DEFAULT_TRACKING_LABEL}- argocd.argoproj.io/instance-"
+            f"  kubectl label {which} {DEFAULT_TRACKING_LABEL}- argocd.argoproj.io/instance-\n"
+            f"  kubectl annotate application {name} -n {namespace} {REFRESH}=hard"
         )
 
 
@@ -325,8 +369,12 @@ async def _unless_changed(write: Awaitable[object]) -> str | None:
 
 
 def _refusal(why: str, reasons: list[str]) -> MigrationError:
-    more = [f"and {len(reasons) - _MAX_OBSTACLES:,} more"] if reasons[_MAX_OBSTACLES:] else []
-    return MigrationError("\n  ".join([f"{why}:", *map(printable, reasons[:_MAX_OBSTACLES]), *more]))
+    return MigrationError("\n  ".join([f"{why}:", *_first_of(reasons)]))
+
+
+def _first_of(lines: list[str]) -> list[str]:
+    more = [f"and {len(lines) - _MAX_LINES:,} more"] if lines[_MAX_LINES:] else []
+    return [*map(printable, lines[:_MAX_LINES]), *more]
 
 
 def _outcome(ref: Ref) -> str:

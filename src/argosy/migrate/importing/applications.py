@@ -1,6 +1,8 @@
 """From a live Application to an XArgoApp that means the same. It is carried over whole or not at all: with
 an option missing, Argo CD could render less and prune the rest."""
 
+from typing import Any
+
 from argosy.argocd.cluster_secret import IN_CLUSTER_NAME, IN_CLUSTER_SERVER
 from argosy.core.objects import Obj, dig
 from argosy.migrate.importing.drafts import Note
@@ -86,11 +88,16 @@ def source_of(source: Obj) -> Obj:
         fields.pop("chart", None)
     helm = dict(fields.pop("helm", {}))
     if text := helm.pop("values", None):
-        helm.setdefault("valuesObject", read_yaml(text))
+        helm.setdefault("valuesObject", helm_values(text))
     fields |= {ours: value for theirs, ours in _HELM_FIELDS.items() if (value := helm.pop(theirs, None))}
     if "directory" in fields:
         fields["directory"] = {key: value for key, value in fields["directory"].items() if value}
     return fields | ({"helm": helm} if helm else {})
+
+
+def helm_values(text: str) -> Any:
+    """As Helm reads them: to it, the key `y` without quotes is "true"."""
+    return read_yaml(text, keys_as_read=True)
 
 
 def sync_policy_of(policy: Obj) -> Obj:

@@ -40,9 +40,9 @@ class Converted(NamedTuple):
     notes: list[Note]
 
 
-def convert(obj: Obj, cluster_names: Mapping[str, str]) -> Converted:
-    """`cluster_names` are by server."""
-    reader = _Reader(obj, cluster_names)
+def convert(obj: Obj, cluster_names: Mapping[str, str], *, compared: bool = False) -> Converted:
+    """`cluster_names` are by server. `compared` says that live Applications will check the result."""
+    reader = _Reader(obj, cluster_names, compared)
     try:
         spec = reader.spec()
     except Untranslatable as reason:
@@ -58,11 +58,12 @@ def convert(obj: Obj, cluster_names: Mapping[str, str]) -> Converted:
 
 
 class _Reader:
-    def __init__(self, obj: Obj, cluster_names: Mapping[str, str]) -> None:
+    def __init__(self, obj: Obj, cluster_names: Mapping[str, str], compared: bool) -> None:
         self.title = f"ApplicationSet {obj['metadata']['name']}"
         self.notes: list[Note] = []
         self._set = Fields({"spec": obj.get("spec")})["spec"]
         self._cluster_names = cluster_names
+        self._compared = compared
 
     def spec(self) -> Obj:
         fields = self._set
@@ -79,7 +80,7 @@ class _Reader:
         spec = {
             "clusters": generated.clusters.dump(),
             **dict.fromkeys(template),
-            **fill_in(template, generated),
+            **fill_in(template, generated, self._unquoted),
         }
         if steps:
             spec["rollout"] = {
@@ -90,6 +91,14 @@ class _Reader:
         self._require_all_read()
         component: Obj = with_placeholders(spec)
         return self._following(component) if steps else component
+
+    def _unquoted(self, value: str) -> None:
+        if not self._compared:
+            raise Untranslatable(
+                f"in helm.values, {value} may come out as more than text; quote it, or let "
+                "`argosy adopt --applicationset` check it against the clusters"
+            )
+        self._remark(f"in helm.values, {value} is now always text, even on a cluster that gives it a number")
 
     def _following(self, spec: Obj) -> Obj:
         """RollingSync takes each new commit of a branch through its steps."""

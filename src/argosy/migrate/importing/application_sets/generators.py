@@ -127,7 +127,12 @@ class GeneratorReader:
         return generated
 
     def _elements(self, generator: Fields) -> list[Parameters]:
-        return [dict(_flattened(element)) for element in generator.maps("elements")]
+        def name(key: str) -> str:
+            # To a Go template, the key `a.b` is not the field b of a, and no plain field reaches it.
+            return f'"{key}"' if self.go and "." in key else key
+
+        elements = ({name(key): value for key, value in each.items()} for each in generator.maps("elements"))
+        return [dict(_flattened(element)) for element in elements]
 
     def _of_elements(self, elements: list[Parameters]) -> Generated:
         if not elements:

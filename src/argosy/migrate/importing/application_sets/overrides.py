@@ -1,7 +1,7 @@
 """Turns a template and layers of parameters into the values that all clusters have, and overrides."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from argosy.core.findings import FieldPath, field_name
@@ -10,9 +10,9 @@ from argosy.fleet.components.model import MAX_OVERRIDES
 from argosy.fleet.components.origins import leaves
 from argosy.migrate.importing.application_sets.choices import Choice
 from argosy.migrate.importing.application_sets.generators import Generated
-from argosy.migrate.importing.application_sets.substitution import FACT, Parameters, Untranslatable, texts_in
+from argosy.migrate.importing.application_sets.substitution import FACT, Parameters, Untranslatable
+from argosy.migrate.importing.applications import helm_values
 from argosy.migrate.importing.harvest import slug
-from argosy.settings.yaml_text import read_yaml
 
 _MAY_DIFFER = ("source", "sources", "destination", "applicationMetadata", "applicationName")
 
@@ -32,8 +32,9 @@ class _Case(NamedTuple):
     parameters: Parameters
 
 
-def fill_in(template: Obj, generated: Generated) -> Obj:
-    """`template` is a component's spec with the set's templates still in it."""
+def fill_in(template: Obj, generated: Generated, unquoted: Callable[[str], None]) -> Obj:
+    """`template` is a component's spec with the set's templates still in it. `unquoted` is told of each Helm
+    value of which YAML could make a number or a list. In a component a label is always text."""
     spec: Obj = {}
     overrides: dict[int, Obj] = defaultdict(dict)
     choices: dict[int, Choice] = {}
@@ -42,7 +43,7 @@ def fill_in(template: Obj, generated: Generated) -> Obj:
         generated.substitution.fill(dict.fromkeys(path), {})
         names = frozenset(generated.substitution.names_in(written))
         cases = cases_by_names[names] = cases_by_names.get(names) or _cases(names, generated)
-        for place, (usual, *others) in _values(path, written, cases, generated).items():
+        for place, (usual, *others) in _values(path, written, cases, generated, unquoted).items():
             _put(spec, place, usual)
             for case, value in _differing(cases[1:], others, usual):
                 if path[0] not in _MAY_DIFFER:
@@ -76,30 +77,39 @@ def _cases(names: frozenset[str], generated: Generated) -> list[_Case]:
 
 
 def _values(
-    path: FieldPath, written: Any, cases: list[_Case], generated: Generated
+    path: FieldPath, written: Any, cases: list[_Case], generated: Generated, unquoted: Callable[[str], None]
 ) -> dict[FieldPath, list[Any]]:
     """By field, its value in each case."""
     filled = [generated.substitution.fill(written, case.parameters) for case in cases]
     if not isinstance(written, YamlText):
         return {path: filled}
-    documents = [dict(leaves(_read_values(text), path)) for text in filled]
+    documents = [dict(leaves(_read_values(text, unquoted), path)) for text in filled]
     if any(document.keys() != documents[0].keys() for document in documents):
         raise Untranslatable("the keys in helm.values differ by cluster, and an override removes none")
     return {place: [document[place] for document in documents] for place in documents[0]}
 
 
-def _read_values(text: str) -> Any:
-    """In a component a label is always text. Without quotes, YAML could make a number or a list of it."""
+def _read_values(text: str, unquoted: Callable[[str], None]) -> Any:
     try:
-        values = read_yaml(text) or {}
-        as_numbers = read_yaml(FACT.sub(lambda m: "1" if "." in m[1] else m[0], text)) or {}
+        values = helm_values(text) or {}
+        as_numbers = helm_values(FACT.sub(lambda m: "1" if "." in m[1] else m[0], text)) or {}
     except ValueError as unreadable:
         raise Untranslatable(f"helm.values {unreadable}") from None
     if any(FACT.search(key) for key in _keys_in(values)):
         raise Untranslatable("a key in helm.values is a template, and a component fills in only values")
-    if len(list(texts_in(values))) != len(list(texts_in(as_numbers))):
-        raise Untranslatable("in helm.values, a label or annotation may come out as more than text; quote it")
+    still_text = set(_places_of_text(as_numbers))
+    for place in _places_of_text(values):
+        if place not in still_text:
+            unquoted(field_name(place))
     return values
+
+
+def _places_of_text(value: Any, path: FieldPath = ()) -> Iterator[FieldPath]:
+    if isinstance(value, str):
+        yield path
+    elif isinstance(value, dict | list):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _places_of_text(inner, (*path, key))
 
 
 def _keys_in(value: Any) -> Iterator[str]:

@@ -32,7 +32,7 @@ def read_sets(harvest: Harvest, sets: list[Obj]) -> None:
         harvest.notes += notes
         if draft:
             harvest.others.append(draft)
-            command = f"argosy adopt --applicationset {draft.ref.name}"
+            command = f"argosy adopt --applicationset {draft.ref.name} -n {draft.ref.namespace}"
             harvest.remark(draft.source, f"if it runs, take it over with `{command}`")
 
 
@@ -41,13 +41,13 @@ def component_for(obj: Obj, objects: Iterable[Obj]) -> tuple[Obj | None, list[No
     objects = list(objects)
     secrets = (each for each in objects if each["kind"] == SECRET.kind and TYPE_LABEL in labels_of(each))
     names = {cluster.server: cluster.name for cluster in map(cluster_of, secrets)}
-    draft, notes = _valid(obj, names, [each for each in objects if each["kind"] == "Platform"])
+    draft, notes = _valid(obj, names, [each for each in objects if each["kind"] == "Platform"], compared=True)
     return draft.build() if draft else None, notes
 
 
-def _valid(obj: Obj, names: Mapping[str, str], platform: list[Obj]) -> Converted:
+def _valid(obj: Obj, names: Mapping[str, str], platform: list[Obj], *, compared: bool = False) -> Converted:
     """Of a set that is refused, only the reason is told."""
-    draft, notes = convert(obj, names)
+    draft, notes = convert(obj, names, compared=compared)
     if draft is None:
         return Converted(None, notes)
     draft.ref = draft.ref._replace(namespace=dig(obj, "metadata", "namespace", default="argocd"))

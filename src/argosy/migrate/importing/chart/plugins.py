@@ -102,6 +102,6 @@ def _is_shared(volume: Obj | None, has_other_users: bool) -> bool:
 
 def _sidecar_fields(sidecar: Fields) -> Obj:
     sidecar.settle("name", "volumeMounts")
-    sidecar.expect("command", [f"{BINARY_DIR}/argocd-cmp-server"])
+    sidecar.expect("command", [f"{BINARY_DIR}/argocd-cmp-server"], ["argocd-cmp-server"])
     sidecar.explain("", "a ConfigManagementPlugin has no field for it")
     return without_none({field: sidecar.take(field) for field in _SIDECAR_FIELDS})
