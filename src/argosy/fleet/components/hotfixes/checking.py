@@ -7,7 +7,7 @@ from argosy.fleet.components.hotfixes.trials import fail
 from argosy.fleet.components.rollout.failures import note_failure
 from argosy.fleet.components.rollout.state import ClusterState, after
 from argosy.fleet.components.rollout.step import Fail, Step, Wait
-from argosy.fleet.components.wave_checks.once import check_once
+from argosy.fleet.components.wave_checks.once import Unanswered, check_once
 
 
 def run_checks_once(step: Step, hotfix: HotfixState) -> None:
@@ -20,14 +20,17 @@ def run_checks_once(step: Step, hotfix: HotfixState) -> None:
         for member in members:
             if isinstance(answer := answers[member.cluster], Fail):
                 fail(step, member, hotfix, answer.reason, by_check=True)
-            elif isinstance(answer, Wait) and not step.has_come(
-                after(hotfix.checking_since, step.timeout_of(member))
-            ):
+            elif isinstance(answer, Wait) and not _is_overdue(step, hotfix, member, answer):
                 step.hotfix_waits.setdefault(hotfix.name, Wait(f"{member.cluster}: {answer.reason}"))
             else:
                 member.hotfix_trial = Trial(hotfix.name, "Watched")
                 if isinstance(answer, Wait):
                     _give_up(hotfix, member, f"after {wave.timeout or step.rules.timeout}, {answer.reason}")
+
+
+def _is_overdue(step: Step, hotfix: HotfixState, member: ClusterState, answer: Wait) -> bool:
+    end = after(hotfix.checking_since, step.timeout_of(member))
+    return not isinstance(answer, Unanswered) and step.has_come(end)
 
 
 def _ready(step: Step, hotfix: HotfixState) -> dict[str, list[ClusterState]]:

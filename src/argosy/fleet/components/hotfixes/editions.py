@@ -64,7 +64,9 @@ def _retired(step: Step, hotfix: HotfixState) -> HotfixState:
 def forget_hotfixes(step: Step) -> None:
     """One that has left the spec, once no cluster has it and no rollback would bring it back."""
     state = step.state
-    for hotfix in [hotfix for hotfix in state.record.hotfixes if hotfix.until]:
+    # One that has just been taken off stays for a step, so that the news of that is told.
+    steered = {action.hotfix for action in step.taken}
+    for hotfix in [each for each in state.record.hotfixes if each.until and each.name not in steered]:
         if serial_of(state.record.previous) >= hotfix.until:
             unshed(step, hotfix.name)
         traces = (

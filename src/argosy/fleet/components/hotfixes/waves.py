@@ -44,6 +44,8 @@ class Course:
         self._selects = matcher_of(step.state.patches[hotfix.edition])
         self._gates = (*gates.BEFORE_HOTFIX, windows.of_project if written.ignore_windows else windows.of_all)
         self._again = set(hotfix.again)
+        # The revision's check is about to fail these, and would fail the hotfix in its place.
+        self._suspect = {reading.cluster for reading in step.readings if reading.found.result == "Fail"}
         self._ranks = {
             each.name: rank for rank, each in enumerate(step.state.record.hotfixes) if not each.until
         }
@@ -165,7 +167,7 @@ class Course:
         if trial and trial.hotfix != self._hotfix.name and trial.pending:
             return f"hotfix {trial.hotfix}"
         returns = self._state.must_return(member) and not member.stalled
-        if returns or member.step == "Updating" or member.troubled_since:
+        if returns or member.step == "Updating" or member.troubled_since or member.cluster in self._suspect:
             return "" if member.cluster in self._step.actions.skip else "the revision"
         return ""
 

@@ -125,7 +125,8 @@ def _retry(step: Step) -> None:
     state, rollout = step.state, step.rollout
     step.event("RolloutRetried", f"Trying revision {rollout.revision} again")
     for member in state.members.values():
-        member.on_trial = member.on_trial and not rollout.rolled_back
+        # One that the rollback has not reached needs no change, but has still to prove the revision.
+        member.on_trial = member.on_trial and member.revision == rollout.revision
         if member.step == "Failed" and member.cluster not in step.actions.skip:
             member.step = "Retry"
     if rollout.rolled_back:

@@ -118,6 +118,10 @@ def _restart_clock(step: Step, member: ClusterState) -> None:
     member.troubled_since = member.unknown_since = ""
     if member.hotfix_trial:
         member.hotfix_trial = replace(member.hotfix_trial, troubled_since="")
+        if member.hotfix_trial.step == "Checking" and (
+            hotfix := step.state.hotfix(member.hotfix_trial.hotfix)
+        ):
+            hotfix.checking_since = ""
 
 
 def remove_leavers(step: Step) -> None:

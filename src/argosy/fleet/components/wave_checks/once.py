@@ -8,6 +8,10 @@ from argosy.fleet.components.rollout.step import Answer, Fail, Pass, Step, Wait
 from argosy.fleet.components.wave_checks.readings import read, worst
 
 
+class Unanswered(Wait):
+    """The first run has yet to end, as after each restart. That is no reason to give up."""
+
+
 def check_once(step: Step, wave: Wave, members: Iterable[ClusterState], since: str) -> dict[str, Answer]:
     """By cluster, from runs that began no earlier than the first call with this `since`.
 
@@ -26,5 +30,6 @@ def check_once(step: Step, wave: Wave, members: Iterable[ClusterState], since: s
         elif reading.found.result == "Fail":
             answers[name] = Fail(reading.failure)
         else:
-            answers[name] = Wait(f"check {reading.check.name} has not passed: {reading.found.value}")
+            wait = Unanswered if reading.found.result == "Pending" else Wait
+            answers[name] = wait(f"check {reading.check.name} has not passed: {reading.found.value}")
     return answers

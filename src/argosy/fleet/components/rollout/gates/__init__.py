@@ -28,7 +28,7 @@ BEFORE_CLUSTER = (
     windows.gate,
 )
 """Get the step and a cluster that is about to change. Fail stalls it, and its wave goes on without it."""
-BEFORE_HOTFIX = (set_policy.gate, dependencies.gate)
+BEFORE_HOTFIX = (set_policy.gate, dependencies.are_healthy)
 """The same for a cluster that a hotfix is about to change. Then come the windows that it heeds."""
 BEFORE_UNDOING = (set_policy.gate, windows.of_project)
 """The same for a cluster that a hotfix is about to be taken off."""

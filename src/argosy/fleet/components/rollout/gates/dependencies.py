@@ -13,8 +13,10 @@ from argosy.fleet.components.selection import Matcher
 
 
 def gate(step: Step, member: ClusterState) -> Answer:
-    if is_going_back(step, member):
-        return Pass()
+    return Pass() if is_going_back(step, member) else are_healthy(step, member)
+
+
+def are_healthy(step: Step, member: ClusterState) -> Answer:
     cluster = step.selected[member.cluster].cluster
     for name in step.spec.dependencies:
         selects, apps = step.inputs.once(dependency, name)

@@ -15,7 +15,7 @@ def gate(step: Step, member: ClusterState) -> Answer:
         return Wait(f"hotfix {trial.hotfix} goes first")
     hotfix = step.state.hotfix(failure.hotfix) if failure else None
     if hotfix and not is_replaced_by(hotfix, step.rollout.revision):
-        return Fail(f"hotfix {hotfix.name} has failed here; {_take_off(step, hotfix.name)}")
+        return Fail(f"hotfix {hotfix.name} has failed here; {_mend(step, hotfix.name)}")
     return Pass()
 
 
@@ -31,9 +31,7 @@ def none_proves(step: Step, wave: Wave, changed: list[ClusterState], *, last: bo
     if broken := [member for member in changed if member.hotfix_failure]:
         name = min(member.hotfix_failure.hotfix for member in broken if member.hotfix_failure)
         where = some([member.cluster for member in broken])
-        return Wait(
-            f"Wave {wave.name} waits, as hotfix {name} has failed on {where}; {_take_off(step, name)}"
-        )
+        return Wait(f"Wave {wave.name} waits, as hotfix {name} has failed on {where}; {_mend(step, name)}")
     step.rollout.soaking_since = ""
     if last:
         return None
@@ -44,6 +42,13 @@ def none_proves(step: Step, wave: Wave, changed: list[ClusterState], *, last: bo
         f"Wave {wave.name} proves nothing while hotfix {name} pins {where}; {remedy}, "
         f"or go on unproved with `argosy fleet skip {step.state.component} CLUSTER`"
     )
+
+
+def _mend(step: Step, name: str) -> str:
+    """The fault may have lain elsewhere, and the patch may be one that must stay."""
+    hotfix, retry = step.state.hotfix(name), f"`argosy fleet retry {step.state.component} --hotfix {name}`"
+    may_retry = hotfix and hotfix.failures and not (hotfix.until or hotfix.taken_off)
+    return _take_off(step, name) + (f", or run {retry}" if may_retry else "")
 
 
 def _take_off(step: Step, name: str) -> str:
