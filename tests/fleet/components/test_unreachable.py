@@ -106,3 +106,21 @@ def test_a_rollback_does_not_wait_for_a_deferred_cluster_and_leaves_it_no_bad_re
     hub.order("rollback")
     hub.run(3600)
     assert (hub.status["phase"], versions(hub)) == ("RolledBack", [OLD] * 3)
+
+
+@pytest.mark.parametrize("way_out", ["back", "skip"])
+def test_a_tolerated_failure_proves_nothing_for_a_deferred_cluster_beside_it(way_out):
+    hub = deferring(canary={"clusters": {"names": ["a", "b"]}, "maxFailures": 1})
+    probed(hub, "a", reachable=False)
+    hub.health = lambda name, version: "Degraded" if (name, version) == ("b", NEW) else "Healthy"
+    hub.release(NEW)
+    hub.run(3600)
+    assert versions(hub) == [OLD, NEW, OLD]
+    assert "Wave canary has only failed so far, and waits for a" in hub.ready()[1]
+
+    if way_out == "skip":
+        hub.order("skip", "a")
+    else:
+        probed(hub, "a", reachable=True)
+    hub.run(60)
+    assert hub.versions()["c"] == NEW

@@ -109,6 +109,45 @@ def test_a_tolerated_failure_stays_a_failure_and_keeps_its_value():
     ]
 
 
+def retried_after_its_wave(result):
+    rest = {"checks": [http_check()], "maxFailures": 1}
+    hub, monitoring = released(lambda cluster: "Fail" if cluster == "b" else "Pass", rest=rest)
+    monitoring.result = lambda _: result
+    hub.order("retry")
+    hub.run(60)
+    return hub, monitoring
+
+
+def cell_of_b(hub):
+    return next((cell.state, cell.cause) for cell in hub.matrix().components[0].cells if cell.cluster == "b")
+
+
+def test_a_retry_after_the_wave_has_passed_turns_a_cluster_green_only_if_its_checks_pass():
+    hub, monitoring = retried_after_its_wave("Fail")
+    assert (hub.status["healthy"], cell_of_b(hub)[0]) == (2, "Failed")
+    assert hub.ready()[1].endswith(f"GET {URL}/b; when that is fixed, run `argosy fleet retry mesh`")
+
+    monitoring.result = lambda _: "Pass"
+    hub.order("retry")
+    hub.run(60)
+    runs = len(monitoring.runs)
+    hub.run(3600)
+
+    assert (hub.status["healthy"], cell_of_b(hub), len(monitoring.runs)) == (3, ("Healthy", ""), runs)
+    assert (hub.status["checks"][1]["result"], hub.status["checks"][1]["clusters"]) == ("Pass", {"Pass": 2})
+
+
+def test_such_a_retry_waits_for_an_unknown_check_and_then_lets_the_failure_stand():
+    hub, _ = retried_after_its_wave("Unknown")
+    assert cell_of_b(hub) == ("Updating", "check smoke has not passed: a Unknown")
+    writes = hub.writes
+    hub.run(120)
+    assert hub.writes == writes
+
+    hub.run(3600)
+    assert (hub.status["healthy"], cell_of_b(hub)[0], versions(hub)) == (2, "Failed", [NEW] * 3)
+
+
 def test_checks_run_through_the_soak_and_only_a_pass_after_it_counts():
     hub, monitoring = released("Pass", {"soak": "150s"})
     start, writes = hub.now, hub.writes

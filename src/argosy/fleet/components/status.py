@@ -115,7 +115,7 @@ def _in_play(state: State, member: ClusterState, health: AppHealth, done: bool) 
         return "Failed", f"hotfix {failure.hotfix}: {checked if failure.by_check else health.cause}"
     if member.revision and not done and member.step != "Retry":
         if member.step == "Updating":
-            return "Updating", health.cause
+            return "Updating", member.waits_for if member.failed_check and health.done() else health.cause
         if member.step == "Failed":
             by_check = rollout.failures.get(member.cluster) or f"check {member.failed_check} failed"
             return "Failed", by_check if member.failed_check else health.cause
@@ -228,7 +228,10 @@ class Report:
         if broken and not rollout.halted:
             # Within maxFailures the rollout goes on, and the component is not stalled yet.
             severity = warning if rollout.running and spec.rollout else failure
-            yield severity("", _described(broken), f"see {self._command('status')}", "ClusterUnhealthy")
+            remedy = f"see {self._command('status')}"
+            if broken[0].member.failed_check:  # It does not recover by itself.
+                remedy = f"when that is fixed, run {self._command('retry')}"
+            yield severity("", _described(broken), remedy, "ClusterUnhealthy")
         if message := generator_error(self._step.inputs.stored):
             problem = f"Argo CD cannot write every Application: {bounded(message, 500)}"
             yield failure("", problem, "fix what it names", "ApplicationSetError")

@@ -19,6 +19,7 @@ from argosy.fleet.components.rollout.step import Step
 from argosy.fleet.components.rollout.waves import advance_waves, move_members
 from argosy.fleet.components.rollout.window_waits import note_waits
 from argosy.fleet.components.wave_checks.results import keep_results
+from argosy.fleet.components.wave_checks.retries import awaits_checks, check_again
 from argosy.fleet.components.wave_checks.watch import halts_on_unknown, run_checks, start_again
 
 
@@ -37,6 +38,7 @@ def take_step(step: Step) -> None:
     advance_hotfixes(step)
     advance_waves(step)
     move_members(step)
+    _judge_retries(step)
     tell_waits(step)
     forget_hotfixes(step)
     note_waits(step)
@@ -153,8 +155,15 @@ def _detect_failures(step: Step) -> None:
         _halt_or_go_on(step)
 
 
+def _judge_retries(step: Step) -> None:
+    for member, cause in check_again(step):
+        _fail(step, member, cause)
+        if step.rollout.complete and member.revision == step.rollout.revision:
+            note_failure(step.rollout.failures, member.cluster, cause)
+
+
 def _update_step(step: Step, member: ClusterState) -> None:
-    if member.failed_check:
+    if (member.failed_check and member.step != "Updating") or awaits_checks(step, member):
         return
     watched = member.on_trial and step.rollout.running
     if member.step == "Done" and (not watched or answers_for(member)):

@@ -133,7 +133,7 @@ class ClusterState(msgspec.Struct, rename="camel", omit_defaults=True):
     unknown_since: str = ""
     """Since when some check has had no result for it."""
     failed_check: str = ""
-    """The check that failed it. Argo CD's health does not undo that; only a change or a retry does."""
+    """The check that failed it. Argo CD's health does not undo that; a change does, or a later pass."""
 
     @property
     def all_facts(self) -> dict[str, str]:

@@ -10,7 +10,7 @@ from argosy.fleet.components.revisions import Placement, RenderError
 from argosy.fleet.components.rollout import gates
 from argosy.fleet.components.rollout.gates import hotfix
 from argosy.fleet.components.rollout.state import ClusterState, after
-from argosy.fleet.components.rollout.step import Fail, Step
+from argosy.fleet.components.rollout.step import Fail, Step, Wait
 from argosy.fleet.components.selection import parallel_limit, waves_of
 
 
@@ -78,11 +78,25 @@ def _passes(step: Step, wave: Wave, own: list[ClusterState], earlier: list[Clust
         step.rollout.soaking_since = ""
         untried = any(member.on_trial or _is_affected(step, member) for member in own)
         return not (untried and later)
-    if proving := hotfix.proving(step, changed):
+    if later and (awaited := _left_to_prove(step, own, changed)):
+        step.rollout.soaking_since = ""
+        way_out = f"`argosy fleet skip {step.state.component} CLUSTER` goes on unproved"
+        step.wave_gate = Wait(
+            f"Wave {wave.name} has only failed so far, and waits for {some(awaited)}; {way_out}"
+        )
+    elif proving := hotfix.proving(step, changed):
         step.wave_gate = step.ask(gates.AFTER_WAVE, wave, proving)
     else:
         step.wave_gate = hotfix.none_proves(step, wave, changed, last=not later)
     return not step.wave_gate
+
+
+def _left_to_prove(step: Step, own: list[ClusterState], changed: list[ClusterState]) -> list[str]:
+    """The clusters that are passed over, if the change has failed on all others."""
+    if any(member.step != "Failed" for member in changed):
+        return []
+    tried = {member.cluster for member in changed}
+    return [m.cluster for m in own if m.cluster not in tried and (m.on_trial or _is_affected(step, m))]
 
 
 def _is_settled(step: Step, member: ClusterState) -> bool:
@@ -173,7 +187,8 @@ def _move(step: Step, member: ClusterState, revision: str, *, may_start: bool) -
             return
         member.server, member.facts = step.selected[member.cluster].cluster.server, placement.plain.facts
         member.step, member.since, member.troubled_since = "Updating", step.time, ""
-        member.failed_check = ""
+        if not (member.revision == revision == step.rollout.revision and member.wave in step.rollout.passed):
+            member.failed_check = ""
         member.on_trial = step.rollout.running and revision == step.rollout.revision
         step.has_come(after(step.time, step.timeout_of(member)))
     member.revision, member.overrides = revision, placement.plain.layers
