@@ -5,6 +5,8 @@ from functools import lru_cache
 
 _TOKEN = re.compile(r"\[!?+(?:(?P<low>.)-(?P<high>.)|(?!.-)(?P<listed>(?:\\.|[^\]\\])++))\]|\\.?|\*+|.", re.S)
 _SPECIAL = re.compile(r"[*?\[{\\]")
+_LONGEST_KEPT = 256
+"""Tokens take 200 times the room of their text."""
 
 
 def glob_matches(glob: str, text: str) -> bool:
@@ -16,7 +18,8 @@ def glob_matches(glob: str, text: str) -> bool:
         return glob == text
     reached = {0}
     choices: list[tuple[set[int], set[int]]] = []  # For each open brace: where it began, and may end.
-    for token in _tokens(glob):
+    tokens = _kept_tokens(glob) if len(glob) <= _LONGEST_KEPT else _tokens(glob)
+    for token in tokens:
         if token[0] == "{":
             choices.append((reached, set()))
         elif token[0] == "," and choices:
@@ -28,10 +31,9 @@ def glob_matches(glob: str, text: str) -> bool:
             reached = set(range(min(reached), len(text) + 1)) if reached else reached
         else:
             reached = {at + 1 for at in reached if at < len(text) and _accepts(token, text[at])}
-    return bool(_tokens(glob)) and len(text) in reached.union(*(ends for _, ends in choices))
+    return bool(tokens) and len(text) in reached.union(*(ends for _, ends in choices))
 
 
-@lru_cache(maxsize=256)
 def _tokens(glob: str) -> tuple[re.Match[str], ...]:
     tokens = []
     for token in _TOKEN.finditer(glob):
@@ -39,6 +41,9 @@ def _tokens(glob: str) -> tuple[re.Match[str], ...]:
             return ()
         tokens.append(token)
     return tuple(tokens)
+
+
+_kept_tokens = lru_cache(maxsize=256)(_tokens)
 
 
 def _accepts(token: re.Match[str], character: str) -> bool:

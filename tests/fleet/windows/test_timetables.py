@@ -2,9 +2,11 @@
 
 import random
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 from zoneinfo import ZoneInfo
 
 import pytest
+from cronsim import CronSim
 
 from argosy.argocd.cluster_secret import cluster_of
 from argosy.argocd.globs import glob_matches
@@ -15,6 +17,7 @@ from argosy.core.snapshot import Snapshot
 from argosy.core.world import Mode
 from argosy.files.loader import load_text
 from argosy.fleet.windows.change_windows import Window, window_of
+from argosy.fleet.windows.cron import Cron
 from argosy.fleet.windows.kinds import CHANGE_WINDOW
 from argosy.fleet.windows.sync_windows import SyncWindows, Target
 from argosy.fleet.windows.timetable import closure_of
@@ -89,6 +92,22 @@ def test_across_a_clock_change_both_kinds_agree_with_someone_who_watches_the_clo
                     other for later, other in zip(moments, expected, strict=True) if moment <= later < until
                 }
                 assert {holds} == same == {is_open}, (period, moment, table.name)
+
+
+@pytest.mark.parametrize(
+    "days", ["* * *", "* * 1-4", "L * *", "LW 3,9 *", "13 * 5", "*/2 * 5", "29 2 *", "* 2 1#5", "* * 0L"]
+)
+def test_a_schedule_starts_when_cronsims_own_search_says(days):
+    chance, length = random.Random(days), timedelta(seconds=30)
+    for times in ("0 0", "59 23", "*/20 9-11"):
+        cron = Cron.of(schedule := f"{times} {days}", length)
+        for _ in range(8):
+            reading = at("2030-01-01") + timedelta(seconds=chance.randrange(10**8))
+            first, second = islice(CronSim(schedule, reading - length), 2)
+            assert [start for start, _ in islice(cron.spans(reading), 2)] == [first, second]
+            assert next(cron.spans(second)) == (second, second + length)
+            long = Cron.of(f"0 0 {days}", timedelta(days=20_000))
+            assert next(long.spans(reading))[0] == next(CronSim(f"0 0 {days}", reading, reverse=True))
 
 
 def test_the_next_opening_is_that_of_all_windows_together():

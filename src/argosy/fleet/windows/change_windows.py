@@ -14,8 +14,9 @@ from argosy.fleet.components import placeholders
 from argosy.fleet.components.revisions import RenderError, facts_of
 from argosy.fleet.components.selection import Matcher
 from argosy.fleet.windows.clocks import moment_of, zone_named
+from argosy.fleet.windows.cron import Cron
 from argosy.fleet.windows.model import ChangeWindowSpec, WindowPeriod, WindowScope
-from argosy.fleet.windows.timetable import EVER, NEVER, Cron, Dated, Period, Recurring, Timetable
+from argosy.fleet.windows.timetable import EVER, NEVER, Dated, Period, Recurring, Timetable
 
 
 class Window:

@@ -28,11 +28,11 @@ def plan(resource: ChangeWindow, world: World) -> Plan:
     clusters: dict[Timetable, list[str]] = defaultdict(list)
     for cluster in filter(window.selects, known):
         clusters[window.timetable(cluster)].append(cluster.name)
+    changes = min((timetable.at(world.now).until for timetable in clusters), default=NEVER)
     closures = {each: closure for each in clusters if (closure := closure_of((each,), world.now))}
     selected = sum(map(len, clusters.values()))
     opened = selected - sum(len(clusters[timetable]) for timetable in closures)
     opens = min((timestamp(closure.opens) for closure in closures.values() if closure.opens), default=None)
-    changes = min((timetable.at(world.now).until for timetable in clusters), default=NEVER)
     findings = [
         failure("spec.timeZone", f"it is closed for {some(names)}: {each.fault}", "", "TimeZoneUnknown")
         for each, names in clusters.items()

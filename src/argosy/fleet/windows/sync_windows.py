@@ -27,7 +27,8 @@ from argosy.core.world import World
 from argosy.files.limits import Usage
 from argosy.files.parser import Parser, Unreadable
 from argosy.fleet.windows.clocks import reading_at, zone_named
-from argosy.fleet.windows.timetable import EVER, Cron, Dated, Period, Stretch, Timetable
+from argosy.fleet.windows.cron import Cron
+from argosy.fleet.windows.timetable import EVER, Dated, Period, Stretch, Timetable
 
 _FIRST_WITH_AND = Version(3, 0)
 _FIRST_TO_INFER_NAMES, _FIRST_NOT_TO = Version(2, 13, 3), Version(3, 0)

@@ -1,17 +1,14 @@
 """When a window is open, and when several are open together."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cached_property, lru_cache
-from itertools import chain, pairwise
-from typing import NamedTuple, Protocol, Self
-
-from cronsim import CronSim
+from typing import NamedTuple, Protocol
 
 from argosy.core.objects import timestamp
 from argosy.core.text import elided, some
 from argosy.fleet.windows.clocks import first_reached, reading_at
+from argosy.fleet.windows.cron import Cron
 
 EVER = datetime(1, 1, 2, tzinfo=UTC)
 NEVER = datetime(9999, 1, 1, tzinfo=UTC)
@@ -48,35 +45,6 @@ class Dated:
         return Stretch(True, self.end) if moment < self.end else Stretch(False, NEVER)
 
 
-class Cron(NamedTuple):
-    """Spans between readings of a clock, so that it knows of no clock change."""
-
-    schedule: str
-    duration: timedelta
-
-    @classmethod
-    @lru_cache(maxsize=1024)
-    def of(cls, schedule: str, duration: timedelta) -> Self:
-        """Joins the spans of an hour, then of a day, where they touch: `* * * * 6,0` has 2,880 a week."""
-        parsed, fields = CronSim(schedule, EVER), schedule.split()
-        for index, (values, unit) in enumerate(((parsed.minutes, 60), (parsed.hours, 3600))):
-            starts = [timedelta(seconds=value * unit) for value in sorted(values)]
-            if any(later - earlier > duration for earlier, later in pairwise(starts)):
-                break
-            fields[index], duration = str(min(values)), duration + starts[-1] - starts[0]
-        return cls(" ".join(fields), duration)
-
-    def spans(self, reading: datetime) -> Iterator[tuple[datetime, datetime]]:
-        """Those that end after `reading`. Of several that have begun, the last alone, which ends last."""
-        coming = CronSim(self.schedule, reading - self.duration)
-        first = next(coming, None)
-        if first and first <= reading:
-            first = next(CronSim(self.schedule, reading.replace(second=1, microsecond=0), reverse=True))
-            coming = CronSim(self.schedule, reading)
-        for start in chain([first], coming) if first else ():
-            yield start, start + self.duration
-
-
 @dataclass(frozen=True)
 class Recurring:
     """Begins and ends by the clock on the wall, each when that first gets there."""
@@ -84,8 +52,18 @@ class Recurring:
     cron: Cron
     zone: tzinfo
     reason: str = ""
+    _pause: list[datetime] = field(default_factory=lambda: [NEVER, NEVER], compare=False, repr=False)
+    """The last time found in which it does not hold. A search asks each period at each of its steps."""
 
     def at(self, moment: datetime) -> Stretch:
+        since, until = self._pause
+        if since <= moment < until:
+            return Stretch(False, until)
+        if not (stretch := self._stretch_at(moment)).holds:
+            self._pause[:] = moment, stretch.until
+        return stretch
+
+    def _stretch_at(self, moment: datetime) -> Stretch:
         for readings in self.cron.spans(reading_at(moment, self.zone)):
             start, end = (first_reached(reading, self.zone) for reading in readings)
             if end > max(start, moment):
@@ -167,9 +145,9 @@ def closure_of(timetables: Timetables, moment: datetime) -> Closure | None:
     soonest = min(moment + _LONGEST_SLEEP, *(until for _, until in closed))
     if faulty := next((timetable for timetable, _ in closed if timetable.fault), None):
         return Closure(faulty.why_closed(moment), names, None, soonest, faulty=True)
+    reasons = some([timetable.why_closed(moment) for timetable, _ in closed], 3)
     opens = _next_opening(timetables, max(until for _, until in closed))
     outlook = f"the next opening is at {timestamp(opens)}" if opens else "no opening is in sight"
-    reasons = some([timetable.why_closed(moment) for timetable, _ in closed], 3)
     return Closure(f"{reasons}; {outlook}", names, opens, soonest, faulty=False)
 
 
