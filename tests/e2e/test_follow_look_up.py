@@ -4,17 +4,21 @@ import asyncio
 import json
 import random
 import ssl
+import threading
 import urllib.request
 from base64 import b64encode
 
 import pytest
 
 from argosy.argocd.remotes import git, unpacking
+from argosy.argocd.remotes.remote import Remote
 from argosy.argocd.repository_secret import repository_secret
+from argosy.argocd.repository_urls import address_of
 from argosy.argocd.settings_keys import KNOWN_HOSTS_CM, TLS_CERTS_CM
 from argosy.core.apikinds import CONFIG_MAP
 from argosy.core.effects import Outcome, outcome_of
-from argosy.fleet.components.follow.look_up import LookUp
+from argosy.fleet.components.follow.look_up import LookUp, Target
+from argosy.fleet.components.follow.references import Reference
 from argosy.fleet.components.follow.resolver import Resolver
 from argosy.sandbox.git import Repository
 from tests.fleet.components.simulation import Hub
@@ -294,3 +298,50 @@ def test_every_page_of_a_registrys_tags_counts():
     with WebServer(answer) as registry:
         hub = LookingHub(credentials(registry.address, insecureOCIForceHttp="true"))
         assert hub.follow(registry.address, "1.x", chart="greeting") == ["1.2.0"]
+
+
+@pytest.mark.parametrize(
+    ("page", "complaint"),
+    [
+        (lambda: json.dumps({"tags": ["x" * 1_000_000, "1.0.0"]}), "list of tags is larger than 4 MiB"),
+        (lambda: json.dumps({"tags": ["1"] * 100_001}), "more than 100000 tags"),
+        (lambda: '{"more": ' + "[" * 100_000, "list of tags cannot be read"),
+    ],
+    ids=["endless", "many", "deep"],
+)
+def test_a_registrys_list_of_tags_is_read_up_to_its_limit(page, complaint):
+    with WebServer(lambda _: (200, page(), ("Link", '</more>; rel="next"'))) as registry:
+        hub = LookingHub(credentials(registry.address, insecureOCIForceHttp="true"))
+        hub.follow(registry.address, "1.x", chart="greeting")
+
+    assert complaint in hub.complaint
+
+
+def test_a_namespace_whose_downloads_hang_has_only_two_and_delays_no_other():
+    released = threading.Event()
+
+    def index(asked):
+        if asked.path.startswith("/slow"):
+            released.wait()
+        return 200, "entries: {greeting: [{version: 1.0.0}]}"
+
+    def look_up(url, tenant):
+        target = Target(
+            Remote(address_of(url), (), "", None, tenant), (Reference(url, "greeting", "1.x", ""),)
+        )
+        return outcome_of(LookUp((target,), (), 60, ""))
+
+    async def scene(web):
+        slow = asyncio.gather(*(look_up(f"{web.url}/slow-{number}", "a") for number in range(8)))
+        try:
+            quick = await look_up(f"{web.url}/quick", "b")
+            under_way = sum(asked.path.startswith("/slow") for asked in web.asked)
+        finally:
+            released.set()
+        return [quick, *await slow], under_way
+
+    with WebServer(index) as web:
+        outcomes, under_way = asyncio.run(scene(web))
+
+    assert under_way <= 2
+    assert [outcome.error for outcome in outcomes] == [None] * 9

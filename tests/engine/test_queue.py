@@ -1,6 +1,6 @@
 import asyncio
 
-from argosy.engine.fairness import Slots
+from argosy.core.fairness import Slots
 from argosy.engine.queue import WorkQueue
 
 

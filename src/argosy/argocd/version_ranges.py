@@ -84,11 +84,13 @@ class Range:
     _alternatives: tuple[tuple[_Term, ...], ...]
 
     @classmethod
-    @lru_cache(maxsize=1024)
     def parse(cls, text: str) -> Self | None:
         """None if it is none. A plain version is a range here, but Argo CD takes it as it stands."""
-        if len(text) > _MAX_LENGTH:
-            return None
+        return cls._parse(text) if len(text) <= _MAX_LENGTH else None
+
+    @classmethod
+    @lru_cache(maxsize=1024)
+    def _parse(cls, text: str) -> Self | None:
         alternatives = tuple(_terms(_FROM_TO.sub(r">=\1, <=\2", part).strip()) for part in text.split("||"))
         return cls(alternatives) if all(alternatives) else None
 

@@ -9,6 +9,7 @@ from itertools import islice
 
 import structlog
 
+from argosy.core.fairness import Slots
 from argosy.core.findings import Finding
 from argosy.core.kind import Fold
 from argosy.core.objects import Ref
@@ -21,7 +22,6 @@ from argosy.engine.backoff import backoff
 from argosy.engine.cache.entry import version_of
 from argosy.engine.cache.reads import WriteFailures
 from argosy.engine.events import Recorder
-from argosy.engine.fairness import Slots
 from argosy.engine.history import History
 from argosy.engine.logs import log_bug
 from argosy.engine.memos import REST_PER_WORK

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from argosy.core.effects import Effect, Outcome, outcome_of
+from argosy.core.fairness import FairSemaphore
 from argosy.engine.backoff import backoff, wait_at_most
 from argosy.engine.cache.reads import Read
-from argosy.engine.fairness import FairSemaphore
 from argosy.engine.logs import log_bug
 from argosy.engine.scheduler import Scheduler
 from argosy.kube.client import BEFORE_WRITE

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
-from argosy.engine.fairness import FairQueue, Slots
+from argosy.core.fairness import FairQueue, Slots
 
 K = TypeVar("K", bound=Hashable)
 

@@ -16,12 +16,12 @@ from types import FrameType
 
 from greenlet import getcurrent, greenlet
 
+from argosy.core.fairness import FairSemaphore
 from argosy.core.findings import error
 from argosy.core.kind import PLAN_SECONDS, planned
 from argosy.core.plan import Plan
 from argosy.core.slicing import UNSLICED, unsliced
 from argosy.core.world import NotYetKnown
-from argosy.engine.fairness import FairSemaphore
 from argosy.engine.logs import log_bug
 
 SLICE_SECONDS = 0.01

@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from argosy.core.findings import Severity
+from argosy.fleet.components.wave_checks.expectations import Question
 from tests.fleet.components import test_commands
 from tests.fleet.components.monitoring import URL, reading_of
 from tests.fleet.components.simulation import waves
@@ -132,6 +133,8 @@ def test_a_placeholder_can_be_the_host_and_a_headers_value(web):
         ("json[json.key]", 200, f'{{"key": "{PRIVATE}"}}', "Unknown"),
         ("json.all(part, part.lag < 1.5)", 200, '[{"lag": 1}, {"lag": 0.5}]', "Pass"),
         ("body.contains('up') && headers['content-length'] == '2'", 200, "up", "Pass"),
+        ("body.matches('^up [0-9]+$')", 200, "up 3", "Pass"),
+        ("body.matches('^up [0-9]+$')", 200, PRIVATE, "Fail"),
         pytest.param("json.ok", 200, "[" * 100_000, "Unknown", id="deep"),
         pytest.param("json.size() > 0", 200, "[" * 900 + "]" * 900, "Pass", id="nested"),
         pytest.param("body != ''", 200, "x" * 300_000, "Unknown", id="large"),
@@ -164,3 +167,27 @@ def test_a_partial_or_strange_answer_to_a_query_does_not_pass(web, value, warnin
 
     assert (reading.found.result, web.asked[0].path) == (result, "/thanos/api/v1/query?dedup=true&query=up")
     assert PRIVATE not in reading.failure
+
+
+@pytest.mark.parametrize(
+    ("expect", "is_cheap"),
+    [
+        ("status in [200, 204] && (has(json.ok) && json.ok)", True),
+        ("body.contains('matches(a+b) https://host')", True),
+        ("body.matches('a')", False),
+        ("body.matches // (\n ('a')", False),
+        ("json.all(each, each.ok)", False),
+        ("body + body == ''", False),
+        (" && ".join(["json == json"] * 100), False),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_only_a_plain_expect_runs_in_the_operators_process(expect, is_cheap):
+    assert Question(expect, 200, {}, b" " * 100_000).is_cheap == is_cheap
+
+
+@pytest.mark.parametrize(("count", "length", "said"), [(1, 1025, "longer than 1024"), (40, 1000, "32 KiB")])
+def test_placeholders_cannot_make_a_request_large(web, count, length, said):
+    reading = reading_of(http(web.url + "/${cluster.annotations.x}" * count), x="x" * length)
+
+    assert (said in reading.found.value, web.asked) == (True, [])

@@ -1,6 +1,5 @@
 """Lists a git repository's references, and fetches the trees of their tips. It needs no git program."""
 
-import asyncio
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from contextlib import asynccontextmanager
@@ -8,10 +7,12 @@ from typing import NamedTuple
 
 from dulwich.protocol import pkt_line
 
+from argosy.argocd.remotes.ranking import highest
 from argosy.argocd.remotes.remote import NO_SUCH_REPOSITORY, OffLimits, Refusal, Remote, TooLarge
 from argosy.argocd.remotes.unpacking import MAX_DOWNLOAD, unpacked
 from argosy.argocd.remotes.web import connected
 from argosy.argocd.version_ranges import range_in, version_of
+from argosy.core.fairness import turn_of
 
 MAX_LISTING = 16 << 20
 """Bytes, for some 250,000 references."""
@@ -40,21 +41,36 @@ class Tip(NamedTuple):
 
 
 class Listing:
-    """What git-upload-pack says first. Reading a long one takes a while, so do it in a thread."""
+    """What git-upload-pack says first."""
 
-    def __init__(self, packets: list[bytes]) -> None:
+    def __init__(self, tenant: str) -> None:
         self.capabilities: list[str] = []
+        self._tenant = tenant
         self._hashes: dict[str, str] = {}
-        for packet in packets:
-            if match := _REFERENCE.fullmatch(packet):
-                self._hashes[match[2].decode(errors="replace")] = match[1].decode()
-                self.capabilities += (match[3] or b"").decode(errors="replace").split()
 
-    def resolve(self, revision: str, tag_prefix: str = "") -> Tip | None:
+    def take(self, data: bytes) -> bytes | None:
+        """Gives what is left after the last whole packet, or None at the end of the list."""
+        start = 0
+        while len(data) >= start + 4:
+            length = int(data[start : start + 4], 16) if _LENGTH.match(data, start) else 1
+            if length == 0:
+                return None
+            if length <= 4:
+                raise Refusal("NotFound", NO_SUCH_REPOSITORY)
+            if len(data) < start + length:
+                break
+            if match := _REFERENCE.fullmatch(data, start + 4, start + length):
+                self._hashes[match[2].decode(errors="replace")] = match[1].decode()
+                self.capabilities = self.capabilities or (match[3] or b"").decode(errors="replace").split()
+            start += length
+        return data[start:]
+
+    async def resolve(self, revision: str, tag_prefix: str = "") -> Tip | None:
         """As Argo CD does. Where a branch and a tag have the same name, it is the branch."""
         if wanted := range_in(revision):
             start = f"refs/tags/{tag_prefix}"
-            tag = wanted.highest(name.removeprefix(start) for name in self._hashes if name.startswith(start))
+            tags = (name.removeprefix(start) for name in self._hashes if name.startswith(start))
+            tag = await highest(wanted, tags, self._tenant)
             revision = start + tag if tag else revision
         elif version_of(revision):
             revision = tag_prefix + revision
@@ -65,6 +81,7 @@ class Listing:
 
 
 class Session(NamedTuple):
+    remote: Remote
     listing: Listing
     exchange: Callable[[bytes], Awaitable[bytes]]
 
@@ -86,26 +103,26 @@ class Session(NamedTuple):
         request = b"".join(pkt_line(f"{line}\n".encode()) for line in lines)
         answer = await self.exchange(request + pkt_line(None) + pkt_line(b"done\n"))
         commits = " ".join({tip.commit for tip in tips})
-        return await unpacked(answer, SNAPSHOT, dict[str, list[str]], "trees", commits, *paths)
+        return await unpacked(self.remote, answer, SNAPSHOT, dict[str, list[str]], "trees", commits, *paths)
 
 
 @asynccontextmanager
-async def session(remote: Remote) -> AsyncIterator[Session]:
-    async with (_over_http if remote.address.scheme in ("http", "https") else _over_stream)(remote) as opened:
+async def session(remote: Remote, max_listing: int) -> AsyncIterator[Session]:
+    connect = _over_http if remote.address.scheme in ("http", "https") else _over_stream
+    async with connect(remote, max_listing) as opened:
         yield opened
 
 
 @asynccontextmanager
-async def _over_http(remote: Remote) -> AsyncIterator[Session]:
+async def _over_http(remote: Remote, max_listing: int) -> AsyncIterator[Session]:
     async with connected(remote) as web:
-        listed = await web.file("/info/refs?service=git-upload-pack", MAX_LISTING + len(_SERVICE))
+        listed = await web.file("/info/refs?service=git-upload-pack", max_listing + len(_SERVICE))
         if not listed.startswith(_SERVICE):
             problem = "The server does not speak git's smart HTTP protocol"
             raise OffLimits(problem, "check the URL, or name the chart if it is a chart repository")
         starts = iter(range(len(_SERVICE), len(listed), _CHUNK))
 
         async def read(count: int) -> bytes:
-            await asyncio.sleep(0)
             start = next(starts, len(listed))
             return listed[start : start + count]
 
@@ -114,11 +131,11 @@ async def _over_http(remote: Remote) -> AsyncIterator[Session]:
             headers = {"content_type": f"{kind}-request", "accept": f"{kind}-result"}
             return await web.file("/git-upload-pack", MAX_DOWNLOAD, request, **headers)
 
-        yield Session(await _listing(read), exchange)
+        yield Session(remote, await _listing(remote, read, max_listing), exchange)
 
 
 @asynccontextmanager
-async def _over_stream(remote: Remote) -> AsyncIterator[Session]:
+async def _over_stream(remote: Remote, max_listing: int) -> AsyncIterator[Session]:
     from argosy.argocd.remotes.streams import upload_pack  # SSH is slow to load.
 
     async with upload_pack(remote) as (reader, writer):
@@ -132,27 +149,19 @@ async def _over_stream(remote: Remote) -> AsyncIterator[Session]:
                 answer += more
             return bytes(answer)
 
-        yield Session(await _listing(reader.read), exchange)
+        yield Session(remote, await _listing(remote, reader.read, max_listing), exchange)
         if not asked:
             # Or the server logs that we hung up.
             writer.write(pkt_line(None))
 
 
-async def _listing(read: Callable[[int], Awaitable[bytes]]) -> Listing:
-    packets, pending, size = list[bytes](), b"", 0
-    while size <= MAX_LISTING:
+async def _listing(remote: Remote, read: Callable[[int], Awaitable[bytes]], limit: int) -> Listing:
+    listing, pending, size = Listing(remote.tenant), b"", 0
+    while size <= limit:
         if not (more := await read(_CHUNK)):
             raise Refusal("NotFound", NO_SUCH_REPOSITORY)
-        pending, size, start = pending + more, size + len(more), 0
-        while len(pending) >= start + 4:
-            length = int(pending[start : start + 4], 16) if _LENGTH.match(pending, start) else 1
-            if length == 0:
-                return await asyncio.to_thread(Listing, packets)
-            if length <= 4:
-                raise Refusal("NotFound", NO_SUCH_REPOSITORY)
-            if len(pending) < start + length:
-                break
-            packets.append(pending[start + 4 : start + length])
-            start += length
-        pending = pending[start:]
-    raise TooLarge(f"its list of branches and tags is larger than {MAX_LISTING >> 20} MiB")
+        async with turn_of(remote.tenant):
+            if (rest := listing.take(pending + more)) is None:
+                return listing
+        pending, size = rest, size + len(more)
+    raise TooLarge(f"its list of branches and tags is larger than {limit >> 20} MiB")

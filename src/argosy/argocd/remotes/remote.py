@@ -56,6 +56,8 @@ class Remote:
     """Known hosts for SSH, else certificates."""
     allowed_hosts: tuple[str, ...] | None
     """Where a registry may send us for a token. None for anywhere."""
+    tenant: str = ""
+    """The namespace that asks. Costly work for it takes turns with others'."""
 
     @property
     def fields(self) -> dict[str, str]:
@@ -100,7 +102,7 @@ def remote_for(
         (KNOWN_HOSTS_CM, "ssh_known_hosts") if address.scheme == "ssh" else (TLS_CERTS_CM, address.host)
     )
     trusted = dig(world.get(CONFIG_MAP.ref(store, namespace)), "data", key, default="")
-    return Remote(address, tuple(sorted(fields.items())), trusted, allowed_hosts)
+    return Remote(address, tuple(sorted(fields.items())), trusted, allowed_hosts, namespace)
 
 
 def _require_allowed(target: Address, what: str, allowed_hosts: tuple[str, ...] | None) -> None:

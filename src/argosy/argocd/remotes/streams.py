@@ -5,11 +5,9 @@ import hashlib
 import os
 import re
 import socket
-import sys
 import warnings
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing
-from subprocess import DEVNULL, PIPE
 
 from python_socks import ProxyError, ProxyType
 from python_socks.async_.asyncio import Proxy
@@ -18,6 +16,7 @@ from yarl import URL
 from argosy.argocd.remotes.remote import NO_SUCH_REPOSITORY, Refusal, Remote
 from argosy.argocd.repository_urls import address_of
 from argosy.core.effects import EffectError
+from argosy.core.processes import run_python
 
 with warnings.catch_warnings(action="ignore"):  # Those about old ciphers would land in the operator's log.
     import asyncssh
@@ -74,6 +73,7 @@ async def _over_ssh(remote: Remote) -> AsyncIterator[tuple[Reader, Writer]]:
             client_keys=[key],
             known_hosts=None if remote.insecure else asyncssh.import_known_hosts(remote.trusted),
             preferred_auth="publickey",
+            compression_algs=None,  # One packet could unpack to hundreds of megabytes.
             config=None,
             agent_path=None,
             gss_host=None,
@@ -105,15 +105,8 @@ async def _private_key(text: str) -> asyncssh.SSHKey:
 
 
 async def _check_rsa_key(der: bytes) -> None:
-    checker = await asyncio.create_subprocess_exec(
-        sys.executable, "-c", _LOAD_KEY, stdin=PIPE, stderr=DEVNULL
-    )
-    try:
-        await checker.communicate(der)
-    finally:
-        if checker.returncode is None:
-            checker.kill()
-    if checker.returncode:
+    code, _ = await run_python("-c", _LOAD_KEY, stdin=der)
+    if code:
         raise ValueError("not a sound RSA key")
 
 

@@ -64,7 +64,7 @@ class Web:
         if answer.status != 401:
             return answer
         if answer.asks_for_token:
-            challenge = dict(re.findall(r'(\w+)="([^"]*)"', answer.challenge))
+            challenge = dict(re.findall(r'\b(\w++)="([^"]*+)"', answer.challenge))
             realm = URL(challenge.pop("realm", ""))
             if realm.scheme not in ("https", url.scheme) or not self._may_contact(realm):
                 problem = "The Platform does not allow the host that gives the registry's tokens"

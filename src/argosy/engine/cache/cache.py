@@ -6,6 +6,7 @@ from typing import Any
 
 from argosy.core.apikinds import CRD
 from argosy.core.effects import Effect, Outcome
+from argosy.core.fairness import FairSemaphore
 from argosy.core.findings import Finding
 from argosy.core.kind import View
 from argosy.core.memos import Pick
@@ -17,7 +18,6 @@ from argosy.engine.cache.reads import Query, Read, Reader, Reads
 from argosy.engine.cache.store import Store
 from argosy.engine.cache.watch import Watch
 from argosy.engine.effects import EffectRunner
-from argosy.engine.fairness import FairSemaphore
 from argosy.engine.scheduler import Scheduler
 from argosy.kube.client import Client
 from argosy.kube.errors import KubeError

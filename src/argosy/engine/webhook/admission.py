@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from aiohttp import web
 
+from argosy.core.fairness import Slots
 from argosy.core.findings import Blocked, Finding, Severity, error
 from argosy.core.kind import Kind
 from argosy.core.nulls import nulls_lost
@@ -13,7 +14,6 @@ from argosy.core.objects import ApiKind, Obj
 from argosy.core.plan import Plan
 from argosy.core.status import bounded
 from argosy.engine import metrics
-from argosy.engine.fairness import Slots
 from argosy.engine.registry import Registry
 from argosy.engine.world import LiveWorld, Waiter
 

@@ -7,6 +7,7 @@ import base64
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from argosy.core.effects import EffectError
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 TIME_LIMIT = 10
 """Seconds. An effect that sends a request needs a longer `time_limit`, to hear of this one."""
+MAX_HEAD = 32 << 10
+"""Characters of the URL and the headers together. A check keeps a request for each cluster."""
 
 # Stricter than any parser of URLs, so that none can read another host into it.
 _URL = re.compile(
@@ -42,6 +45,8 @@ class Response(NamedTuple):
 class Request:
     """It can be a field of an effect. A webhook's URL is a credential too."""
 
+    tenant: str
+    """The namespace of the resource that makes it."""
     address: str
     """The host and port, for messages."""
     url: str = field(repr=False)
@@ -134,6 +139,15 @@ def request_to(
     for name, value in headers:
         if _CONTROL.search(value):
             raise Blocked(waiting(path, f"header {name} would hold a control character", "make it one line"))
+    if len(url) + sum(len(name) + len(value) for name, value in headers) > MAX_HEAD:
+        problem = f"the URL and the headers would take more than {MAX_HEAD >> 10} KiB"
+        raise Blocked(waiting(path, problem, "shorten them, or the Secrets and labels in them"))
     # An empty one must not mean the system's roots.
     ca = (secret(access.ca_secret_ref, "caSecretRef") or "-") if access.ca_secret_ref else ""
-    return Request(f"{host}:{port}", url, tuple(headers), ca)
+    return Request(namespace, f"{host}:{port}", url, tuple(headers), _one_copy(ca))
+
+
+@lru_cache(maxsize=16)
+def _one_copy(text: str) -> str:
+    """A bundle of certificates takes 200 kB, and the requests for 500 clusters have the same."""
+    return text

@@ -59,4 +59,4 @@ def _probe(repository: Repository, fields: dict[str, str], world: World) -> Prob
     if repository.spec.auth is None:
         fields = with_template(world, namespace, fields)
     remote = remote_for(world, namespace, fields, platform.allowed_hosts(namespace))
-    return Probe(remote.address, remote.secret, remote.trusted, remote.allowed_hosts)
+    return Probe(remote.address, remote.secret, remote.trusted, remote.allowed_hosts, remote.tenant)

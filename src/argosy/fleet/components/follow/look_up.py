@@ -48,23 +48,18 @@ class LookUp(Effect[Sighting]):
     concurrency: ClassVar[int] = 32
 
     @property
-    def lifetime(self) -> float:  # type: ignore[override]
+    def period(self) -> float:
         return self.interval
 
     async def run(self) -> Sighting:
-        import asyncio  # These are too slow to load for commands that look nothing up.
-
-        from argosy.fleet.components.follow.resolver import Resolver, sighting_of
+        # It is too slow to load for commands that look nothing up.
+        from argosy.fleet.components.follow.resolver import Resolver, refresh_all, sighting_of
 
         resolvers = self._resolvers
         resolvers[:] = resolvers or [Resolver(*target, self.paths) for target in self.targets]
         # Of two pushes to two repositories, one round could see the second without the first.
         for _ in range(_ROUNDS):
-            moved = await asyncio.gather(*(each.refresh() for each in resolvers), return_exceptions=True)
-            for failure in moved:
-                if isinstance(failure, BaseException):
-                    raise failure
-            if len(resolvers) == 1 or not any(moved):
+            if not await refresh_all(resolvers) or len(resolvers) == 1:
                 return sighting_of(resolvers)
         raise EffectError("the repositories keep changing while they are read")
 

@@ -2,9 +2,11 @@
 
 import asyncio
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from typing import TypeVar
 
 from argosy.argocd.remotes import git, registry
+from argosy.argocd.remotes.ranking import highest
 from argosy.argocd.remotes.remote import Remote, TooLarge
 from argosy.argocd.remotes.unpacking import MAX_DOWNLOAD, downloading, unpacked
 from argosy.argocd.remotes.web import Web, connected
@@ -16,7 +18,12 @@ from argosy.fleet.components.follow.look_up import Sighting, explained
 from argosy.fleet.components.follow.references import Reference
 from argosy.fleet.components.follow.state import Result
 
+T = TypeVar("T")
+
 _LISTING_SECONDS = 15
+_SHORT_LISTING = 256 << 10
+"""Bytes, for some 4,000 references."""
+_AT_ONCE = 4
 _MAX_TAG = 200
 _INDEX = "its index.yaml"
 
@@ -38,7 +45,8 @@ class Resolver:
         self.entries: dict[str, list[str]] = {}
         """By commit, what it has at each path."""
         self.too_large = ""
-        self._index, self._versions = b"", dict[str, list[str]]()
+        self._index, self._versions = b"", dict[Reference, str | None]()
+        self._lists_much = False
 
     async def refresh(self) -> bool:
         """Whether anything has moved."""
@@ -49,8 +57,7 @@ class Resolver:
             elif self._remote.address.scheme in ("http", "https") and not self._is_registry:
                 self.results = await self._in_index()
             else:
-                async with asyncio.timeout(_LISTING_SECONDS), connected(self._remote) as web:
-                    self.results = {each: await self._in_registry(web, each) for each in self._references}
+                self.results = await self._listed(self._all_in_registry, registry.MAX_ANSWER)
         except TimeoutError:
             raise EffectError(f"{first}: no answer within {_LISTING_SECONDS} s") from None
         except EffectError as failure:
@@ -61,13 +68,26 @@ class Resolver:
     def _is_registry(self) -> bool:
         return self._remote.fields.get("enableOCI") == "true"
 
+    async def _listed(self, read: Callable[[int], Awaitable[T]], limit: int) -> T:
+        """A long list is a download, and waits for room. No short one waits for that."""
+        if not self._lists_much:
+            try:
+                async with asyncio.timeout(_LISTING_SECONDS):
+                    return await read(min(limit, _SHORT_LISTING))
+            except TooLarge:
+                self._lists_much = True
+        async with downloading(self._remote, "its list"):
+            return await read(limit)
+
     async def _in_git(self) -> dict[Reference, Result]:
-        async with asyncio.timeout(_LISTING_SECONDS), git.session(self._remote) as session:
-            tips = await asyncio.to_thread(self._tips, session.listing)
+        tips = await self._listed(self._list_tips, git.MAX_LISTING)
         if self.paths and {tip.commit for tip in tips.values()} - {r.resolved for r in self.results.values()}:
             try:
-                async with downloading(self._remote, git.SNAPSHOT), git.session(self._remote) as session:
-                    tips = await asyncio.to_thread(self._tips, session.listing)
+                async with (
+                    downloading(self._remote, git.SNAPSHOT),
+                    git.session(self._remote, git.MAX_LISTING) as session,
+                ):
+                    tips = await self._tips(session.listing)
                     self.entries, self.too_large = await session.entries(tips.values(), self.paths), ""
             except TooLarge as limit:
                 self.entries, self.too_large = (
@@ -76,13 +96,15 @@ class Resolver:
                 )
         return {reference: self._result(tip) for reference, tip in tips.items()}
 
-    def _tips(self, listing: git.Listing) -> dict[Reference, git.Tip]:
-        tips = {}
-        for reference in self._references:
-            if not (tip := listing.resolve(reference.asked, reference.tag_prefix)):
-                raise _Missing(reference)
-            tips[reference] = tip
-        return tips
+    async def _list_tips(self, limit: int) -> dict[Reference, git.Tip]:
+        async with git.session(self._remote, limit) as session:
+            return await self._tips(session.listing)
+
+    async def _tips(self, listing: git.Listing) -> dict[Reference, git.Tip]:
+        return {
+            each: _required(each, await listing.resolve(each.asked, each.tag_prefix))
+            for each in self._references
+        }
 
     def _result(self, tip: git.Tip) -> Result:
         folder, _, name = tip.reference.removeprefix("refs/").partition("/")
@@ -94,30 +116,52 @@ class Resolver:
             text = await web.file("/index.yaml", MAX_DOWNLOAD)
             if (index := (await asyncio.to_thread(hashlib.sha256, text)).digest()) != self._index:
                 charts = {reference.chart for reference in self._references}
-                self._versions = await unpacked(text, _INDEX, dict[str, list[str]], "versions", *charts)
+                found = await unpacked(self._remote, text, _INDEX, dict[str, list[str]], "versions", *charts)
+                self._versions = {
+                    each: await self._highest(each, found[each.chart]) for each in self._references
+                }
                 self._index = index
-        return {each: Result(await _highest(each, self._versions[each.chart])) for each in self._references}
+        return {each: Result(_required(each, version)) for each, version in self._versions.items()}
 
-    async def _in_registry(self, web: Web, reference: Reference) -> Result:
+    async def _all_in_registry(self, limit: int) -> dict[Reference, Result]:
+        async with connected(self._remote) as web:
+            return {each: await self._in_registry(web, each, limit) for each in self._references}
+
+    async def _in_registry(self, web: Web, reference: Reference, limit: int) -> Result:
         name = f"{self._remote.address.path.strip('/')}/{reference.chart}".strip("/")
         if reference.chart:
             # A tag cannot hold a plus sign, so Helm writes an underscore.
-            versions = [tag.replace("_", "+") for tag in await registry.tags_of(web, name)]
-            return Result(await _highest(reference, versions))
-        found = await registry.digest_of(web, name, tag := reference.asked)
+            versions = (tag.replace("_", "+") for tag in await registry.tags_of(web, name, limit))
+            return Result(_required(reference, await self._highest(reference, versions)))
+        found = await registry.digest_of(web, name, tag := reference.asked, limit)
         if not found and range_in(tag):
-            tag = await _highest(reference, await registry.tags_of(web, name))
-            found = await registry.digest_of(web, name, tag)
-        if not found:
-            raise _Missing(reference)
-        return Result(found, tag)
+            tag = _required(
+                reference, await self._highest(reference, await registry.tags_of(web, name, limit))
+            )
+            found = await registry.digest_of(web, name, tag, limit)
+        return Result(_required(reference, found), tag)
+
+    async def _highest(self, reference: Reference, versions: Iterable[str]) -> str | None:
+        wanted = range_in(reference.asked)
+        return await highest(wanted, versions, self._remote.tenant) if wanted else None
 
 
-async def _highest(reference: Reference, versions: list[str]) -> str:
-    wanted = range_in(reference.asked)
-    if not (wanted and (highest := await asyncio.to_thread(wanted.highest, versions))):
+def _required(reference: Reference, found: T | None) -> T:
+    if not found:
         raise _Missing(reference)
-    return highest
+    return found
+
+
+async def refresh_all(resolvers: Sequence[Resolver]) -> bool:
+    """Whether anything has moved."""
+    moved = False
+    for start in range(0, len(resolvers), _AT_ONCE):
+        refreshes = (each.refresh() for each in resolvers[start : start + _AT_ONCE])
+        for result in await asyncio.gather(*refreshes, return_exceptions=True):
+            if isinstance(result, BaseException):
+                raise result
+            moved |= result
+    return moved
 
 
 def sighting_of(resolvers: Sequence[Resolver]) -> Sighting:

@@ -2,24 +2,36 @@
 
 import math
 from abc import abstractmethod
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import lru_cache
-from typing import Any, NamedTuple
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
-from argosy.core.cel import Budget, CelError, OverBudgetError, Program, paths_in
 from argosy.core.effects import Effect, EffectError
 from argosy.core.objects import timestamp
 from argosy.core.text import elided
+from argosy.fleet.components.wave_checks import expectations
 from argosy.fleet.components.wave_checks.model import Verdict
 from argosy.fleet.outbound.request import TIME_LIMIT, Request, Response
+
+if TYPE_CHECKING:
+    from argosy.core.fairness import FairSemaphore
 
 MAX_QUERY_RESPONSE = 1 << 20
 MAX_HTTP_RESPONSE = 256 << 10
 _MAX_LABELS = 150
+_SMALL = 4 << 10
+"""Bytes of a response that are read without waiting for a turn."""
+_MEANINGS: dict[str, tuple[Verdict, str]] = {
+    "true": ("Pass", ""),
+    "false": ("Fail", ", and expect is false"),
+    "too costly": ("Unknown", ", but expect costs too much for so large a response"),
+    "no value": ("Unknown", ", but it lacks what expect reads, or has another type"),
+    "no condition": ("Unknown", ", but expect gives neither true nor false"),
+}
 
 
 class Measurement(NamedTuple):
@@ -46,7 +58,7 @@ class Measuring(Effect[Measurement]):
     async def run(self) -> Measurement:
         # An error is a result like any other: the next run comes after the interval, not after a back-off.
         try:
-            found = self.judge(await self.request.send(max_body=self.max_body))
+            found = await self.judge(await self.request.send(max_body=self.max_body))
         except EffectError as failed:
             return Measurement("Unknown", str(failed))
         return found._replace(failed_at=timestamp(datetime.now(UTC))) if found.result == "Fail" else found
@@ -56,7 +68,13 @@ class Measuring(Effect[Measurement]):
     def max_body(self) -> int: ...
 
     @abstractmethod
-    def judge(self, response: Response) -> Measurement: ...
+    async def judge(self, response: Response) -> Measurement: ...
+
+    def _turn(self, response: Response) -> AbstractAsyncContextManager[None]:
+        from argosy.core.fairness import turn_of  # asyncio is too slow to load for commands that ask nothing.
+
+        is_small = len(response.body) + len(repr(response.headers)) <= _SMALL
+        return nullcontext() if is_small else turn_of(self.request.tenant)
 
 
 class _Series(msgspec.Struct):
@@ -84,7 +102,11 @@ class Querying(Measuring):
     def max_body(self) -> int:
         return MAX_QUERY_RESPONSE
 
-    def judge(self, response: Response) -> Measurement:
+    async def judge(self, response: Response) -> Measurement:
+        async with self._turn(response):
+            return self._judge_answer(response)
+
+    def _judge_answer(self, response: Response) -> Measurement:
         if response.status != 200:
             hint = ", so it may not be valid PromQL" if response.status in (400, 422) else ""
             raise EffectError(f"{self.request.address} answers the query with HTTP {response.status}{hint}")
@@ -143,42 +165,32 @@ class Fetching(Measuring):
 
     @property
     def max_body(self) -> int:
-        return MAX_HTTP_RESPONSE if self.expect and {"body", "json"} & _names_in(self.expect) else 0
+        return MAX_HTTP_RESPONSE if {"body", "json"} & expectations.names_in(self.expect or "") else 0
 
-    def judge(self, response: Response) -> Measurement:
+    async def judge(self, response: Response) -> Measurement:
         shown = f"HTTP {response.status}" + (" (not followed)" if 300 <= response.status < 400 else "")
         if self.expect is None:
             return Measurement("Pass" if 200 <= response.status < 300 else "Fail", shown)
-        variables = _variables(response, _names_in(self.expect))
-        try:
-            met = expectation(self.expect).evaluate(variables, Budget(variables))
-        except OverBudgetError:
-            return Measurement("Unknown", f"{shown}, but expect costs too much for so large a response")
-        except (CelError, RecursionError):  # Its text can quote the response.
-            return Measurement("Unknown", f"{shown}, but it lacks what expect reads, or has another type")
-        if not isinstance(met, bool):
-            return Measurement("Unknown", f"{shown}, but expect gives neither true nor false")
-        return Measurement("Pass", shown) if met else Measurement("Fail", f"{shown}, and expect is false")
+        headers = {name: value.encode(errors="replace").decode() for name, value in response.headers.items()}
+        question = expectations.Question(self.expect, response.status, headers, response.body)
+        if question.is_cheap:
+            async with self._turn(response):
+                answer = question.answer()
+        else:
+            answer = await self._answer_elsewhere(question)
+        result, remark = _MEANINGS[answer]
+        return Measurement(result, shown + remark)
+
+    async def _answer_elsewhere(self, question: expectations.Question) -> str:
+        from argosy.core.processes import run_python
+
+        async with _processes().held(self.request.tenant):
+            code, output = await run_python("-m", expectations.__name__, stdin=msgspec.json.encode(question))
+        return "too costly" if code else output.decode()
 
 
-@lru_cache(maxsize=256)
-def expectation(source: str) -> Program:
-    return Program(source, ("status", "headers", "body", "json"))
+@cache
+def _processes() -> "FairSemaphore":
+    from argosy.core.fairness import FairSemaphore
 
-
-@lru_cache(maxsize=256)
-def _names_in(source: str) -> frozenset[str]:
-    return frozenset(path[0] for path in paths_in(source))
-
-
-def _variables(response: Response, names: frozenset[str]) -> dict[str, Any]:
-    """Only those that are named, since each makes the loops of an expression dearer."""
-    variables: dict[str, Any] = {"status": response.status}
-    if "headers" in names:
-        variables["headers"] = {k: v.encode(errors="replace").decode() for k, v in response.headers.items()}
-    if "body" in names:
-        variables["body"] = response.body.decode(errors="replace")
-    if "json" in names:
-        with suppress(ValueError, RecursionError):
-            variables["json"] = msgspec.json.decode(response.body)
-    return variables
+    return FairSemaphore(limit=4, share=1)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from argosy.argocd.cluster_secret import RegisteredCluster
+from argosy.core.fields import MAX_LINE
 from argosy.fleet.components import placeholders
 
 
@@ -35,6 +36,8 @@ class Template(NamedTuple):
 def fact_of(cluster: RegisteredCluster, fact: str) -> str:
     if (value := placeholders.look_up(fact, cluster)) is None:
         raise TemplateError(f"the cluster has no {fact.replace('s.', ' ', 1)}; add it")
+    if len(value) > MAX_LINE:
+        raise TemplateError(f"the cluster's {fact} is longer than {MAX_LINE} characters; use another")
     return value
 
 

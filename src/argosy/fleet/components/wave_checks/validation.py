@@ -7,7 +7,7 @@ from argosy.core.findings import Blocked, FieldPath, Finding, error, warning
 from argosy.core.world import World
 from argosy.fleet.components import placeholders
 from argosy.fleet.components.model import FleetComponentSpec, Rollout
-from argosy.fleet.components.wave_checks.measurements import expectation
+from argosy.fleet.components.wave_checks.expectations import expectation
 from argosy.fleet.components.wave_checks.model import MAX_CHECKS, Check
 from argosy.fleet.components.wave_checks.templates import (
     TemplateError,

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import time
 from collections import Counter, OrderedDict
 from collections.abc import AsyncIterator, Hashable
 from contextlib import asynccontextmanager
@@ -99,3 +100,17 @@ class FairSemaphore:
             yield
         finally:
             self.release(tenant)
+
+
+_turns = FairSemaphore(share=1)
+
+
+@asynccontextmanager
+async def turn_of(tenant: str) -> AsyncIterator[None]:
+    """For some milliseconds of an effect's work on the event loop. The tenant then rests for as long."""
+    async with _turns.held(tenant):
+        started = time.thread_time()
+        try:
+            yield
+        finally:
+            await asyncio.sleep(time.thread_time() - started)
