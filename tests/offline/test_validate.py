@@ -242,10 +242,10 @@ def imported_by(*arguments, input=None):
     return {line.rpartition("|")[2].strip() for line in log.splitlines()}
 
 
-def test_planning_a_fleet_from_files_loads_no_http_client():
+def test_planning_a_fleet_from_files_loads_no_library_that_it_does_not_use():
     imported = imported_by("fleet", "plan", Path(__file__).parents[2] / "examples" / "fleet" / "mesh.yaml")
     assert "argosy.fleet" in imported
-    assert "aiohttp" not in imported
+    assert imported & {"aiohttp", "asyncssh", "cel_expr_python", "cronsim", "dulwich"} == set()
 
 
 def test_a_teams_file_loads_neither_the_engine_nor_other_areas():

@@ -10,20 +10,34 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
 from itertools import pairwise
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from cronsim import CronSim
+if TYPE_CHECKING:
+    from cronsim import CronSim
 
 _DAY = timedelta(days=1)
 _MINUTE = timedelta(minutes=1)
 _LONGEST_GAP = timedelta(days=50 * 366)
 
 
+class BadSchedule(ValueError):
+    """Its text names the field, like "bad hour"."""
+
+
+def _parsed(schedule: str) -> "CronSim":
+    from cronsim import CronSim, CronSimError  # Most commands meet no schedule.
+
+    try:
+        return CronSim(schedule, datetime.min.replace(tzinfo=UTC))
+    except CronSimError as error:
+        raise BadSchedule(str(error).lower()) from None
+
+
 class _Days:
     """Those of a schedule. It remembers the last long gap between two."""
 
     def __init__(self, fields: str) -> None:
-        self._parsed = CronSim(f"0 0 {fields}", datetime.min.replace(tzinfo=UTC))
+        self._parsed = _parsed(f"0 0 {fields}")
         self._gap = date.max, date.max
 
     def _has(self, day: date) -> bool:
@@ -67,8 +81,11 @@ class Cron:
     @classmethod
     @lru_cache(maxsize=1024)
     def of(cls, schedule: str, duration: timedelta) -> Self:
-        """Joins the spans of an hour, then of a day, where they touch: `* * * * 6,0` has 2,880 a week."""
-        parsed = CronSim(schedule, datetime.min.replace(tzinfo=UTC))
+        """Joins the spans of an hour, then of a day, where they touch: `* * * * 6,0` has 2,880 a week.
+
+        Raises `BadSchedule`.
+        """
+        parsed = _parsed(schedule)
         minutes, hours = sorted(parsed.minutes), sorted(60 * hour for hour in parsed.hours)
         for starts in (minutes, hours):
             if any((later - earlier) * _MINUTE > duration for earlier, later in pairwise(starts)):
@@ -90,7 +107,7 @@ class Cron:
     def _first_after(self, reading: datetime) -> datetime | None:
         today, past = reading.date(), self._count_until(reading)
         day = _days_of(self.days).first_from(today if past < len(self.minutes) else today + _DAY)
-        return day and self._start(day, past if day == today else 0)
+        return self._start(day, past if day == today else 0) if day else None
 
     def _last_until(self, reading: datetime) -> datetime:
         today, past = reading.date(), self._count_until(reading)

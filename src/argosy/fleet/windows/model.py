@@ -1,9 +1,8 @@
 """ChangeWindow, as users write it."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Annotated, Self
 
-from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, Field, model_validator
 
 from argosy.core.fields import Duration, LabelSelector, Line, seconds_of
@@ -11,7 +10,8 @@ from argosy.core.findings import did_you_mean
 from argosy.core.model import Model, Resource
 from argosy.fleet.components import placeholders
 from argosy.fleet.components.model import ClusterSelector
-from argosy.fleet.windows.clocks import moment_of, zone_named, zone_names
+from argosy.fleet.windows.clocks import moment_of, reading_at, zone_named, zone_names
+from argosy.fleet.windows.cron import BadSchedule, Cron
 
 MAX_PERIODS = 50
 MAX_DAYS = 366
@@ -22,9 +22,11 @@ def _schedule(text: str) -> str:
     if len(text.split()) != 5:
         raise ValueError(f"is not a cron schedule of five fields; {remedy}")
     try:
-        first = next(CronSim(text, datetime(2000, 1, 1, tzinfo=UTC)), None)
-    except CronSimError as error:
-        raise ValueError(f"has a {str(error).lower()}; {remedy}") from None
+        first = next(
+            Cron.of(text, timedelta()).spans(reading_at(datetime(2000, 1, 1, tzinfo=UTC), UTC)), None
+        )
+    except BadSchedule as error:
+        raise ValueError(f"has a {error}; {remedy}") from None
     except (AssertionError, TypeError):  # cronsim, for a step after `#` or `L`
         raise ValueError(f"has a bad day-of-week; {remedy}") from None
     if first is None:

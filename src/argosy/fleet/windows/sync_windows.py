@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import msgspec
 import yaml
-from cronsim import CronSimError
 
 from argosy.argocd.globs import glob_matches
 from argosy.argocd.schedules import go_duration, standard_cron
@@ -27,7 +26,7 @@ from argosy.core.world import World
 from argosy.files.limits import Usage
 from argosy.files.parser import Parser, Unreadable
 from argosy.fleet.windows.clocks import reading_at, zone_named
-from argosy.fleet.windows.cron import Cron
+from argosy.fleet.windows.cron import BadSchedule, Cron
 from argosy.fleet.windows.timetable import EVER, Dated, Period, Stretch, Timetable
 
 _FIRST_WITH_AND = Version(3, 0)
@@ -173,7 +172,7 @@ class SyncWindows:
             self._warn(problem, "write a name like Europe/Berlin")
         try:
             cron = Cron.of(schedule, duration)
-        except CronSimError:
+        except BadSchedule:
             return Dated()  # For Argo CD, a day that never comes, like 30 February, always lasts.
         return _ByReading(cron, zone or UTC, cron_zone) if duration > timedelta() else Dated(end=EVER)
 
