@@ -58,7 +58,8 @@ def up(folder: Folder, clusters: int, demo: bool) -> None:
     for tip in tips:
         _say("\n".join(["", f"# {tip.purpose}", *tip.commands]))
     where = "" if folder.root == default_root().resolve() else f" --dir {shlex.quote(str(folder.root))}"
-    _say(f"\nIt runs until: argosy sandbox down{where}")
+    _say(f"\nA repository in {folder.git}/NAME is served as git://127.0.0.1:{summary.git_port}/NAME")
+    _say(f"It runs until: argosy sandbox down{where}")
     _say("Each Argo CD controller serves its metrics on every interface. All else listens on loopback.")
 
 
