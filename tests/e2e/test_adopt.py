@@ -16,6 +16,7 @@ from argosy.core.apikinds import APP_PROJECT
 from argosy.core.crd import definition
 from argosy.core.merging import deep_merge
 from argosy.core.objects import ApiKind, annotations_of, dig, labels_of
+from argosy.migrate.adopting.steps import MANAGER
 from argosy.sandbox.programs import program
 from argosy.tenancy.model import XArgoApp
 from tests.support.cluster import run_program
@@ -244,6 +245,10 @@ def assert_fit_for_git(cluster, folder):
     before = specs()
     cluster.kubectl("apply", "--server-side", "-f", folder)
     assert specs() == before
+    for obj in objects:  # Else a field would stay when it is taken out of the file.
+        live = cluster.get(obj["kind"], obj["metadata"]["name"], obj["metadata"].get("namespace"))
+        held = [each["fieldsV1"] for each in live["metadata"]["managedFields"] if each["manager"] == MANAGER]
+        assert held == [{"f:spec": {}}]
     return {obj["kind"] for obj in objects}
 
 

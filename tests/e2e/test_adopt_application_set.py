@@ -142,11 +142,14 @@ def test_a_set_is_adopted_changed_in_waves_handed_back_adopted_again_and_deleted
     assert fleet.stored("legacy")["spec"]["template"]["spec"].keys() == {"project", "destination"}
 
     changed = yaml.safe_load((tmp_path / "fleetcomponent-legacy.yaml").read_text())
+    hub.apply(changed)
+    del changed["spec"]["applicationMetadata"]["labels"]
     changed["spec"]["source"]["values"]["text"] = "debug"
     waves = [{"name": "test", "clusters": labelled(env="test")}, {"name": "prod", "approval": "Manual"}]
     changed["spec"]["rollout"] = {"waves": waves}
     hub.apply(changed)
     hub.wait_condition("FleetComponent", "legacy", "argocd", reason="AwaitingApproval")
+    assert "labels" not in hub.get("FleetComponent", "legacy", "argocd")["spec"]["applicationMetadata"]
     fleet.until_texts("legacy", "debug", *first_texts[1:])
     hub.argosy("fleet", "approve", "legacy", "-n", "argocd")
     fleet.until_texts("legacy", "debug", "debug", first_texts[2])

@@ -272,6 +272,7 @@ def test_the_way_back_names_what_the_set_would_change_add_and_remove():
 
     assert reversals([changed, other, merge_patch(other, elsewhere)], state) == [
         "cluster canary would get an Application",
+        "changed would give way to app-eu-1",
         'changed: its source.targetRevision would change from "2.0.0" to "1.0.0"',
         "changed: its syncPolicy.automated.enabled would change from true to false",
         "changed: its syncPolicy.automated.prune would change from true to nothing",

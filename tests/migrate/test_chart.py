@@ -112,6 +112,14 @@ def test_a_plugin_keeps_its_mounts_wherever_they_are():
     assert ("argocd-cmp-cm" in str(pod), result.lost) == (False, {})
 
 
+@pytest.mark.parametrize("program", ["/var/run/argocd/argocd-cmp-server", "argocd-cmp-server"])
+def test_a_plugins_usual_command_draws_no_note(program):
+    values = plugin()
+    values["repoServer"]["extraContainers"][0]["command"] = [program]
+
+    assert Outcome([values]).lost == {}
+
+
 def test_a_sidecar_with_a_definition_of_its_own_stays_a_sidecar():
     own = {"name": "cmp", "configMap": {"name": "other-plugins"}}
 

@@ -3,7 +3,7 @@
 Each step leaves a state that is safe by itself, and the next run sees from the cluster how far the last came.
 """
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -36,12 +36,11 @@ from argosy.fleet.components.kinds import FLEET_COMPONENT
 from argosy.fleet.components.model import FleetComponent, RolloutPolicy
 from argosy.fleet.components.rollout.state import State
 from argosy.kube.client import Client
-from argosy.kube.errors import ApiError
 from argosy.migrate.adopting import undo
 from argosy.migrate.adopting.managers import holds
 from argosy.migrate.adopting.record import Record
 from argosy.migrate.adopting.set_comparison import Comparison, compare, is_automated, reversals
-from argosy.migrate.adopting.steps import MANAGER, Proposal, Session, is_foreign
+from argosy.migrate.adopting.steps import MANAGER, Proposal, Session, is_foreign, unless_changed
 from argosy.migrate.importing.application_sets.reading import component_for
 from argosy.migrate.importing.drafts import Note
 from argosy.migrate.importing.importer import MigrationError
@@ -141,6 +140,7 @@ class _Adoption:
         await session.until("Argo CD to write the Applications anew", self._still_old)
         if await session.client.get(ref) is None:
             await session.client.apply(self.component, manager=MANAGER)
+        await session.let_go([ref])
         # Not until it is Ready: what was unhealthy before is adopted all the same.
         await session.until_each([ref], "to be taken up", lambda obj: dig(obj, "status", "revision"))
 
@@ -148,7 +148,7 @@ class _Adoption:
         stored = await self.session.client.get(self.ref)
         if stored and is_foreign(stored):
             same = {"resourceVersion": stored["metadata"]["resourceVersion"]}
-            return await _unless_changed(
+            return await unless_changed(
                 self.session.client.patch(self.ref, {"metadata": same, "spec": _HARMLESS}, manager=MANAGER)
             )
         return None
@@ -196,7 +196,11 @@ class _Adoption:
             raise MigrationError(
                 f"something has put {self.ref} back as it was; stop that, and run this again"
             )
-        state, _ = scene.checked(self.component)
+        try:
+            state, _ = scene.checked(self.component)
+        except MigrationError as refusal:
+            rest = "The set runs on without the resources finalizer. Run this again later, or add --undo."
+            raise MigrationError(f"{refusal}\n{rest}") from None
         state.record.progress_at = timestamp(datetime.now(UTC))
         state.version = live["metadata"]["resourceVersion"]
         new = stamped_child(store.write(state, self.ref.namespace), ref_of(self.component))
@@ -206,7 +210,7 @@ class _Adoption:
             if not f.startswith(RESOURCES_FINALIZER)
         ]
         # An update, since an apply would leave the old template's fields in place.
-        return await _unless_changed(self.session.client.update(with_metadata(new, finalizers=others)))
+        return await unless_changed(self.session.client.update(with_metadata(new, finalizers=others)))
 
 
 async def propose(session: Session, ref: Ref) -> Proposal:
@@ -356,16 +360,6 @@ def _is_same(live: Obj, saved: Obj) -> bool:
 
 async def _applications_of(client: Client, ref: Ref) -> list[Obj]:
     return [app for app in await client.list(APPLICATION, ref.namespace) if ref.name in owning_sets(app)]
-
-
-async def _unless_changed(write: Awaitable[object]) -> str | None:
-    try:
-        await write
-    except ApiError as refusal:
-        if refusal.code != 409:
-            raise
-        return "it keeps changing"
-    return None
 
 
 def _refusal(why: str, reasons: list[str]) -> MigrationError:

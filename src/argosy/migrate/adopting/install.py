@@ -113,6 +113,7 @@ class _Adoption:
             session.tell("Handing over the workloads")
             await self._create([instance])
             await rollover.roll_over(session, instance, record)
+        await session.let_go(record.resources)
         await session.withdraw_offers(ref for ref in self.offers if ref.api_kind == CONFIG_MAP)
 
     async def _create(self, refs: list[Ref]) -> None:

@@ -69,6 +69,8 @@ def reversals(apps: list[Obj], state: State) -> list[str]:
         if not found:
             texts.append(f"cluster {member.cluster} would get an Application")
         for app in found:
+            if not member.stalled and ref_of(app).name != member.application:
+                texts.append(f"{ref_of(app).name} would give way to {member.application}")
             changes = (
                 [f"it may change, since {member.stalled}"]
                 if member.stalled

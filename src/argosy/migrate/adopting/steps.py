@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from argosy.core.marks import ADOPT, OWNER_LABEL
@@ -10,6 +11,7 @@ from argosy.core.objects import Obj, Ref, annotations_of, dig, labels_of, ref_of
 from argosy.core.status import condition_of, is_ready
 from argosy.files.documents import Document, Loaded, Place
 from argosy.kube.client import Client
+from argosy.kube.errors import ApiError
 from argosy.migrate.importing.drafts import Note
 from argosy.migrate.importing.importer import MigrationError
 from argosy.migrate.importing.secrets import is_secret, replaced
@@ -20,6 +22,8 @@ from argosy.preview.comparison import compare
 
 MANAGER = "argosy-adopt"
 _POLL_SECONDS = 0.5
+_NO_FIELD: Obj = {"f:spec": {}}
+"""With no manager at all, the API server would make one up for every field."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,20 @@ class Session:
     async def annotate(self, ref: Ref, key: str, value: str | None) -> None:
         await self.client.patch(ref, {"metadata": {"annotations": {key: value}}}, manager=MANAGER)
 
+    async def let_go(self, refs: Iterable[Ref]) -> None:
+        """While MANAGER holds a field, no server-side apply of a file can take it away."""
+        for ref in refs:
+            await self.until(f"{ref} to be left to its files", partial(self._let_go, ref))
+
+    async def _let_go(self, ref: Ref) -> str | None:
+        metadata = dig(await self.client.get(ref), "metadata", default={})
+        before = metadata.get("managedFields", [])
+        after = [each | {"fieldsV1": _NO_FIELD} if each["manager"] == MANAGER else each for each in before]
+        if after == before:
+            return None
+        patch = {"metadata": {"resourceVersion": metadata["resourceVersion"], "managedFields": after}}
+        return await unless_changed(self.client.patch(ref, patch, manager=MANAGER))
+
     async def withdraw_offers(self, refs: Iterable[Ref]) -> None:
         """An offer that stayed would let the next claimant take the object."""
         for obj in await self.existing(refs):
@@ -94,6 +112,16 @@ class Proposal:
     """Those that it applies. With `earlier`, they are what `--output-dir` writes."""
     earlier: Sequence[Ref] = ()
     """Those that are adopted already."""
+
+
+async def unless_changed(write: Awaitable[object]) -> str | None:
+    try:
+        await write
+    except ApiError as refusal:
+        if refusal.code != 409:
+            raise
+        return "it keeps changing"
+    return None
 
 
 def is_foreign(obj: Obj) -> bool:

@@ -65,6 +65,7 @@ class _Adoption:
         for resource in self.resources:
             await client.apply(resource, manager=MANAGER)
         refs = list(map(ref_of, await session.existing(record.resources)))
+        await session.let_go(refs)
         await session.until_ready(ref for ref in refs if ref.api_kind.kind == "XNamespace")
         # Not until it is Ready: an app that is synced by hand, or broken, is adopted all the same.
         for app in (ref for ref in refs if ref.api_kind.kind == "XArgoApp"):
