@@ -177,3 +177,12 @@ def test_a_cluster_that_drops_out_during_the_soak_no_longer_counts():
     hub.run(3600)
     assert versions(hub) == [NEW, NEW, OLD]
     assert "and has 1 without b" in hub.ready()[1]
+
+
+@pytest.mark.parametrize("field", ["soak", "timeout"])
+def test_a_wait_may_be_longer_than_the_calendar(field):
+    hub = three_clusters(rollout=waves({field: "9999999d"}))
+    hub.release("2.0.0")
+    hub.run(60)
+
+    assert (hub.status["phase"] == "Complete") == (field == "timeout")

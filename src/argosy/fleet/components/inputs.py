@@ -10,6 +10,7 @@ from argosy.argocd.cluster_secret import RegisteredCluster
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET
 from argosy.core.findings import Finding, warning
 from argosy.core.objects import Obj, Ref, annotations_of, dig, is_deleting, ref_of
+from argosy.core.plan import Gauge
 from argosy.core.selectors import Selector
 from argosy.core.world import World
 from argosy.fleet.clusters.model import DELETE_WORKLOADS, FORCE_DELETE, TargetCluster
@@ -34,6 +35,11 @@ class Inputs:
         self.history = Records(world, component)
         self.findings: list[Finding] = []
         self._readings: dict[Hashable, Any] = {}
+
+    def gauge(self, name: str, meaning: str, value: float, **labels: str) -> Gauge:
+        # Prometheus would rename a label called `namespace`.
+        own = {"component": self.name, "component_namespace": self.namespace}
+        return Gauge(name, meaning, own | labels, value)
 
     @cached_property
     def state(self) -> State:

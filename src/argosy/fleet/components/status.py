@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import datetime
-from functools import partial
 from typing import Literal, NamedTuple, get_args
 
 import msgspec
@@ -261,7 +260,7 @@ class Report:
         return text
 
     def gauges(self) -> Iterator[Gauge]:
-        gauge = partial(_gauge, self._step.inputs)
+        gauge = self._step.inputs.gauge
         counts = Counter(status.condition for status in self._statuses)
         name, meaning = "argosy_fleet_clusters", "A component's clusters, by state."
         yield from (gauge(name, meaning, counts[state], state=state) for state in CONDITIONS)
@@ -318,13 +317,7 @@ class Report:
 
 def phase_gauges(inputs: Inputs, phase: Phase) -> list[Gauge]:
     name, meaning = "argosy_fleet_rollout_phase", "1 for the rollout's phase."
-    return [_gauge(inputs, name, meaning, each == phase, phase=each) for each in get_args(Phase)]
-
-
-def _gauge(inputs: Inputs, name: str, meaning: str, value: float, **labels: str) -> Gauge:
-    # Prometheus would rename a label called `namespace`.
-    own = {"component": inputs.name, "component_namespace": inputs.namespace}
-    return Gauge(name, meaning, own | labels, value)
+    return [inputs.gauge(name, meaning, each == phase, phase=each) for each in get_args(Phase)]
 
 
 def unreachable_members(inputs: Inputs) -> list[str] | None:

@@ -1,15 +1,13 @@
 """The earliest time at which each wave could start, if changes took no time and were approved at once."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 
 from argosy.core.fields import seconds_of
 from argosy.fleet.components.model import Wave
+from argosy.fleet.components.rollout.state import after
 from argosy.fleet.windows.timetable import Timetables, closure_of
-
-_LONGEST_SOAK = 10**9
-"""Seconds. The years must not run out."""
 
 
 class WaveStart(NamedTuple):
@@ -39,4 +37,4 @@ def earliest_starts(
         endless = sorted(reason for moment, reason in starts if moment is None)
         last, reason = (None, endless[0]) if endless else known[-1]
         yield WaveStart(known[0][0] if known else None, last, reason)
-        ready = last and last + timedelta(seconds=min(seconds_of(wave.soak or ""), _LONGEST_SOAK))
+        ready = last and after(last.isoformat(), seconds_of(wave.soak or ""))

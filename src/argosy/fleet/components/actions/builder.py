@@ -1,6 +1,6 @@
 """Turns what someone asks of a rollout, as it was last seen, into actions."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from argosy.core.objects import timestamp
@@ -13,7 +13,7 @@ from argosy.fleet.components.history.model import FleetRevisionSpec
 from argosy.fleet.components.history.returning import content_to_return_to
 from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.policy import in_force
-from argosy.fleet.components.rollout.state import ActionRecord, State
+from argosy.fleet.components.rollout.state import ActionRecord, State, after
 
 
 class Order(NamedTuple):
@@ -86,7 +86,7 @@ class ActionBuilder:
             self.rules.require_member(cluster)
         if not seconds:
             return Order([self._action("Release", cluster=cluster)], f"Released {cluster}")
-        until = timestamp(self.now + timedelta(seconds=seconds))
+        until = timestamp(after(self.now.isoformat(), seconds))
         return Order([self._action("Hold", cluster=cluster, until=until)], f"Holding {cluster} until {until}")
 
     def as_annotations(self, order: Order) -> Changes:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from argosy.core.findings import Finding, failure, warning
 from argosy.core.objects import Obj, dig, without_none
-from argosy.core.plan import Gauge, Plan, Progress
+from argosy.core.plan import Plan, Progress
 from argosy.core.status import bounded
 from argosy.fleet.components.follow.follower import RESOLVING, Follower
 from argosy.fleet.components.follow.look_up import MAX_REFERENCES
@@ -32,10 +32,9 @@ def add_following(plan: Plan, component: FleetComponent, step: Step) -> None:
     plan.findings += _findings(problem, paths_problem, blocks_an_edit=follower.is_edited)
     if follower.is_edited:
         plan.progress = Progress("Resolving", RESOLVING)
-    labels = {"component": component.name, "component_namespace": component.namespace}
     plan.gauges += [
-        Gauge("argosy_fleet_follow_failing", "1 while a look-up fails.", labels, bool(problem)),
-        Gauge("argosy_fleet_follow_waiting", "1 while a newer result waits.", labels, bool(waits_for)),
+        step.inputs.gauge("argosy_fleet_follow_failing", "1 while a look-up fails.", bool(problem)),
+        step.inputs.gauge("argosy_fleet_follow_waiting", "1 while a newer result waits.", bool(waits_for)),
     ]
 
 

@@ -37,7 +37,7 @@ def _ready(step: Step, hotfix: HotfixState) -> dict[str, list[ClusterState]]:
     by_wave: dict[str, list[ClusterState]] = defaultdict(list)
     for member in step.state.members.values():
         trial = member.hotfix_trial
-        if not trial or trial.hotfix != hotfix.name or step.passes_over(member) or member.leaving_since:
+        if not trial or trial.hotfix != hotfix.name or not step.judges(member):
             continue
         if trial.syncing and not (member.cluster in step.actions.skip or step.sync_block(member)):
             return {}

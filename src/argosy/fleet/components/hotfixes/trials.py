@@ -24,7 +24,7 @@ def follow_trials(step: Step) -> None:
     hotfixes = {hotfix.name: hotfix for hotfix in step.state.record.hotfixes}
     members = step.state.members
     for member in members.values():
-        if step.passes_over(member) or member.leaving_since:
+        if not step.judges(member):
             continue
         if trial := member.hotfix_trial:
             (_follow if trial.syncing else _watch)(step, member, trial, hotfixes[trial.hotfix])

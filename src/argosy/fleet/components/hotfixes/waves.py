@@ -99,7 +99,7 @@ class Course:
     def _passes(self, wave: Wave) -> Wait | None:
         step, hotfix = self._step, self._hotfix
         own = [member for member in self._by_wave[wave.name] if member.cluster not in step.actions.skip]
-        present = [member for member in own if not (step.passes_over(member) or member.leaving_since)]
+        present = [member for member in own if step.judges(member)]
         for member in present:
             if (trial := self._trial(member)) and trial.syncing:
                 closure = step.sync_block(member)
@@ -120,8 +120,8 @@ class Course:
 
     def _troubled(self) -> Wait | None:
         for member in self._state.members.values():
-            trial, away = self._trial(member), self._step.passes_over(member) or member.leaving_since
-            if trial and trial.troubled_since and not (trial.syncing or away):
+            trial = self._trial(member)
+            if trial and trial.troubled_since and not trial.syncing and self._step.judges(member):
                 return Wait(f"{member.cluster}: {self._step.health(member).cause}")
         return None
 
@@ -133,7 +133,7 @@ class Course:
         step, members = self._step, self._by_wave[wave.name]
         free = self._limit(wave) - sum(map(self._takes_a_place, members))
         for member in sorted(members, key=lambda member: (not member.hotfix_failure, member.cluster)):
-            if step.passes_over(member) or member.leaving_since or not (overlay := self._due(member)):
+            if not step.judges(member) or not (overlay := self._due(member)):
                 continue
             if isinstance(overlay, Fail):
                 step.hotfix_gates[member.cluster] = overlay

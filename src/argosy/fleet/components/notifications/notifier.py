@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from argosy.core.findings import Blocked, Finding, warning
 from argosy.core.objects import digest
-from argosy.core.plan import Gauge, Plan
+from argosy.core.plan import Plan
 from argosy.core.text import counted
 from argosy.fleet.components import store
 from argosy.fleet.components.model import FleetComponent
@@ -67,8 +67,7 @@ class Notifier:
         plan.status = status | ({"notifications": backlogs} if backlogs else {})
         plan.findings += self._findings(mailbag)
         name, meaning = "argosy_fleet_pending_notifications", "Messages that some receiver has yet to take."
-        labels = {"component": self._component.name, "component_namespace": self._component.namespace}
-        plan.gauges.append(Gauge(name, meaning, labels, len(mailbag.letters)))
+        plan.gauges.append(self._step.inputs.gauge(name, meaning, len(mailbag.letters)))
 
     def _deliver(self, receiver: Receiver) -> bool:
         """Whether it has taken its oldest message. Its Secrets and host are judged before there is one."""

@@ -142,7 +142,7 @@ def _retry(step: Step) -> None:
 def _detect_failures(step: Step) -> None:
     rollout = step.rollout
     for member in step.state.deployed():
-        if not (step.passes_over(member) or member.leaving_since):
+        if step.judges(member):
             _update_step(step, member)
     for cluster, cause in run_checks(step).items():
         _fail(step, step.state.members[cluster], cause)

@@ -333,5 +333,9 @@ class State:
         return used.union(member.revision for member in self.members.values()) - {""}
 
 
+LONGEST_WAIT = 10**9
+"""Seconds. A duration may be longer than the calendar."""
+
+
 def after(moment: str, seconds: float) -> datetime:
-    return datetime.fromisoformat(moment) + timedelta(seconds=seconds)
+    return datetime.fromisoformat(moment) + timedelta(seconds=min(seconds, LONGEST_WAIT))

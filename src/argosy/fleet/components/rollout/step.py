@@ -16,7 +16,7 @@ from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.model import FleetComponent, Rollout, Wave
 from argosy.fleet.components.naming import Nameless
 from argosy.fleet.components.rollout.app_health import REFRESH_PERIOD, AppHealth, health_of
-from argosy.fleet.components.rollout.state import ActionRecord, ClusterState, RolloutState
+from argosy.fleet.components.rollout.state import LONGEST_WAIT, ActionRecord, ClusterState, RolloutState
 from argosy.fleet.components.selection import select, waves_of
 from argosy.fleet.components.wave_checks.readings import Reading
 from argosy.fleet.windows.component import ComponentWindows
@@ -95,11 +95,15 @@ class Step:
         return self.waves.get(member.wave) or next(reversed(self.waves.values()))
 
     def timeout_of(self, member: ClusterState) -> float:
-        return seconds_of(self.wave_of(member).timeout or self.rules.timeout)
+        return min(seconds_of(self.wave_of(member).timeout or self.rules.timeout), LONGEST_WAIT)
 
     def passes_over(self, member: ClusterState) -> bool:
         """Whether the rollout neither waits for this cluster nor judges it."""
         return member.held or member.deferred
+
+    def judges(self, member: ClusterState) -> bool:
+        """It is neither passed over nor leaving."""
+        return not (self.passes_over(member) or member.leaving_since)
 
     def health(self, member: ClusterState) -> AppHealth:
         key = (

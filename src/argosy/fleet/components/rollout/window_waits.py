@@ -20,7 +20,7 @@ def note_waits(step: Step) -> None:
         under_way = member.changing or member.troubled_since
         if not under_way:
             member.timer = None
-        elif not (step.passes_over(member) or member.leaving_since) and (closure := step.sync_block(member)):
+        elif step.judges(member) and (closure := step.sync_block(member)):
             member.waits_for = closure.reason
     step.state.record.windows = shared_reasons(step.state, step.windows)
 
@@ -63,7 +63,7 @@ class WindowReport:
         """Whether the rollout stands still for no other reason than that windows are closed."""
         step, closures = self._step, []
         for member in step.state.members.values():
-            if member.leaving_since or step.passes_over(member):
+            if not step.judges(member):
                 continue
             if member.waits_for:
                 # Another gate's reason may stand in front of a window's.

@@ -19,7 +19,7 @@ def awaits_checks(step: Step, member: ClusterState) -> bool:
 def check_again(step: Step) -> Iterator[tuple[ClusterState, str]]:
     """The clusters whose failure stands, with the cause. Sets `waits_for`, so it follows `move_members`."""
     for member in step.state.deployed():
-        if not awaits_checks(step, member) or step.passes_over(member) or member.leaving_since:
+        if not awaits_checks(step, member) or not step.judges(member):
             continue
         cluster = step.selected[member.cluster].cluster
         checks = step.wave_of(member).checks or ()

@@ -62,7 +62,7 @@ def run_checks(step: Step) -> dict[str, str]:
 def _is_watched(step: Step, wave: Wave | None, member: ClusterState) -> bool:
     if not (wave and wave.checks and member.wave == wave.name and member.on_trial and member.step == "Done"):
         return False
-    left_out = step.passes_over(member) or member.leaving_since or member.cluster in step.actions.skip
+    left_out = not step.judges(member) or member.cluster in step.actions.skip
     return not (left_out or answers_for(member))
 
 
