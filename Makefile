@@ -30,6 +30,7 @@ bench: $(READY)
 	$(BIN)/python -m bench --size $(SIZE)
 
 chaos: $(READY)
+	ARGOSY_ROLLOUT_SEEDS=1-$(SEEDS) $(BIN)/pytest -n 2 tests/fleet/components/random_rollouts
 	$(BIN)/python -m tests.chaos --seeds $(SEEDS)
 
 lint: $(READY)

@@ -144,3 +144,13 @@ def test_receivers_hear_that_a_hotfix_which_has_left_the_spec_is_taken_off():
 
     assert (heard.last()["hotfix"], heard.last()["event"]) == (fix()["name"], "RolledBack")
     assert "hotfixes" not in hub.status
+
+
+def test_a_hotfix_that_was_taken_off_does_not_hide_what_the_revision_waits_for():
+    hub = three_clusters(rollout=waves(rest={"approval": "Manual"}))
+    hub.edit(hotfixes=[fix()], source={"targetRevision": NEW})
+    hub.run()
+
+    order(hub, "rollback", hotfix=fix()["name"])
+
+    assert hub.ready()[1].endswith("Meanwhile: Wave rest waits for `argosy fleet approve mesh`")

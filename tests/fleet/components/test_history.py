@@ -1,9 +1,7 @@
 """What history records, and that it survives crashes, outages, restores and the loss of the state."""
 
 import json
-import random
 import re
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -15,7 +13,7 @@ from argosy.core.apikinds import APPLICATION, APPLICATION_SET, FLEET_REVISION
 from argosy.core.effects import Outcome
 from argosy.core.findings import Blocked, waiting
 from argosy.core.merging import merge_patch
-from argosy.core.objects import annotations_of, canonical_json, ref_of, timestamp
+from argosy.core.objects import annotations_of, canonical_json, ref_of
 from argosy.core.status import condition_of
 from argosy.fleet.components import store
 from argosy.fleet.components.actions.rules import Refused
@@ -541,95 +539,3 @@ def test_the_manual_shows_what_the_command_prints():
         "mesh --cluster us-1": as_text(kept, cluster="us-1"),
     }
     assert shown == printed
-
-
-class Game:
-    """Random edits, orders, crashes and outages. The truth is read from the Applications alone."""
-
-    def __init__(self, seed):
-        self.dice, self.joins, self.releases, self.ran, self.asked = random.Random(seed), 0, 0, {}, []
-        self.hub, self.history_is_down, self.crashes = Hub(), False, 0.2
-        for _ in range(4):
-            self.join()
-        rules = waves({"soak": "20s"}, {"maxParallel": 2}, onFailure=self.dice.choice(["Halt", "Rollback"]))
-        self.hub.apply(rollout=rules, maxRemovals=100, revisionHistoryLimit=100)
-        self.hub.health = lambda cluster, version: "Degraded" if version.endswith("3") else "Healthy"
-        self.hub.before_write = self.disturb
-
-    def disturb(self, ref):
-        if ref.api_kind in (APPLICATION_SET, FLEET_REVISION) and self.dice.random() < self.crashes:
-            raise Crash
-        if ref.api_kind == FLEET_REVISION and self.history_is_down:
-            raise Blocked(waiting("", "it is down", ""))
-
-    def join(self):
-        self.joins += 1
-        self.hub.put(registered(f"c{self.joins}", ring="main" if self.joins > 1 else "canary"))
-
-    def leave(self):
-        with suppress(KeyError):
-            self.hub.unregister(f"c{self.dice.randint(2, self.joins)}")
-
-    def release(self):
-        self.releases += 1
-        self.hub.release(f"1.0.{self.releases}")
-
-    def hotfix(self):
-        patch = {"name": "fix", "values": {"patch": self.dice.randint(1, 2)}}
-        self.hub.edit(hotfixes=self.dice.choice([[patch], [patch], []]))
-
-    def order(self):
-        kept = [("rollback_to", {"record": record}) for record in history(self.hub).records]
-        verb, options = self.dice.choice([("retry", {}), ("rollback", {}), *kept])
-        with suppress(Refused):
-            if self.hub.application_set():
-                self.hub.order(verb, **options, by=f"user-{self.hub.actions_made + 1}")
-
-    def outage(self):
-        self.history_is_down = not self.history_is_down
-
-    def turn(self, move):
-        move()
-        with suppress(Crash):
-            self.hub.reconcile()
-        self.hub.generate()
-        listed = store.state_in(self.hub.application_set(), "mesh").members
-        for cluster in {*self.ran, *(apps := self.hub.apps())}:
-            source = apps[cluster]["spec"]["source"] if cluster in listed and cluster in apps else None
-            has = source and (source["targetRevision"], "patch" in json.dumps(source))
-            if has != (ran := self.ran.setdefault(cluster, [(None, "")]))[-1][0]:
-                ran.append((has, timestamp(self.hub.now)))
-        for app in self.hub.apps().values():
-            self.hub.compare(app)
-        self.hub.tick(self.dice.randint(1, 20))
-
-    def play(self):
-        odds = {self.join: 3, self.leave: 2, self.release: 6, self.hotfix: 3, self.order: 10, self.outage: 4}
-        odds[lambda: None] = 60
-        for move in self.dice.choices(list(odds), list(odds.values()), k=70):
-            self.turn(move)
-        self.history_is_down, self.crashes = False, 0
-        for _ in range(20):
-            self.turn(lambda: None)
-
-    def told(self, cluster):
-        """As `ran`. A new revision that changes nothing on a cluster does not show in its Application."""
-        told = [(None, "")]
-        for stay in history(self.hub).stays_on(cluster):
-            assert not stay.found
-            if (has := (stay.version, bool(stay.hotfixes))) != told[-1][0]:
-                told.append((has, stay.since))
-        return told if stay.current else [*told, (None, stay.until)]
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_history_says_what_the_clusters_ran_and_has_each_action_once(seed):
-    game = Game(seed)
-    game.play()
-
-    assert {cluster: game.told(cluster) for cluster in game.ran} == game.ran
-    entries = [entry for record in history(game.hub).records for entry in record.entries]
-    verdicts = [obj for ref, obj in game.hub.objects.items() if ref.api_kind.kind == "RolloutAction"]
-    accepted = {obj["spec"]["by"]["user"] for obj in verdicts if obj["status"]["outcome"] == "Accepted"}
-    users = [entry.user for entry in entries if entry.action and entry.user]
-    assert accepted <= set(users) and len(users) == len(set(users))

@@ -210,8 +210,9 @@ class Report:
             yield failure("", problem, remedy, "CheckUnknown")
         elif rollout.rolled_back or rollout.halted:
             yield self._stopped()
+        gate = self._step.wave_gate
         for hotfix in self._hotfixes:
-            yield from hotfix.findings(self._state.component)
+            yield from hotfix.findings(self._state.component, gate.reason if gate else "")
         if isinstance(self._step.wave_gate, Fail):
             yield failure("", self._step.wave_gate.reason, "", "GateFailed")
         yield from self._windows.findings()

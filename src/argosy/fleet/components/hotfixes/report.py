@@ -32,15 +32,19 @@ class HotfixReport(NamedTuple):
             "message": bounded(self.message, 500),
         }
 
-    def findings(self, component: str) -> Iterator[Finding]:
-        name = self.hotfix.name
+    def findings(self, component: str, gate: str) -> Iterator[Finding]:
+        """`gate` is what the revision waits for. It goes on, and `Ready` would no longer say so."""
+        name, meanwhile = self.hotfix.name, gate and f". Meanwhile: {gate}"
         retry, off = (f"`argosy fleet {verb} {component} --hotfix {name}`" for verb in ("retry", "rollback"))
         if self.phase == "Halted":
             remedy = f"run {off}" if self.hotfix.until else f"edit it, or run {retry} or {off}"
-            yield failure("spec.hotfixes", self.message, remedy, "HotfixHalted")
+            yield failure("spec.hotfixes", self.message, remedy + meanwhile, "HotfixHalted")
         elif self.phase == "RolledBack" and not self.hotfix.until:
             yield failure(
-                "spec.hotfixes", self.message, f"edit it, remove it, or run {retry}", "HotfixRolledBack"
+                "spec.hotfixes",
+                self.message,
+                f"edit it, remove it, or run {retry}{meanwhile}",
+                "HotfixRolledBack",
             )
 
 
