@@ -2,6 +2,7 @@
 
 import typing
 from collections.abc import Iterator
+from functools import reduce
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -49,7 +50,31 @@ def parse(model: type[M], obj: Obj) -> M:
         for details in invalid.errors(include_url=False):
             path = _written_path(obj, details)
             by_path.setdefault(path, error(path, *_explain(model, details)))
-        raise Blocked(*by_path.values()) from None
+        raise Blocked(*(by_path | _wrong_in_quotes_too(model, obj, by_path)).values()) from None
+
+
+def _wrong_in_quotes_too(
+    model: type[M], obj: Obj, found: dict[FieldPath, Finding]
+) -> dict[FieldPath, Finding]:
+    """Quotes do not make `soak: 10` a duration, so they are not the remedy."""
+    if not (paths := {path for path, finding in found.items() if path and finding.remedy == QUOTE_IT}):
+        return {}
+    quoted = reduce(_in_quotes, paths, obj)
+    try:
+        model.model_validate(quoted)
+    except ValidationError as invalid:
+        errors = {_written_path(quoted, e): e for e in invalid.errors() if e["type"] == "value_error"}
+        return {path: error(path, *_explain(model, errors[path])) for path in paths & errors.keys()}
+    return {}
+
+
+def _in_quotes(value: Any, path: FieldPath) -> Any:
+    """Only a whole number is sure to read as it was written."""
+    if not path:
+        return str(value) if type(value) is int else value
+    copy = value.copy()
+    copy[path[0]] = _in_quotes(value[path[0]], path[1:])
+    return copy
 
 
 def _written_path(obj: Obj, details: ErrorDetails) -> FieldPath:
