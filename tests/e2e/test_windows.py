@@ -1,6 +1,7 @@
 """Windows with real Argo CD, whose controller is the oracle for what a sync window blocks."""
 
 import json
+import re
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -13,6 +14,7 @@ from argosy.core.apikinds import APP_PROJECT, APPLICATION, ROLE, ROLE_BINDING, S
 from argosy.core.objects import dig, timestamp
 from argosy.core.snapshot import Snapshot
 from argosy.fleet.components.application_set import application_name
+from argosy.fleet.components.model import RolloutPolicy
 from argosy.fleet.components.rollout.app_health import INITIATOR
 from argosy.fleet.components.rollout.state import after
 from argosy.fleet.components.store import state_in
@@ -181,6 +183,16 @@ def test_a_plan_needs_no_right_to_read_windows_and_says_what_it_lacks(cluster, c
         return "2 to add" in result.stdout and result.stderr
 
     assert "the times may be wrong without the right to read each ChangeWindow" in eventually(plan)
+
+
+def test_a_live_plan_does_not_miss_what_the_hub_has(cluster, clusters):
+    base = component("base", clusters={"names": []})
+    cluster.apply(RolloutPolicy.api_kind().new("known", "argocd", spec={}), base)
+    mesh = component("planned", rolloutPolicy="known", dependsOn=["base", "absent"])
+
+    said = cluster.argosy("fleet", "plan", "-", "--live", input=json.dumps(mesh), check=False).stderr
+
+    assert re.findall(r"(\w+) does not exist", said) == ["absent"]
 
 
 class Rollout:

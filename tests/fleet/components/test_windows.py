@@ -362,6 +362,31 @@ def test_a_plan_says_where_it_knows_no_time():
     assert "is not a date" in fleet("plan", EXAMPLES / "mesh.yaml", "--at", "tomorrow").stderr
 
 
+def test_a_plan_gives_no_time_to_a_wave_that_has_too_few_clusters():
+    objects = [component(rollout=waves({"minClusters": 1})), registered("a", ring="canry")]
+    result = fleet("plan", "-", objects=objects)
+    assert [" ".join(line.split()) for line in result.stdout.splitlines()[-2:]] == [
+        "canary unknown it has fewer clusters than minClusters",
+        "rest unknown an earlier wave never passes",
+    ]
+
+
+@pytest.mark.parametrize(("on_failure", "said"), [("Rollback", "was rolled back"), ("Halt", "has halted")])
+def test_a_plan_says_that_applying_a_stopped_revision_again_starts_nothing(on_failure, said):
+    hub = released(rollout=waves(onFailure=on_failure))
+    hub.health = bad("a")
+    hub.run(60)
+    same = component(**hub.component()["spec"])
+    fixed = merge_patch(same, {"spec": {"source": {"targetRevision": "2.0.1"}}})
+
+    (stopped,), (fresh,) = (
+        forecasts_against(evaluate_objects([m]), hub.objects.values()) for m in (same, fixed)
+    )
+
+    assert ([f"{said} and does not start again" in each for each in stopped.warnings]) == [True]
+    assert fresh.warnings == []
+
+
 def test_against_a_hub_a_plan_heeds_its_projects_and_passes_over_a_wave_that_keeps_what_it_has():
     hub = three_clusters(rollout=waves({"soak": "1d"}))
     hub.put(project("b", "c"))

@@ -23,6 +23,7 @@ from argosy.core.objects import Obj, Ref, ref_of, timestamp
 from argosy.core.plan import Plan
 from argosy.core.snapshot import Snapshot
 from argosy.core.world import World
+from argosy.files.documents import Problem
 from argosy.fleet.clusters.target import known_clusters
 from argosy.fleet.components import placeholders
 from argosy.fleet.components.application_set import application_metadata, application_spec
@@ -38,6 +39,7 @@ from argosy.fleet.components.store import state_in
 from argosy.fleet.windows.forecast import WaveStart
 from argosy.kube.errors import ApiError
 from argosy.offline.evaluation import Evaluation, evaluate
+from argosy.platform.model import PLATFORM_REF
 
 if TYPE_CHECKING:
     from argosy.kube.client import Client
@@ -126,12 +128,31 @@ class FleetPlan(Checked):
                     "you may not list Applications, so another holder of a release goes unseen"
                 )
             timing, unread = await timing_on(hub, namespace)
-            live += timing
+            live += timing + await _referred_to(hub, namespace)
             warnings[namespace] += unread
         forecasts = forecasts_against(self._evaluation, live, self._at)
         for forecast in forecasts:
             forecast.warnings += warnings[forecast.namespace]
         return forecasts
+
+    def problems_beside(self, forecasts: Iterable[Forecast]) -> list[Problem]:
+        """Without those that the hub has settled, such as a RolloutPolicy that the files lack."""
+        plans = self._evaluation.settling.plans
+        offline = {str(each) for ref in _components_in(self._evaluation) for each in plans[ref].findings}
+        settled = offline - {warning for forecast in forecasts for warning in forecast.warnings}
+        return [problem for problem in self.problems if str(problem.finding) not in settled]
+
+
+async def _referred_to(hub: "Client", namespace: str) -> list[Obj]:
+    """What `dependsOn`, `requires` and a check's host are judged by, as far as it may be read."""
+    objects: list[Obj] = []
+    for api_kind, scope in ((FLEET_COMPONENT.api_kind, namespace), (PLATFORM_REF.api_kind, None)):
+        try:
+            objects += await hub.list(api_kind, scope)
+        except ApiError as refusal:
+            if refusal.code not in (403, 404):
+                raise
+    return objects
 
 
 def plan_fleet(paths: Paths, *, namespace: str = "default", at: datetime | None = None) -> FleetPlan:
@@ -277,6 +298,12 @@ def _compared(
             cluster.action = "change" if cluster.differences else "keep"
     removed = [ClusterForecast(m.cluster, m.wave, m.application, action="remove") for m in deployed.values()]
     forecast.clusters = removed + forecast.clusters
+    if (live.rollout.rolled_back or live.rollout.halted) and live.rolls_out(component.spec):
+        fate = "was rolled back" if live.rollout.rolled_back else "has halted"
+        forecast.warnings.append(
+            f"the files hold revision {live.rollout.revision}, which {fate} and does not start again by "
+            f"itself; change them, or run `argosy fleet retry {component.name}`"
+        )
     forecast.removals_need_approval = len(removed) > component.spec.max_removals
     return forecast
 

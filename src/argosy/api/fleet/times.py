@@ -1,5 +1,6 @@
 """The times in a forecast, from soaks and windows."""
 
+from collections import Counter
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
@@ -71,7 +72,8 @@ def wave_starts(
         has = live.members.get(member.cluster) if live else None
         if not (live and has and has.revision and _given(live, has) == _given(planned, member)):
             timetables[member.wave].add((*windows.on(clusters[member.server]), *windows.of_sync(member)))
-    return list(earliest_starts(waves, timetables, start)), list(map(str, windows.of_project.findings))
+    sizes = Counter(member.wave for member in planned.deployed())
+    return list(earliest_starts(waves, timetables, sizes, start)), list(map(str, windows.of_project.findings))
 
 
 def _given(state: State, member: ClusterState) -> object:

@@ -62,11 +62,13 @@ def plan(
     exits 1 if the files have errors or, with --live, if anything would change.
     """
     planned = plan_fleet(paths, namespace=namespace, at=at)
-    echo_problems(planned.problems)
+    if planned.errors or not live:
+        echo_problems(planned.problems)
     if planned.errors:
         raise SystemExit(1)
     if live:
         forecasts = with_cluster(kubeconfig, context, planned.against)
+        echo_problems(planned.problems_beside(forecasts))
         told = {str(problem.finding) for problem in planned.problems}
         for forecast in forecasts:
             for warning in (warning for warning in forecast.warnings if warning not in told):

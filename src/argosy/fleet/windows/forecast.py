@@ -20,11 +20,18 @@ class WaveStart(NamedTuple):
 
 
 def earliest_starts(
-    waves: Sequence[Wave], timetables: Mapping[str, set[Timetables]], start: datetime
+    waves: Sequence[Wave],
+    timetables: Mapping[str, set[Timetables]],
+    sizes: Mapping[str, int],
+    start: datetime,
 ) -> Iterator[WaveStart]:
     """`timetables` has, by wave, those of the clusters that would change."""
     ready: datetime | None = start
     for wave in waves:
+        if ready and sizes[wave.name] < (wave.min_clusters or 0) and any(timetables.values()):
+            ready = None
+            yield WaveStart(reason="it has fewer clusters than minClusters")
+            continue
         if not timetables[wave.name]:
             yield WaveStart()
             continue
