@@ -58,6 +58,7 @@ def ask(server, query, name="a", **fields):
         ("vector(0) / 0", {"max": 1, "onNoData": "Pass"}, "Unknown", "NaN"),
         ("(load - 1) / (load - 1)", {"max": 1}, "Unknown", "NaN"),
         ("(load - 1) / (load - 1)", {"max": 0}, "Fail", "is above 0"),
+        ("sum(load * 0) / sum(load * 0) >= 0 or vector(0)", {"max": 1}, "Pass", "0"),
         ("vector(1) / 0", {"max": 1}, "Fail", "+Inf is above 1"),
         ("vector(1) / 0", {"min": 1}, "Unknown", "+Inf"),
         ("absent_metric", {"max": 1}, "Unknown", "no data"),

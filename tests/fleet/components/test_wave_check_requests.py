@@ -39,6 +39,9 @@ def query(text="up", url=URL, **fields):
         (http(expect="status = 200"), "checks[0].http.expect: is not valid CEL: Syntax error"),
         (http(expect="code == 200"), "undeclared reference to 'code'"),
         (http(expect="'ok'"), "is not a condition"),
+        (http(expect="status != '500'"), "compares status, a number, with text"),
+        (http(expect='"200" == status'), "compares status, a number, with text"),
+        (http(expect="!(status in ['500', '503'])"), "compares status, a number, with text"),
         (http(expect="json.name == '${cluster.name}'"), "takes no placeholder"),
         (http("${cluster.server}/healthz"), "is not a URL"),
         (http(f"https://me:{PRIVATE}@host/"), "has no valid host and port"),
@@ -62,6 +65,54 @@ def test_mistakes(check, complaint):
 
     assert (finding.severity, complaint in str(finding)) == (Severity.ERROR, True), finding
     assert PRIVATE not in str(finding)
+
+
+@pytest.mark.parametrize(
+    ("check", "warned"),
+    [
+        (query('errors{c="${cluster}"}'), "query: ${cluster} is no placeholder"),
+        (query('errors{c=~"$cluster"}'), "query: $cluster is no placeholder"),
+        (query('errors{c="{{ args.name }}"}'), "query: {{ args.name }} is no placeholder"),
+        (http(URL + "/{{cluster.name}}"), "url: {{cluster.name}} is no placeholder"),
+        (http(headers=[{"name": "A", "value": "${Cluster.name}"}]), "value: ${Cluster.name} is no"),
+        (query("rate(errors[10m])"), "query: reads the last 10m, and the wave soaks for 5m"),
+        (query("max_over_time(up[1h:1m]) / rate(a[6m])"), "reads the last 6m"),
+        (query(url=URL + "/api/v1/query"), "url: ends in /api/v1/query"),
+        (query(url=URL + "/graph?g0.expr=up"), "url: ends in /graph"),
+        (http(expect="headers['Content-Type'] != ''"), 'write "content-type"'),
+        (http(headers=[{"name": "Authorization", "value": PRIVATE}]), "use valueSecretRef"),
+        (query('label_replace(up{c="${cluster.name}$"}, "a", "${1}$name", "b", "x{2}")'), ""),
+        (query('up{c="$${cluster.name}", d=~"[5m]"} # [1h]'), ""),
+        (query("rate(errors[5m]) / rate(errors[1d])"), ""),
+        (query('rate(errors{app_version="2.0"}[1h])'), ""),
+        (http(expect="json.status == 'up' && !body.contains('status == \"down\"')"), ""),
+    ],
+)
+def test_slips_that_would_let_a_check_judge_the_wrong_thing_draw_a_warning(check, warned):
+    rules = waves({"soak": "5m", "checks": [{"name": "x", **check}]})
+    findings = plan_of(component(rollout=rules)).findings
+
+    assert [(f.severity, warned in str(f)) for f in findings] == [(Severity.WARNING, True)] * bool(warned)
+    assert PRIVATE not in str(findings)
+
+
+def test_a_slack_webhook_in_the_open_draws_a_warning():
+    rules = {"notify": [{"url": f"https://hooks.slack.com/services/{PRIVATE}"}]}
+    [finding] = plan_of(component(rollout=rules)).findings  # Offline, nothing is sent.
+
+    assert ("use urlSecretRef" in str(finding), PRIVATE in str(finding)) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("status", "hint"), [(404, "so url may be wrong"), (401, "credentials"), (302, "redirect")]
+)
+def test_a_refused_query_says_where_to_look(web, status, hint):
+    web.answer = lambda _: (status, "")
+    assert hint in reading_of(query(url=web.url)).found.value
+
+
+def test_https_to_a_plain_server_is_not_taken_for_an_outage(web):
+    assert "no TLS handshake" in reading_of(http(f"https://{web.address}")).found.value
 
 
 def test_checks_are_told_apart_and_limited():

@@ -22,7 +22,7 @@ from argosy.fleet.windows.kinds import CHANGE_WINDOW
 from argosy.fleet.windows.sync_windows import SyncWindows, Target
 from argosy.fleet.windows.timetable import closure_of
 from argosy.offline.evaluation import evaluate
-from tests.support.fleet import NAMESPACE, change_window, registered
+from tests.support.fleet import NAMESPACE, change_window, component, registered
 
 at = datetime.fromisoformat
 CLUSTER = cluster_of(registered("a"))
@@ -154,6 +154,11 @@ def test_dates_as_people_type_them(typed, end):
     ("spec", "said"),
     [
         ({"timeZone": "Europe/berlin"}, 'spec.timeZone: is not a time zone; did you mean "Europe/Berlin"?'),
+        ({"timeZone": "Berlin"}, 'did you mean "Europe/Berlin"?'),
+        ({"timeZone": "CEST"}, "is not a time zone; write a name like Europe/Berlin"),
+        ({"timeZone": "UTC+2"}, "is not a time zone; write a name like Europe/Berlin"),
+        ({"allow": [OFFICE | {"duration": 7}]}, "is not a duration; write it like 90s"),
+        ({"deny": [{"from": 20301224}]}, "is not a date; write it like 2026-12-20"),
         ({"timeZone": "localtime"}, "is not a time zone"),
         ({"timeZone": "../zones"}, "is not a time zone"),
         ({"timeZone": "${cluster.timezone}"}, "has an unknown placeholder"),
@@ -178,6 +183,28 @@ def test_a_bad_window_is_refused_and_is_closed_if_it_is_stored_anyway(spec, said
     assert finding.fails_validation
     assert said in str(finding)
     assert closure_of((timetable(**spec),), datetime.now(UTC)).faulty
+
+
+@pytest.mark.parametrize(
+    ("spec", "warned"),
+    [
+        ({"timeZone": "Etc/GMT+2"}, "is 2 hours behind UTC"),
+        ({"timeZone": "EST"}, "has no summer time"),
+        ({"allow": [{"schedule": "* 9-16 * * 1-4", "duration": "8h"}]}, "until 8h after 16:59"),
+        ({"deny": [{"schedule": "0 9-17 * * *", "duration": "8h"}]}, "until 8h after 17:00"),
+        ({"allow": [OFFICE | {"schedule": "0 9 1-7 * 1"}]}, "either is enough"),
+        ({"components": {"matchLabels": {"app": "mseh"}}}, "spec.components: selects no FleetComponent"),
+        ({"components": {"matchLabels": {"app": "mesh"}}, "timeZone": "CET"}, ""),
+        ({"allow": [{"schedule": "0 9-16 * * 1#1", "duration": "1h"}], "timeZone": "Etc/UTC"}, ""),
+        ({"deny": [{"schedule": "* * * * *", "duration": "1h"}]}, ""),
+    ],
+)
+def test_a_window_that_hardly_means_what_it_says_draws_a_warning(spec, warned):
+    mesh = component()
+    mesh["metadata"]["labels"] = {"app": "mesh"}
+    findings = CHANGE_WINDOW.plan(change_window(**{"allow": [OFFICE]} | spec), Snapshot([mesh])).findings
+
+    assert [(f.blocks, warned in str(f)) for f in findings] == [(False, True)] * bool(warned)
 
 
 def test_a_windows_own_status_counts_its_clusters_and_names_those_without_a_zone():

@@ -75,6 +75,8 @@ class Request:
             raise EffectError(f"no answer from {self.address} within {TIME_LIMIT} s") from None
         except aiohttp.ClientConnectorCertificateError:
             raise EffectError(f"the TLS certificate of {self.address} is not trusted") from None
+        except aiohttp.ClientConnectorSSLError:
+            raise EffectError(f"no TLS handshake with {self.address}, which may serve plain http") from None
         except aiohttp.ClientConnectorError:
             raise EffectError(f"no connection to {self.address}") from None
         except (aiohttp.ClientError, OSError, ValueError):

@@ -5,13 +5,16 @@ from collections.abc import Iterator
 
 from argosy.core.findings import Finding, failure, warning
 from argosy.core.kind import Column, Kind
-from argosy.core.objects import timestamp
+from argosy.core.objects import labels_of, timestamp
 from argosy.core.plan import Plan
+from argosy.core.selectors import EVERYTHING
 from argosy.core.text import counted, some
 from argosy.core.world import World
 from argosy.fleet.clusters.target import known_clusters
+from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.windows.change_windows import Window, backward_periods
 from argosy.fleet.windows.model import ChangeWindow, ChangeWindowStatus
+from argosy.fleet.windows.slips import slips_in
 from argosy.fleet.windows.timetable import NEVER, Timetable, closure_of
 
 _MAX_FINDINGS = 5
@@ -19,6 +22,7 @@ _MAX_FINDINGS = 5
 
 def check(window: ChangeWindow, world: World) -> Iterator[Finding]:
     yield from backward_periods(window.spec)
+    yield from slips_in(window.spec)
     if not (window.spec.allow or window.spec.deny):
         yield warning("spec", "has no periods, so it is always open", "add allow or deny")
 
@@ -40,6 +44,10 @@ def plan(resource: ChangeWindow, world: World) -> Plan:
     ]
     if known and not selected:
         findings.append(warning("spec.clusters", "selects no cluster", "check the labels and names"))
+    if resource.spec.components.selector != EVERYTHING:
+        components = world.summaries(FleetComponent.api_kind(), resource.namespace, EVERYTHING, labels_of)
+        if components and not any(map(window.applies_to, components)):
+            findings.append(warning("spec.components", "selects no FleetComponent", "check their labels"))
     return Plan(
         findings=findings[:_MAX_FINDINGS],
         summary=f"Open for {opened} of {counted(selected, 'cluster')}"

@@ -55,7 +55,11 @@ def _time_zone(text: str) -> str:
 
 
 def zone_remedy(name: str) -> str:
-    return did_you_mean(name, sorted(zone_names()), "write a name like Europe/Berlin")
+    """Only places are offered: CEST is a letter away from EST, and six hours."""
+    places = sorted(zone for zone in zone_names() if "/" in zone and not zone.startswith("Etc/"))
+    city = "/" + name.lower().replace(" ", "_")
+    name = next((zone for zone in places if zone.lower().endswith(city)), name)
+    return did_you_mean(name, places if "/" in name else (), "write a name like Europe/Berlin")
 
 
 Date = Annotated[str, Field(max_length=40), AfterValidator(_date)]

@@ -8,6 +8,7 @@ from argosy.core.effects import Effect, EffectError
 from argosy.core.findings import Blocked, FieldPath, Finding, error, waiting
 from argosy.core.world import World
 from argosy.fleet.components.notifications.model import Receiver
+from argosy.fleet.outbound.credentials import open_credentials
 from argosy.fleet.outbound.request import TIME_LIMIT, Request, address_of, request_to
 
 _URL_FORM = "write it like https://host:port/path, in ASCII and without a user name"
@@ -34,6 +35,7 @@ def receiver_findings(receivers: Sequence[Receiver], path: FieldPath) -> Iterato
     for index, receiver in enumerate(receivers):
         if receiver.url and not address_of(receiver.url):
             yield error((*path, index, "url"), "has no valid host, port and path", _URL_FORM)
+        yield from open_credentials(receiver, (*path, index), receiver.url or "")
         if (twin := first.setdefault(receiver.key, index)) != index:
             yield error((*path, index), f"has the same URL as notify[{twin}]", "join their events")
 

@@ -32,6 +32,12 @@ _MEANINGS: dict[str, tuple[Verdict, str]] = {
     "no value": ("Unknown", ", but it lacks what expect reads, or has another type"),
     "no condition": ("Unknown", ", but expect gives neither true nor false"),
 }
+_HINTS = {
+    **dict.fromkeys((301, 302, 303, 307, 308), ", and no redirect is followed"),
+    **dict.fromkeys((400, 422), ", so it may not be valid PromQL"),
+    **dict.fromkeys((401, 403), ", so the check's credentials are missing or wrong"),
+    404: ", so url may be wrong: it is what stands before /api/v1",
+}
 
 
 class Measurement(NamedTuple):
@@ -108,7 +114,7 @@ class Querying(Measuring):
 
     def _judge_answer(self, response: Response) -> Measurement:
         if response.status != 200:
-            hint = ", so it may not be valid PromQL" if response.status in (400, 422) else ""
+            hint = _HINTS.get(response.status, "")
             raise EffectError(f"{self.request.address} answers the query with HTTP {response.status}{hint}")
         try:
             answer = msgspec.json.decode(response.body, type=_Answer)

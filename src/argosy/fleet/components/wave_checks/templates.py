@@ -145,6 +145,11 @@ def query_template(query: str) -> Template:
     return Template(tuple(pieces))
 
 
+def without_strings(query: str) -> str:
+    """And without comments."""
+    return _TOKEN.sub(lambda token: " " if token["string"] or token["blank"] else token[0], query)
+
+
 def _role(previous: str, brackets: list[_Bracket]) -> Callable[[str], str]:
     """How the server reads the string that comes next."""
     if previous in ("=~", "!~"):
