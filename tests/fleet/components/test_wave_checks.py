@@ -324,6 +324,23 @@ def test_a_teams_hosts_are_judged_after_placeholders_are_filled_in():
     )
 
 
+@pytest.mark.parametrize(("trusted", "version"), [([NAMESPACE], NEW), ([], OLD)])
+def test_only_a_trusted_namespace_names_another_site_in_the_host_header(trusted, version):
+    http = {"url": "https://a.example.com", "headers": [{"name": "host", "value": "vault.example.com"}]}
+    hub = three_clusters(rollout=waves({"checks": [{"name": "smoke", "http": http}]}))
+    monitoring = Monitoring(hub)
+    rules = {
+        "instances": {"clusterScopedNamespaces": trusted},
+        "outbound": {"allowedHosts": ["a.example.com"]},
+    }
+    hub.put(Platform.api_kind().new("default", spec=rules))
+    hub.release(NEW)
+    hub.run(60)
+
+    assert (bool(monitoring.runs), versions(hub)) == (bool(trusted), [NEW, version, version])
+    assert ("the header Host" in hub.ready()[1]) != bool(trusted)
+
+
 def test_a_policy_brings_its_checks():
     hub = three_clusters()
     rules = waves({"checks": [http_check()]}, onFailure="Rollback")

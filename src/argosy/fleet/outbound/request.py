@@ -121,9 +121,15 @@ def request_to(
         remedy = "write it like https://host:port/path, without a user name"
         raise Blocked(error((*path, "url"), "the URL is not valid", remedy))
     host, port = address
-    if not platform_of(world).may_contact(namespace, host.strip("[]"), port):
+    platform = platform_of(world)
+    if not platform.may_contact(namespace, host.strip("[]"), port):
         problem = f"the Platform's outbound.allowedHosts does not list {host}:{port}"
         raise Blocked(waiting((*path, "url"), problem, "ask for it there", "HostNotAllowed"))
+    if not platform.trusts(namespace) and any(header.name.lower() == "host" for header in access.headers):
+        problem = "the header Host could name any site behind an allowed address"
+        raise Blocked(
+            waiting((*path, "headers"), problem, "put the site's name in the URL", "HostNotAllowed")
+        )
 
     def secret(ref: SecretKeyRef, *place: str | int) -> str:
         # `kubectl create secret --from-file` keeps the file's last line break.
