@@ -29,6 +29,16 @@ def steer(hub, verb, by="one", groups=("sre",), hotfix="cve", **options):
     return order(hub, verb, by=by, groups=groups, hotfix=hotfix, **options)
 
 
+def test_a_typo_in_the_canarys_selector_does_not_ship_it_everywhere():
+    hub = fleet(rollout=waves({"clusters": {"names": ["typo"]}, "minClusters": 1}))
+    patch(hub, fix(), seconds=HOUR)
+    assert running(hub) == [OLD] * 3
+    assert "wave canary needs 1 cluster (minClusters), and has 0" in hub.ready()[1]
+    hub.edit(rollout=waves({"clusters": {"names": ["a"]}, "minClusters": 1}))
+    hub.run()
+    assert running(hub) == EVERYWHERE
+
+
 def test_a_rollback_takes_it_off_at_once_and_it_stays_off_until_a_retry():
     ailing = {}
     hub = fleet(ailing, rollout=waves(rest={"maxParallel": 1}))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from argosy.core.text import some
+from argosy.core.text import counted, some
 from argosy.fleet.components.actions.quorum import Quorum
 from argosy.fleet.components.hotfixes.overlay import Overlay, masked_by, overlay_of
 from argosy.fleet.components.hotfixes.patches import matcher_of
@@ -87,6 +87,10 @@ class Course:
         hotfix.open_wave = ""
         if wait := self._troubled():
             return wait
+        # Only a selector that is wrong holds it here. One canary that can try it is enough.
+        if (size := len(self._by_wave[wave.name])) < (wave.min_clusters or 0):
+            need = f"wave {wave.name} needs {counted(wave.min_clusters or 0, 'cluster')} (minClusters)"
+            return Wait(f"{need}, and has {size}: look at its selector and the clusters' labels")
         if not any(map(self._is_affected, self._by_wave[wave.name])):
             return None
         if others := Quorum(self._step.spec, self._state, hotfix.votes).shortfall("Approve", wave.name):
