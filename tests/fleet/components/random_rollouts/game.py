@@ -167,8 +167,15 @@ class Game:
             pinned = {"names": self.dice.sample(self.intent.present, 2)}
             hotfix = {"name": name, "targetRevision": f"9.0.{number}", "clusters": pinned}
         self.intent.hotfixes[name] = self._new_change(hotfix | self._some(0.4, ignoreWindows=True))
+        # A cluster that waits for its first install has nothing to try it on.
+        self.intent.hotfixes[name].old_hands &= self.world.apps().keys()
         self._put_hotfixes()
         return f"{self.intent.hotfixes[name].hotfix} {self.world.faults.get(number, '')}"
+
+    def write_bad_hotfix(self):
+        said = self.write_hotfix()
+        self.world.faults[max(self.intent.changes)] = "Degraded"
+        return said
 
     def remove_hotfix(self, name=None):
         if edition := self.intent.hotfixes.pop(name := name or self._any_hotfix(), None):

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from argosy.fleet.components import planner, policy, status
 from argosy.fleet.components.actions import quorum
 from argosy.fleet.components.history import assignments, journal
-from argosy.fleet.components.hotfixes import overlay
+from argosy.fleet.components.hotfixes import overlay, trials
 from argosy.fleet.components.hotfixes import waves as hotfix_waves
 from argosy.fleet.components.notifications import notifier
 from argosy.fleet.components.notifications.mailbag import Mailbag
@@ -116,6 +116,13 @@ def failing_once_tried(real):
     return too_many
 
 
+def forgetting_the_failure(real):
+    def fail(step, member, hotfix, cause):
+        member.hotfix_trial = None
+
+    return fail
+
+
 def one_more(real):
     return lambda *arguments: real(*arguments) + 1
 
@@ -172,6 +179,15 @@ SABOTAGE = {
     ),
     "a rollback for nothing": Sabotage(
         "rolled back without a failure", machine, "too_many", failing_once_tried, 4, 10
+    ),
+    "the revision is blamed": Sabotage(
+        "without a",
+        trials,
+        "fail",
+        forgetting_the_failure,
+        2,
+        12,
+        "release approve wait wait write_bad_hotfix",
     ),
     "a halt for nothing": Sabotage("halted without a cause", machine, "halts_on_unknown", giving(True)),
     "always Ready": Sabotage("Ready is untrue", status.Report, "progress", giving(None)),
