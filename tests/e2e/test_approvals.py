@@ -135,6 +135,9 @@ def test_only_two_different_users_of_the_group_open_the_wave_for_the_revision_th
     before, reviewed = scene.text, scene.release()
     revision = scene.release()
 
+    for command in ("approve", "status", "history"):
+        lost = cluster.argosy("fleet", command, "mesh", scene.kubeconfig("one"), check=False)
+        assert "name its namespace with -n" in lost.stderr
     stale = scene.fleet("one", "approve", "mesh", "--revision", reviewed)
     assert (stale.returncode, f"that is {revision}, version {scene.version}" in stale.stderr) == (1, True)
     assert "is not the current revision" in scene.verdict(scene.create("two", reviewed))["detail"]

@@ -1,6 +1,7 @@
 """From what a user types to a kind that the cluster serves for Argosy, and to one resource of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from argosy.api.errors import Ambiguous, NotFound
@@ -68,8 +69,9 @@ async def find(client: Client, api_kind: ApiKind, name: str, namespace: str | No
     api = await client.api(api_kind)
     scope = await readable_scope(client, api_kind, namespace) if api and api.namespaced else ""
     # Someone may have rights on this one resource alone.
-    if api and scope is not None and (obj := await client.get(api_kind.ref(name, scope))):
-        return obj
+    with asking_for_the_namespace(guessed=bool(scope) and namespace is None):
+        if api and scope is not None and (obj := await client.get(api_kind.ref(name, scope))):
+            return obj
     try:
         others = await client.list(api_kind, scope or None)
     except ApiError as refusal:
@@ -102,3 +104,14 @@ async def readable_scope(client: Client, api_kind: ApiKind, namespace: str | Non
                 raise
             return client.connection.namespace
     return namespace
+
+
+@contextmanager
+def asking_for_the_namespace(*, guessed: bool) -> Iterator[None]:
+    """Someone whose rights lie in another namespace than the context's learns what to do."""
+    try:
+        yield
+    except ApiError as refusal:
+        if guessed and refusal.code == 403:
+            refusal.args = (f"{refusal}; if it is elsewhere, name its namespace with -n",)
+        raise

@@ -134,6 +134,9 @@ def test_no_action_counts_that_the_api_server_may_not_have_vouched_for(ref, chan
         ("Skip", {"cluster": "z"}, "is not one of its clusters"),
         ("Retry", {}, "nothing has failed"),
         ("Hold", {"cluster": "a", "until": "2040-01-01T00:00:00Z"}, "at most 365 days"),
+        ("Hold", {"cluster": "a", "until": "2020-01-01T00:00:00Z"}, "has passed"),
+        ("Hold", {"cluster": "a", "until": "2030-02-30T00:00:00Z"}, "is not on the calendar"),
+        ("Approve", {"wave": "rest", "revision": NEW}, "spec.revision takes only a revision's name"),
         ("ApproveRemovals", {"removals": "stale"}, "not the removals that wait"),
         ("Retry", {"component": "other"}, "FleetComponent other does not exist"),
     ],
@@ -142,6 +145,11 @@ def test_an_action_that_makes_no_sense_is_refused_with_the_cause(action, fields,
     status = act(released(rest={"approval": "Manual"}), action, **fields)
     assert status["outcome"] == "Refused"
     assert cause in status["detail"]
+
+
+def test_an_action_that_leaves_its_authors_group_out_is_told_so():
+    status = act(released(rest=TWO), "Approve", groups=(), wave="rest")
+    assert status["detail"].endswith("one is not one, or has left the group out of spec.by.groups")
 
 
 def test_an_action_is_taken_once_and_its_approval_outlasts_it():
@@ -223,3 +231,10 @@ def test_an_action_approves_just_the_removals_that_it_saw(deleted):
     hub.order("approve", by="one")
     hub.run(60)
     assert sorted(hub.deleted_workloads) == ["a", "b", "c"]
+
+
+def test_a_wave_whose_only_cluster_is_held_during_its_soak_says_that_it_waits_for_that():
+    hub = released(canary={"soak": "1h"})
+    hub.order("hold", "a", 7200)
+    hub.run(3700)
+    assert hub.ready()[1].endswith("waiting for a: it is left to be fixed by hand")

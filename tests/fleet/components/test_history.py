@@ -20,6 +20,7 @@ from argosy.fleet.components.actions.rules import Refused
 from argosy.fleet.components.history import delivery, journal, outbox
 from argosy.fleet.components.model import RolloutPolicy
 from argosy.fleet.components.wave_checks.measurements import Measurement
+from tests.fleet.components.monitoring import Monitoring, http_check
 from tests.fleet.components.simulation import Hub, HubWorld, chart, three_clusters, waves
 from tests.support.fleet import NAMESPACE, labelled, registered
 
@@ -135,12 +136,23 @@ def test_actions_have_their_author_and_reason_and_an_annotations_have_none():
 
     assert [(each["action"], each.get("user"), each.get("reason")) for each in actions(hub, "2")] == [
         ("Hold", None, None),
+        ("Release", None, None),
         ("Hold", "bo", None),
         ("Skip", None, None),
         ("Approve", "ada", "CHG-1042"),
         ("Rollback", None, None),
         ("Retry", "bo", "a false alarm"),
     ]
+
+
+def test_each_change_of_a_hold_by_annotation_is_an_action_and_its_expiry_is_none():
+    hub = three_clusters()
+    for seconds, author, wait in [(60, None, 1), (120, None, 300), (60, None, 1), (0, "bo", 1)]:
+        hub.order("hold", "b", seconds, by=author)
+        hub.run(wait)
+
+    told = [(each["action"], each.get("user")) for each in actions(hub, "1")]
+    assert told == [("Hold", None)] * 3 + [("Release", "bo")]
 
 
 def test_an_action_is_cleaned_up_only_once_history_has_it():
@@ -219,6 +231,29 @@ def test_the_results_of_checks_are_kept():
     ]
     assert told == [[], [("errors", "Pass")], [("errors", "Fail")]]
     assert "errors in wave canary: 1 Fail (7)" in as_text(history(hub), "1.2.0")
+
+
+def test_the_results_of_a_hotfixs_checks_are_kept_once_for_a_wave_and_apart_from_the_revisions():
+    hub = three_clusters(rollout=waves(rest={"checks": [http_check()], "maxParallel": 1}))
+    monitoring = Monitoring(hub, lambda path: "Fail" if path == "c" else "Pass")
+    hub.edit(hotfixes=[{"name": "cve", "targetRevision": "1.0.1"}])
+    hub.run(60)
+    assert as_text(history(hub)).splitlines()[1].endswith("hotfixes: 1 Fail")
+    monitoring.result = lambda path: "Pass"
+    hub.order("retry", hotfix="cve", by="bo")
+    hub.run(60)
+
+    edition = hub.status["hotfixes"][0]["edition"]
+    failed, passed = as_json(history(hub), "1")["checks"]
+    assert (failed["hotfixes"], failed["result"], passed["result"]) == ([edition], "Fail", "Pass")
+    assert failed["message"].startswith(f"smoke in wave rest, for hotfix {edition}: 1 Fail, 1 Pass (c: ")
+    assert as_text(history(hub)).splitlines()[1].endswith("hotfixes: 1 Pass")
+
+
+def test_a_revision_that_a_cluster_never_had_is_said_in_words():
+    hub = three_clusters(rollout=waves(rest={"approval": "Manual"}))
+    release(hub, "1.1.0")
+    assert as_text(history(hub), "2", "b") == f"b was not given revision {hub.status['revision']}"
 
 
 def test_a_revision_is_shown_with_its_difference_from_the_one_before():

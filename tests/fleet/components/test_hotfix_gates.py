@@ -123,7 +123,10 @@ def test_a_wave_with_approvers_waits_for_as_many_users_of_its_groups():
     hub = fleet(rollout=waves(rest=APPROVERS))
     patch(hub, fix())
     assert progress(hub) == ("AwaitingApproval", 2)
-    assert "`argosy fleet approve mesh --hotfix cve` by 2 users of sre" in hub.ready()[1]
+    edition = hub.status["hotfixes"][0]["edition"]
+    assert (
+        f"`argosy fleet approve mesh --hotfix cve --revision {edition}` by 2 users of sre" in hub.ready()[1]
+    )
     steer(hub, "approve")
     with pytest.raises(Refused, match="one has agreed already"):
         steer(hub, "approve")
@@ -183,6 +186,33 @@ def test_no_annotation_steers_it_nor_does_an_action_for_an_edit_that_has_not_beg
     hub.edit(hotfixes=[fix("better")])
     with pytest.raises(Refused, match="is not being rolled out yet"):
         steer(hub, "rollback")
+
+
+def test_a_command_for_the_revision_points_to_the_hotfix_that_it_would_fit():
+    hub = fleet(rollout=waves(rest={"approvers": {"groups": ["sre"]}}))
+    patch(hub, fix())
+    with pytest.raises(Refused, match="the rollout is Complete; for the hotfix, add --hotfix cve"):
+        hub.order("approve", by="one")
+    patch(hub, fix("bad"), seconds=60)
+    with pytest.raises(Refused, match="; for the hotfix, add --hotfix cve"):
+        hub.order("retry", by="one")
+
+
+def test_whoever_takes_a_bad_edit_off_is_told_that_the_good_edition_goes_too():
+    hub = fleet()
+    patch(hub, fix())
+    patch(hub, fix("bad"), seconds=60)
+    assert "which also takes an earlier edition off b, c; undoing the edit keeps that" in hub.ready()[1]
+    assert len(hub.ready()[1].splitlines()) == 1
+    assert hub.order("rollback", hotfix="cve", by="one").endswith("and so an earlier edition off b, c")
+
+
+def test_one_that_no_cluster_has_says_why_it_is_still_listed():
+    hub = fleet()
+    patch(hub, fix())
+    hub.edit(hotfixes=[])
+    release(hub, NEW)
+    assert hub.status["hotfixes"][0]["message"].endswith("no cluster has it, but a rollback brings it back")
 
 
 def checked(result, canary=None, rest=None, **rules):

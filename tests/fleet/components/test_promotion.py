@@ -7,7 +7,7 @@ from argosy.core.merging import deep_merge
 from argosy.fleet.components.follow.state import Result
 from tests.fleet.components.simulation import Hub, chart, three_clusters, waves
 from tests.fleet.components.test_follow import MANUAL, A, B, FollowingHub, following
-from tests.fleet.components.test_hotfixes import order, patch, release
+from tests.fleet.components.test_hotfixes import fix, fleet, order, patch, release
 from tests.support.fleet import registered
 
 OLD, NEW = "1.0.0", "2.0.0"
@@ -36,6 +36,7 @@ def test_a_pinned_cluster_is_allowed_and_named_and_its_version_is_not_the_one_th
     strict = verdict(hub, NEW, allow_pinned=False)
     assert (strict.outcome, strict.version, "--allow-pinned" in strict.message) == ("Blocked", "", True)
     assert verdict(hub, OLD).outcome == "Pending"
+    assert verdict(hub, allow_pinned=False).message == "2 of 3 clusters run 2.0.0"
 
 
 @pytest.mark.parametrize("by_hotfix", [False, True])
@@ -105,3 +106,27 @@ def test_a_followed_commit_is_reached_while_the_next_is_on_its_way_but_not_once_
     assert (reached.outcome, reached.revision, reached.resolved) == ("Reached", completed, [A])
     order(hub, "approve")
     assert (verdict(hub, A).outcome, verdict(hub).version) == ("Blocked", B)
+
+
+@pytest.mark.parametrize("soaks", [False, True])
+@pytest.mark.parametrize("fate", ["halted", "taken off"])
+def test_a_hotfix_that_needs_a_person_blocks_at_once(fate, soaks):
+    hub = fleet(rollout=waves({"soak": "1h"}))
+    release(hub, NEW, 60 if soaks else 3700)
+    patch(hub, fix("bad" if fate == "halted" else "good"), seconds=60)
+    if fate == "taken off":
+        order(hub, "rollback", hotfix="cve", by="one")
+    assert (verdict(hub).outcome, "hotfix cve" in verdict(hub).message) == ("Blocked", True)
+    assert verdict(hub, "3.0.0").outcome == "Pending"
+
+
+def test_it_is_not_reached_while_a_cluster_lacks_a_hotfix_that_has_passed_it_over():
+    hub = fleet()
+    order(hub, "hold", "c", 3600)
+    patch(hub, fix())
+    assert (verdict(hub).outcome, verdict(hub).message) == (
+        "Blocked",
+        "Hotfix cve: 1 cluster still without it: c",
+    )
+    hub.run(3600)
+    assert verdict(hub).outcome == "Reached"

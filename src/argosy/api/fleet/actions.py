@@ -79,6 +79,8 @@ class Rollout:
         state = await self._state_of(obj)
         name = state.rollout.revision
         heading = f"{ref_of(obj)}: revision {name}, version {state.revision(name).version}"
+        if self.hotfix and (hotfix := state.hotfix(self.hotfix)):
+            heading = f"{ref_of(obj)}: hotfix {hotfix.edition}"
         try:
             lines = await self._create_actions(obj, state, build)
         except _NoActions as why:
@@ -103,7 +105,9 @@ class Rollout:
             if not state.rollout.began_at and await self._withdraw_if_unseen(created):
                 raise _NoActions("no operator that knows RolloutActions is at work")
             status = {} if is_paused(obj) else await self._status_with("outcome", ref, _VERDICT_SECONDS)
-            if not status:
+            if is_paused(obj):
+                notes.append(f"The component is paused, so {ref} waits for `argosy resume`")
+            elif not status:
                 notes.append(f"The operator has not taken it yet; {ref} will say what becomes of it")
             elif (verdict := msgspec.convert(status, Verdict)).outcome != "Accepted":
                 raise (_NoActions if verdict.outcome == "Unverified" else Refused)(verdict.detail)

@@ -148,14 +148,11 @@ def _on_the_revision(component: Component, wanted: str | None, allow_pinned: boo
     proving = [cell for cell in running if not cell.pinned_by or (wanted and _has(cell, wanted))]
     if allow_pinned:
         running, lacking = proving, [cell for cell in lacking if not (cell.pinned_by and cell.up_to_date)]
-    count = f"{len(running)} of {len(cells)} clusters run {goal}"
+    at_goal = [cell for cell in running if wanted or not cell.pinned_by or _has(cell, goal)]
+    count = f"{len(at_goal)} of {len(cells)} clusters run {goal}"
+    hotfix = _on_hotfixes(component, exceptions)
     if running and not lacking and component.phase == "Complete":
-        for hotfix in component.hotfixes:
-            if hotfix.phase in ("Progressing", "AwaitingApproval", "Halted"):
-                return Verdict(
-                    "Blocked" if hotfix.phase == "Halted" else "Pending", hotfix.message, exceptions
-                )
-        return Verdict("Reached", count, exceptions, component.revision, *_shared_version(proving))
+        return hotfix or Verdict("Reached", count, exceptions, component.revision, *_shared_version(proving))
     if not (_names(component, wanted) or any(_has(cell, goal) for cell in cells if not cell.pinned_by)):
         return Verdict("Pending", f"{count}; the component asks for {_asked(component)}", exceptions)
     stopped = component.phase in ("Halted", "RollingBack", "RolledBack")
@@ -164,7 +161,23 @@ def _on_the_revision(component: Component, wanted: str | None, allow_pinned: boo
         causes = (f"{cell.cluster}: {cell.cause}" for cell in lacking if cell.state in ("Failed", "Stalled"))
         detail = next(causes, _left_behind(lacking) if stuck else component.message)
         return Verdict("Blocked", f"{count} ({component.phase}); {detail}", exceptions)
+    if hotfix and hotfix.outcome == "Blocked":
+        return hotfix
     return Verdict("Pending", f"{count}; {component.message}", exceptions)
+
+
+def _on_hotfixes(component: Component, exceptions: dict[str, str]) -> Verdict | None:
+    """None if every cluster has those of the spec, and none has failed."""
+    unfinished = [
+        each
+        for each in component.hotfixes
+        if each.lacking or each.phase in ("Progressing", "AwaitingApproval", "Halted")
+    ]
+    for each in unfinished:
+        stuck = sum(cell.state in _STUCK for cell in component.cells) >= each.lacking
+        if each.phase in ("Halted", "RolledBack") or (each.phase == "Complete" == component.phase and stuck):
+            return Verdict("Blocked", each.message, exceptions)
+    return Verdict("Pending", unfinished[0].message, exceptions) if unfinished else None
 
 
 def _left_behind(lacking: list[Cell]) -> str:

@@ -6,7 +6,7 @@ from typing import Self
 
 import msgspec
 
-from argosy.api.discovery import readable_scope
+from argosy.api.discovery import asking_for_the_namespace, readable_scope
 from argosy.api.feed import Feed
 from argosy.api.fleet.matrix import Matrix, matrix_of
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET
@@ -23,7 +23,10 @@ _DEBOUNCE_SECONDS = 0.5
 class FleetReader:
     """Reads one hub: with no namespace all of them, and with no name every component."""
 
-    def __init__(self, client: Client, namespace: str | None, name: str | None) -> None:
+    def __init__(
+        self, client: Client, namespace: str | None, name: str | None, *, guessed: bool = False
+    ) -> None:
+        self._guessed = guessed
         self.own_namespace = client.connection.namespace
         self._context, self._name = client.connection.context, name
         self._changed: asyncio.Event | None = None
@@ -35,15 +38,15 @@ class FleetReader:
     async def open(
         cls, client: Client, name: str | None, namespace: str | None, *, all_namespaces: bool = False
     ) -> Self:
-        return cls(
-            client, None if all_namespaces else await readable_scope(client, _COMPONENT, namespace), name
-        )
+        scope = None if all_namespaces else await readable_scope(client, _COMPONENT, namespace)
+        return cls(client, scope, name, guessed=bool(scope) and namespace is None)
 
     async def read(self) -> Matrix:
         for feed in self._feeds:
             await feed.read()
             if failure := _failure_of(feed):
-                raise failure
+                with asking_for_the_namespace(guessed=self._guessed):
+                    raise failure
         return self.matrix()
 
     async def keep_current(self, changed: asyncio.Event) -> None:

@@ -1,5 +1,6 @@
 """`argosy fleet history`"""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from textwrap import indent
@@ -64,8 +65,10 @@ def as_json(kept: History, revision: str | None = None, cluster: str | None = No
 
 def as_text(kept: History, revision: str | None = None, cluster: str | None = None) -> str:
     if cluster is not None:
-        rows = map(_stay_row, _stays(kept, revision, cluster))
+        rows = [*map(_stay_row, _stays(kept, revision, cluster))]
         notes = [_omitted(record) for record in kept.records if record.omitted]
+        if revision and not (rows or notes):
+            return printable(f"{cluster} was not given revision {kept.named(revision).revision}")
         return "\n".join([table([("SINCE", "UNTIL", "REVISION", "VERSION", "HOTFIXES"), *rows]), *notes])
     if revision is not None:
         return "\n\n".join(_one_revision(kept, kept.named(revision)))
@@ -147,9 +150,12 @@ def _outcome(record: FleetRevisionSpec) -> str:
 
 def _checks(record: FleetRevisionSpec) -> str:
     """By the last word on each."""
-    last = {(e.wave, e.check, *e.hotfixes): e.result for e in record.entries if e.event == CHECK}
-    results = list(last.values())
-    return ", ".join(f"{results.count(each)} {each}" for each in dict.fromkeys(results)) or "-"
+    last = {(e.wave, e.check, *e.hotfixes): e for e in record.entries if e.event == CHECK}.values()
+    own, of_hotfixes = (
+        ", ".join(f"{count} {result}" for result, count in Counter(results).items())
+        for results in ([e.result for e in last if not e.hotfixes], [e.result for e in last if e.hotfixes])
+    )
+    return "; ".join(filter(None, [own, of_hotfixes and f"hotfixes: {of_hotfixes}"])) or "-"
 
 
 def _heading(entry: Entry) -> str:

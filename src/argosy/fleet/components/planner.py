@@ -101,7 +101,7 @@ def _largest_size(step: Step, before: State) -> int:
             hotfix_outcome.at_its_busiest(step, busy)
             assume_the_worst(step, busy)
     causes = CAUSES_KEPT * MAX_CAUSE * (1 + len(step.spec.hotfixes))
-    reserved = causes + room_for_results(step) + room_for_messages(step)
+    reserved = causes + room_for_results(step) * (1 + len(step.spec.hotfixes)) + room_for_messages(step)
     return store.largest_size(before, busiest, step.inputs.namespace) + reserved
 
 

@@ -225,6 +225,8 @@ class Report:
             yield warning("", _described(deferred), "bring it back, or unregister it", "ClusterDeferred")
         away, ailing = self._step.inputs.unreachable, self._those("Unhealthy")
         broken = self._those("Failed") + [s for s in ailing if s.health.problem or s.member.cluster in away]
+        told = {name for each in self._hotfixes if each.phase == "Halted" for name in each.hotfix.failures}
+        broken = [status for status in broken if status.member.cluster not in told]
         if broken and not rollout.halted:
             # Within maxFailures the rollout goes on, and the component is not stalled yet.
             severity = warning if rollout.running and spec.rollout else failure
@@ -245,7 +247,11 @@ class Report:
             return Progress(self._phase, f"{self._step.wave_gate.reason}; {count}")
         awaited = self._those("Unhealthy", "Updating", "Waiting", "Leaving")
         if self._wave and self._selected:
-            behind = [s for s in self._statuses if s.member.wave == self._wave and not s.up_to_date]
+            own = [status for status in self._statuses if status.member.wave == self._wave]
+            # One that is held or deferred proves nothing, even if it has the revision.
+            behind = [s for s in own if not s.up_to_date] or [
+                s for s in own if self._step.passes_over(s.member)
+            ]
             return Progress("Progressing", f"Wave {self._wave}: {count}{_awaiting(behind or awaited)}")
         return Progress("Progressing", f"{count}{_awaiting(awaited)}") if awaited else None
 

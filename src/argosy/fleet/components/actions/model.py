@@ -1,9 +1,8 @@
 """RolloutAction, as the commands write it."""
 
-from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from argosy.core.fields import DnsLabel, DnsName, Line, text_type
 from argosy.core.model import Model, Resource
@@ -11,12 +10,6 @@ from argosy.core.model import Model, Resource
 Verb = Literal[
     "Approve", "SkipSoak", "Retry", "Rollback", "Skip", "Unskip", "Hold", "Release", "ApproveRemovals"
 ]
-
-
-def _on_the_calendar(moment: str) -> str:
-    datetime.fromisoformat(moment)
-    return moment
-
 
 _moment = text_type(
     r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", 20, "is not a time; write it like 2030-01-31T18:00:00Z"
@@ -46,7 +39,7 @@ class RolloutActionSpec(Model):
     """For Approve and SkipSoak."""
     cluster: Line | None = None
     """For Skip, Unskip, Hold and Release."""
-    until: Annotated[str, *_moment, AfterValidator(_on_the_calendar)] | None = None
+    until: Annotated[str, *_moment] | None = None
     """For Hold: when it ends, in UTC."""
     removals: Line | None = None
     """For ApproveRemovals: the token of the removals that wait."""

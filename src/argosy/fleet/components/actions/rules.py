@@ -1,10 +1,11 @@
 """Whether an action makes sense now. The commands ask before they act, and the operator asks again."""
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from argosy.core.findings import did_you_mean
-from argosy.core.objects import timestamp
 from argosy.fleet.components.actions.quorum import VOTED, Quorum, vote_of, voters
+from argosy.fleet.components.hotfixes.state import HotfixState
 from argosy.fleet.components.model import FleetComponentSpec, Wave
 from argosy.fleet.components.rollout.state import ActionRecord, State
 from argosy.fleet.components.selection import waves_of
@@ -50,13 +51,14 @@ class Rules:
             case "Retry":
                 failed = any(member.step == "Failed" for member in self.state.deployed())
                 if not (rollout.halted or rollout.rolled_back or failed):
-                    raise Refused("nothing has failed or was rolled back")
+                    stopped = (each for each in self.state.record.hotfixes if each.failures or each.taken_off)
+                    raise Refused(f"nothing has failed or was rolled back{_pointer_to(stopped)}")
             case "Rollback" if not (action.to or self.state.record.previous):
                 raise Refused(
                     "no earlier revision has reached the whole fleet, so there is none to return to"
                 )
-            case "Hold" if action.until > timestamp(self.now + MAX_HOLD):
-                raise Refused(f"a hold lasts at most {MAX_HOLD.days} days")
+            case "Hold":
+                self._check_end(action.until)
             case "ApproveRemovals" if action.removals != self.state.removals_token():
                 raise Refused("these are not the removals that wait now; see `argosy fleet status`")
         if action.action in ("Skip", "Hold"):
@@ -68,7 +70,8 @@ class Rules:
         rollout = self.state.rollout
         ahead = [wave for wave in waves_of(self.spec) if wave.name not in rollout.passed]
         if rollout.halted or not (rollout.running and ahead):
-            raise Refused(f"nothing waits for approval: the rollout is {self.state.phase}")
+            pointer = _pointer_to(each for each in self.state.record.hotfixes if each.awaits_approval)
+            raise Refused(f"nothing waits for approval: the rollout is {self.state.phase}{pointer}")
         return ahead
 
     def manual_waves(self) -> list[str]:
@@ -91,9 +94,20 @@ class Rules:
         if action.action in OUTLAST_REVISIONS:
             return
         if action.revision != rollout.revision:
-            raise self._not_current(action.revision)
+            self.require_current(action.revision)
+            raise Refused(f"spec.revision takes only a revision's name; write {rollout.revision}")
         if action.time < rollout.began_at:
             raise Refused(f"it was made before revision {rollout.revision} began, at {rollout.began_at}")
+
+    def _check_end(self, until: str) -> None:
+        try:
+            end = datetime.fromisoformat(until)
+        except ValueError:
+            raise Refused(f"{until} is not on the calendar") from None
+        if end <= self.now:
+            raise Refused(f"the end of the hold, {until}, has passed")
+        if end > self.now + MAX_HOLD:
+            raise Refused(f"a hold lasts at most {MAX_HOLD.days} days")
 
     def _not_current(self, revision: str) -> Refused:
         name = self.state.rollout.revision
@@ -109,12 +123,20 @@ class Rules:
             return
         if not voters(approvers, [vote]):
             who = f"{vote.user} is not one" if vote.user else "an annotation names no user"
+            # A command names the groups itself, and refuses before it creates anything.
+            who += ", or has left the group out of spec.by.groups" if action.uid else ""
             raise Refused(
                 f"only users of {' or '.join(approvers.groups)} count for {vote.subject}, and {who}"
             )
         if vote.user in voters(approvers, quorum.votes(vote.action, vote.subject)):
             others = quorum.shortfall(vote.action, vote.subject)
             raise Refused(f"{vote.user} has agreed already" + (f"; it takes {others}" if others else ""))
+
+
+def _pointer_to(hotfixes: Iterable[HotfixState]) -> str:
+    """For someone who has left the flag out."""
+    name = next((hotfix.name for hotfix in hotfixes if not hotfix.until), None)
+    return f"; for the hotfix, add --hotfix {name}" if name else ""
 
 
 def check_fields(action: ActionRecord) -> None:

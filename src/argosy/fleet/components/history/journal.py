@@ -62,12 +62,17 @@ def _entries(step: Step, before: State, *, starts: bool) -> Iterator[Entry]:
 
 def _checks(step: Step, before: State) -> Iterator[Entry]:
     known = before.rollout.checks.results if before.rollout.revision == step.rollout.revision else ()
-    for result in (result for result in step.rollout.checks.results if result not in known):
+    own = [("", result) for result in step.rollout.checks.results if result not in known]
+    for edition, result in own + step.hotfix_results:
         tally = ", ".join(f"{count} {verdict}" for verdict, count in sorted(result.clusters.items()))
         values = "; ".join(": ".join(filter(None, (each.cluster, each.value))) for each in result.values)
-        message = bounded(f"{result.name} in wave {result.wave}: {tally} ({values})", MAX_MESSAGE)
+        subject = f"{result.name} in wave {result.wave}{edition and f', for hotfix {edition}'}"
+        message, hotfixes = (
+            bounded(f"{subject}: {tally} ({values})", MAX_MESSAGE),
+            [edition] if edition else [],
+        )
         told = {"wave": result.wave, "check": result.name, "result": result.result}
-        yield Entry.of(time=step.time, event=CHECK, message=message, **told)
+        yield Entry.of(time=step.time, event=CHECK, message=message, hotfixes=hotfixes, **told)
 
 
 def _events(events: list[Event], time: str) -> Iterator[Entry]:

@@ -8,6 +8,7 @@ from argosy.fleet.components.rollout.failures import note_failure
 from argosy.fleet.components.rollout.state import ClusterState, after
 from argosy.fleet.components.rollout.step import Fail, Step, Wait
 from argosy.fleet.components.wave_checks.once import Unanswered, check_once
+from argosy.fleet.components.wave_checks.results import with_readings
 
 
 def run_checks_once(step: Step, hotfix: HotfixState) -> None:
@@ -18,14 +19,28 @@ def run_checks_once(step: Step, hotfix: HotfixState) -> None:
         wave = step.wave_of(members[0])
         answers = check_once(step, wave, members, f"{hotfix.edition} {hotfix.checking_since}")
         for member in members:
-            if isinstance(answer := answers[member.cluster], Fail):
+            answer, readings = answers[member.cluster]
+            if isinstance(answer, Fail):
                 fail(step, member, hotfix, answer.reason, by_check=True)
             elif isinstance(answer, Wait) and not _is_overdue(step, hotfix, member, answer):
                 step.hotfix_waits.setdefault(hotfix.name, Wait(f"{member.cluster}: {answer.reason}"))
+                continue
             else:
                 member.hotfix_trial = Trial(hotfix.name, "Watched")
                 if isinstance(answer, Wait):
                     _give_up(hotfix, member, f"after {wave.timeout or step.rules.timeout}, {answer.reason}")
+            hotfix.checks = with_readings(hotfix.checks, wave.name, readings)
+
+
+def hand_over_results(step: Step) -> None:
+    """To history, as one entry for each check: when its wave has passed, or the hotfix has stopped."""
+    trials = (member.hotfix_trial for member in step.state.members.values() if not step.passes_over(member))
+    asking = {trial.hotfix for trial in trials if trial and trial.step == "Checking"}
+    for hotfix in step.state.record.hotfixes:
+        stopped = (hotfix.halted or not hotfix.running) and hotfix.name not in asking
+        final = [result for result in hotfix.checks if stopped or result.wave in hotfix.passed]
+        step.hotfix_results += [(hotfix.edition, result) for result in final]
+        hotfix.checks = [result for result in hotfix.checks if result not in final]
 
 
 def _is_overdue(step: Step, hotfix: HotfixState, member: ClusterState, answer: Wait) -> bool:

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from argosy.core.text import some
 from argosy.fleet.components.actions.builder import ActionBuilder, Order
 from argosy.fleet.components.actions.model import Author
 from argosy.fleet.components.actions.rules import Refused
@@ -46,7 +47,10 @@ class HotfixActionBuilder(ActionBuilder):
         return Order([self._action("Retry")], f"Trying hotfix {self._hotfix.edition} again")
 
     def rollback(self) -> Order:
-        return Order([self._action("Rollback")], f"Taking hotfix {self._hotfix.name} off every cluster")
+        deed = f"Taking hotfix {self._hotfix.name} off every cluster"
+        if behind := self.state.with_earlier_edition(self._hotfix):
+            deed += f", and so an earlier edition off {some(behind)}"
+        return Order([self._action("Rollback")], deed)
 
     def _subject(self) -> tuple[str, str, str]:
         return self._hotfix.edition, self._hotfix.name, self._hotfix.began_at

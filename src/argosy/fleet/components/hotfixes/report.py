@@ -20,6 +20,8 @@ class HotfixReport(NamedTuple):
     having: list[str]
     lacking: list[str]
     message: str
+    behind: list[str]
+    """The clusters that have an earlier edition."""
 
     def status(self) -> Obj:
         return {
@@ -38,6 +40,9 @@ class HotfixReport(NamedTuple):
         retry, off = (f"`argosy fleet {verb} {component} --hotfix {name}`" for verb in ("retry", "rollback"))
         if self.phase == "Halted":
             remedy = f"run {off}" if self.hotfix.until else f"edit it, or run {retry} or {off}"
+            if self.behind and not self.hotfix.until:
+                remedy += f", which also takes an earlier edition off {some(self.behind)}"
+                remedy += "; undoing the edit keeps that"
             yield failure("spec.hotfixes", self.message, remedy + meanwhile, "HotfixHalted")
         elif self.phase == "RolledBack" and not self.hotfix.until:
             yield failure(
@@ -64,14 +69,21 @@ def _report(step: Step, hotfix: HotfixState) -> HotfixReport:
         cause = next(filter(None, hotfix.failures.values()), "")
         phase, message = "Halted", f"hotfix {name} failed on {some(sorted(hotfix.failures))} ({cause})"
     elif hotfix.until:
-        phase, message = "Retired", f"Hotfix {name} has left the spec, and goes with the next revision"
+        fate = (
+            ", and goes with the next revision"
+            if having
+            else "; no cluster has it, but a rollback brings it back"
+        )
+        phase, message = "Retired", f"Hotfix {name} has left the spec{fate}"
     elif hotfix.complete:
         phase, message = "Complete", f"Hotfix {name}: {count}: {some(lacking)}" if lacking else ""
     else:
         wave = next(each for each in step.waves if each not in hotfix.passed)
         phase = "AwaitingApproval" if hotfix.awaits_approval else "Progressing"
         message = f"Hotfix {name}: {count}; {step.hotfix_waits[name].reason}"
-    return HotfixReport(hotfix, phase, wave, having, lacking, message)
+    return HotfixReport(
+        hotfix, phase, wave, having, lacking, message, step.state.with_earlier_edition(hotfix)
+    )
 
 
 def _clusters(step: Step, hotfix: HotfixState) -> tuple[list[str], list[str]]:

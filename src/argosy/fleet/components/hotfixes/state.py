@@ -6,6 +6,7 @@ from typing import Literal
 import msgspec
 
 from argosy.fleet.components.actions.vote import Vote
+from argosy.fleet.components.wave_checks.state import CheckResult
 
 Editions = tuple[str, ...]
 """Those on one cluster, the last on top."""
@@ -67,6 +68,8 @@ class HotfixState(msgspec.Struct, rename="camel", omit_defaults=True):
     taken_off: bool = False
     until: int = 0
     """Once it has left the spec, the serial number of the first revision that goes without it."""
+    checks: list[CheckResult] = []
+    """The results of a wave's checks so far, until history is given them."""
 
     @property
     def name(self) -> str:

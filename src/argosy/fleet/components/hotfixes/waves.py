@@ -95,8 +95,8 @@ class Course:
             return None
         if others := Quorum(self._step.spec, self._state, hotfix.votes).shortfall("Approve", wave.name):
             hotfix.awaits_approval = True
-            command = f"`argosy fleet approve {self._state.component} --hotfix {hotfix.name}`"
-            return Wait(f"wave {wave.name} waits for {command} by {others}")
+            command = f"argosy fleet approve {self._state.component} --hotfix {hotfix.name}"
+            return Wait(f"wave {wave.name} waits for `{command} --revision {hotfix.edition}` by {others}")
         hotfix.open_wave = wave.name
         return None
 

@@ -7,6 +7,7 @@ from argosy.fleet.components.actions.intake import Intake
 from argosy.fleet.components.actions.model import Verb
 from argosy.fleet.components.actions.quorum import Quorum
 from argosy.fleet.components.history.returning import content_to_return_to
+from argosy.fleet.components.hotfixes.checking import hand_over_results
 from argosy.fleet.components.hotfixes.editions import forget_hotfixes, take_hotfixes
 from argosy.fleet.components.hotfixes.machine import judge_hotfixes
 from argosy.fleet.components.hotfixes.overlay import answers_for
@@ -36,6 +37,7 @@ def take_step(step: Step) -> None:
     judge_hotfixes(step)
     _detect_failures(step)
     advance_hotfixes(step)
+    hand_over_results(step)
     advance_waves(step)
     move_members(step)
     _judge_retries(step)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.core.objects import dig, timestamp
 from argosy.core.text import counted, some
-from argosy.fleet.components.actions.annotations import APPROVED_REMOVALS, all_holds
+from argosy.fleet.components.actions.annotations import APPROVED_REMOVALS, all_holds, holds_in
 from argosy.fleet.components.application_set import application_name
 from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.naming import give_names
@@ -44,6 +44,7 @@ def update_members(step: Step) -> None:
         member.may_leave = False
     step.nameless = give_names(step.spec, step.inputs, step.selected)
     step.holds = all_holds(step.annotations, step.state, step.now)
+    _note_annotated_holds(step)
     for member in members.values():
         _update_hold(step, member)
         _update_deferral(step, member)
@@ -74,13 +75,25 @@ def _update_server(step: Step, member: ClusterState, server: str) -> None:
         member.since = step.time
 
 
+def _note_annotated_holds(step: Step) -> None:
+    record, members = step.state.record, step.state.members
+    before, holds = record.annotated_holds, holds_in(step.annotations, step.now)
+    record.annotated_holds = {name: timestamp(until) for name, until in holds.items() if name in members}
+    for name, until in sorted(record.annotated_holds.items() - before.items()):
+        # Else it was placed under a release that did not keep this record.
+        if name in before or record.paused or not members[name].held:
+            step.note_annotation("Hold", cluster=name, until=until)
+    for name, until in sorted(before.items()):
+        if name not in step.holds and until > step.time:
+            step.note_annotation("Release", cluster=name)
+
+
 def _update_hold(step: Step, member: ClusterState) -> None:
     until = step.holds.get(member.cluster)
     if until:
         step.has_come(until)
     if until and not member.held:
         step.event("ClusterHeld", f"{member.cluster} is held until {timestamp(until)}")
-        step.note_annotation("Hold", cluster=member.cluster, until=timestamp(until))
     if member.held and not until:
         _restart_clock(step, member)
         if not step.state.record.paused:

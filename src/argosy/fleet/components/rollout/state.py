@@ -198,6 +198,8 @@ class RolloutRecord(msgspec.Struct, rename="camel", omit_defaults=True):
     """The reasons of those that wait for a window. Each is long, and many clusters share it."""
     notifications: Mailbag | None = None
     follow: FollowState | None = None
+    annotated_holds: dict[str, str] = {}
+    """As `holds`, what the annotation said last, so that history can tell a release from an expiry."""
 
 
 @dataclass
@@ -286,6 +288,12 @@ class State:
         if self.rollout.ordered_back and serial_of(member.revision) > serial_of(self.record.previous):
             return True
         return self.rollout.rolled_back and member.revision == self.rollout.revision
+
+    def with_earlier_edition(self, hotfix: HotfixState) -> list[str]:
+        """The clusters that its last edit has not reached."""
+        return sorted(
+            m.cluster for m in self.deployed() if m.edition_of(hotfix.name) not in ("", hotfix.edition)
+        )
 
     def deployed(self) -> list[ClusterState]:
         return [member for member in self.members.values() if member.revision]

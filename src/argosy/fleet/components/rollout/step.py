@@ -19,6 +19,7 @@ from argosy.fleet.components.rollout.app_health import REFRESH_PERIOD, AppHealth
 from argosy.fleet.components.rollout.state import LONGEST_WAIT, ActionRecord, ClusterState, RolloutState
 from argosy.fleet.components.selection import select, waves_of
 from argosy.fleet.components.wave_checks.readings import Reading
+from argosy.fleet.components.wave_checks.state import CheckResult
 from argosy.fleet.windows.component import ComponentWindows
 from argosy.fleet.windows.timetable import Closure
 
@@ -78,6 +79,8 @@ class Step:
         """By hotfix, what it waits for."""
         self.hotfix_gates: dict[str, Wait | Fail] = {}
         """By cluster, what keeps a hotfix from it."""
+        self.hotfix_results: list[tuple[str, CheckResult]] = []
+        """For history: editions, each with the final result of one of its checks."""
         self.readings: list[Reading] = []
         """What the open wave's checks say."""
         self.unchecked: set[str] = set()

@@ -5,14 +5,16 @@ from collections.abc import Iterable
 from argosy.fleet.components.model import Wave
 from argosy.fleet.components.rollout.state import ClusterState
 from argosy.fleet.components.rollout.step import Answer, Fail, Pass, Step, Wait
-from argosy.fleet.components.wave_checks.readings import read, worst
+from argosy.fleet.components.wave_checks.readings import Reading, read, worst
 
 
 class Unanswered(Wait):
     """The first run has yet to end, as after each restart. That is no reason to give up."""
 
 
-def check_once(step: Step, wave: Wave, members: Iterable[ClusterState], since: str) -> dict[str, Answer]:
+def check_once(
+    step: Step, wave: Wave, members: Iterable[ClusterState], since: str
+) -> dict[str, tuple[Answer, list[Reading]]]:
     """By cluster, from runs that began no earlier than the first call with this `since`.
 
     One failed run is a Fail. An unknown one is repeated at the check's interval, and is a Wait, which the
@@ -23,13 +25,13 @@ def check_once(step: Step, wave: Wave, members: Iterable[ClusterState], since: s
     by_cluster = {
         cluster.name: readings[index :: len(clusters)] for index, (cluster, _) in enumerate(clusters)
     }
-    answers: dict[str, Answer] = {}
-    for name, own in by_cluster.items():
-        if (reading := worst(own)) is None:
-            answers[name] = Pass()
-        elif reading.found.result == "Fail":
-            answers[name] = Fail(reading.failure)
-        else:
-            wait = Unanswered if reading.found.result == "Pending" else Wait
-            answers[name] = wait(f"check {reading.check.name} has not passed: {reading.found.value}")
-    return answers
+    return {name: (_answer(own), own) for name, own in by_cluster.items()}
+
+
+def _answer(readings: list[Reading]) -> Answer:
+    if (reading := worst(readings)) is None:
+        return Pass()
+    if reading.found.result == "Fail":
+        return Fail(reading.failure)
+    wait = Unanswered if reading.found.result == "Pending" else Wait
+    return wait(f"check {reading.check.name} has not passed: {reading.found.value}")

@@ -53,6 +53,20 @@ def correct_results(step: Step, member: ClusterState, readings: list[Reading]) -
     step.rollout.checks = replace(step.rollout.checks, results=tuple(results.values()))
 
 
+def with_readings(results: list[CheckResult], wave: str, readings: list[Reading]) -> list[CheckResult]:
+    """With the last word of a wave's checks on one more cluster."""
+    by_check = {(result.wave, result.name): result for result in results}
+    for check, cluster, found, _ in readings:
+        kept = by_check.get((wave, check.name)) or CheckResult(wave, check.name, found.result, {}, [])
+        new = CheckValue(
+            "" if is_for_wave(check) else cluster, found.result, bounded(found.value, _MAX_VALUE)
+        )
+        values = sorted({*kept.values, new}, key=lambda value: (_rank(value), value.value))[:VALUES_KEPT]
+        counts = dict(Counter(kept.clusters) + Counter([found.result]))
+        by_check[wave, check.name] = replace(kept, result=values[0].result, clusters=counts, values=values)
+    return list(by_check.values())
+
+
 def _rank(value: CheckValue) -> tuple[int, str]:
     return WORST_FIRST.index(value.result), value.cluster
 
