@@ -203,6 +203,8 @@ def test_a_hotfix_comes_and_goes():
     hub = three_clusters(rollout=waves())
     hub.tick(60)
     hub.edit(hotfixes=[{"name": "cve", "clusters": {"names": ["b"]}, "targetRevision": "1.0.1"}])
+    edited = {"manager": "kubectl-edit", "fieldsV1": {"f:spec": {"f:hotfixes": {}}}}
+    hub.component()["metadata"]["managedFields"] = [edited]
     hub.run(30)
     hub.edit(hotfixes=[])
     hub.run(30)
@@ -213,6 +215,7 @@ def test_a_hotfix_comes_and_goes():
     came, left = (each["message"] for each in actions(hub, "1"))
     assert '"targetRevision":"1.0.1"' in came
     assert "has left the spec" in left
+    assert actions(hub, "1")[0]["manager"] == "kubectl-edit"
 
 
 def test_the_results_of_checks_are_kept():

@@ -198,6 +198,16 @@ def test_a_command_for_the_revision_points_to_the_hotfix_that_it_would_fit():
         hub.order("retry", by="one")
 
 
+def test_whoever_forgets_the_flag_does_not_approve_the_upgrade_in_place_of_the_hotfix():
+    hub = fleet(rollout=waves({"soak": "1h"}, {"approvers": {"groups": ["sre"]}}))
+    release(hub, NEW)
+    patch(hub, fix())
+    with pytest.raises(Refused, match="add --hotfix cve, or --wave rest"):
+        hub.order("approve", by="one", groups=["sre"])
+    order(hub, "approve", wave="rest", by="one", groups=["sre"], seconds=HOUR)
+    assert running(hub) == ["2.0.0+good", NEW, NEW]
+
+
 def test_whoever_takes_a_bad_edit_off_is_told_that_the_good_edition_goes_too():
     hub = fleet()
     patch(hub, fix())

@@ -73,7 +73,9 @@ ROLLOUT_ACTION = Kind(
 )
 
 FLEET_REVISIONS = View(FLEET_REVISION)
-# History names the field manager that edits a wave's approvers.
-COMPONENTS = View(FLEET_COMPONENT.api_kind, managed=(deeds.WAVES_OF_COMPONENT, deeds.POLICY_OF_COMPONENT))
+# History names the field manager that edits a wave's approvers, or the hotfixes.
+COMPONENTS = View(
+    FLEET_COMPONENT.api_kind, managed=(deeds.WAVES_OF_COMPONENT, deeds.POLICY_OF_COMPONENT, deeds.HOTFIXES)
+)
 POLICIES = View(ROLLOUT_POLICY.api_kind, managed=(deeds.WAVES_OF_POLICY,))
 APPLICATION_SETS = View(APPLICATION_SET, application_set.trim)

@@ -101,6 +101,13 @@ class ActionBuilder:
         # Whoever only wants the soak ended is not refused for the sake of a later wave's approvers.
         if skip_soak and not name:
             approved = [wave for wave in approved if not self._quorum.approvers("Approve", wave)]
+        hotfix = next(
+            (each.name for each in self.state.record.hotfixes if each.awaits_approval and each.running), ""
+        )
+        # An approval cannot be withdrawn, and this one would send an upgrade after a patch.
+        if hotfix and approved and not (name or skip_soak or self.state.rollout.awaits_approval):
+            choice = f"add --hotfix {hotfix}, or --wave {approved[0]} to approve the revision ahead of time"
+            raise Refused(f"only hotfix {hotfix} waits for approval now; {choice}")
         actions = [self._action("Approve", wave=wave) for wave in approved]
         if skip_soak and present.soak:
             actions.append(self._action("SkipSoak", wave=present.name))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from argosy.core.objects import canonical_json, digest, records_of_field
+from argosy.core.objects import Ref, canonical_json, digest, records_of_field
 from argosy.core.status import bounded
 from argosy.fleet.components.history.model import ACTION, APPROVERS, HOTFIX, MAX_MESSAGE, Entry
 from argosy.fleet.components.model import Approvers, FleetComponent, RolloutPolicy
@@ -18,6 +18,7 @@ TOLD_AS_DEEDS = frozenset(
 WAVES_OF_COMPONENT: tuple[str, ...] = ("spec", "rollout", "waves")
 WAVES_OF_POLICY: tuple[str, ...] = ("spec", "waves")
 POLICY_OF_COMPONENT: tuple[str, ...] = ("spec", "rolloutPolicy")
+HOTFIXES: tuple[str, ...] = ("spec", "hotfixes")
 
 _MAX_APPROVERS = 300
 
@@ -70,7 +71,11 @@ def _editor(step: Step, before: State) -> str:
         ref, path = RolloutPolicy.api_kind().ref(policy, inputs.namespace), WAVES_OF_POLICY
     elif policy:
         path = POLICY_OF_COMPONENT
-    holders = records_of_field(inputs.world.get(ref), path)
+    return _holder(step, ref, path)
+
+
+def _holder(step: Step, ref: Ref, path: tuple[str, ...]) -> str:
+    holders = records_of_field(step.inputs.world.get(ref), path)
     return str(holders[0].get("manager", "")) if len(holders) == 1 else ""
 
 
@@ -83,6 +88,6 @@ def _hotfix_edits(step: Step, before: State) -> Iterator[Entry]:
             message = f"Hotfix {edition} is in the spec: {step.state.patches[edition]}"
         else:
             continue
-        yield Entry.of(
-            time=step.time, event=HOTFIX, hotfixes=[edition], message=bounded(message, MAX_MESSAGE)
-        )
+        component = FleetComponent.api_kind().ref(step.inputs.name, step.inputs.namespace)
+        told = {"message": bounded(message, MAX_MESSAGE), "manager": _holder(step, component, HOTFIXES)}
+        yield Entry.of(time=step.time, event=HOTFIX, hotfixes=[edition], **told)
