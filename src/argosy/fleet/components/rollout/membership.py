@@ -78,11 +78,14 @@ def _update_server(step: Step, member: ClusterState, server: str) -> None:
 def _note_annotated_holds(step: Step) -> None:
     record, members = step.state.record, step.state.members
     before, holds = record.annotated_holds, holds_in(step.annotations, step.now)
-    record.annotated_holds = {name: timestamp(until) for name, until in holds.items() if name in members}
+    # One that the first release took in stays unknown here, since an upgrade must write nothing.
+    record.annotated_holds = {
+        name: timestamp(until)
+        for name, until in holds.items()
+        if name in members and (name in before or record.paused or not members[name].held)
+    }
     for name, until in sorted(record.annotated_holds.items() - before.items()):
-        # Else it was placed under a release that did not keep this record.
-        if name in before or record.paused or not members[name].held:
-            step.note_annotation("Hold", cluster=name, until=until)
+        step.note_annotation("Hold", cluster=name, until=until)
     for name, until in sorted(before.items()):
         if name not in step.holds and until > step.time:
             step.note_annotation("Release", cluster=name)
