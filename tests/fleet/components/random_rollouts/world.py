@@ -2,6 +2,7 @@
 
 import random
 from collections import defaultdict
+from datetime import timedelta
 from typing import NamedTuple
 
 from argosy.argocd.application_status import REFRESH
@@ -18,6 +19,8 @@ from tests.fleet.components.receivers import Receivers
 from tests.fleet.components.simulation import Hub
 from tests.support.fleet import compared
 
+RESYNC = timedelta(minutes=3)
+"""After this Argo CD compares unasked."""
 PIN = "pin"
 """The hotfix that sets the version."""
 
@@ -129,7 +132,8 @@ class World(Hub):
         health = "Progressing" if starting and self._chance(0.3) else self._health(cluster, live)
         status = compared(app, self.now, "Synced" if live == source else "OutOfSync", health)
         status |= {"history": [{"source": live}] if live else [], "operationState": operation}
-        if REFRESH in annotations_of(app) or any(status[key] != old.get(key) for key in ("sync", "health")):
+        due = REFRESH in annotations_of(app) or old.get("reconciledAt", "") < timestamp(self.now - RESYNC)
+        if due or any(status[key] != old.get(key) for key in ("sync", "health")):
             self.put(merge_patch(app, {"metadata": {"annotations": {REFRESH: None}}}) | {"status": status})
 
     def fault_in(self, content, kind):
