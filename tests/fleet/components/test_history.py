@@ -14,11 +14,12 @@ from argosy.core.effects import Outcome
 from argosy.core.findings import Blocked, waiting
 from argosy.core.merging import merge_patch
 from argosy.core.objects import annotations_of, canonical_json, ref_of
+from argosy.core.parsing import parse
 from argosy.core.status import condition_of
 from argosy.fleet.components import store
-from argosy.fleet.components.actions.rules import Refused
+from argosy.fleet.components.actions.rules import Refused, Rules
 from argosy.fleet.components.history import delivery, journal, outbox
-from argosy.fleet.components.model import RolloutPolicy
+from argosy.fleet.components.model import FleetComponent, RolloutPolicy
 from argosy.fleet.components.wave_checks.measurements import Measurement
 from tests.fleet.components.monitoring import Monitoring, http_check
 from tests.fleet.components.simulation import Hub, HubWorld, chart, three_clusters, waves
@@ -251,6 +252,20 @@ def test_the_results_of_a_hotfixs_checks_are_kept_once_for_a_wave_and_apart_from
     assert (failed["hotfixes"], failed["result"], passed["result"]) == ([edition], "Fail", "Pass")
     assert failed["message"].startswith(f"smoke in wave rest, for hotfix {edition}: 1 Fail, 1 Pass (c: ")
     assert as_text(history(hub)).splitlines()[1].endswith("hotfixes: 1 Pass")
+
+
+def test_a_commit_is_named_by_as_few_digits_as_status_shows():
+    hub, commit = three_clusters(), "4f1c2ab" + "0" * 33
+    release(hub, commit)
+    rules = Rules(
+        parse(FleetComponent, hub.component()).spec, store.state_in(hub.application_set(), "mesh"), hub.now
+    )
+    rules.require_current(commit[:7])
+    assert history(hub).named(commit[:7]).version == commit
+    with pytest.raises(Refused):
+        rules.require_current(commit[:6])
+    with pytest.raises(NotFound):
+        history(hub).named(commit[:6])
 
 
 def test_a_revision_that_a_cluster_never_had_is_said_in_words():

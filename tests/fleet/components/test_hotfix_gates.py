@@ -141,7 +141,7 @@ def test_approvals_of_a_hotfix_and_of_a_revision_do_not_count_for_each_other():
     hub = fleet(rollout=waves(rest=APPROVERS))
     release(hub, NEW)
     patch(hub, fix())
-    order(hub, "approve", by="one", groups=["sre"])
+    order(hub, "approve", wave="rest", by="one", groups=["sre"])
     steer(hub, "approve", by="two")
     assert running(hub) == ["2.0.0+good", OLD, OLD]
     steer(hub, "approve")
@@ -198,13 +198,15 @@ def test_a_command_for_the_revision_points_to_the_hotfix_that_it_would_fit():
         hub.order("retry", by="one")
 
 
-def test_whoever_forgets_the_flag_does_not_approve_the_upgrade_in_place_of_the_hotfix():
+@pytest.mark.parametrize("seconds", [0, HOUR])
+@pytest.mark.parametrize("choice", [{"wave": "rest"}, {"reviewed": True}])
+def test_whoever_forgets_the_flag_does_not_approve_the_upgrade_in_place_of_the_hotfix(seconds, choice):
     hub = fleet(rollout=waves({"soak": "1h"}, {"approvers": {"groups": ["sre"]}}))
-    release(hub, NEW)
+    release(hub, NEW, seconds)
     patch(hub, fix())
     with pytest.raises(Refused, match="add --hotfix cve, or --wave rest"):
         hub.order("approve", by="one", groups=["sre"])
-    order(hub, "approve", wave="rest", by="one", groups=["sre"], seconds=HOUR)
+    order(hub, "approve", by="one", groups=["sre"], seconds=HOUR, **choice)
     assert running(hub) == ["2.0.0+good", NEW, NEW]
 
 

@@ -54,7 +54,11 @@ class Rollout:
     async def approve(
         self, *, wave: str | None = None, removals: bool = False, skip_soak: bool = False
     ) -> str:
-        return await self._submit(lambda b: b.approve(wave=wave, removals=removals, skip_soak=skip_soak))
+        return await self._submit(
+            lambda b: b.approve(
+                wave=wave, removals=removals, skip_soak=skip_soak, reviewed=bool(self.revision)
+            )
+        )
 
     async def retry(self) -> str:
         return await self._submit(lambda builder: builder.retry())

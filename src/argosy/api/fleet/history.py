@@ -19,7 +19,7 @@ from argosy.fleet.components.history.records import selector_for
 from argosy.fleet.components.history.timeline import Stay
 from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.origins import leaves
-from argosy.fleet.components.revisions import serial_of
+from argosy.fleet.components.revisions import names_version, serial_of
 from argosy.kube.client import Client
 from argosy.kube.errors import NotServed
 
@@ -62,7 +62,7 @@ class History:
         found = {
             record.revision: record
             for record in self.records
-            if word in (record.revision, *record.revision.split("-"), record.version)
+            if word in (record.revision, *record.revision.split("-")) or names_version(word, record.version)
         }
         if len(found) > 1:
             raise Ambiguous(f'"{word}" fits {some(list(found))}; name one of them')

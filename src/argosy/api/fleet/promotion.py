@@ -11,8 +11,8 @@ from argosy.api.discovery import choose
 from argosy.api.fleet.following import Following
 from argosy.api.fleet.matrix import Cell, Component, Matrix
 from argosy.api.fleet.reader import FleetReader, follow_all
+from argosy.fleet.components.revisions import names_version
 
-_SHORTEST_COMMIT = 7
 _STUCK = ("Failed", "Stalled", "Held", "Deferred", "Skipped")
 
 
@@ -233,5 +233,4 @@ def _has(cell: Cell, wanted: str) -> bool:
 
 
 def _among(revisions: list[str], wanted: str) -> bool:
-    commits = (revision for revision in revisions if len(revision) == 40 and len(wanted) >= _SHORTEST_COMMIT)
-    return wanted in revisions or any(commit.startswith(wanted) for commit in commits)
+    return any(names_version(wanted, revision) for revision in revisions)

@@ -165,6 +165,11 @@ def revision_name(serial: int, content: str) -> str:
     return f"{serial}-{digest(content, 8)}"
 
 
+def names_version(word: str, version: str) -> bool:
+    """A commit may be cut short, as git and status do."""
+    return word == version or (len(version) == 40 and len(word) >= 7 and version.startswith(word))
+
+
 def serial_of(revision: str) -> int:
     """0 for no revision."""
     return int(revision.partition("-")[0] or 0)

@@ -36,8 +36,18 @@ class ActionBuilder:
         self.rules = Rules(in_force(component.spec, state), state, now)
         self._quorum = Quorum(self.rules.spec, state)
 
-    def approve(self, *, wave: str | None = None, removals: bool = False, skip_soak: bool = False) -> Order:
-        """With nothing named, approves what waits, or else the next wave that will."""
+    def approve(
+        self,
+        *,
+        wave: str | None = None,
+        removals: bool = False,
+        skip_soak: bool = False,
+        reviewed: bool = False,
+    ) -> Order:
+        """With nothing named, approves what waits, or else the next wave that will.
+
+        `reviewed` says that the revision was named.
+        """
         leavers = self.state.removals_over(self.rules.spec.max_removals)
         if leavers and not (wave or removals or skip_soak) and self.state.rollout.awaits_approval:
             raise Refused("both a wave and removals wait; say which with --wave or --removals")
@@ -46,6 +56,11 @@ class ActionBuilder:
                 raise Refused("no removal waits for approval")
             action = self._action("ApproveRemovals", removals=self.state.removals_token())
             return Order([action], f"Approved the removal from {some(leavers)}")
+        waiting = [each.name for each in self.state.record.hotfixes if each.awaits_approval and each.running]
+        # An approval cannot be withdrawn, and this one may send an upgrade in place of a patch.
+        if waiting and not (wave or skip_soak or reviewed) and (manual := self.rules.manual_waves()):
+            choice = f"add --hotfix {waiting[0]}, or --wave {manual[0]} for the revision"
+            raise Refused(f"a hotfix waits for approval; {choice}")
         return self._approve_wave(wave, skip_soak)
 
     def retry(self) -> Order:
@@ -101,13 +116,6 @@ class ActionBuilder:
         # Whoever only wants the soak ended is not refused for the sake of a later wave's approvers.
         if skip_soak and not name:
             approved = [wave for wave in approved if not self._quorum.approvers("Approve", wave)]
-        hotfix = next(
-            (each.name for each in self.state.record.hotfixes if each.awaits_approval and each.running), ""
-        )
-        # An approval cannot be withdrawn, and this one would send an upgrade after a patch.
-        if hotfix and approved and not (name or skip_soak or self.state.rollout.awaits_approval):
-            choice = f"add --hotfix {hotfix}, or --wave {approved[0]} to approve the revision ahead of time"
-            raise Refused(f"only hotfix {hotfix} waits for approval now; {choice}")
         actions = [self._action("Approve", wave=wave) for wave in approved]
         if skip_soak and present.soak:
             actions.append(self._action("SkipSoak", wave=present.name))

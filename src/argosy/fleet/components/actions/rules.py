@@ -7,6 +7,7 @@ from argosy.core.findings import did_you_mean
 from argosy.fleet.components.actions.quorum import VOTED, Quorum, vote_of, voters
 from argosy.fleet.components.hotfixes.state import HotfixState
 from argosy.fleet.components.model import FleetComponentSpec, Wave
+from argosy.fleet.components.revisions import names_version
 from argosy.fleet.components.rollout.state import ActionRecord, State
 from argosy.fleet.components.selection import waves_of
 
@@ -86,7 +87,10 @@ class Rules:
 
     def require_current(self, reviewed: str) -> None:
         name = self.state.rollout.revision
-        if reviewed not in (name, name.partition("-")[2], self.state.revision(name).version):
+        if not (
+            reviewed in (name, name.partition("-")[2])
+            or names_version(reviewed, self.state.revision(name).version)
+        ):
             raise self._not_current(reviewed)
 
     def _check_revision(self, action: ActionRecord) -> None:

@@ -35,7 +35,14 @@ class HotfixActionBuilder(ActionBuilder):
         self.rules = HotfixRules(self.rules.spec, state, now, name)
         self._hotfix = self.rules.hotfix
 
-    def approve(self, *, wave: str | None = None, removals: bool = False, skip_soak: bool = False) -> Order:
+    def approve(
+        self,
+        *,
+        wave: str | None = None,
+        removals: bool = False,
+        skip_soak: bool = False,
+        reviewed: bool = False,
+    ) -> Order:
         if removals or skip_soak:
             raise Refused("a hotfix has neither a soak nor removals")
         if not (wave := wave or next(iter(self.rules.unapproved_waves()), None)):
