@@ -147,7 +147,7 @@ def test_approvals_of_a_hotfix_and_of_a_revision_do_not_count_for_each_other():
     steer(hub, "approve")
     assert running(hub) == ["2.0.0+good", *EVERYWHERE[1:]]
     patch(hub, fix("better"))
-    order(hub, "approve", by="two", groups=["sre"])
+    order(hub, "approve", wave="rest", by="two", groups=["sre"])
     assert running(hub) == ["2.0.0+better", "2.0.0+good", "2.0.0+good"]
 
 
