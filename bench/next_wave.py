@@ -25,6 +25,7 @@ _SET = APPLICATION_SET.ref("mesh", NAMESPACE)
 _MEMORY_MIB = 500
 _GROWTH = 12
 _IDLE_SECONDS = 15
+_FEWEST_PROBES = 50
 
 
 class Figures(NamedTuple):
@@ -60,22 +61,23 @@ def _run(count):
             load.apply_groups(hub, [[app] for app in _updated_apps(hub, name, "all")])
             hub.wait_ready("FleetComponent", name, NAMESPACE)
 
-        probing = _idle_rate(operator)
-        before, started = load.cpu_seconds(operator.pid), time.monotonic()
+        per_probe = _cost_of_a_probe(operator, proxy)
+        before, probes = load.cpu_seconds(operator.pid), len(proxy.asked)
         waves = [{"name": f"wave-{n}", "clusters": labelled(ring=str(n))} for n in range(_WAVES)]
         hub.apply(_component("mesh", "1.1.0", rollout={"waves": waves}))
         gaps = [_gap_after(hub, wave["name"]) for wave in waves[:-1]]
-        processor = load.cpu_seconds(operator.pid) - before - probing * (time.monotonic() - started)
+        processor = load.cpu_seconds(operator.pid) - before - per_probe * (len(proxy.asked) - probes)
         memory = load.resident_mib(operator.pid)
         operator.stop()
         return Figures(gaps, median(hub.run(_update_time(hub.client)) for _ in range(5)), processor, memory)
 
 
-def _idle_rate(operator):
-    """The share of a core that probes take meanwhile, which is no part of a rollout's cost."""
-    before = load.cpu_seconds(operator.pid)
+def _cost_of_a_probe(operator, proxy):
+    """Probes are no part of a rollout's cost. They come in bursts, so they are counted and not timed."""
+    before, probes = load.cpu_seconds(operator.pid), len(proxy.asked)
     time.sleep(_IDLE_SECONDS)
-    return (load.cpu_seconds(operator.pid) - before) / _IDLE_SECONDS
+    eventually(lambda: len(proxy.asked) - probes >= _FEWEST_PROBES)
+    return (load.cpu_seconds(operator.pid) - before) / (len(proxy.asked) - probes)
 
 
 def _register(hub, proxy, count):

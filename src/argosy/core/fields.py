@@ -60,6 +60,7 @@ Labels = dict[LabelKey, LabelValue]
 Annotations = dict[LabelKey, str]
 
 
+@lru_cache(maxsize=256)
 def seconds_of(duration: str) -> int:
     return sum(int(count) * _SECONDS[unit] for count, unit in re.findall(_DURATION_PART, duration))
 

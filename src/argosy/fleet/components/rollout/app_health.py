@@ -183,9 +183,10 @@ class AppHealth(NamedTuple):
 
     def _sync_again(self, since: str) -> Obj | None:
         """Argo CD does not by itself sync a revision again that has failed."""
+        if self.state.operating or not self.sync_failed:
+            return None
         policy = dig(self.app, "spec", "syncPolicy", default={})
-        older = self._replace(since=max(since, self.since))._operation_is_older
-        if self.state.operating or not (self.sync_failed and older and "automated" in policy):
+        if not ("automated" in policy and self._replace(since=max(since, self.since))._operation_is_older):
             return None
         sync = {"prune": bool(policy["automated"].get("prune")), "syncOptions": policy.get("syncOptions", [])}
         return {"operation": {"initiatedBy": INITIATOR, "sync": sync}}

@@ -124,7 +124,7 @@ class Step:
 
     def sync_block(self, member: ClusterState) -> Closure | None:
         """The project's closed window, if the cluster cannot get on without the sync that it blocks."""
-        closure = self.windows.closure(self.windows.of_sync(member))
+        closure = self.windows.closure(self.windows.of_sync(member)) if self.windows.of_project else None
         return closure if closure and self.health(member).needs_sync else None
 
     def ask(self, gates: Iterable[Callable[["Step", *Ts], Answer]], *subject: *Ts) -> Wait | Fail | None:
