@@ -455,6 +455,28 @@ def test_a_record_that_was_made_anew_before_the_restore_is_merged_with_the_resto
     assert stays(hub, "b") == [("1.0.0", "00:00:00Z", "00:02:31Z"), ("1.1.0", "00:02:31Z", "")]
 
 
+@pytest.mark.parametrize("uid", range(8))
+@pytest.mark.parametrize("pause", [0, 60])
+def test_history_reads_the_same_after_a_restore_whichever_record_stays(uid, pause):
+    """The UID decides which name comes first. Without a pause, all entries have the same time."""
+    hub = three_clusters()
+    hub.release("1.1.0")
+    hub.run()
+    for seconds in (3600, 0):
+        hub.tick(pause)
+        hub.order("hold", "a", seconds, by="ada")
+        hub.run()
+    before = as_json(history(hub)), stays(hub, "a")
+    backup = lose(hub, FLEET_REVISION)
+    hub.component()["metadata"]["uid"] = f"restored-{uid}"
+    hub.run(60)
+
+    hub.put(*backup)
+    hub.run()
+
+    assert (as_json(history(hub)), stays(hub, "a")) == before
+
+
 @pytest.fixture
 def hub():
     """1.0.0, 1.1.0 and 1.3.0 reached the fleet, and 1.3.0 is current."""

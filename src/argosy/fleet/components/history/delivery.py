@@ -185,11 +185,20 @@ def _with_batches(spec: FleetRevisionSpec, batches: Sequence[Batch]) -> FleetRev
 
 
 def _with_twin(spec: FleetRevisionSpec, twin: FleetRevisionSpec, name: str) -> FleetRevisionSpec:
-    known = {entry.model_dump_json() for entry in spec.entries}
-    new = [e for e in twin.entries if not (e.found and e.outcome) and e.model_dump_json() not in known]
+    """The record that stays may be the one that was made anew during the restore."""
     delivered = list(dict.fromkeys([*spec.delivered, *twin.delivered, name]))
-    emptied = spec.model_copy(update={"entries": [], "delivered": delivered})
-    return _with_entries(emptied, sorted([*spec.entries, *new], key=lambda entry: entry.time))
+    first, second = (twin, spec) if _lacks_beginning(spec, twin) else (spec, twin)
+    known = {entry.model_dump_json() for entry in first.entries}
+    new = [e for e in second.entries if not (e.found and e.outcome) and e.model_dump_json() not in known]
+    emptied = first.model_copy(update={"entries": [], "delivered": delivered})
+    return _with_entries(emptied, sorted([*first.entries, *new], key=lambda entry: entry.time))
+
+
+def _lacks_beginning(spec: FleetRevisionSpec, twin: FleetRevisionSpec) -> bool:
+    if (spec.found, spec.started_at) != (twin.found, twin.started_at) or not twin.entries:
+        return False
+    opening, *rest = twin.entries
+    return all(entry.time > opening.time or entry in rest for entry in spec.entries[:1])
 
 
 def _with_entries(spec: FleetRevisionSpec, new: list[Entry]) -> FleetRevisionSpec:
