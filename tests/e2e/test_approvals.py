@@ -194,8 +194,10 @@ def test_the_backup_and_restore_of_the_manual_work_beside_actions(scene, cluster
         env = {"PATH": path, "KUBECONFIG": str(cluster.kubeconfig), "KUBECACHEDIR": str(tmp_path / "cache")}
         run_program("bash", "-eo", "pipefail", "-c", f'cd "$0"\n{script}', tmp_path, env=env)
 
-    scene.release()
+    revision = scene.release()
     assert scene.fleet("one", "approve", "mesh").returncode == 0
+    # A record that grows after the backup is a conflict, as the manual says.
+    eventually(lambda: name_of("one") in scene.fleet("one", "history", "mesh", revision).stdout)
     shell(back_up)
     assert "kind: RolloutAction" not in (tmp_path / "backup.yaml").read_text()
     cluster.kubectl("delete", "rolloutactions,rolloutpolicies", "--all", "-nargocd")
