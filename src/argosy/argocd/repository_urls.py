@@ -66,10 +66,9 @@ def without_user_name(url: str) -> str:
 def breaks_ssh_command(url: str) -> bool:
     """Argo CD puts an SSH URL's path between quotes in the server's command, and escapes none in it."""
     try:
-        address = address_of(url)
+        return "'" in unquote(url) and (address := address_of(url)).scheme == "ssh" and "'" in address.path
     except ValueError:
         return False
-    return address.scheme == "ssh" and "'" in address.path
 
 
 def chart_registry_url(url: str, *, is_prefix: bool = False) -> str:

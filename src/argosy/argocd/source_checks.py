@@ -1,7 +1,6 @@
 """What in a valid source the Argo CD that gets it cannot use."""
 
 from collections.abc import Iterable, Iterator
-from functools import reduce
 
 from pydantic.alias_generators import to_snake
 
@@ -32,7 +31,7 @@ FIRST_VERSIONS = {
 }
 """The fields of a source that Argo CD 2.12 lacks."""
 
-_ATTRIBUTES = {field: [to_snake(step) for step in field.split(".")] for field in FIRST_VERSIONS}
+_ATTRIBUTES = {field: to_snake(field).rpartition(".")[::2] for field in FIRST_VERSIONS}
 
 
 def source_findings(
@@ -58,7 +57,9 @@ def source_findings(
 
 
 def _is_set(source: Source, field: str) -> bool:
-    return bool(reduce(lambda block, name: block and getattr(block, name), _ATTRIBUTES[field], source))
+    block, name = _ATTRIBUTES[field]
+    holder = getattr(source, block) if block else source
+    return bool(holder and getattr(holder, name))
 
 
 def controller_version(namespace: str, world: World) -> Version | None:
