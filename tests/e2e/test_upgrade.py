@@ -115,9 +115,11 @@ def test_the_rollouts_end_with_each_wave_run_once_and_no_pod_restarted(before, s
     argosy("fleet", "approve", "approval")
     argosy("fleet", "approve", "soaking", "--skip-soak")
     address = {"status": {"loadBalancer": {"ingress": [{"hostname": "localhost"}]}}}
-    for remote in sandbox.remotes:
+    for name, remote in zip(CLUSTERS, sandbox.remotes, strict=True):
         remote.wait_for("Service", "gate", "updating")
         remote.patch("Service", "gate", "updating", patch=address, subresource="status")
+        # The upgrade adds health checks, after which Argo CD stops watching until its next refresh.
+        cluster.refresh(app(cluster, "updating", name)["metadata"]["name"])
 
     for name in UNDER_WAY:
         until(cluster, name, "Reconciled")
