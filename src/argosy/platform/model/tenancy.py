@@ -1,30 +1,16 @@
-"""The Platform: the platform team's rules, in one place."""
+"""The Platform's rules for teams' namespaces and apps."""
 
-from functools import lru_cache
 from typing import Annotated, Self
 
-import msgspec
 from pydantic import Field, model_validator
 
-from argosy.argocd.versions import DEFAULT_VERSION, OLDEST, VersionText
 from argosy.core.fields import DnsLabel, DnsName, LabelSelector, Line, Quantity, text_type
-from argosy.core.findings import Blocked, did_you_mean, waiting
-from argosy.core.globs import matches as matches
-from argosy.core.globs import matches_host
+from argosy.core.findings import did_you_mean
 from argosy.core.marks import GROUP
-from argosy.core.model import Model, Resource
-from argosy.core.objects import canonical_json
-from argosy.core.parsing import parse
-from argosy.core.world import World
+from argosy.core.model import Model
 
-PLATFORM_NAME = "default"
 ROLE_SPELLINGS = {"viewer": "view", "editor": "edit"}
 
-_host = text_type(
-    r"[-*.A-Za-z0-9_]+(:[0-9]{1,5})?|\[[0-9A-Fa-f:.]+\](:[0-9]{1,5})?",
-    260,
-    "is not a host; write git.example.com, *.example.com or host:port, with no scheme or path",
-)
 _action = text_type(
     r"\*|get|create|update|delete|sync|override|(action|update|delete)/[-*./A-Za-z0-9_]+",
     253,
@@ -32,25 +18,6 @@ _action = text_type(
 )
 _api_group = text_type(r"[-*.a-z0-9]*", 253, 'is not an API group; write it like apps, or "" for the core')
 _kind = text_type(r"[*A-Za-z0-9]+", 63, 'is not a kind; write it like ResourceQuota, or "*"')
-
-
-class InstanceRules(Model):
-    """Rules for ArgoCDInstances."""
-
-    default_version: VersionText = str(DEFAULT_VERSION)
-    """The version of an instance that names none. It is taken once, when the instance is created."""
-    min_version: VersionText = str(OLDEST)
-    """The oldest version that an instance may run."""
-    cluster_scoped_namespaces: list[DnsLabel] = ["argocd"]
-    """The platform's own namespaces. Only here may an instance ask for `scope: Cluster`."""
-
-
-class OutboundRules(Model):
-    """What the operator may contact for others."""
-
-    allowed_hosts: list[Annotated[str, *_host]] = []
-    """Hosts that it may contact for a resource outside clusterScopedNamespaces: `git.example.com`,
-    `*.example.com` or `host:port`. Without a port, every port is allowed."""
 
 
 class PrivilegedApp(Model):
@@ -192,63 +159,3 @@ class TenancyRules(Model):
 
     def privileged_app(self, name: str) -> PrivilegedApp | None:
         return next((app for app in self.privileged_apps if app.name == name), None)
-
-
-class PlatformSpec(Model):
-    """The platform team's rules. Every field has a default."""
-
-    instances: InstanceRules = Field(default={}, validate_default=True)
-    """Rules for ArgoCDInstances."""
-    outbound: OutboundRules = Field(default={}, validate_default=True)
-    """What the operator may contact for others."""
-    tenancy: TenancyRules = Field(default={}, validate_default=True)
-    """Rules for XNamespaces and XArgoApps."""
-
-    def trusts(self, namespace: str) -> bool:
-        """Whether this is one of the platform's own namespaces."""
-        return namespace in self.instances.cluster_scoped_namespaces
-
-    def may_contact(self, namespace: str, host: str, port: int | None = None) -> bool:
-        """Whether the operator may contact `host` (no port, no brackets) for a resource in `namespace`."""
-        return self.trusts(namespace) or matches_host(host, port, self.outbound.allowed_hosts)
-
-    def allowed_hosts(self, namespace: str) -> tuple[str, ...] | None:
-        """The same rule as globs, for an effect that learns of hosts on its way. None for any host."""
-        return None if self.trusts(namespace) else tuple(self.outbound.allowed_hosts)
-
-
-class Platform(Resource):
-    """The platform team's rules, in one place. It is named "default"; without one, the defaults hold."""
-
-    spec: PlatformSpec = Field(default={}, validate_default=True)
-    """The rules."""
-
-
-PLATFORM_REF = Platform.api_kind().ref(PLATFORM_NAME)
-
-
-def platform_of(world: World) -> PlatformSpec:
-    """The rules in force. An invalid Platform blocks the reader: it is never taken for the defaults."""
-    return world.once(_read_platform)
-
-
-def _read_platform(world: World) -> PlatformSpec:
-    platform = world.get(PLATFORM_REF) or {}
-    try:
-        return _parsed_spec(canonical_json(platform.get("spec") or {}))
-    except Blocked as invalid:
-        problem = f"the Platform is invalid ({invalid.findings[0]})"
-        raise Blocked(waiting("", problem, "fix that first", "PlatformInvalid")) from None
-
-
-def instance_namespace(world: World) -> str | None:
-    """Where XArgoApps become Applications. None while the Platform cannot be read."""
-    try:
-        return platform_of(world).tenancy.instance_namespace
-    except Blocked:
-        return None
-
-
-@lru_cache(maxsize=8)
-def _parsed_spec(spec_json: str) -> PlatformSpec:
-    return parse(PlatformSpec, msgspec.json.decode(spec_json))

@@ -1,0 +1,7 @@
+"""What XNamespace and XArgoApp share."""
+
+from typing import Literal
+
+MAX_GROUPS = 200
+
+DeletionPolicy = Literal["Retain", "Delete"]
