@@ -265,6 +265,100 @@ spec:
                                   maxLength: 63
                                   pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
                                   type: string
+                  allowEgressTo:
+                    description: Open to every team that limits its egress. DNS always is.
+                    maxItems: 100
+                    type: array
+                    items:
+                      description: A namespace or a range of addresses to which Pods may connect.
+                      type: object
+                      properties:
+                        namespace:
+                          maxLength: 63
+                          pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)$
+                          type: string
+                          description: The Pods of this namespace.
+                        podSelector:
+                          description: Only these Pods of `namespace`.
+                          type: object
+                          properties:
+                            matchLabels:
+                              description: Labels that must all be there, with these values.
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
+                                type: string
+                              nullable: true
+                            matchExpressions:
+                              description: Conditions that must all hold.
+                              maxItems: 100
+                              type: array
+                              items:
+                                description: A condition on one label.
+                                required:
+                                - key
+                                - operator
+                                type: object
+                                properties:
+                                  key:
+                                    description: The label's key.
+                                    maxLength: 317
+                                    pattern: ^(([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$
+                                    type: string
+                                  operator:
+                                    description: How the label is compared.
+                                    enum:
+                                    - DoesNotExist
+                                    - Exists
+                                    - In
+                                    - NotIn
+                                    type: string
+                                  values:
+                                    description: The values, for In and NotIn.
+                                    maxItems: 1000
+                                    type: array
+                                    items:
+                                      maxLength: 63
+                                      pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
+                                      type: string
+                          nullable: true
+                        cidr:
+                          type: string
+                          description: A range of addresses outside the cluster, such as 203.0.113.0/24.
+                        except:
+                          description: Ranges within `cidr` that are left out.
+                          maxItems: 100
+                          type: array
+                          items:
+                            type: string
+                        ports:
+                          description: 'The ports of the Pods or hosts, not those of a Service before them. Default: all, by any protocol.'
+                          maxItems: 100
+                          type: array
+                          items:
+                            maximum: 65535
+                            minimum: 1
+                            type: integer
+                        protocol:
+                          enum:
+                          - SCTP
+                          - TCP
+                          - UDP
+                          type: string
+                          description: 'Only this protocol. Default: TCP if there are `ports`.'
+                  namespaceLabels:
+                    description: Labels for every team's Namespace, such as a Pod Security level. They win over the team's own.
+                    maxProperties: 100
+                    type: object
+                    additionalProperties:
+                      maxLength: 63
+                      pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
+                      type: string
+                    nullable: true
+                  rootFollowsApps:
+                    type: boolean
+                    description: 'False keeps the root apps healthy while a team''s app fails. Default: true.'
                   roles:
                     description: The roles that teams may give. `viewer` and `editor` are other spellings of `view` and `edit`.
                     type: object
@@ -313,6 +407,15 @@ spec:
                     description: The most storage that a namespace may ask for, and the limit of one that names none.
                     x-kubernetes-preserve-unknown-fields: true
                     default: 1Ti
+                  maxHard:
+                    description: |-
+                      The names that a team may put in quota.hard, each with the most that it may ask for. That is also the
+                      limit of a quota that lacks the name, but for limits.cpu and limits.memory.
+                    maxProperties: 100
+                    type: object
+                    additionalProperties:
+                      x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
                   sizes:
                     description: Named quotas. Explicit amounts may not pass the largest.
                     type: object
@@ -6070,6 +6173,13 @@ spec:
                   storage:
                     x-kubernetes-preserve-unknown-fields: true
                     description: 'The sum of PersistentVolumeClaims, such as 100Gi or 50G. Default: the Platform''s maxStorage.'
+                  hard:
+                    description: Other names of a ResourceQuota, such as services.loadbalancers, within the Platform's maxHard.
+                    maxProperties: 100
+                    type: object
+                    additionalProperties:
+                      x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
                 nullable: true
               limits:
                 description: The requests of a container that states none. They come with every quota.
@@ -6098,6 +6208,90 @@ spec:
                       maxLength: 63
                       pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)$
                       type: string
+                  egress:
+                    maxItems: 200
+                    type: array
+                    description: |-
+                      Where its Pods may connect, besides each other, DNS and the Platform's allowEgressTo. Without it:
+                      anywhere. An empty list allows only those.
+                    items:
+                      description: A namespace or a range of addresses to which Pods may connect.
+                      type: object
+                      properties:
+                        namespace:
+                          maxLength: 63
+                          pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)$
+                          type: string
+                          description: The Pods of this namespace.
+                        podSelector:
+                          description: Only these Pods of `namespace`.
+                          type: object
+                          properties:
+                            matchLabels:
+                              description: Labels that must all be there, with these values.
+                              type: object
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
+                                type: string
+                              nullable: true
+                            matchExpressions:
+                              description: Conditions that must all hold.
+                              maxItems: 100
+                              type: array
+                              items:
+                                description: A condition on one label.
+                                required:
+                                - key
+                                - operator
+                                type: object
+                                properties:
+                                  key:
+                                    description: The label's key.
+                                    maxLength: 317
+                                    pattern: ^(([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$
+                                    type: string
+                                  operator:
+                                    description: How the label is compared.
+                                    enum:
+                                    - DoesNotExist
+                                    - Exists
+                                    - In
+                                    - NotIn
+                                    type: string
+                                  values:
+                                    description: The values, for In and NotIn.
+                                    maxItems: 1000
+                                    type: array
+                                    items:
+                                      maxLength: 63
+                                      pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
+                                      type: string
+                          nullable: true
+                        cidr:
+                          type: string
+                          description: A range of addresses outside the cluster, such as 203.0.113.0/24.
+                        except:
+                          description: Ranges within `cidr` that are left out.
+                          maxItems: 100
+                          type: array
+                          items:
+                            type: string
+                        ports:
+                          description: 'The ports of the Pods or hosts, not those of a Service before them. Default: all, by any protocol.'
+                          maxItems: 100
+                          type: array
+                          items:
+                            maximum: 65535
+                            minimum: 1
+                            type: integer
+                        protocol:
+                          enum:
+                          - SCTP
+                          - TCP
+                          - UDP
+                          type: string
+                          description: 'Only this protocol. Default: TCP if there are `ports`.'
                 nullable: true
               apps:
                 description: XArgoApps that may deploy here, as names or globs, besides the one of this name.

@@ -1,5 +1,6 @@
 """Field types that several kinds share."""
 
+import ipaddress
 import re
 from decimal import Decimal
 from functools import cache, lru_cache
@@ -93,6 +94,16 @@ def _quantity_text(value: Any) -> str:
 Quantity = Annotated[
     str, BeforeValidator(_quantity_text), WithJsonSchema({"x-kubernetes-preserve-unknown-fields": True})
 ]
+
+
+def _network(text: str) -> str:
+    try:
+        return str(ipaddress.ip_network(text, strict=False))
+    except ValueError:
+        raise ValueError("is not a range of addresses; write it like 10.0.0.0/8") from None
+
+
+Cidr = Annotated[str, AfterValidator(_network)]
 
 
 class SecretKeyRef(Model):

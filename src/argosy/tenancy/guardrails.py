@@ -6,11 +6,11 @@ from argosy.argocd import workloads
 from argosy.argocd.workloads import DEX, REDIS, REPO_SERVER
 from argosy.core.apikinds import LIMIT_RANGE, NETWORK_POLICY, RESOURCE_QUOTA
 from argosy.core.fields import amount_of
-from argosy.core.findings import Finding, did_you_mean, error
+from argosy.core.findings import Finding, did_you_mean, error, warning
 from argosy.core.marks import API_VERSION
 from argosy.core.objects import ApiKind, Obj
 from argosy.core.world import World
-from argosy.platform.model import TenancyRules
+from argosy.platform.model import EgressRule, TenancyRules
 from argosy.tenancy.metadata import NAME_LABEL
 from argosy.tenancy.model import Limits, NetworkPolicies, Quota, XNamespace
 
@@ -18,6 +18,16 @@ GUARDRAIL_KINDS = (LIMIT_RANGE, RESOURCE_QUOTA, NETWORK_POLICY)
 GUARDRAIL_NAME = "argosy"
 
 _INSTANCE = ApiKind(API_VERSION, "ArgoCDInstance")
+# A quota on these refuses every container that states no limit, so only the team can ask for one.
+_ONLY_ON_REQUEST = ("limits.cpu", "limits.memory")
+# To any address, since a node's own cache is in no namespace. OpenShift's servers listen on 5353.
+_DNS = (
+    {"ports": [{"port": 53, "protocol": protocol} for protocol in ("UDP", "TCP")]},
+    {
+        "to": [{"namespaceSelector": {"matchLabels": {NAME_LABEL: "openshift-dns"}}}],
+        "ports": [{"port": 5353, "protocol": protocol} for protocol in ("UDP", "TCP")],
+    },
+)
 
 
 def check_quota(quota: Quota, rules: TenancyRules) -> Iterator[Finding]:
@@ -30,6 +40,18 @@ def check_quota(quota: Quota, rules: TenancyRules) -> Iterator[Finding]:
         if amount is not None and amount_of(str(amount)) > amount_of(limit := _most(field, rules)):
             problem = f"{amount} is more than the Platform allows"
             yield error(f"spec.quota.{field}", problem, f"ask for at most {limit}", "Forbidden")
+    yield from _check_hard(quota.hard, rules.max_hard)
+
+
+def _check_hard(asked: dict[str, str], allowed: dict[str, str]) -> Iterator[Finding]:
+    for name, amount in asked.items():
+        path = ("spec", "quota", "hard", name)
+        if name not in allowed:
+            remedy = did_you_mean(name, allowed, "remove it, or have the platform team add it there")
+            yield error(path, "is not among the Platform's tenancy.maxHard", remedy, "Forbidden")
+        elif amount_of(amount) > amount_of(allowed[name]):
+            problem = f"{amount} is more than the Platform allows"
+            yield error(path, problem, f"ask for at most {allowed[name]}", "Forbidden")
 
 
 def _most(field: str, rules: TenancyRules) -> str:
@@ -76,7 +98,8 @@ def _resource_quota(namespace: str, quota: Quota, rules: TenancyRules) -> Obj:
         "requests.storage": quota.storage or rules.max_storage,
         "pods": str(size.pods if quota.pods is None else quota.pods),
     }
-    return RESOURCE_QUOTA.new(GUARDRAIL_NAME, namespace, spec={"hard": hard})
+    hard |= {name: most for name, most in rules.max_hard.items() if name not in _ONLY_ON_REQUEST}
+    return RESOURCE_QUOTA.new(GUARDRAIL_NAME, namespace, spec={"hard": hard | quota.hard})
 
 
 def _network_policy(namespace: str, network: NetworkPolicies, rules: TenancyRules, world: World) -> Obj:
@@ -91,7 +114,35 @@ def _network_policy(namespace: str, network: NetworkPolicies, rules: TenancyRule
     # A rule with no peers would let everyone in.
     ingress = {"ingress": [{"from": peers}]} if peers else {}
     spec = {"podSelector": _covered_pods(namespace, world), "policyTypes": ["Ingress"], **ingress}
+    if network.egress is not None:
+        inside = [{"to": [{"podSelector": {}}]}] if network.allow_all_inside_namespace else []
+        allowed = map(_egress_rule, [*rules.allow_egress_to, *network.egress])
+        spec |= {"policyTypes": ["Ingress", "Egress"], "egress": [*_DNS, *inside, *allowed]}
     return NETWORK_POLICY.new(GUARDRAIL_NAME, namespace, spec=spec)
+
+
+def _egress_rule(rule: EgressRule) -> Obj:
+    peer: Obj
+    if rule.cidr:
+        peer = {"ipBlock": {"cidr": rule.cidr} | ({"except": rule.except_} if rule.except_ else {})}
+    else:
+        peer = {"namespaceSelector": {"matchLabels": {NAME_LABEL: rule.namespace}}}
+        if rule.pod_selector:
+            peer["podSelector"] = rule.pod_selector.model_dump(by_alias=True, exclude_defaults=True)
+    ports: list[Obj] = [{"port": port, "protocol": rule.protocol or "TCP"} for port in rule.ports]
+    if rule.protocol and not ports:
+        ports = [{"protocol": rule.protocol}]
+    return {"to": [peer]} | ({"ports": ports} if ports else {})
+
+
+def check_egress(team: XNamespace, rules: TenancyRules, world: World) -> Iterator[Finding]:
+    egress = team.spec.network_policies and team.spec.network_policies.egress
+    if egress is None or any(rule.cidr for rule in [*egress, *rules.allow_egress_to]):
+        return
+    if world.list(_INSTANCE, team.name):
+        problem = "has no cidr, so the Argo CD in this namespace cannot reach the API server"
+        remedy = "add the addresses and port from `kubectl get endpointslice kubernetes -n default`"
+        yield warning("spec.networkPolicies.egress", problem, remedy)
 
 
 def _covered_pods(namespace: str, world: World) -> Obj:

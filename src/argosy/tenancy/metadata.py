@@ -8,7 +8,7 @@ from argosy.argocd.tracking import (
     DEFAULT_TRACKING_LABEL,
 )
 from argosy.core.apikinds import CONFIG_MAP
-from argosy.core.findings import Finding, error
+from argosy.core.findings import Finding, error, warning
 from argosy.core.marks import OWNER_LABEL
 from argosy.core.model import Resource
 from argosy.core.objects import Obj, dig
@@ -49,6 +49,10 @@ def copied_labels(resource: Resource, rules: TenancyRules, world: World) -> dict
     return _copied(written_labels(resource.metadata.labels, rules, world))
 
 
+def namespace_labels(resource: Resource, rules: TenancyRules, world: World) -> dict[str, str]:
+    return copied_labels(resource, rules, world) | rules.namespace_labels
+
+
 def namespace_annotations(resource: Resource) -> dict[str, str]:
     return _copied(resource.metadata.annotations)
 
@@ -72,7 +76,7 @@ def denied_labels(name: str, labels: dict[str, str], rules: TenancyRules) -> dic
 
 def ingress_labels(name: str, labels: dict[str, str], rules: TenancyRules) -> list[str]:
     """The labels by which a namespace would pass for one that may connect to every team."""
-    named = {NAME_LABEL: name}
+    named = {NAME_LABEL: name} | rules.namespace_labels
     return [
         requirement.key
         for selector in (allowed.selector for allowed in rules.allow_ingress_from)
@@ -91,6 +95,10 @@ def check_namespace_metadata(resource: Resource, rules: TenancyRules, world: Wor
     for key, rule in denied_labels(resource.name, labels, rules).items():
         remedy = "use spec.managedBy" if key.endswith("/managed-by") else "remove it"
         yield error(("metadata", "labels", key), f"is reserved by the Platform's {rule}", remedy, "Forbidden")
+    for key, value in rules.namespace_labels.items():
+        if labels.get(key, value) != value and not matches(key, rules.denied_labels):
+            problem = f'has no effect, since the Platform\'s namespaceLabels set it to "{value}"'
+            yield warning(("metadata", "labels", key), problem, "remove it")
     for key in denied_annotations(resource.metadata.annotations, rules):
         problem = "is reserved by the Platform's deniedAnnotations"
         yield error(("metadata", "annotations", key), problem, "remove it", "Forbidden")

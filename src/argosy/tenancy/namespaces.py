@@ -15,7 +15,14 @@ from argosy.core.world import Mode, World
 from argosy.platform.model import TenancyRules, platform_of
 from argosy.tenancy import metadata
 from argosy.tenancy.grants import reserved_for
-from argosy.tenancy.guardrails import GUARDRAIL_KINDS, GUARDRAIL_NAME, check_quota, guardrails, size_name
+from argosy.tenancy.guardrails import (
+    GUARDRAIL_KINDS,
+    GUARDRAIL_NAME,
+    check_egress,
+    check_quota,
+    guardrails,
+    size_name,
+)
 from argosy.tenancy.model import ADOPTED, EMAIL, GRANTED_TO, SYSTEM_OWNER, TEAM, XNamespace
 from argosy.tenancy.roles import check_roles, groups_by_role, role_bindings
 
@@ -39,6 +46,7 @@ def check_namespace(team: XNamespace, world: World) -> Iterator[Finding]:
     yield from check_roles(team.spec.roles, "roles", rules)
     if team.spec.quota:
         yield from check_quota(team.spec.quota, rules)
+    yield from check_egress(team, rules, world)
 
 
 def plan_namespace(team: XNamespace, world: World) -> Plan:
@@ -113,7 +121,7 @@ def _namespace(team: XNamespace, rules: TenancyRules, world: World, *, adopted: 
     }
     return NAMESPACE.new(
         team.name,
-        labels=metadata.copied_labels(team, rules, world) | without_none(labels),
+        labels=metadata.namespace_labels(team, rules, world) | without_none(labels),
         annotations=metadata.namespace_annotations(team) | without_none(annotations),
     )
 

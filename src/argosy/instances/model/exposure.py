@@ -1,11 +1,10 @@
 """How an instance is reached from outside its namespace."""
 
-import ipaddress
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from argosy.core.fields import Annotations, DnsLabel, DnsName, Labels, LabelSelector
+from argosy.core.fields import Annotations, Cidr, DnsLabel, DnsName, Labels, LabelSelector
 from argosy.core.model import Model
 
 
@@ -18,17 +17,10 @@ class ServiceOptions(Model):
     """Its annotations, such as those that a cloud's load balancer reads."""
 
 
-def _network(text: str) -> str:
-    try:
-        return str(ipaddress.ip_network(text, strict=False))
-    except ValueError:
-        raise ValueError("is not a range of addresses; write it like 10.0.0.0/8") from None
-
-
 class Peer(Model):
     """Callers: a range of addresses, or Pods."""
 
-    cidr: Annotated[str, AfterValidator(_network)] | None = None
+    cidr: Cidr | None = None
     """A range of addresses."""
     namespace: DnsLabel | None = None
     """The Pods' namespace."""

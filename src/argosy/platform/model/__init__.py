@@ -1,6 +1,7 @@
 """The Platform: the platform team's rules, in one place."""
 
 from argosy.core.globs import matches as matches
+from argosy.platform.model.guardrails import EgressRule, HardLimits
 from argosy.platform.model.instances import InstanceRules
 from argosy.platform.model.platform import (
     PLATFORM_NAME,
@@ -28,7 +29,9 @@ __all__ = [
     "ROLE_SPELLINGS",
     "ContainerDefaults",
     "DeniedKind",
+    "EgressRule",
     "GroupKind",
+    "HardLimits",
     "InstanceRules",
     "OutboundRules",
     "Platform",

@@ -8,6 +8,7 @@ from argosy.core.fields import DnsLabel, DnsName, LabelSelector, Line, Quantity,
 from argosy.core.findings import did_you_mean
 from argosy.core.marks import GROUP
 from argosy.core.model import Model
+from argosy.platform.model.guardrails import EgressRule, HardLimits, NamespaceLabels
 
 ROLE_SPELLINGS = {"viewer": "view", "editor": "edit"}
 
@@ -119,6 +120,12 @@ class TenancyRules(Model):
     """Globs for groups to which a team may not give a role."""
     allow_ingress_from: list[LabelSelector] = []
     """Selects the namespaces whose Pods reach every team's: routers, monitoring."""
+    allow_egress_to: list[EgressRule] = Field(default=[], max_length=100)
+    """Open to every team that limits its egress. DNS always is."""
+    namespace_labels: NamespaceLabels = {}
+    """Labels for every team's Namespace, such as a Pod Security level. They win over the team's own."""
+    root_follows_apps: bool | None = None
+    """False keeps the root apps healthy while a team's app fails. Default: true."""
     roles: dict[DnsLabel, TeamRole] = Field(
         default={
             "view": {"clusterRole": "view", "applicationActions": ["get"]},
@@ -132,6 +139,9 @@ class TenancyRules(Model):
     """The size of a namespace that names none."""
     max_storage: Quantity = "1Ti"
     """The most storage that a namespace may ask for, and the limit of one that names none."""
+    max_hard: HardLimits = {}
+    """The names that a team may put in quota.hard, each with the most that it may ask for. That is also the
+    limit of a quota that lacks the name, but for limits.cpu and limits.memory."""
     sizes: dict[DnsName, Size] = Field(
         default={
             "small": {"cpu": "2", "memory": "4Gi", "pods": 30},

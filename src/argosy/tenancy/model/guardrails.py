@@ -4,6 +4,7 @@ from pydantic import Field
 
 from argosy.core.fields import DnsLabel, DnsName, Quantity
 from argosy.core.model import Model
+from argosy.platform.model import EgressRule, HardLimits
 
 
 class Quota(Model):
@@ -19,6 +20,8 @@ class Quota(Model):
     """The number of Pods, instead of the size's."""
     storage: Quantity | None = None
     """The sum of PersistentVolumeClaims, such as 100Gi or 50G. Default: the Platform's maxStorage."""
+    hard: HardLimits = {}
+    """Other names of a ResourceQuota, such as services.loadbalancers, within the Platform's maxHard."""
 
 
 class Limits(Model):
@@ -31,9 +34,12 @@ class Limits(Model):
 
 
 class NetworkPolicies(Model):
-    """Who may connect to the namespace's Pods, besides the Platform's allowIngressFrom. No one else may."""
+    """Who may connect to its Pods, besides the Platform's allowIngressFrom, and to what they may connect."""
 
     allow_all_inside_namespace: bool = True
     """Its own Pods may."""
     allow_from_namespaces: list[DnsLabel] = Field(default=[], max_length=200)
     """The Pods of these namespaces may."""
+    egress: list[EgressRule] | None = Field(default=None, max_length=200)
+    """Where its Pods may connect, besides each other, DNS and the Platform's allowEgressTo. Without it:
+    anywhere. An empty list allows only those."""

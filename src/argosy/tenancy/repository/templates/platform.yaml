@@ -13,6 +13,14 @@ spec:
         targetRevision: $revision
         path: $platform_path
     sourceRepos: ["*"]          # narrow it, like https://git.example.com/$${team}/*
+    rootFollowsApps: false      # a team's failing app is the team's alarm, and leaves the roots healthy
+    namespaceLabels:            # on every team's Namespace
+      pod-security.kubernetes.io/enforce: baseline    # no Pod may reach into its node
+      pod-security.kubernetes.io/warn: restricted     # raise enforce to this once nothing warns
+    allowEgressTo: []           # open to teams that limit their egress, like {namespace: monitoring}
+    maxHard:                    # the most of each that a namespace may have
+      services.loadbalancers: "2"
+      persistentvolumeclaims: "50"
     sizes:
       small: {cpu: "2", memory: 4Gi, pods: 30}
       medium: {cpu: "8", memory: 16Gi, pods: 100}
