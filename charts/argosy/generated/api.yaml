@@ -7314,6 +7314,820 @@ spec:
                       maxLength: 63
                       pattern: ^([*A-Za-z0-9]+)$
                       type: string
+              clusters:
+                description: |-
+                  Which of its namespace's clusters get it. Default: all. Like the next three, it is for an app whose
+                  XNamespace has `clusters`.
+                type: object
+                properties:
+                  matchLabels:
+                    description: Labels that must all be there, with these values.
+                    type: object
+                    additionalProperties:
+                      maxLength: 63
+                      pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
+                      type: string
+                    nullable: true
+                  matchExpressions:
+                    description: Conditions that must all hold.
+                    maxItems: 100
+                    type: array
+                    items:
+                      description: A condition on one label.
+                      required:
+                      - key
+                      - operator
+                      type: object
+                      properties:
+                        key:
+                          description: The label's key.
+                          maxLength: 317
+                          pattern: ^(([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$
+                          type: string
+                        operator:
+                          description: How the label is compared.
+                          enum:
+                          - DoesNotExist
+                          - Exists
+                          - In
+                          - NotIn
+                          type: string
+                        values:
+                          description: The values, for In and NotIn.
+                          maxItems: 1000
+                          type: array
+                          items:
+                            maxLength: 63
+                            pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
+                            type: string
+                  names:
+                    maxItems: 5000
+                    type: array
+                    description: Only the clusters of these names.
+                    items:
+                      maxLength: 1024
+                      pattern: ^([^\x00-\x1f\x7f]+)$
+                      type: string
+                nullable: true
+              overrides:
+                maxItems: 100
+                type: array
+                description: All that select a cluster apply to it, in order, so the last wins.
+                items:
+                  description: What differs on some clusters.
+                  required:
+                  - clusters
+                  type: object
+                  properties:
+                    name:
+                      maxLength: 253
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                      type: string
+                      description: 'How `argosy fleet plan` and messages call it. Default: its place in the list.'
+                    clusters:
+                      description: The clusters that it applies to.
+                      type: object
+                      properties:
+                        matchLabels:
+                          description: Labels that must all be there, with these values.
+                          type: object
+                          additionalProperties:
+                            maxLength: 63
+                            pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
+                            type: string
+                          nullable: true
+                        matchExpressions:
+                          description: Conditions that must all hold.
+                          maxItems: 100
+                          type: array
+                          items:
+                            description: A condition on one label.
+                            required:
+                            - key
+                            - operator
+                            type: object
+                            properties:
+                              key:
+                                description: The label's key.
+                                maxLength: 317
+                                pattern: ^(([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$
+                                type: string
+                              operator:
+                                description: How the label is compared.
+                                enum:
+                                - DoesNotExist
+                                - Exists
+                                - In
+                                - NotIn
+                                type: string
+                              values:
+                                description: The values, for In and NotIn.
+                                maxItems: 1000
+                                type: array
+                                items:
+                                  maxLength: 63
+                                  pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
+                                  type: string
+                        names:
+                          maxItems: 5000
+                          type: array
+                          description: Only the clusters of these names.
+                          items:
+                            maxLength: 1024
+                            pattern: ^([^\x00-\x1f\x7f]+)$
+                            type: string
+                    values:
+                      type: object
+                      description: Helm values; short for source.values.
+                      x-kubernetes-preserve-unknown-fields: true
+                      nullable: true
+                    targetRevision:
+                      maxLength: 1024
+                      pattern: ^([^\x00-\x1f\x7f]+)$
+                      type: string
+                      description: Another version; short for source.targetRevision.
+                    source:
+                      description: Any other field of the source.
+                      type: object
+                      properties:
+                        repoURL:
+                          type: string
+                          description: Another repository that the team may use, such as a mirror.
+                        path:
+                          maxLength: 1024
+                          pattern: ^([^\x00-\x1f\x7f]+)$
+                          type: string
+                          description: 'The folder in the repository. Default: its root.'
+                        chart:
+                          maxLength: 1024
+                          pattern: ^([^\x00-\x1f\x7f]+)$
+                          type: string
+                          description: The chart's name in a chart repository or registry, instead of path.
+                        targetRevision:
+                          maxLength: 1024
+                          pattern: ^([^\x00-\x1f\x7f]+)$
+                          type: string
+                          description: 'The branch, tag or commit (default: HEAD), or the chart''s version.'
+                        tagPrefix:
+                          maxLength: 1024
+                          pattern: ^([^\x00-\x1f\x7f]+)$
+                          type: string
+                          description: A range in targetRevision chooses among the git tags that start like this (Argo CD 3.5 and later).
+                        values:
+                          type: object
+                          description: Helm values. They win over valueFiles.
+                          x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                        valueFiles:
+                          type: array
+                          description: Helm value files, relative to the chart. `$name/file.yaml` is a file in the source of that name.
+                          items:
+                            maxLength: 1024
+                            pattern: ^([^\x00-\x1f\x7f]+)$
+                            type: string
+                        releaseName:
+                          maxLength: 1024
+                          pattern: ^([^\x00-\x1f\x7f]+)$
+                          type: string
+                          description: 'The Helm release''s name. Default: the app''s.'
+                        helm:
+                          description: Helm's other options.
+                          type: object
+                          properties:
+                            valuesObject:
+                              type: object
+                              description: The same as the source's values.
+                              x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
+                            valueFiles:
+                              type: array
+                              description: The same as the source's valueFiles.
+                              items:
+                                maxLength: 1024
+                                pattern: ^([^\x00-\x1f\x7f]+)$
+                                type: string
+                            releaseName:
+                              maxLength: 1024
+                              pattern: ^([^\x00-\x1f\x7f]+)$
+                              type: string
+                              description: The same as the source's releaseName.
+                            values:
+                              type: string
+                              description: Values as YAML text, instead of the source's values. No override merges into it.
+                            version:
+                              enum:
+                              - v3
+                              - v4
+                              type: string
+                              description: Changes nothing, as Argo CD has only one Helm. Before Argo CD 3.5, only v3 is accepted.
+                            parameters:
+                              type: array
+                              description: Single values, which win over all others.
+                              items:
+                                description: One `--set` of Helm.
+                                required:
+                                - name
+                                - value
+                                type: object
+                                properties:
+                                  name:
+                                    description: Its name.
+                                    maxLength: 1024
+                                    pattern: ^([^\x00-\x1f\x7f]+)$
+                                    type: string
+                                  value:
+                                    description: Its value.
+                                    type: string
+                                  forceString:
+                                    type: boolean
+                                    description: Keep the value as text, like `--set-string`.
+                            fileParameters:
+                              type: array
+                              description: Single values that are read from files.
+                              items:
+                                description: One `--set-file` of Helm.
+                                required:
+                                - name
+                                - path
+                                type: object
+                                properties:
+                                  name:
+                                    description: The value's name.
+                                    maxLength: 1024
+                                    pattern: ^([^\x00-\x1f\x7f]+)$
+                                    type: string
+                                  path:
+                                    description: The file that holds it.
+                                    maxLength: 1024
+                                    pattern: ^([^\x00-\x1f\x7f]+)$
+                                    type: string
+                            ignoreMissingValueFiles:
+                              type: boolean
+                              description: Skip value files that do not exist.
+                            skipCrds:
+                              type: boolean
+                              description: Leave out the chart's CRDs.
+                            skipTests:
+                              type: boolean
+                              description: Leave out the chart's tests (Argo CD 2.14 and later).
+                            skipSchemaValidation:
+                              type: boolean
+                              description: Do not check the values against the chart's schema (Argo CD 2.14 and later).
+                            passCredentials:
+                              type: boolean
+                              description: Send the repository's credentials to every host that it names.
+                            namespace:
+                              maxLength: 1024
+                              pattern: ^([^\x00-\x1f\x7f]+)$
+                              type: string
+                              description: 'The namespace that templates see (Argo CD 2.13 and later). Default: the destination''s.'
+                            kubeVersion:
+                              maxLength: 1024
+                              pattern: ^([^\x00-\x1f\x7f]+)$
+                              type: string
+                              description: The Kubernetes version that templates see (Argo CD 2.13 and later).
+                            apiVersions:
+                              type: array
+                              description: The APIs that templates see (Argo CD 2.13 and later).
+                              items:
+                                maxLength: 1024
+                                pattern: ^([^\x00-\x1f\x7f]+)$
+                                type: string
+                          nullable: true
+                        kustomize:
+                          description: Kustomize's options.
+                          type: object
+                          properties:
+                            namePrefix:
+                              maxLength: 1024
+                              pattern: ^([^\x00-\x1f\x7f]+)$
+                              type: string
+                              description: Put before every name.
+                            nameSuffix:
+                              maxLength: 1024
+                              pattern: ^([^\x00-\x1f\x7f]+)$
+                              type: string
+                              description: Put after every name.
+                            namespace:
+                              maxLength: 1024
+                              pattern: ^([^\x00-\x1f\x7f]+)$
+                              type: string
+                              description: Set on every object.
+                            images:
+                              type: array
+                              description: Image overrides, such as `app=registry.example.com/app:1.2`.
+                              items:
+                                maxLength: 1024
+                                pattern: ^([^\x00-\x1f\x7f]+)$
+                                type: string
+                            replicas:
+                              type: array
+                              description: Replica overrides.
+                              items:
+                                description: The number of replicas of one workload.
+                                required:
+                                - name
+                                - count
+                                type: object
+                                properties:
+                                  name:
+                                    description: The Deployment's or StatefulSet's name.
+                                    maxLength: 1024
+                                    pattern: ^([^\x00-\x1f\x7f]+)$
+                                    type: string
+                                  count:
+                                    x-kubernetes-int-or-string: true
+                                    description: Its replicas.
+                                    minimum: 0
+                                    pattern: ^[0-9]{1,9}$
+                            commonLabels:
+                              type: object
+                              description: Added to every object.
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
+                                type: string
+                              nullable: true
+                            commonAnnotations:
+                              type: object
+                              description: Added to every object.
+                              additionalProperties:
+                                type: string
+                              nullable: true
+                            commonAnnotationsEnvsubst:
+                              type: boolean
+                              description: Fill in Argo CD's build variables, such as `$ARGOCD_APP_REVISION`, in commonAnnotations.
+                            labelWithoutSelector:
+                              type: boolean
+                              description: Keep commonLabels out of selectors.
+                            labelIncludeTemplates:
+                              type: boolean
+                              description: With labelWithoutSelector, still put commonLabels on Pod templates (Argo CD 3.0 and later).
+                            forceCommonLabels:
+                              type: boolean
+                              description: Let commonLabels replace the kustomization's.
+                            forceCommonAnnotations:
+                              type: boolean
+                              description: Let commonAnnotations replace the kustomization's.
+                            components:
+                              type: array
+                              description: Components to add, as relative paths.
+                              items:
+                                maxLength: 1024
+                                pattern: ^([^\x00-\x1f\x7f]+)$
+                                type: string
+                            ignoreMissingComponents:
+                              type: boolean
+                              description: Skip components that do not exist (Argo CD 3.0 and later).
+                            patches:
+                              type: array
+                              description: Patches, as in a kustomization.
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                            version:
+                              maxLength: 1024
+                              pattern: ^([^\x00-\x1f\x7f]+)$
+                              type: string
+                              description: One of the Kustomize versions that Argo CD is set up with.
+                            kubeVersion:
+                              maxLength: 1024
+                              pattern: ^([^\x00-\x1f\x7f]+)$
+                              type: string
+                              description: The Kubernetes version that the kustomization's charts see (Argo CD 2.13 and later).
+                            apiVersions:
+                              type: array
+                              description: The APIs that the kustomization's charts see (Argo CD 2.13 and later).
+                              items:
+                                maxLength: 1024
+                                pattern: ^([^\x00-\x1f\x7f]+)$
+                                type: string
+                          nullable: true
+                        directory:
+                          description: Options for plain manifests.
+                          type: object
+                          properties:
+                            recurse:
+                              type: boolean
+                              description: Also read the folders below.
+                            include:
+                              maxLength: 1024
+                              pattern: ^([^\x00-\x1f\x7f]+)$
+                              type: string
+                              description: A glob for the files to read.
+                            exclude:
+                              maxLength: 1024
+                              pattern: ^([^\x00-\x1f\x7f]+)$
+                              type: string
+                              description: A glob for the files to skip.
+                            jsonnet:
+                              type: object
+                              description: Jsonnet's `extVars`, `tlas` and `libs`, as in an Application.
+                              x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
+                          nullable: true
+                        plugin:
+                          description: A config management plugin.
+                          type: object
+                          properties:
+                            name:
+                              maxLength: 1024
+                              pattern: ^([^\x00-\x1f\x7f]+)$
+                              type: string
+                              description: The plugin. Without a name, Argo CD takes the first that recognises the folder.
+                            env:
+                              type: array
+                              description: Variables, which the plugin sees with the prefix ARGOCD_ENV_.
+                              items:
+                                description: A named value.
+                                required:
+                                - name
+                                - value
+                                type: object
+                                properties:
+                                  name:
+                                    description: Its name.
+                                    maxLength: 1024
+                                    pattern: ^([^\x00-\x1f\x7f]+)$
+                                    type: string
+                                  value:
+                                    description: Its value.
+                                    type: string
+                            parameters:
+                              type: array
+                              description: Parameters, each with a `name` and one of `string`, `array` and `map`.
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                        ref:
+                          maxLength: 63
+                          pattern: ^([-_A-Za-z0-9]+)$
+                          type: string
+                          description: 'The name by which other sources'' valueFiles know this one. Default: its key in `sources`.'
+                        name:
+                          maxLength: 1024
+                          pattern: ^([^\x00-\x1f\x7f]+)$
+                          type: string
+                          description: What Argo CD's web page and command call it (Argo CD 2.14 and later).
+                      nullable: true
+                    sources:
+                      maxProperties: 20
+                      type: object
+                      description: The same by source, for an app with several.
+                      additionalProperties:
+                        description: The fields of a source that differ. Maps merge deeply; lists and all else replace.
+                        type: object
+                        properties:
+                          repoURL:
+                            type: string
+                            description: Another repository that the team may use, such as a mirror.
+                          path:
+                            maxLength: 1024
+                            pattern: ^([^\x00-\x1f\x7f]+)$
+                            type: string
+                            description: 'The folder in the repository. Default: its root.'
+                          chart:
+                            maxLength: 1024
+                            pattern: ^([^\x00-\x1f\x7f]+)$
+                            type: string
+                            description: The chart's name in a chart repository or registry, instead of path.
+                          targetRevision:
+                            maxLength: 1024
+                            pattern: ^([^\x00-\x1f\x7f]+)$
+                            type: string
+                            description: 'The branch, tag or commit (default: HEAD), or the chart''s version.'
+                          tagPrefix:
+                            maxLength: 1024
+                            pattern: ^([^\x00-\x1f\x7f]+)$
+                            type: string
+                            description: A range in targetRevision chooses among the git tags that start like this (Argo CD 3.5 and later).
+                          values:
+                            type: object
+                            description: Helm values. They win over valueFiles.
+                            x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                          valueFiles:
+                            type: array
+                            description: Helm value files, relative to the chart. `$name/file.yaml` is a file in the source of that name.
+                            items:
+                              maxLength: 1024
+                              pattern: ^([^\x00-\x1f\x7f]+)$
+                              type: string
+                          releaseName:
+                            maxLength: 1024
+                            pattern: ^([^\x00-\x1f\x7f]+)$
+                            type: string
+                            description: 'The Helm release''s name. Default: the app''s.'
+                          helm:
+                            description: Helm's other options.
+                            type: object
+                            properties:
+                              valuesObject:
+                                type: object
+                                description: The same as the source's values.
+                                x-kubernetes-preserve-unknown-fields: true
+                                nullable: true
+                              valueFiles:
+                                type: array
+                                description: The same as the source's valueFiles.
+                                items:
+                                  maxLength: 1024
+                                  pattern: ^([^\x00-\x1f\x7f]+)$
+                                  type: string
+                              releaseName:
+                                maxLength: 1024
+                                pattern: ^([^\x00-\x1f\x7f]+)$
+                                type: string
+                                description: The same as the source's releaseName.
+                              values:
+                                type: string
+                                description: Values as YAML text, instead of the source's values. No override merges into it.
+                              version:
+                                enum:
+                                - v3
+                                - v4
+                                type: string
+                                description: Changes nothing, as Argo CD has only one Helm. Before Argo CD 3.5, only v3 is accepted.
+                              parameters:
+                                type: array
+                                description: Single values, which win over all others.
+                                items:
+                                  description: One `--set` of Helm.
+                                  required:
+                                  - name
+                                  - value
+                                  type: object
+                                  properties:
+                                    name:
+                                      description: Its name.
+                                      maxLength: 1024
+                                      pattern: ^([^\x00-\x1f\x7f]+)$
+                                      type: string
+                                    value:
+                                      description: Its value.
+                                      type: string
+                                    forceString:
+                                      type: boolean
+                                      description: Keep the value as text, like `--set-string`.
+                              fileParameters:
+                                type: array
+                                description: Single values that are read from files.
+                                items:
+                                  description: One `--set-file` of Helm.
+                                  required:
+                                  - name
+                                  - path
+                                  type: object
+                                  properties:
+                                    name:
+                                      description: The value's name.
+                                      maxLength: 1024
+                                      pattern: ^([^\x00-\x1f\x7f]+)$
+                                      type: string
+                                    path:
+                                      description: The file that holds it.
+                                      maxLength: 1024
+                                      pattern: ^([^\x00-\x1f\x7f]+)$
+                                      type: string
+                              ignoreMissingValueFiles:
+                                type: boolean
+                                description: Skip value files that do not exist.
+                              skipCrds:
+                                type: boolean
+                                description: Leave out the chart's CRDs.
+                              skipTests:
+                                type: boolean
+                                description: Leave out the chart's tests (Argo CD 2.14 and later).
+                              skipSchemaValidation:
+                                type: boolean
+                                description: Do not check the values against the chart's schema (Argo CD 2.14 and later).
+                              passCredentials:
+                                type: boolean
+                                description: Send the repository's credentials to every host that it names.
+                              namespace:
+                                maxLength: 1024
+                                pattern: ^([^\x00-\x1f\x7f]+)$
+                                type: string
+                                description: 'The namespace that templates see (Argo CD 2.13 and later). Default: the destination''s.'
+                              kubeVersion:
+                                maxLength: 1024
+                                pattern: ^([^\x00-\x1f\x7f]+)$
+                                type: string
+                                description: The Kubernetes version that templates see (Argo CD 2.13 and later).
+                              apiVersions:
+                                type: array
+                                description: The APIs that templates see (Argo CD 2.13 and later).
+                                items:
+                                  maxLength: 1024
+                                  pattern: ^([^\x00-\x1f\x7f]+)$
+                                  type: string
+                            nullable: true
+                          kustomize:
+                            description: Kustomize's options.
+                            type: object
+                            properties:
+                              namePrefix:
+                                maxLength: 1024
+                                pattern: ^([^\x00-\x1f\x7f]+)$
+                                type: string
+                                description: Put before every name.
+                              nameSuffix:
+                                maxLength: 1024
+                                pattern: ^([^\x00-\x1f\x7f]+)$
+                                type: string
+                                description: Put after every name.
+                              namespace:
+                                maxLength: 1024
+                                pattern: ^([^\x00-\x1f\x7f]+)$
+                                type: string
+                                description: Set on every object.
+                              images:
+                                type: array
+                                description: Image overrides, such as `app=registry.example.com/app:1.2`.
+                                items:
+                                  maxLength: 1024
+                                  pattern: ^([^\x00-\x1f\x7f]+)$
+                                  type: string
+                              replicas:
+                                type: array
+                                description: Replica overrides.
+                                items:
+                                  description: The number of replicas of one workload.
+                                  required:
+                                  - name
+                                  - count
+                                  type: object
+                                  properties:
+                                    name:
+                                      description: The Deployment's or StatefulSet's name.
+                                      maxLength: 1024
+                                      pattern: ^([^\x00-\x1f\x7f]+)$
+                                      type: string
+                                    count:
+                                      x-kubernetes-int-or-string: true
+                                      description: Its replicas.
+                                      minimum: 0
+                                      pattern: ^[0-9]{1,9}$
+                              commonLabels:
+                                type: object
+                                description: Added to every object.
+                                additionalProperties:
+                                  maxLength: 63
+                                  pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
+                                  type: string
+                                nullable: true
+                              commonAnnotations:
+                                type: object
+                                description: Added to every object.
+                                additionalProperties:
+                                  type: string
+                                nullable: true
+                              commonAnnotationsEnvsubst:
+                                type: boolean
+                                description: Fill in Argo CD's build variables, such as `$ARGOCD_APP_REVISION`, in commonAnnotations.
+                              labelWithoutSelector:
+                                type: boolean
+                                description: Keep commonLabels out of selectors.
+                              labelIncludeTemplates:
+                                type: boolean
+                                description: With labelWithoutSelector, still put commonLabels on Pod templates (Argo CD 3.0 and later).
+                              forceCommonLabels:
+                                type: boolean
+                                description: Let commonLabels replace the kustomization's.
+                              forceCommonAnnotations:
+                                type: boolean
+                                description: Let commonAnnotations replace the kustomization's.
+                              components:
+                                type: array
+                                description: Components to add, as relative paths.
+                                items:
+                                  maxLength: 1024
+                                  pattern: ^([^\x00-\x1f\x7f]+)$
+                                  type: string
+                              ignoreMissingComponents:
+                                type: boolean
+                                description: Skip components that do not exist (Argo CD 3.0 and later).
+                              patches:
+                                type: array
+                                description: Patches, as in a kustomization.
+                                items:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                              version:
+                                maxLength: 1024
+                                pattern: ^([^\x00-\x1f\x7f]+)$
+                                type: string
+                                description: One of the Kustomize versions that Argo CD is set up with.
+                              kubeVersion:
+                                maxLength: 1024
+                                pattern: ^([^\x00-\x1f\x7f]+)$
+                                type: string
+                                description: The Kubernetes version that the kustomization's charts see (Argo CD 2.13 and later).
+                              apiVersions:
+                                type: array
+                                description: The APIs that the kustomization's charts see (Argo CD 2.13 and later).
+                                items:
+                                  maxLength: 1024
+                                  pattern: ^([^\x00-\x1f\x7f]+)$
+                                  type: string
+                            nullable: true
+                          directory:
+                            description: Options for plain manifests.
+                            type: object
+                            properties:
+                              recurse:
+                                type: boolean
+                                description: Also read the folders below.
+                              include:
+                                maxLength: 1024
+                                pattern: ^([^\x00-\x1f\x7f]+)$
+                                type: string
+                                description: A glob for the files to read.
+                              exclude:
+                                maxLength: 1024
+                                pattern: ^([^\x00-\x1f\x7f]+)$
+                                type: string
+                                description: A glob for the files to skip.
+                              jsonnet:
+                                type: object
+                                description: Jsonnet's `extVars`, `tlas` and `libs`, as in an Application.
+                                x-kubernetes-preserve-unknown-fields: true
+                                nullable: true
+                            nullable: true
+                          plugin:
+                            description: A config management plugin.
+                            type: object
+                            properties:
+                              name:
+                                maxLength: 1024
+                                pattern: ^([^\x00-\x1f\x7f]+)$
+                                type: string
+                                description: The plugin. Without a name, Argo CD takes the first that recognises the folder.
+                              env:
+                                type: array
+                                description: Variables, which the plugin sees with the prefix ARGOCD_ENV_.
+                                items:
+                                  description: A named value.
+                                  required:
+                                  - name
+                                  - value
+                                  type: object
+                                  properties:
+                                    name:
+                                      description: Its name.
+                                      maxLength: 1024
+                                      pattern: ^([^\x00-\x1f\x7f]+)$
+                                      type: string
+                                    value:
+                                      description: Its value.
+                                      type: string
+                              parameters:
+                                type: array
+                                description: Parameters, each with a `name` and one of `string`, `array` and `map`.
+                                items:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                          ref:
+                            maxLength: 63
+                            pattern: ^([-_A-Za-z0-9]+)$
+                            type: string
+                            description: 'The name by which other sources'' valueFiles know this one. Default: its key in `sources`.'
+                          name:
+                            maxLength: 1024
+                            pattern: ^([^\x00-\x1f\x7f]+)$
+                            type: string
+                            description: What Argo CD's web page and command call it (Argo CD 2.14 and later).
+                      nullable: true
+              follow:
+                description: |-
+                  Makes a revision of each new commit or version of a branch, tag or range in the sources, so
+                  that it goes through the waves. Write `{}` for the defaults.
+                type: object
+                properties:
+                  interval:
+                    description: How often they are looked up. At least 5s.
+                    maxLength: 24
+                    pattern: ^((([0-9]{1,9})([dhms]))+)$
+                    type: string
+                    default: 1m
+                  paths:
+                    description: |-
+                      Folders and files, from the root of each git repository. A commit that changes none of them starts no
+                      rollout. Default: every commit counts.
+                    maxItems: 50
+                    type: array
+                    items:
+                      maxLength: 1024
+                      pattern: ^([^\x00-\x1f\x7f]+)$
+                      type: string
+                nullable: true
+              rolloutPolicy:
+                maxLength: 253
+                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                type: string
+                description: One of the platform's RolloutPolicies. The Team's wins. Without either, all clusters change at once.
               deletionPolicy:
                 description: 'What deleting the XArgoApp does: Retain keeps what it deployed, Delete deletes that too.'
                 enum:
@@ -7404,6 +8218,48 @@ spec:
               revision:
                 type: string
                 description: The commit or chart version that Argo CD compared with; for several sources, all, in their order.
+              component:
+                type: string
+                description: |-
+                  The FleetComponent that rolls it out, if its namespace has `clusters`. Sync and health are then the
+                  worst of any cluster, and revision is there while all have the same.
+              phase:
+                type: string
+                description: What that rollout is doing.
+              clusters:
+                type: array
+                description: Each of its clusters, those that need attention first.
+                items:
+                  description: The app on one cluster.
+                  required:
+                  - name
+                  - state
+                  type: object
+                  properties:
+                    name:
+                      description: The cluster's name.
+                      type: string
+                    state:
+                      description: 'As in `argosy fleet status`: Healthy, Updating, Waiting, Failed, Unhealthy, Stalled, Held and so on.'
+                      type: string
+                    message:
+                      type: string
+                      description: Why it is not healthy.
+                    wave:
+                      type: string
+                      description: The wave that it belongs to.
+                    application:
+                      type: string
+                      description: Its Application in Argo CD.
+                    sync:
+                      type: string
+                      description: Synced, OutOfSync or Unknown.
+                    health:
+                      type: string
+                      description: Healthy, Progressing, Suspended, Missing, Degraded or Unknown.
+                    revision:
+                      type: string
+                      description: The commit or chart version that Argo CD compared with; for several sources, all, in their order.
         required:
         - spec
 ---

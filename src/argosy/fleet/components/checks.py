@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
+from argosy.argocd.cluster_selector import Matcher
 from argosy.argocd.numbers import check_rounding
 from argosy.argocd.source_checks import source_findings
 from argosy.argocd.sources import Source
@@ -31,7 +32,7 @@ from argosy.fleet.components.model import FleetComponent, FleetComponentSpec, Ho
 from argosy.fleet.components.notifications.receivers import receiver_findings
 from argosy.fleet.components.origins import contested, leaves
 from argosy.fleet.components.revisions import RenderError, Revision, content_of, revision_of
-from argosy.fleet.components.selection import Matcher, Selected, failure_limit, waves_of
+from argosy.fleet.components.selection import Selected, failure_limit, waves_of
 from argosy.fleet.components.wave_checks.validation import check_findings
 
 MAX_CONTENT = 200_000

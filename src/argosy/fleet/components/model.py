@@ -4,13 +4,15 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PlainValidator, WithJsonSchema, model_validator
 
+from argosy.argocd.cluster_selector import ClusterSelector
+from argosy.argocd.follow import Follow
 from argosy.argocd.sources import MAX_SOURCES, HasSources, Kustomize, RepoUrl, Source, SourceName
 from argosy.argocd.sync_policy import IgnoredDifference, SyncPolicy
-from argosy.core.fields import DnsLabel, DnsName, Duration, LabelKey, LabelSelector, Line
+from argosy.core.fields import DnsLabel, DnsName, Duration, LabelKey, Line
 from argosy.core.model import Model, Resource
 from argosy.core.objects import Obj
 from argosy.fleet.components.application_fields import ApplicationMetadata, NamespaceText, NameText
-from argosy.fleet.components.follow.model import Follow, FollowStatus
+from argosy.fleet.components.follow.model import FollowStatus
 from argosy.fleet.components.notifications.model import MAX_RECEIVERS, BacklogStatus, Receiver
 from argosy.fleet.components.requirements import VersionRange
 from argosy.fleet.components.wave_checks.model import MAX_CHECKS_OF_WAVE, Check, CheckStatus
@@ -42,13 +44,6 @@ CountOrShareFromZero = Annotated[
         {"anyOf": [{"type": "integer"}, {"type": "string"}], "minimum": 0, "pattern": "^([1-9]?[0-9]|100)%$"}
     ),
 ]
-
-
-class ClusterSelector(LabelSelector):
-    """Selects clusters by labels, by name, or both. An empty one selects all."""
-
-    names: list[Line] | None = Field(default=None, max_length=5000)
-    """Only the clusters of these names."""
 
 
 class ComponentKustomize(Kustomize):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from argosy.argocd.cluster_secret import RegisteredCluster
+from argosy.argocd.cluster_selector import Matcher
 from argosy.core.apikinds import APPLICATION
 from argosy.core.findings import Finding, failure
 from argosy.core.marks import ADOPT
@@ -15,7 +16,7 @@ from argosy.fleet.components.application_set import ASSIGNMENT, COMPONENT_LABEL,
 from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.model import FleetComponentSpec
 from argosy.fleet.components.revisions import RenderError, facts_of
-from argosy.fleet.components.selection import Matcher, Selected
+from argosy.fleet.components.selection import Selected
 
 
 class Nameless(NamedTuple):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from argosy.argocd.cluster_secret import RegisteredCluster
+from argosy.argocd.cluster_selector import Matcher
 from argosy.core.findings import Blocked
 from argosy.core.merging import deep_merge
 from argosy.core.objects import Obj, canonical_json, dig, digest, without_none
@@ -16,7 +17,6 @@ from argosy.core.parsing import parse
 from argosy.fleet.components import placeholders
 from argosy.fleet.components.application_fields import misfit
 from argosy.fleet.components.model import Content, FleetComponentSpec, Override
-from argosy.fleet.components.selection import Matcher
 
 Layers = tuple[int, ...]
 """The overrides that apply to a cluster, by their places in the list."""

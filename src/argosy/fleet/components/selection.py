@@ -4,30 +4,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from argosy.argocd.cluster_secret import RegisteredCluster
-from argosy.fleet.components.model import ClusterSelector, FleetComponentSpec, Wave
+from argosy.argocd.cluster_selector import Matcher
+from argosy.fleet.components.model import FleetComponentSpec, Wave
 
 ONLY_WAVE = "all"
 LAST_WAVE = "(others)"
-
-
-class Matcher:
-    """A selector, prepared for many clusters."""
-
-    def __init__(self, clusters: ClusterSelector) -> None:
-        self.names = None if clusters.names is None else frozenset(clusters.names)
-        self._pairs = clusters.match_labels.items()
-        self._in_full = clusters.selector if clusters.match_expressions else None
-
-    def __call__(self, cluster: RegisteredCluster) -> bool:
-        if self.names is not None and cluster.name not in self.names:
-            return False
-        if self._in_full:
-            return self._in_full.matches(cluster.labels)
-        return self._pairs <= cluster.labels.items()
-
-    @property
-    def selects_all(self) -> bool:
-        return self.names is None and not (self._pairs or self._in_full)
 
 
 class Selected(NamedTuple):

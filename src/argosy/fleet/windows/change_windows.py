@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import UTC, timedelta, tzinfo
 
 from argosy.argocd.cluster_secret import RegisteredCluster
+from argosy.argocd.cluster_selector import Matcher
 from argosy.core.fields import seconds_of
 from argosy.core.findings import Blocked, Finding, error
 from argosy.core.objects import Obj, dig
@@ -12,7 +13,6 @@ from argosy.core.parsing import parse
 from argosy.core.text import elided
 from argosy.fleet.components import placeholders
 from argosy.fleet.components.revisions import RenderError, facts_of
-from argosy.fleet.components.selection import Matcher
 from argosy.fleet.windows.clocks import moment_of, zone_named
 from argosy.fleet.windows.cron import Cron
 from argosy.fleet.windows.model import ChangeWindowSpec, WindowPeriod, WindowScope

@@ -5,11 +5,11 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from argosy.argocd.cluster_selector import ClusterSelector
 from argosy.core.fields import Duration, LabelSelector, Line, seconds_of
 from argosy.core.findings import did_you_mean
 from argosy.core.model import Model, Resource
 from argosy.fleet.components import placeholders
-from argosy.fleet.components.model import ClusterSelector
 from argosy.fleet.windows.clocks import moment_of, reading_at, zone_named, zone_names
 from argosy.fleet.windows.cron import BadSchedule, Cron
 

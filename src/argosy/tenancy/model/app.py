@@ -4,9 +4,11 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from argosy.argocd.sources import HasSources
+from argosy.argocd.cluster_selector import ClusterSelector
+from argosy.argocd.follow import Follow
+from argosy.argocd.sources import MAX_SOURCES, HasSources, RepoUrl, Source, SourceName
 from argosy.argocd.sync_policy import IgnoredDifference, SyncPolicy
-from argosy.core.fields import DnsLabel, Line
+from argosy.core.fields import DnsLabel, DnsName, Line
 from argosy.core.model import Model, Resource
 from argosy.core.objects import Obj
 from argosy.platform.model import GroupKind
@@ -14,6 +16,7 @@ from argosy.tenancy.model.common import MAX_GROUPS, DeletionPolicy
 
 APPLICATION_SETTINGS = ("argocd.argoproj.io/manifest-generate-paths",)
 """The only annotations of Argo CD's that go from an XArgoApp to its Application."""
+MAX_OVERRIDES = 100
 
 
 class Destination(Model):
@@ -33,6 +36,35 @@ class Destination(Model):
         return self
 
 
+class AppSourceChange(Source):
+    """The fields of a source that differ. Maps merge deeply; lists and all else replace."""
+
+    repo_url: RepoUrl | None = Field(default=None, alias="repoURL")  # type: ignore[assignment]
+    """Another repository that the team may use, such as a mirror."""
+
+    @model_validator(mode="after")
+    def _is_one_thing(self) -> Self:
+        """A part cannot be judged alone: the merged source is."""
+        return self
+
+
+class AppOverride(Model):
+    """What differs on some clusters."""
+
+    name: DnsName | None = None
+    """How `argosy fleet plan` and messages call it. Default: its place in the list."""
+    clusters: ClusterSelector
+    """The clusters that it applies to."""
+    values: Obj | None = None
+    """Helm values; short for source.values."""
+    target_revision: Line | None = None
+    """Another version; short for source.targetRevision."""
+    source: AppSourceChange | None = None
+    """Any other field of the source."""
+    sources: dict[SourceName, AppSourceChange] | None = Field(default=None, max_length=MAX_SOURCES)
+    """The same by source, for an app with several."""
+
+
 class XArgoAppSpec(HasSources):
     """A team's app."""
 
@@ -48,6 +80,16 @@ class XArgoAppSpec(HasSources):
     """Fields that may differ from the source."""
     cluster_resource_whitelist: list[GroupKind] = Field(default=[], max_length=200)
     """The cluster-scoped kinds that it may hold. For privileged apps only."""
+    clusters: ClusterSelector | None = None
+    """Which of its namespace's clusters get it. Default: all. Like the next three, it is for an app whose
+    XNamespace has `clusters`."""
+    overrides: list[AppOverride] | None = Field(default=None, max_length=MAX_OVERRIDES)
+    """All that select a cluster apply to it, in order, so the last wins."""
+    follow: Follow | None = None
+    """Makes a revision of each new commit or version of a branch, tag or range in the sources, so
+    that it goes through the waves. Write `{}` for the defaults."""
+    rollout_policy: DnsName | None = None
+    """One of the platform's RolloutPolicies. The Team's wins. Without either, all clusters change at once."""
     deletion_policy: DeletionPolicy = "Retain"
     """What deleting the XArgoApp does: Retain keeps what it deployed, Delete deletes that too."""
     parameters: Obj = {}
@@ -70,6 +112,27 @@ class XArgoApp(Resource):
     """The app as the team wants it."""
 
 
+class AppClusterStatus(Model):
+    """The app on one cluster."""
+
+    name: str
+    """The cluster's name."""
+    state: str
+    """As in `argosy fleet status`: Healthy, Updating, Waiting, Failed, Unhealthy, Stalled, Held and so on."""
+    message: str | None = None
+    """Why it is not healthy."""
+    wave: str | None = None
+    """The wave that it belongs to."""
+    application: str | None = None
+    """Its Application in Argo CD."""
+    sync: str | None = None
+    """Synced, OutOfSync or Unknown."""
+    health: str | None = None
+    """Healthy, Progressing, Suspended, Missing, Degraded or Unknown."""
+    revision: str | None = None
+    """The commit or chart version that Argo CD compared with; for several sources, all, in their order."""
+
+
 class XArgoAppStatus(Model):
     """What Argo CD says of the app."""
 
@@ -81,3 +144,10 @@ class XArgoAppStatus(Model):
     """Healthy, Progressing, Suspended, Missing, Degraded or Unknown."""
     revision: str | None = None
     """The commit or chart version that Argo CD compared with; for several sources, all, in their order."""
+    component: str | None = None
+    """The FleetComponent that rolls it out, if its namespace has `clusters`. Sync and health are then the
+    worst of any cluster, and revision is there while all have the same."""
+    phase: str | None = None
+    """What that rollout is doing."""
+    clusters: list[AppClusterStatus] | None = None
+    """Each of its clusters, those that need attention first."""

@@ -3,9 +3,9 @@
 import posixpath
 from collections.abc import Iterator
 
+from argosy.argocd.follow import parts_of
 from argosy.core.findings import Finding, warning
 from argosy.core.text import some
-from argosy.fleet.components.follow.model import parts_of
 from argosy.fleet.components.follow.references import written_in
 from argosy.fleet.components.model import FleetComponentSpec
 from argosy.fleet.components.revisions import Revision, sources_in

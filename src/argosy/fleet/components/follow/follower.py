@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 
+from argosy.argocd.follow import Follow
 from argosy.core.effects import EffectError, Outcome
 from argosy.core.findings import Blocked, error, failure, waiting
 from argosy.core.objects import digest
 from argosy.core.world import Mode
 from argosy.fleet.components.follow.as_found import pin_as_found
 from argosy.fleet.components.follow.look_up import Sighting, look_up_for
-from argosy.fleet.components.follow.model import Follow
 from argosy.fleet.components.follow.references import (
     Reference,
     Wish,

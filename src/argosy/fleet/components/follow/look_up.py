@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
+from argosy.argocd.follow import Follow, parts_of
 from argosy.argocd.remotes.remote import Refusal, Remote, registered_fields, remote_for, with_template
 from argosy.argocd.repository_urls import normalized
 from argosy.argocd.sources import checked_repo_url
 from argosy.core.effects import Effect, EffectError
 from argosy.core.fields import seconds_of
 from argosy.core.world import World
-from argosy.fleet.components.follow.model import Follow, parts_of
 from argosy.fleet.components.follow.references import Reference
 from argosy.fleet.components.follow.state import Result
 from argosy.platform.model import platform_of

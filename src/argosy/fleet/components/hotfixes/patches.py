@@ -4,11 +4,11 @@ from functools import lru_cache
 
 import msgspec
 
+from argosy.argocd.cluster_selector import ClusterSelector, Matcher
 from argosy.core.objects import Obj, canonical_json, digest
 from argosy.core.parsing import parse
-from argosy.fleet.components.model import ClusterSelector, Hotfix, Override
+from argosy.fleet.components.model import Hotfix, Override
 from argosy.fleet.components.revisions import Layers, Revision
-from argosy.fleet.components.selection import Matcher
 
 
 def patch_of(hotfix: Hotfix) -> str:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from argosy.argocd.cluster_selector import Matcher
 from argosy.core.findings import Blocked
 from argosy.core.objects import is_deleting
 from argosy.fleet.components.inputs import Inputs
@@ -9,7 +10,6 @@ from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.rollout.app_health import App
 from argosy.fleet.components.rollout.state import ClusterState
 from argosy.fleet.components.rollout.step import Answer, Fail, Pass, Step, Wait
-from argosy.fleet.components.selection import Matcher
 
 
 def gate(step: Step, member: ClusterState) -> Answer:
