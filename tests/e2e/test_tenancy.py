@@ -20,6 +20,7 @@ from tests.support.eventually import eventually
 from tests.support.identity_provider import CLIENT, identity_provider
 from tests.support.instances import application, greeting, instance
 from tests.support.teams import may, xargoapp, xnamespace
+from tests.support.tenancy import rules
 
 pytestmark = pytest.mark.sandbox(programs_off=["argocd-applicationset-controller"])
 
@@ -90,6 +91,16 @@ def push(cluster, tenants):
         return revision
 
     return push
+
+
+@pytest.fixture
+def set_rules(cluster):
+    def set_rules(**tenancy):
+        cluster.apply(rules(**tenancy))
+        cluster.wait_ready("Platform", "default")
+
+    yield set_rules
+    set_rules()
 
 
 @pytest.fixture(scope="module")
@@ -276,6 +287,20 @@ def test_an_app_cannot_leave_its_namespace_lift_its_quota_or_bind_a_role(cluster
     assert cluster.get("ResourceQuota", "argosy", "shop")["spec"]["hard"]["pods"] == "30"
 
 
+def test_an_app_that_holds_a_role_names_a_way_out_that_works(cluster, tenants, apps, set_rules):
+    apps.commit({"reader/role.yaml": manifest("Role", "reader", api_version=f"{RBAC}/v1")})
+    source = {"repoURL": apps.url, "path": "reader", "targetRevision": "main"}
+    cluster.apply(xargoapp("shop-reader", source=source, destination={"namespace": "shop"}))
+
+    stalled = cluster.wait_condition("XArgoApp", "shop-reader", type="Stalled", reason="SyncFailed")
+    assert 'add "shop-reader" to exceptApps' in stalled["message"] and "bind any role" in stalled["message"]
+
+    set_rules(deniedKinds=[{"group": RBAC, "kind": "*", "exceptApps": ["shop-reader"]}])
+    cluster.wait_ready("XArgoApp", "shop-reader")
+    assert cluster.get("Role", "reader", "shop")
+    cluster.delete("XArgoApp", "shop-reader")
+
+
 def test_an_app_whose_pods_the_quota_refuses_says_so(cluster, tenants, apps):
     labels = {"app": "web"}
     template = {"metadata": {"labels": labels}, "spec": {"containers": [{"name": "web", "image": "web"}]}}
@@ -302,6 +327,32 @@ def test_the_root_app_shows_a_broken_team_as_broken(cluster, apps, push):
     push({f"{TEAMS}/blog.yaml": team_file("blog", apps.url)})
     cluster.wait_ready("XArgoApp", "blog")
     cluster.wait_ready("XArgoApp", "app-of-apps")
+
+
+def test_root_follows_apps_leaves_a_failing_app_to_its_team_but_not_a_refused_file(
+    cluster, apps, push, set_rules
+):
+    def root_becomes(health):
+        def has_it():
+            cluster.refresh("app-of-apps")
+            return dig(cluster.get("XArgoApp", "app-of-apps"), "status", "health") == health
+
+        eventually(has_it)
+
+    push({f"{TEAMS}/blog.yaml": team_file("blog", apps.url, path="missing")})
+    cluster.wait_condition("XArgoApp", "blog", type="Stalled", reason="ComparisonError")
+    root_becomes("Degraded")
+
+    set_rules(rootFollowsApps=False)
+    root_becomes("Healthy")
+
+    push({f"{TEAMS}/blog.yaml": team_file("blog", apps.url, destination={"namespace": "shop"})})
+    cluster.wait_condition("XArgoApp", "blog", type="Stalled", reason="NotGranted")
+    root_becomes("Degraded")
+
+    push({f"{TEAMS}/blog.yaml": team_file("blog", apps.url)})
+    cluster.wait_ready("XArgoApp", "blog")
+    root_becomes("Healthy")
 
 
 def test_keys_without_a_value_leave_the_root_app_in_sync(cluster, apps, push):

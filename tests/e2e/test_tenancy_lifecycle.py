@@ -1,14 +1,17 @@
 """Adoption, refusal, revocation and deletion on a real API server. No Argo CD runs here."""
 
+import contextlib
+
 import pytest
 
 from argosy.argocd.application_status import RESOURCES_FINALIZER
-from argosy.core.apikinds import APP_PROJECT, APPLICATION, NAMESPACE, POD
+from argosy.core.apikinds import APP_PROJECT, APPLICATION, NAMESPACE, POD, RESOURCE_QUOTA, SERVICE
 from argosy.core.marks import ADOPT, FINALIZER
 from argosy.core.merging import deep_merge
 from argosy.core.objects import labels_of
 from argosy.kube.errors import ApiError
 from argosy.platform.model import Platform
+from argosy.platform.model.guardrails import STANDARD_QUOTA_NAMES
 from tests.support.eventually import eventually
 from tests.support.teams import children_of, may, settle, xargoapp, xnamespace
 
@@ -72,6 +75,52 @@ def test_the_quota_holds_and_a_pod_without_requests_still_starts(cluster):
     assert plain["spec"]["containers"][0]["resources"] == {"requests": {"cpu": "50m", "memory": "64Mi"}}
     with pytest.raises(ApiError, match="exceeded quota"):
         cluster.apply(pod("greedy", "sized", requests={"cpu": "1"}))
+
+
+def test_the_api_server_holds_a_team_to_the_platform_s_labels_and_further_quota(cluster, set_rules):
+    enforce = "pod-security.kubernetes.io/enforce"
+    set_rules(
+        namespaceLabels={enforce: "baseline"}, maxHard={"services.loadbalancers": 0, "count/jobs.batch": 5}
+    )
+    egress = [{"namespace": "a", "protocol": "UDP"}, {"cidr": "::/0", "except": ["fc00::/7"], "ports": [443]}]
+    onboard(
+        cluster,
+        xnamespace("fenced", quota={"hard": {"count/jobs.batch": 1}}, networkPolicies={"egress": egress}),
+    )
+    quota = cluster.wait_for("ResourceQuota", "argosy", "fenced", until=lambda quota: quota["status"]["used"])
+    assert quota["spec"]["hard"]["count/jobs.batch"] == "1"
+    assert len(cluster.get("NetworkPolicy", "argosy", "fenced")["spec"]["egress"]) == 5
+
+    def refusal(obj):
+        try:
+            cluster.apply(obj, dry_run=True)
+        except ApiError as error:
+            return str(error)
+        return ""
+
+    on_the_node = deep_merge(pod("host", "fenced"), {"spec": {"hostNetwork": True}})
+    balancer = SERVICE.new("web", "fenced", spec={"type": "LoadBalancer", "ports": [{"port": 80}]})
+    eventually(lambda: "violates PodSecurity" in refusal(on_the_node))
+    eventually(lambda: "exceeded quota" in refusal(balancer))
+
+    cluster.apply(xnamespace("fenced", networkPolicies={"egress": []}))
+    set_rules()
+    cluster.wait_for("Namespace", "fenced", until=lambda namespace: enforce not in labels_of(namespace))
+    cluster.wait_for("NetworkPolicy", "argosy", "fenced", until=lambda p: len(p["spec"]["egress"]) == 3)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [*STANDARD_QUOTA_NAMES, "hugepages-2Mi", "requests.nvidia.com/gpu", "storage", "jobs", "limits.storage"],
+)
+def test_a_name_is_taken_for_a_quota_exactly_if_the_api_server_takes_it(cluster, name):
+    def is_taken(obj):
+        with contextlib.suppress(ApiError):
+            return bool(cluster.apply(obj, dry_run=True))
+        return False
+
+    platform = Platform.api_kind().new("default", spec={"tenancy": {"maxHard": {name: 1}}})
+    assert is_taken(platform) == is_taken(RESOURCE_QUOTA.new("a", "argocd", spec={"hard": {name: 1}}))
 
 
 @pytest.mark.parametrize(

@@ -93,6 +93,11 @@ def app(name, **metadata):
         (team("x").replace("XNamespace", "Platform"), "holds a Platform", "not Platform"),
         (team("x").replace("argosy.dev/v1", "example.com/v1"), "of example.com/v1", "holds only"),
         ("apiVersion: v1\nkind: Secret\nmetadata: {name: a}\n", "holds a Secret", "not Secret"),
+        (
+            team("x").replace("XNamespace", "ArgoCDInstance"),
+            "holds a ArgoCDInstance",
+            "put it in platform/prod/",
+        ),
         (app("app-of-apps"), "name of a root app", "name of a root app"),
         (app("platform"), "name of a root app", "name of a root app"),
         (app("x", namespace="argocd"), "has metadata.namespace", "cluster-scoped"),

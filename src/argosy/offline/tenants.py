@@ -10,7 +10,10 @@ from argosy.core.marks import API_VERSION
 from argosy.core.objects import Obj, dig
 from argosy.files.documents import Document, Problem
 from argosy.files.loader import load
-from argosy.tenancy.repository.layout import TEAMS
+from argosy.platform.model import TenancyRules
+from argosy.tenancy.repository.layout import PLATFORM, TEAMS
+
+_FIELD_FOR = {"ResourceQuota": "spec.quota", "LimitRange": "spec.limits", "RoleBinding": "spec.roles"}
 
 
 def chart_problems(
@@ -25,7 +28,7 @@ def chart_problems(
     values = defaults | next(own, {})
     reserved = [*_listed(values.get("reservedNames")), *map(_name, roots), *_privileged_names(others)]
     for document in teams:
-        yield from _check_team_document(document, _listed(values.get("extraKinds")), reserved)
+        yield from _check_team_document(document, cluster, _listed(values.get("extraKinds")), reserved)
     yield from _check_reach(teams)
 
 
@@ -63,16 +66,28 @@ def _privileged_names(documents: list[Document]) -> Iterator[Any]:
 
 
 def _check_team_document(
-    document: Document, extra_kinds: list[Any], reserved: list[Any]
+    document: Document, cluster: str, extra_kinds: list[Any], reserved: list[Any]
 ) -> Iterator[Problem]:
     kind = document.obj.get("kind")
     if not (_is(document, "XNamespace") or _is(document, "XArgoApp") or kind in extra_kinds):
         problem = f"a team's file holds only XNamespace and XArgoApp of {API_VERSION}, not {kind or 'this'}"
-        remedy = "move it to the app's own repository, or add a Blueprint's kind to the chart's extraKinds"
-        yield document.problem(error("kind", problem, remedy, "Forbidden"))
+        yield document.problem(error("kind", problem, _where_it_belongs(document, cluster), "Forbidden"))
     elif kind == "XArgoApp" and _name(document) in reserved:
         problem = f"{_name(document)} is the name of a root app"
         yield document.problem(error("metadata.name", problem, "choose another", "Forbidden"))
+
+
+def _where_it_belongs(document: Document, cluster: str) -> str:
+    platform = f"have the platform team put it in {PLATFORM}/{cluster}/"
+    group, kind = str(document.obj.get("apiVersion")).rpartition("/")[0], str(document.obj.get("kind"))
+    if field := _FIELD_FOR.get(kind):
+        return f"use the XNamespace's {field}, or {platform}"
+    if TenancyRules().denies(group, kind):
+        return f"{platform}, since by default no team's app may hold this kind either"
+    return (
+        f"move it to the app's own repository, or if it is cluster-scoped, {platform}; "
+        "a Blueprint's kind goes into the chart's extraKinds"
+    )
 
 
 def _check_reach(teams: list[Document]) -> Iterator[Problem]:

@@ -17,7 +17,7 @@ from argosy.settings.argocd import ArgoCd
 from argosy.settings.claims import Contributor, Slot
 from argosy.settings.config import contributor as config
 from argosy.settings.ledger import STORES, Ledger
-from argosy.settings.own_health import CHECKED_KINDS, READY_CONDITION_CHECK
+from argosy.settings.own_health import READY_CONDITION_CHECK, own_checks
 from argosy.settings.settlement import Member, Settlement
 
 CONTRIBUTORS: tuple[Contributor[Any], ...] = (config.CONTRIBUTOR, health.CONTRIBUTOR)
@@ -107,10 +107,11 @@ def _defaults(argocd: ArgoCd, ledger: Ledger) -> dict[Slot, str] | None:
             Slot(store, key): text for store, data in argocd.defaults.items() for key, text in data.items()
         }
         defined = [Kinds(each.api_kind.group, each.api_kind.kind) for each in defined_kinds(argocd.world)]
+        checks = own_checks(argocd.world, argocd.namespace) | dict.fromkeys(defined, READY_CONDITION_CHECK)
     except Blocked:
         return None
-    for kinds in (*CHECKED_KINDS, *defined):
-        values[Slot(CM, str(kinds.own_key("health")))] = READY_CONDITION_CHECK
+    for kinds, script in checks.items():
+        values[Slot(CM, str(kinds.own_key("health")))] = script
     for slot in ledger.held_by(_INSTANCE):
         # `argocd cert add-ssh` and Argo CD's page edit this list, which makes it theirs.
         if slot.store == KNOWN_HOSTS_CM and ledger.values.get(slot) != values.get(slot):

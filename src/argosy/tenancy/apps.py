@@ -13,6 +13,7 @@ from argosy.core.plan import Child, Edit, Plan, Progress
 from argosy.core.world import Mode, World
 from argosy.platform.model import TenancyRules, platform_of
 from argosy.tenancy import metadata
+from argosy.tenancy.denials import remedy_for
 from argosy.tenancy.grants import allows_repository, missing_grant
 from argosy.tenancy.model import XArgoApp, XNamespace
 from argosy.tenancy.projects import (
@@ -128,7 +129,7 @@ def _follow_application(plan: Plan, app: XArgoApp, wanted: Obj, world: World) ->
         if annotations_of(live).get(PROJECT_DIGEST) != annotations_of(wanted)[PROJECT_DIGEST]:
             plan.edits.append(Edit(ref, {"metadata": {"annotations": {REFRESH: "normal"}}}))
     state = state_of(live, wanted["spec"])
-    _report(plan, app, state, wanted, _pod_failures(live, world) if state.current else [])
+    _report(plan, app, state, wanted, _pod_failures(live, world) if state.current else [], world)
 
 
 def _pod_failures(application: Obj | None, world: World) -> list[str]:
@@ -157,12 +158,15 @@ def _surplus(live: Obj, wanted: Obj, *, in_values: bool = False) -> Obj:
     return patch
 
 
-def _report(plan: Plan, app: XArgoApp, state: AppState, application: Obj, pod_failures: list[str]) -> None:
+def _report(
+    plan: Plan, app: XArgoApp, state: AppState, application: Obj, pod_failures: list[str], world: World
+) -> None:
     ref = ref_of(application)
     plan.status = {"destination": application["spec"]["destination"]["namespace"], **mirrored(state)}
     plan.summary = f"Synced and {state.health}"
     if state.problem:
-        remedy = f"see `argocd app get {app.name}`"
+        way_out = remedy_for(state.problem.message, app.name, platform_of(world).tenancy)
+        remedy = way_out or f"see `argocd app get {app.name}`"
         problem = "; ".join([state.problem.message, *pod_failures])
         plan.findings.append(failure("", problem, remedy, state.problem.reason))
     elif not state.current:

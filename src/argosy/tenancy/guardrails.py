@@ -115,7 +115,7 @@ def _network_policy(namespace: str, network: NetworkPolicies, rules: TenancyRule
     ingress = {"ingress": [{"from": peers}]} if peers else {}
     spec = {"podSelector": _covered_pods(namespace, world), "policyTypes": ["Ingress"], **ingress}
     if network.egress is not None:
-        inside = [{"to": [{"podSelector": {}}]}] if network.allow_all_inside_namespace else []
+        inside: list[Obj] = [{"to": [{"podSelector": {}}]}] if network.allow_all_inside_namespace else []
         allowed = map(_egress_rule, [*rules.allow_egress_to, *network.egress])
         spec |= {"policyTypes": ["Ingress", "Egress"], "egress": [*_DNS, *inside, *allowed]}
     return NETWORK_POLICY.new(GUARDRAIL_NAME, namespace, spec=spec)

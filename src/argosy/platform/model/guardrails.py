@@ -22,7 +22,7 @@ _SIZED = {
     "requests.storage": "storage",
     "pods": "pods",
 }
-_STANDARD = (
+STANDARD_QUOTA_NAMES = (
     "configmaps",
     "ephemeral-storage",
     "limits.cpu",
@@ -53,9 +53,11 @@ _POD_SECURITY_LABELS = {
 def _quota_name(name: str) -> str:
     if name in _SIZED:
         raise ValueError(f"comes from the namespace's size; a team sets it with quota.{_SIZED[name]}")
-    if "/" not in name and name not in _STANDARD and not name.startswith(_HUGE_PAGES):
+    if "/" not in name and name not in STANDARD_QUOTA_NAMES and not name.startswith(_HUGE_PAGES):
         otherwise = "write it like services.loadbalancers, count/jobs.batch or requests.nvidia.com/gpu"
-        raise ValueError(f"is no name in a ResourceQuota; {did_you_mean(name, _STANDARD, otherwise)}")
+        raise ValueError(
+            f"is no name in a ResourceQuota; {did_you_mean(name, STANDARD_QUOTA_NAMES, otherwise)}"
+        )
     return name
 
 

@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from argosy.core.fields import DnsLabel, DnsName, LabelSelector, Line, Quantity, text_type
 from argosy.core.findings import did_you_mean
+from argosy.core.globs import matches
 from argosy.core.marks import GROUP
 from argosy.core.model import Model
 from argosy.platform.model.guardrails import EgressRule, HardLimits, NamespaceLabels
@@ -166,6 +167,13 @@ class TenancyRules(Model):
     def role_named(self, spelling: str) -> str | None:
         name = spelling if spelling in self.roles else ROLE_SPELLINGS.get(spelling)
         return name if name in self.roles else None
+
+    def denies(self, group: str, kind: str, app: str = "") -> bool:
+        """Whether deniedKinds keeps this kind out of a team's app."""
+        return any(
+            matches(group, [rule.group]) and matches(kind, [rule.kind]) and not matches(app, rule.except_apps)
+            for rule in self.denied_kinds
+        )
 
     def privileged_app(self, name: str) -> PrivilegedApp | None:
         return next((app for app in self.privileged_apps if app.name == name), None)

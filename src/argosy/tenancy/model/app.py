@@ -18,6 +18,19 @@ APPLICATION_SETTINGS = ("argocd.argoproj.io/manifest-generate-paths",)
 """The only annotations of Argo CD's that go from an XArgoApp to its Application."""
 MAX_OVERRIDES = 100
 
+OUTCOME_REASONS = (
+    "AwaitingSync",
+    "Comparing",
+    "ComparisonError",
+    "Degraded",
+    "InvalidSpecError",
+    "SyncError",
+    "SyncFailed",
+    "Syncing",
+    "UnknownError",
+)
+"""Why an XArgoApp is not Ready although Argosy has carried out its file: the rest is up to the app."""
+
 
 class Destination(Model):
     """Where the app is deployed."""

@@ -1,0 +1,34 @@
+"""The way out when an app's project refuses one of its objects. Argo CD itself names only the kind."""
+
+import re
+
+from argosy.core.marks import GROUP
+from argosy.platform.model import TenancyRules
+
+_REFUSED_KIND = re.compile(r"resource ([-.a-z0-9]*):(\w+) is not permitted in project")
+_RBAC = "rbac.authorization.k8s.io"
+
+
+def remedy_for(message: str, app: str, rules: TenancyRules) -> str | None:
+    """For Argo CD's message on a failed sync. None if it is about something else."""
+    if rules.privileged_app(app):
+        return None
+    remedies = (_remedy(group, kind, app, rules) for group, kind in _REFUSED_KIND.findall(message))
+    return "; ".join(dict.fromkeys(remedies)) or None
+
+
+def _remedy(group: str, kind: str, app: str, rules: TenancyRules) -> str:
+    # What deniedKinds does not refuse, the project refuses only for its scope.
+    if not rules.denies(group, kind, app) or (group == _RBAC and kind.startswith("Cluster")):
+        return f"leave out the {kind}, or have the platform team deploy it: it is cluster-scoped"
+    exception = f'have the platform team add "{app}" to exceptApps in the Platform\'s tenancy.deniedKinds'
+    if group == _RBAC:
+        allows = "which lets whoever can commit to the app bind any role in its namespace"
+        return f"leave out the Roles and RoleBindings, or {exception}, {allows}"
+    if group == GROUP:
+        allows = "which lets the app make Argosy's resources in its namespace"
+    elif (group, kind) in (("", "ResourceQuota"), ("", "LimitRange")):
+        allows = "which lets the app overwrite its namespace's limits"
+    else:
+        allows = "which lets the app hold all that the entry covers"
+    return f"leave out the {kind}, or {exception}, {allows}"
