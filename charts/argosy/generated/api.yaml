@@ -78,6 +78,15 @@ spec:
                     pattern: ^(v?(0|[1-9][0-9]{0,3})\.(0|[1-9][0-9]{0,3})\.(0|[1-9][0-9]{0,3})(-[0-9A-Za-z.]+)?)$
                     type: string
                     default: v2.12.0
+                  channels:
+                    description: Versions by name, such as `stable`. Changing one moves the instances that have it as `channel`.
+                    maxProperties: 50
+                    type: object
+                    additionalProperties:
+                      maxLength: 40
+                      pattern: ^(v?(0|[1-9][0-9]{0,3})\.(0|[1-9][0-9]{0,3})\.(0|[1-9][0-9]{0,3})(-[0-9A-Za-z.]+)?)$
+                      type: string
+                    nullable: true
                   clusterScopedNamespaces:
                     description: 'The platform''s own namespaces. Only here may an instance ask for `scope: Cluster`.'
                     type: array
@@ -564,6 +573,9 @@ spec:
     - name: Version
       type: string
       jsonPath: .status.version
+    - name: Channel
+      type: string
+      jsonPath: .status.channel
     - name: Scope
       type: string
       jsonPath: .spec.scope
@@ -612,6 +624,13 @@ spec:
                 pattern: ^(v?(0|[1-9][0-9]{0,3})\.(0|[1-9][0-9]{0,3})\.(0|[1-9][0-9]{0,3})(-[0-9A-Za-z.]+)?)$
                 type: string
                 description: Argo CD's version. Without it, the one that runs here; for a new instance, the Platform's default.
+              channel:
+                maxLength: 63
+                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)$
+                type: string
+                description: |-
+                  Instead of `version`: one of the Platform's channels, whose version it follows. It stays where it is
+                  while `argosy check-upgrade` finds its settings broken.
               scope:
                 description: |-
                   `Namespaces`: it deploys as `admin`, to its own namespace and to those that are labelled
@@ -2914,6 +2933,17 @@ spec:
               version:
                 type: string
                 description: The version of Argo CD that it runs, or is changing to.
+              channel:
+                type: string
+                description: The channel that it follows, by its own spec or by the Platform's defaults.
+              channelVersion:
+                type: string
+                description: That channel's version.
+              heldBack:
+                type: array
+                description: Why it stays at `version` and does not follow the channel.
+                items:
+                  type: string
               url:
                 type: string
                 description: Where users reach it.

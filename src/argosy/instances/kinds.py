@@ -43,6 +43,7 @@ INSTANCE = Kind(
     status=InstanceStatus,
     columns=(
         Column("Version", ".status.version"),
+        Column("Channel", ".status.channel"),
         Column("Scope", ".spec.scope"),
         Column("Profile", ".spec.profile", wide=True),
         Column("URL", ".status.url", wide=True),

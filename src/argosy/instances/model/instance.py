@@ -7,7 +7,7 @@ from pydantic.alias_generators import to_snake
 
 from argosy.argocd.versions import VersionText
 from argosy.argocd.workloads import CONTROLLER, DEX, NOTIFICATIONS, REDIS, SERVER, WORKLOADS, Workload
-from argosy.core.fields import DNS_NAME, DnsName, Duration, LabelKey, Labels, Line, Owner, text_type
+from argosy.core.fields import DNS_NAME, DnsLabel, DnsName, Duration, LabelKey, Labels, Line, Owner, text_type
 from argosy.core.model import Model, Resource
 from argosy.instances.model.locations import Locations
 from argosy.instances.model.workloads import (
@@ -109,6 +109,9 @@ class InstanceSpec(Model):
 
     version: VersionText | None = None
     """Argo CD's version. Without it, the one that runs here; for a new instance, the Platform's default."""
+    channel: DnsLabel | None = None
+    """Instead of `version`: one of the Platform's channels, whose version it follows. It stays where it is
+    while `argosy check-upgrade` finds its settings broken."""
     scope: Literal["Namespaces", "Cluster"] = "Namespaces"
     """`Namespaces`: it deploys as `admin`, to its own namespace and to those that are labelled
     `argocd.argoproj.io/managed-by: <its namespace>`. `Cluster`: anywhere, where the Platform allows."""

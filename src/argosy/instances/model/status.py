@@ -36,6 +36,12 @@ class InstanceStatus(Model):
 
     version: str | None = None
     """The version of Argo CD that it runs, or is changing to."""
+    channel: str | None = None
+    """The channel that it follows, by its own spec or by the Platform's defaults."""
+    channel_version: str | None = None
+    """That channel's version."""
+    held_back: list[str] | None = None
+    """Why it stays at `version` and does not follow the channel."""
     url: str | None = None
     """Where users reach it."""
     workloads: dict[str, WorkloadStatus] | None = None
