@@ -12164,6 +12164,41 @@ spec:
                       pattern: ^([^\x00-\x1f\x7f]+)$
                       type: string
                 nullable: true
+              tenant:
+                description: Argosy sets it on the component of a team's XArgoApp, which then gets no trust from its namespace.
+                required:
+                - app
+                type: object
+                properties:
+                  app:
+                    description: The XArgoApp's name.
+                    maxLength: 253
+                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                    type: string
+                  unready:
+                    description: No change starts on these.
+                    maxItems: 5000
+                    type: array
+                    items:
+                      description: A cluster on which the app's namespace is not ready.
+                      required:
+                      - cluster
+                      - reason
+                      type: object
+                      properties:
+                        cluster:
+                          description: Its name.
+                          maxLength: 1024
+                          pattern: ^([^\x00-\x1f\x7f]+)$
+                          type: string
+                        reason:
+                          description: Why not.
+                          maxLength: 500
+                          type: string
+                        stalled:
+                          type: boolean
+                          description: Someone has to act, so its wave goes on without it.
+                nullable: true
           status:
             description: What Argosy last saw and did.
             type: object
@@ -12268,12 +12303,15 @@ spec:
                 - Complete
                 - Failed
                 - Halted
+                - Idle
                 - Progressing
                 - RolledBack
                 - RollingBack
                 - Soaking
                 type: string
-                description: 'What the rollout is doing. Failed: it has passed all waves, but failed on most clusters.'
+                description: |-
+                  What the rollout is doing. Failed: it has passed all waves, but failed on most clusters.
+                  Idle: it has no cluster, and goes on when one is selected.
               wave:
                 type: string
                 description: The first wave that has not passed.
@@ -12518,6 +12556,53 @@ spec:
                   pathsProblem:
                     type: string
                     description: Why `paths` does not work as written.
+              tenant:
+                description: Only for a team's app.
+                required:
+                - clusters
+                - repositories
+                type: object
+                properties:
+                  clusters:
+                    description: Those that need attention first.
+                    type: array
+                    items:
+                      description: One cluster, as `argosy fleet status` shows it.
+                      required:
+                      - name
+                      - state
+                      - wave
+                      type: object
+                      properties:
+                        name:
+                          description: The cluster's name.
+                          type: string
+                        state:
+                          description: Healthy, Updating, Waiting, Failed, Unhealthy, Stalled, Held, Deferred, Skipped or Leaving.
+                          type: string
+                        message:
+                          type: string
+                          description: Why it is not healthy.
+                        wave:
+                          description: The wave that it belongs to.
+                          type: string
+                        application:
+                          type: string
+                          description: Its Application, once it has one.
+                        sync:
+                          type: string
+                          description: That Application's sync status.
+                        health:
+                          type: string
+                          description: That Application's health.
+                        revision:
+                          type: string
+                          description: The commits or chart versions that Argo CD compared with.
+                  repositories:
+                    description: Those of all revisions in use, which the app's project must allow.
+                    type: array
+                    items:
+                      type: string
         required:
         - spec
 ---
@@ -13322,8 +13407,8 @@ spec:
             properties:
               component:
                 description: A FleetComponent of this namespace.
-                maxLength: 63
-                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)$
+                maxLength: 253
+                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
                 type: string
               revision:
                 maxLength: 1024

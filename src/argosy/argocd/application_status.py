@@ -79,6 +79,11 @@ def unready_resources(app: Obj | None) -> list[tuple[str, str]]:
     return [(r.get("kind", ""), r.get("name", "")) for r in _unready(dig(app, "status", default={}))]
 
 
+def source_types(app: Obj | None) -> list[str]:
+    """For each of `sources`, the tool that Argo CD has rendered it with, such as Helm."""
+    return list(dig(app, "status", "sourceTypes", default=()))
+
+
 def has_resources_finalizer(app: Obj) -> bool:
     """In any of its spellings. With it, the Application's workloads go when it does."""
     return any(
@@ -110,6 +115,7 @@ def trim(app: Obj) -> Obj:
                 "sync": sync | {"comparedTo": _target(dig(status, "sync", "comparedTo", default={}))},
                 "health": _only(status.get("health"), "status", "message"),
                 "reconciledAt": status.get("reconciledAt"),
+                "sourceTypes": status.get("sourceTypes"),
                 "conditions": [_only(error, "type", "message") for error in _errors(status)] or None,
                 "resources": [_only(r, "kind", "name", "health") for r in _unready(status)] or None,
                 "history": _trimmed_history(app),

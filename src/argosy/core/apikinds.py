@@ -22,6 +22,7 @@ OWN_KINDS = {
     "Blueprint": "blueprints",
 }
 
+FLEET_COMPONENT = ApiKind("argosy.dev/v1", "FleetComponent")
 FLEET_REVISION = ApiKind("argosy.dev/v1", "FleetRevision")
 RECORDS = (FLEET_REVISION,)
 """Argosy's too, but only the operator writes them, and nothing reconciles them."""

@@ -58,6 +58,8 @@ class Kind(Generic[R]):
     optional: Callable[[Ref, Ref], bool] | None = None
     """Given a resource and a child: whether that lies where others rule. Trouble with it is only a warning,
     and holds up nothing, not even teardown."""
+    tenant: Callable[[Ref], str] | None = None
+    """With whom a resource takes its turns, if not with all others of its namespace."""
     ephemeral: bool = False
     """It is a request, not desired state. So it is left out of the category, and with it of backups, and
     needs no operator to be created or deleted: it has neither webhook nor finalizer."""

@@ -47,16 +47,13 @@ class _Subject:
     ref: Ref
     fold: Fold | None
     queue: "WorkQueue[_Subject]"
+    tenant: str
     failures: int = 0
     owes_status: bool = False
     rests_until: float = 0
     history: History = field(default_factory=History)
     unwritable: tuple[Ref, ...] = ()
     """The objects for which a fold has left `write_failures`."""
-
-    @property
-    def tenant(self) -> str:
-        return self.ref.namespace or self.ref.name
 
     @property
     def is_patient(self) -> bool:
@@ -94,7 +91,9 @@ class Controller:
 
     def _subject(self, ref: Ref, fold: Fold | None) -> _Subject:
         if ref not in self._subjects:
-            self._subjects[ref] = _Subject(ref, fold, self._queue)
+            kind = self._registry.kinds.get(ref.api_kind)
+            tenant = kind.tenant(ref) if kind and kind.tenant else ref.namespace or ref.name
+            self._subjects[ref] = _Subject(ref, fold, self._queue, tenant)
         return self._subjects[ref]
 
     async def _work(self, subject: _Subject) -> None:

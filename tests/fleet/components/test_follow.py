@@ -444,3 +444,11 @@ def test_the_examples_of_the_manual_are_sound():
     page = (Path(__file__).parents[3] / "docs/rollouts/follow.md").read_text()
     examples = [yaml.safe_load(text) for text in re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)]
     assert [findings(**example["spec"]) for example in examples] == [[], []]
+
+
+def test_the_first_cluster_of_an_idle_component_gets_the_newest_commit_alone():
+    hub = following(clusters={"names": ["late"]})
+    hub.push(B)
+    hub.put(registered("late"))
+    hub.run()
+    assert hub.given == [("late", B)]

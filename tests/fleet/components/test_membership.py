@@ -158,6 +158,19 @@ def test_a_list_of_clusters_that_is_briefly_empty_passes_no_wave():
     assert hub.versions() == {"a": NEW, "b": OLD, "c": OLD}
 
 
+def test_with_no_cluster_it_is_idle_and_warns_and_the_first_ones_go_through_the_waves():
+    hub = Hub()
+    hub.apply(rollout=waves({"soak": "1h"}))
+    hub.run(3600)
+    assert (hub.status["phase"], hub.plans["mesh"].wake_at) == ("Idle", None)
+    assert hub.ready() == ("Reconciled", "It selects no cluster, and so is deployed nowhere")
+    assert [finding.reason for finding in hub.plans["mesh"].findings] == ["NoClusters"]
+
+    hub.put(registered("a", ring="canary"), registered("b"))
+    hub.run(60)
+    assert (hub.status["phase"], hub.versions()) == ("Soaking", {"a": OLD})
+
+
 def test_removing_the_failed_canary_does_not_lift_the_halt():
     hub = three_clusters(rollout=waves())
     hub.health = lambda cluster, version: "Degraded" if cluster == "a" else "Healthy"

@@ -12,6 +12,7 @@ from argosy.api.discovery import find
 from argosy.api.errors import Refused
 from argosy.api.fleet.history import History
 from argosy.api.fleet.matrix import rollout_state
+from argosy.api.fleet.names import find_component
 from argosy.core.apikinds import APPLICATION_SET
 from argosy.core.findings import Blocked
 from argosy.core.marks import is_paused
@@ -79,7 +80,7 @@ class Rollout:
         return await self._submit(lambda builder: builder.hold(cluster, seconds))
 
     async def _submit(self, build: _Build) -> str:
-        obj = await find(self.client, FleetComponent.api_kind(), self.component, self.namespace)
+        obj = await find_component(self.client, self.component, self.namespace)
         state = await self._state_of(obj)
         name = state.rollout.revision
         heading = f"{ref_of(obj)}: revision {name}, version {state.revision(name).version}"

@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import msgspec
 
-from argosy.api.discovery import find
 from argosy.api.errors import Ambiguous, NotFound, Refused
+from argosy.api.fleet.names import find_component
 from argosy.core.apikinds import FLEET_REVISION
 from argosy.core.findings import Blocked, did_you_mean, field_name
 from argosy.core.objects import Obj, dig, ref_of
@@ -17,7 +17,6 @@ from argosy.fleet.components.history import timeline
 from argosy.fleet.components.history.model import FleetRevision, FleetRevisionSpec
 from argosy.fleet.components.history.records import selector_for
 from argosy.fleet.components.history.timeline import Stay
-from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.origins import leaves
 from argosy.fleet.components.revisions import names_version, serial_of
 from argosy.kube.client import Client
@@ -46,9 +45,10 @@ class History:
 
     @classmethod
     async def read(cls, client: Client, component: str, namespace: str | None = None) -> Self:
-        obj = await find(client, FleetComponent.api_kind(), component, namespace)
+        obj = await find_component(client, component, namespace)
+        ref = ref_of(obj)
         try:
-            return cls(obj, await client.list(FLEET_REVISION, ref_of(obj).namespace, selector_for(component)))
+            return cls(obj, await client.list(FLEET_REVISION, ref.namespace, selector_for(ref.name)))
         except NotServed:
             raise Refused(
                 "this hub's Argosy keeps no history yet; upgrade it with `argosy install`"

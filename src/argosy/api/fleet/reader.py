@@ -9,8 +9,9 @@ import msgspec
 from argosy.api.discovery import asking_for_the_namespace, readable_scope
 from argosy.api.feed import Feed
 from argosy.api.fleet.matrix import Matrix, matrix_of
+from argosy.api.fleet.names import meanings_of
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET
-from argosy.core.selectors import EVERYTHING, Selector
+from argosy.core.selectors import EVERYTHING, Requirement, Selector
 from argosy.fleet.components.application_set import COMPONENT_LABEL
 from argosy.fleet.components.model import FleetComponent
 from argosy.kube.client import Client
@@ -28,9 +29,9 @@ class FleetReader:
     ) -> None:
         self._guessed = guessed
         self.own_namespace = client.connection.namespace
-        self._context, self._name = client.connection.context, name
+        self._context, self._names = client.connection.context, meanings_of(name) if name else ()
         self._changed: asyncio.Event | None = None
-        generated = Selector.of({COMPONENT_LABEL: name}) if name else Selector.having(COMPONENT_LABEL)
+        generated = Selector((Requirement(COMPONENT_LABEL, "In" if name else "Exists", self._names),))
         selectors = {_COMPONENT: EVERYTHING, APPLICATION_SET: generated, APPLICATION: generated}
         self._feeds = [Feed(client, kind, self._notify, namespace, selectors[kind]) for kind in selectors]
 
@@ -56,7 +57,8 @@ class FleetReader:
 
     def matrix(self) -> Matrix:
         components, sets, apps = (feed.objects.values() for feed in self._feeds)
-        named = (obj for obj in components if self._name in (None, obj["metadata"]["name"]))
+        meanings = ([obj for obj in components if obj["metadata"]["name"] == name] for name in self._names)
+        named = next(filter(None, meanings), []) if self._names else components
         failure = next(filter(None, map(_failure_of, self._feeds)), "")
         return msgspec.structs.replace(matrix_of(named, sets, apps, self._context), failure=str(failure))
 

@@ -33,6 +33,7 @@ from argosy.fleet.components.notifications.receivers import receiver_findings
 from argosy.fleet.components.origins import contested, leaves
 from argosy.fleet.components.revisions import RenderError, Revision, content_of, revision_of
 from argosy.fleet.components.selection import Selected, failure_limit, waves_of
+from argosy.fleet.components.tenants.model import component_name
 from argosy.fleet.components.wave_checks.validation import check_findings
 
 MAX_CONTENT = 200_000
@@ -68,6 +69,8 @@ def check(component: FleetComponent, world: World) -> Iterator[Finding]:
         yield from check_rounding(override.values, (*path, "values"))
     if component.name in spec.dependencies:
         yield error(_link_to(component.name, spec), "names the component itself", "remove that entry")
+    if spec.tenant and component.name != component_name(spec.tenant.app):
+        yield error("spec.tenant", "is for the components that XArgoApps make", "remove it")
     actions_in(component.metadata.annotations)
     holds_in(component.metadata.annotations, world.now)
 

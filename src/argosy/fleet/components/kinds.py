@@ -8,6 +8,7 @@ from argosy.fleet.components.actions.model import RolloutAction, RolloutActionSt
 from argosy.fleet.components.history import deeds
 from argosy.fleet.components.history.model import FleetRevision
 from argosy.fleet.components.model import FleetComponent, FleetComponentStatus, RolloutPolicy
+from argosy.fleet.components.tenants.model import tenant_of
 
 FLEET_COMPONENT = Kind(
     model=FleetComponent,
@@ -17,6 +18,7 @@ FLEET_COMPONENT = Kind(
     check=checks.check,
     makes=(APPLICATION_SET, FLEET_REVISION),
     optional=lambda component, child: child.api_kind == FLEET_REVISION,
+    tenant=tenant_of,
     teardown=teardown.teardown,
     while_paused=teardown.while_paused,
     status=FleetComponentStatus,

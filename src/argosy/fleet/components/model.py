@@ -15,6 +15,7 @@ from argosy.fleet.components.application_fields import ApplicationMetadata, Name
 from argosy.fleet.components.follow.model import FollowStatus
 from argosy.fleet.components.notifications.model import MAX_RECEIVERS, BacklogStatus, Receiver
 from argosy.fleet.components.requirements import VersionRange
+from argosy.fleet.components.tenants.model import Tenant, TenantStatus
 from argosy.fleet.components.wave_checks.model import MAX_CHECKS_OF_WAVE, Check, CheckStatus
 
 MAX_OVERRIDES = 1000
@@ -252,6 +253,8 @@ class FleetComponentSpec(Content):
     follow: Follow | None = None
     """Makes a revision of each new commit or version of a branch, tag or range in the sources, so
     that it goes through the waves. Write `{}` for the defaults."""
+    tenant: Tenant | None = None
+    """Argosy sets it on the component of a team's XArgoApp, which then gets no trust from its namespace."""
 
     @property
     def dependencies(self) -> list[str]:
@@ -265,7 +268,15 @@ class FleetComponent(Resource):
 
 
 Phase = Literal[
-    "Progressing", "Soaking", "AwaitingApproval", "Halted", "RollingBack", "RolledBack", "Complete", "Failed"
+    "Progressing",
+    "Soaking",
+    "AwaitingApproval",
+    "Halted",
+    "RollingBack",
+    "RolledBack",
+    "Complete",
+    "Failed",
+    "Idle",
 ]
 
 
@@ -340,7 +351,8 @@ class FleetComponentStatus(Model):
     versions: list[VersionStatus] | None = None
     """The same with their health, the commonest first, and at most 20."""
     phase: Phase | None = None
-    """What the rollout is doing. Failed: it has passed all waves, but failed on most clusters."""
+    """What the rollout is doing. Failed: it has passed all waves, but failed on most clusters.
+    Idle: it has no cluster, and goes on when one is selected."""
     wave: str | None = None
     """The first wave that has not passed."""
     clusters: int | None = None
@@ -365,3 +377,5 @@ class FleetComponentStatus(Model):
     """The receivers of `notify` that do not get their messages."""
     follow: FollowStatus | None = None
     """The commits and versions that `follow` has found, and those that wait."""
+    tenant: TenantStatus | None = None
+    """Only for a team's app."""

@@ -23,6 +23,7 @@ from argosy.fleet.components.rollout.state import ClusterState, State
 from argosy.fleet.components.rollout.step import Fail, Step
 from argosy.fleet.components.rollout.window_waits import WindowReport
 from argosy.fleet.components.selection import waves_of
+from argosy.fleet.components.tenants.report import tenant_status
 from argosy.fleet.components.wave_checks.readings import WORST_FIRST
 from argosy.fleet.components.wave_checks.results import results_of
 from argosy.fleet.components.wave_checks.watch import halts_on_unknown
@@ -182,6 +183,7 @@ class Report:
             {"cluster": s.member.cluster, "state": s.condition, "cause": bounded(s.cause, 500)}
             for s in (returned + self._those(*PROBLEMS))[:MAX_PROBLEMS]
         ]
+        spec = self._step.spec
         return FleetComponentStatus.of(
             revision=self._rollout.revision,
             previous_revision=self._state.record.previous or None,
@@ -199,6 +201,7 @@ class Report:
             hotfixes=[hotfix.status() for hotfix in self._hotfixes] or None,
             next_opening=timestamp(opening) if (opening := self._windows.next_opening) else None,
             checks=msgspec.to_builtins(self._checks) or None,
+            tenant=tenant_status(spec, self._state, self._statuses) if spec.tenant else None,
         ).dump()
 
     def findings(self) -> Iterator[Finding]:
@@ -240,6 +243,8 @@ class Report:
 
     def progress(self) -> Progress | None:
         count = self.summary
+        if self._phase == "Idle" and not self._step.wave_gate:
+            return None
         if hotfix := next((each for each in self._hotfixes if each.hotfix.running and each.wave), None):
             gate = f"{self._step.wave_gate.reason}; " if self._step.wave_gate else ""
             return Progress("HotfixProgressing", f"{hotfix.message}; {gate}{count}")
@@ -256,6 +261,8 @@ class Report:
         return Progress("Progressing", f"{count}{_awaiting(awaited)}") if awaited else None
 
     def _summary(self) -> str:
+        if not self._statuses:
+            return "It selects no cluster, and so is deployed nowhere"
         versions = in_one_line(versions_of(self._healthy)) or self._version
         text = f"{len(self._healthy)} of {len(self._selected)} clusters are healthy at {versions}"
         for condition in ("Held", "Deferred", "Skipped"):

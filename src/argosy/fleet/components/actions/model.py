@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from argosy.core.fields import DnsLabel, DnsName, Line, text_type
+from argosy.core.fields import DnsName, Line, text_type
 from argosy.core.model import Model, Resource
 
 Verb = Literal[
@@ -28,7 +28,7 @@ class Author(Model):
 class RolloutActionSpec(Model):
     """What is asked of a rollout, and by whom. It cannot be changed."""
 
-    component: DnsLabel
+    component: DnsName
     """A FleetComponent of this namespace."""
     revision: Line | None = None
     """The only revision, or edition of a hotfix, that it counts for. Hold, Release and ApproveRemovals

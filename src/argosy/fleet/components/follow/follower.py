@@ -63,10 +63,10 @@ class Follower:
             return Outcome(Sighting({}))
         if not self._live:
             return Outcome()
-        world, namespace = self._inputs.world, self._inputs.namespace
+        world, namespace, spec = self._inputs.world, self._inputs.namespace, self._spec
         try:
             effect = look_up_for(
-                self.references, self._follow, self._asked, self._spec.project, namespace, world
+                self.references, self._follow, self._asked, spec.project, namespace, world, spec.tenant
             )
         except (EffectError, Blocked) as why:
             return Outcome(error=str(why))
@@ -129,7 +129,8 @@ class Follower:
             return f"`argosy fleet retry {self._state.component}` or an edit, after the ordered rollback"
         if self._state.phase == "RollingBack":
             return f"the rollback of revision {rollout.revision}"
-        return f"the rollout of revision {rollout.revision}" if rollout.running and not rollout.halted else ""
+        under_way = rollout.running and self._state.phase not in ("Halted", "Idle")
+        return f"the rollout of revision {rollout.revision}" if under_way else ""
 
     def _was_rolled_back(self, results: Results) -> bool:
         """Clusters that have joined or left since may have added or removed some references."""

@@ -1,18 +1,21 @@
 """One look at all that a component follows. It gives every result or none."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from argosy.argocd.follow import Follow, parts_of
 from argosy.argocd.remotes.remote import Refusal, Remote, registered_fields, remote_for, with_template
 from argosy.argocd.repository_urls import normalized
 from argosy.argocd.sources import checked_repo_url
+from argosy.core.apikinds import APP_PROJECT
 from argosy.core.effects import Effect, EffectError
 from argosy.core.fields import seconds_of
+from argosy.core.objects import dig
 from argosy.core.world import World
 from argosy.fleet.components.follow.references import Reference
 from argosy.fleet.components.follow.state import Result
+from argosy.fleet.components.tenants.model import Tenant
 from argosy.platform.model import platform_of
 
 if TYPE_CHECKING:
@@ -65,7 +68,13 @@ class LookUp(Effect[Sighting]):
 
 
 def look_up_for(
-    references: list[Reference], follow: Follow, asked: str, project: str, namespace: str, world: World
+    references: list[Reference],
+    follow: Follow,
+    asked: str,
+    project: str,
+    namespace: str,
+    world: World,
+    tenant: Tenant | None = None,
 ) -> LookUp:
     """Raises `EffectError` for what must not or cannot be tried."""
     if len(references) > MAX_REFERENCES:
@@ -75,16 +84,22 @@ def look_up_for(
     for reference in references:
         by_repository.setdefault((normalized(reference.url), bool(reference.chart)), []).append(reference)
     targets = (
-        Target(_remote(same[0], project, namespace, world), (*same,)) for same in by_repository.values()
+        Target(_remote(same[0], project, namespace, world, tenant), (*same,))
+        for same in by_repository.values()
     )
     paths = sorted({"/".join(parts_of(path)) for path in follow.paths})
     return LookUp(tuple(targets), tuple(paths), seconds_of(follow.interval), asked)
 
 
-def _remote(reference: Reference, project: str, namespace: str, world: World) -> Remote:
+def _remote(
+    reference: Reference, project: str, namespace: str, world: World, tenant: Tenant | None
+) -> Remote:
+    platform = platform_of(world)
+    hosts = tuple(platform.outbound.allowed_hosts) if tenant else platform.allowed_hosts(namespace)
+    if tenant and not _is_allowed(reference.url, project, namespace, world):
+        raise EffectError(f"{reference}: the app's project does not allow that repository; see the XArgoApp")
     try:
         fields = registered_fields(world, namespace, checked_repo_url(reference.url), project)
-        hosts = platform_of(world).allowed_hosts(namespace)
         remote = remote_for(world, namespace, with_template(world, namespace, fields), hosts)
     except ValueError:
         raise EffectError(f"{reference}: {_NO_URL}") from None
@@ -93,7 +108,12 @@ def _remote(reference: Reference, project: str, namespace: str, world: World) ->
     schemes = ("http", "https", "ssh", "git") if reference.in_git else ("http", "https", "oci", "")
     if remote.address.scheme not in schemes or not remote.address.host:
         raise EffectError(f"{reference}: {_NO_URL}")
-    return remote
+    return replace(remote, tenant=tenant.app) if tenant else remote
+
+
+def _is_allowed(url: str, project: str, namespace: str, world: World) -> bool:
+    """The credentials are for those who may deploy from there, which a team may have ceased to be."""
+    return url in dig(world.get(APP_PROJECT.ref(project, namespace)), "spec", "sourceRepos", default=())
 
 
 def explained(reference: Reference, failure: EffectError) -> EffectError:

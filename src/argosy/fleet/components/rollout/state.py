@@ -234,6 +234,8 @@ class State:
             return "Failed" if self.mostly_failed else "Complete"
         if rollout.halted:
             return "Halted"
+        if rollout.revision and not self.members:
+            return "Idle"
         if rollout.awaits_approval:
             return "AwaitingApproval"
         return "Soaking" if rollout.soaking_since else "Progressing"

@@ -56,6 +56,8 @@ class Step:
         self.spec = policy.in_force(component.spec, self.state)
         self.now, self.time = inputs.world.now, timestamp(inputs.world.now)
         self.selected = select(self.spec, inputs.clusters.values())
+        self.unready = {each.cluster: each for each in self.spec.tenant.unready} if self.spec.tenant else {}
+        """The clusters on which a team's namespace is not ready."""
         self.annotations = component.metadata.annotations
         self.actions = actions_in(self.annotations)
         """Those in force, once the step has taken them."""

@@ -10,6 +10,7 @@ from argosy.fleet.components.rollout.gates import (
     requirements,
     set_policy,
     soak,
+    tenant,
     windows,
 )
 
@@ -21,6 +22,7 @@ AFTER_WAVE = (soak.gate, checks.gate)
 """Get the step, the open wave, and its clusters that have the change and are through with it."""
 BEFORE_CLUSTER = (
     application_name.gate,
+    tenant.gate,
     hotfix.gate,
     set_policy.gate,
     dependencies.gate,
