@@ -3,8 +3,9 @@
 It is slow to load, so nothing imports it for an app that stays on the hub.
 """
 
+from argosy.fleet.components.application_set import applications_glob
 from argosy.fleet.components.checks import check as check_component
-from argosy.fleet.components.model import FleetComponent, FleetComponentStatus
+from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.placeholders import facts_in, filled
 from argosy.fleet.components.revisions import RenderError, content_of, facts_of, revision_of
 from argosy.fleet.components.tenants.model import APP_LABEL, component_name
@@ -13,8 +14,8 @@ from argosy.fleet.components.tenants.report import repositories_of
 __all__ = [
     "APP_LABEL",
     "FleetComponent",
-    "FleetComponentStatus",
     "RenderError",
+    "applications_glob",
     "check_component",
     "component_name",
     "content_of",

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from argosy.argocd.application_status import REFRESH, AppState, state_of, unready_resources
 from argosy.argocd.cluster_secret import IN_CLUSTER_NAME, IN_CLUSTER_SERVER
 from argosy.argocd.pod_failures import WORKLOAD_KINDS, pod_failure
-from argosy.core.apikinds import APP_PROJECT, APPLICATION, NAMESPACE
+from argosy.core.apikinds import APPLICATION, NAMESPACE
 from argosy.core.findings import Blocked, Finding, conflict, failure, waiting
 from argosy.core.marks import is_owned_by
-from argosy.core.objects import Obj, annotations_of, api_kind_of, dig, digest, ref_of
+from argosy.core.objects import Obj, annotations_of, api_kind_of, dig, ref_of
 from argosy.core.plan import Child, Edit, Plan, Progress
 from argosy.core.world import Mode, World
 from argosy.platform.model import TenancyRules, platform_of
@@ -17,17 +17,16 @@ from argosy.tenancy.denials import remedy_for
 from argosy.tenancy.grants import allows_repository, missing_grant
 from argosy.tenancy.model import XArgoApp, XNamespace
 from argosy.tenancy.projects import (
+    PROJECT_DIGEST,
     Privilege,
     allowed_destination,
-    kind_rules,
+    app_project,
+    fence_digest,
     privilege_of,
     sources_of,
     team_destination,
 )
-from argosy.tenancy.roles import groups_by_role, project_roles
 from argosy.tenancy.teardown import set_cascade
-
-PROJECT_DIGEST = "argosy.dev/project-digest"
 
 
 def plan_app(app: XArgoApp, world: World) -> Plan:
@@ -42,7 +41,10 @@ def plan_app(app: XArgoApp, world: World) -> Plan:
     if findings and not (world.offline and not any(finding.fails_validation for finding in findings)):
         raise Blocked(*findings)
 
-    project = _project(app, sources, destination, privilege, rules, world)
+    repositories = (source["repoURL"] for source in sources_of(sources))
+    project = app_project(
+        app, repositories, [allowed_destination(destination, privilege)], privilege, rules, world
+    )
     application = _application(app, sources, destination, project, rules, world)
     plan = Plan(objects=[Child(project), Child(application)], findings=findings)
     if world.mode is Mode.LIVE:
@@ -79,20 +81,6 @@ def _missing_grants(app: XArgoApp, namespace: str, rules: TenancyRules, world: W
                 yield conflict(("spec", *path, "repoURL"), problem, remedy, "Forbidden")
 
 
-def _project(
-    app: XArgoApp, sources: Obj, destination: Obj, privilege: Privilege, rules: TenancyRules, world: World
-) -> Obj:
-    whitelist = [entry.dump() for entry in app.spec.cluster_resource_whitelist]
-    spec = {
-        "description": f"Holds the XArgoApp {app.name} and nothing else",
-        "sourceRepos": sorted({source["repoURL"] for source in sources_of(sources)}),
-        "destinations": [allowed_destination(destination, privilege)],
-        **kind_rules(app.name, privilege, whitelist, rules, world),
-        "roles": project_roles(app.name, groups_by_role(app.spec.roles or app.spec.groups, rules), rules),
-    }
-    return APP_PROJECT.new(app.name, rules.instance_namespace, spec=spec)
-
-
 def _application(
     app: XArgoApp, sources: Obj, destination: Obj, project: Obj, rules: TenancyRules, world: World
 ) -> Obj:
@@ -108,11 +96,6 @@ def _application(
         annotations=metadata.application_annotations(app) | {PROJECT_DIGEST: fence_digest(project["spec"])},
         spec=spec | {key: value for key, value in optional.items() if value},
     )
-
-
-def fence_digest(project_spec: Obj) -> str:
-    """Argo CD does not look at an app again when its project changes, so we ask it to when this does."""
-    return digest({key: value for key, value in project_spec.items() if key != "roles"})
 
 
 def _follow_application(plan: Plan, app: XArgoApp, wanted: Obj, world: World) -> None:

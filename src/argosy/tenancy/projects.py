@@ -1,13 +1,19 @@
 """An app's AppProject: the fence within which Argo CD uses its own wide rights."""
 
+from collections.abc import Iterable
 from enum import Enum
 
 from argosy.argocd.cluster_secret import IN_CLUSTER_SERVER
+from argosy.core.apikinds import APP_PROJECT
 from argosy.core.marks import API_VERSION, GROUP
-from argosy.core.objects import ApiKind, Obj, dig
+from argosy.core.objects import ApiKind, Obj, dig, digest
 from argosy.core.world import World
 from argosy.platform.model import PrivilegedApp, TenancyRules, matches
 from argosy.tenancy.grants import repository_identity
+from argosy.tenancy.model import XArgoApp
+from argosy.tenancy.roles import groups_by_role, project_roles
+
+PROJECT_DIGEST = "argosy.dev/project-digest"
 
 _BLUEPRINT = ApiKind(API_VERSION, "Blueprint")
 _EVERY_KIND = {"group": "*", "kind": "*"}
@@ -49,6 +55,33 @@ def team_destination(namespace: str) -> Obj:
 
 def allowed_destination(destination: Obj, privilege: Privilege) -> Obj:
     return destination if privilege is Privilege.NONE else destination | {"namespace": "*"}
+
+
+def app_project(
+    app: XArgoApp,
+    repositories: Iterable[str],
+    destinations: list[Obj],
+    privilege: Privilege,
+    rules: TenancyRules,
+    world: World,
+    applications: str | None = None,
+) -> Obj:
+    """`applications` is a glob for those that the roles are on. Default: the one of the app's name."""
+    whitelist = [entry.dump() for entry in app.spec.cluster_resource_whitelist]
+    granted = groups_by_role(app.spec.roles or app.spec.groups, rules)
+    spec = {
+        "description": f"Holds the XArgoApp {app.name} and nothing else",
+        "sourceRepos": sorted(set(repositories)),
+        "destinations": destinations,
+        **kind_rules(app.name, privilege, whitelist, rules, world),
+        "roles": project_roles(app.name, granted, rules, applications),
+    }
+    return APP_PROJECT.new(app.name, rules.instance_namespace, spec=spec)
+
+
+def fence_digest(project_spec: Obj) -> str:
+    """Argo CD does not look at an app again when its project changes, so we ask it to when this does."""
+    return digest({key: value for key, value in project_spec.items() if key != "roles"})
 
 
 def kind_rules(

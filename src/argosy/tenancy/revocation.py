@@ -14,10 +14,18 @@ from argosy.core.plan import Child, Edit, Plan
 from argosy.core.world import World
 from argosy.platform.model import PLATFORM_REF, PlatformSpec, TenancyRules, platform_of
 from argosy.tenancy import metadata
-from argosy.tenancy.apps import PROJECT_DIGEST, fence_digest, mirrored
+from argosy.tenancy.apps import mirrored
 from argosy.tenancy.grants import allows_repository, missing_grant, reserved_for
 from argosy.tenancy.model import GRANTED_TO, XArgoApp, XNamespace
-from argosy.tenancy.projects import Privilege, kind_rules, privilege_of, sources_of, team_destination
+from argosy.tenancy.projects import (
+    PROJECT_DIGEST,
+    Privilege,
+    fence_digest,
+    kind_rules,
+    privilege_of,
+    sources_of,
+    team_destination,
+)
 from argosy.tenancy.roles import BINDING_PREFIX, GroupsByRole, groups_by_role, project_roles, role_bindings
 from argosy.tenancy.teardown import applications_of, held_namespace, revoke_managed_by
 

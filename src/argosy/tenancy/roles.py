@@ -59,16 +59,23 @@ def role_bindings(namespace: str, granted: GroupsByRole, rules: TenancyRules) ->
     ]
 
 
-def project_roles(app: str, granted: GroupsByRole, rules: TenancyRules) -> list[Obj]:
+def project_roles(
+    app: str, granted: GroupsByRole, rules: TenancyRules, applications: str | None = None
+) -> list[Obj]:
+    """`applications` is a glob for those of the app's project. Default: the one of the app's name."""
     return [
-        {"name": role, "groups": list(map(project_group, groups)), "policies": _policies(app, role, actions)}
+        {
+            "name": role,
+            "groups": list(map(project_group, groups)),
+            "policies": _policies(app, role, actions, applications or app),
+        }
         for role, groups in granted.items()
         if (actions := rules.roles[role].application_actions)
     ]
 
 
-def _policies(app: str, role: str, actions: list[str]) -> list[str]:
+def _policies(app: str, role: str, actions: list[str], applications: str) -> list[str]:
     rights = [("applications", action) for action in actions]
     if matches("get", actions):
         rights.append(("logs", "get"))
-    return [permission_line(f"proj:{app}:{role}", *right, f"{app}/{app}") for right in rights]
+    return [permission_line(f"proj:{app}:{role}", *right, f"{app}/{applications}") for right in rights]

@@ -61,6 +61,11 @@ def application_name(component: str, cluster: str) -> str:
     return unique_name(component, cluster, limit=MAX_RELEASE_NAME)
 
 
+def applications_glob(component: str) -> str:
+    """Matches all that `application_name` gives."""
+    return f"{unique_name(component, limit=MAX_RELEASE_NAME).rpartition('-')[0]}-*"
+
+
 def owning_sets(app: Obj) -> list[str]:
     owners = dig(app, "metadata", "ownerReferences", default=())
     return [owner.get("name") for owner in owners if owner.get("kind") == APPLICATION_SET.kind]

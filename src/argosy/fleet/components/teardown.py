@@ -11,9 +11,16 @@ from argosy.fleet.components.actions.intake import take_removal_approval
 from argosy.fleet.components.application_set import is_generated, would_take_workloads
 from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.model import DEFAULT_MAX_REMOVALS
+from argosy.fleet.components.rollout.app_health import health_of
 from argosy.fleet.components.rollout.membership import drop_purgeable, purge_when_open
 from argosy.fleet.components.rollout.window_waits import shared_reasons
-from argosy.fleet.components.status import policy_findings, removals_need_approval, unreachable_members
+from argosy.fleet.components.status import (
+    cluster_statuses,
+    policy_findings,
+    removals_need_approval,
+    unreachable_members,
+)
+from argosy.fleet.components.tenants.report import member_status
 from argosy.fleet.windows.component import ComponentWindows
 
 
@@ -33,6 +40,11 @@ def while_paused(obj: Obj, world: World) -> Plan:
             member.purge = member.cluster in inputs.purging
     strays = [ref for ref in inputs.unlisted() if inputs.apps[ref.name].server not in inputs.clusters]
     status = without_none(dig(obj, "status", default={}) | {"unreachable": unreachable_members(inputs)})
+    if "tenant" in status:
+        statuses = cluster_statuses(
+            state, lambda m: health_of(state, m, inputs.apps.get(m.application)), inputs.unreachable
+        )
+        status["tenant"] = status["tenant"] | {"clusters": list(map(member_status, statuses))}
     child = store.write(state, inputs.namespace)
     return Plan(objects=[child], delete=strays, findings=policy_findings(inputs), status=status)
 

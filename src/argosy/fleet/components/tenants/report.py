@@ -17,7 +17,7 @@ def tenant_status(spec: FleetComponentSpec, state: State, statuses: Iterable["Cl
     # The spec's own may not have started yet, and can before the XArgoApp reads this again.
     revisions = [*map(state.revision, state.used_revisions()), revision_of(state.component, content_of(spec))]
     return {
-        "clusters": list(map(_member, statuses)),
+        "clusters": list(map(member_status, statuses)),
         "repositories": sorted({url for revision in revisions for url in repositories_of(revision)}),
     }
 
@@ -34,7 +34,7 @@ def _names_a_place(change: Obj) -> bool:
     return any(source.keys() & {"repoURL", "chart", "path"} for source in sources)
 
 
-def _member(status: "ClusterStatus") -> Obj:
+def member_status(status: "ClusterStatus") -> Obj:
     member, app = status.member, status.health.state
     row = {
         "name": member.cluster,
