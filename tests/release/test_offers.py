@@ -9,6 +9,23 @@ from tests.release.offers import breaks, recorded
 HARMLESS = {
     "argosy operator --address has lost default=127.0.0.1": "It listens there still, and on ::1 too.",
     "Platform.spec.instances.defaultVersion has lost default=v3.4.3": "Only a new instance takes it.",
+    # A field that has no other word than its default has no line without it. Its block still lists it.
+    **{
+        f"ArgoCDInstance.spec.{change}": "The default still holds. It is only not stored."
+        for change in (
+            "profile has lost default=full",
+            "images.pullPolicy has lost default=IfNotPresent",
+            "server.service.type has lost default=ClusterIP",
+            "repoServer.expose.type has lost default=ClusterIP",
+            "redis.expose.type has lost default=ClusterIP",
+            "monitoring.enabled is gone",
+            "networkPolicies.enabled is gone",
+            *(
+                f"{block}locations.redis.sentinel.masterName is gone"
+                for block in ("", "server.", "repoServer.", "controller.", "applicationSet.")
+            ),
+        )
+    },
 }
 
 

@@ -96,6 +96,18 @@ spec:
                       type: string
                     default:
                     - argocd
+                  defaults:
+                    description: Fields of an ArgoCDInstance's spec, for the instances that do not set them.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
+                  config:
+                    description: |-
+                      An ArgoCDConfig's spec, for every instance. It wins over the teams'. The Secrets that it names are
+                      read in each instance's namespace.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
                 default: {}
               outbound:
                 description: What the operator may contact for others.
@@ -651,13 +663,12 @@ spec:
               profile:
                 description: |-
                   `core` has no server and no dex. `ha` has replicas, spread and disruption budgets, and asks for a
-                  remote redis. Explicit fields win.
+                  remote redis. Explicit fields win. Default: full.
                 enum:
                 - core
                 - full
                 - ha
                 type: string
-                default: full
               owner:
                 description: Who answers for it. Its alerts say so.
                 required:
@@ -738,11 +749,10 @@ spec:
                             items:
                               type: string
                           masterName:
-                            description: The group that they monitor.
+                            description: 'The group that they monitor. Default: master.'
                             maxLength: 1024
                             pattern: ^([^\x00-\x1f\x7f]+)$
                             type: string
-                            default: master
                           username:
                             maxLength: 1024
                             pattern: ^([^\x00-\x1f\x7f]+)$
@@ -1022,11 +1032,10 @@ spec:
                                 items:
                                   type: string
                               masterName:
-                                description: The group that they monitor.
+                                description: 'The group that they monitor. Default: master.'
                                 maxLength: 1024
                                 pattern: ^([^\x00-\x1f\x7f]+)$
                                 type: string
-                                default: master
                               username:
                                 maxLength: 1024
                                 pattern: ^([^\x00-\x1f\x7f]+)$
@@ -1130,13 +1139,12 @@ spec:
                     type: object
                     properties:
                       type:
-                        description: Its type.
+                        description: 'Its type. Default: ClusterIP.'
                         enum:
                         - ClusterIP
                         - LoadBalancer
                         - NodePort
                         type: string
-                        default: ClusterIP
                       annotations:
                         description: Its annotations, such as those that a cloud's load balancer reads.
                         type: object
@@ -1434,11 +1442,10 @@ spec:
                                 items:
                                   type: string
                               masterName:
-                                description: The group that they monitor.
+                                description: 'The group that they monitor. Default: master.'
                                 maxLength: 1024
                                 pattern: ^([^\x00-\x1f\x7f]+)$
                                 type: string
-                                default: master
                               username:
                                 maxLength: 1024
                                 pattern: ^([^\x00-\x1f\x7f]+)$
@@ -1526,13 +1533,12 @@ spec:
                     type: object
                     properties:
                       type:
-                        description: Its type.
+                        description: 'Its type. Default: ClusterIP.'
                         enum:
                         - ClusterIP
                         - LoadBalancer
                         - NodePort
                         type: string
-                        default: ClusterIP
                       annotations:
                         description: Its annotations, such as those that a cloud's load balancer reads.
                         type: object
@@ -1839,11 +1845,10 @@ spec:
                                 items:
                                   type: string
                               masterName:
-                                description: The group that they monitor.
+                                description: 'The group that they monitor. Default: master.'
                                 maxLength: 1024
                                 pattern: ^([^\x00-\x1f\x7f]+)$
                                 type: string
-                                default: master
                               username:
                                 maxLength: 1024
                                 pattern: ^([^\x00-\x1f\x7f]+)$
@@ -2106,11 +2111,10 @@ spec:
                                 items:
                                   type: string
                               masterName:
-                                description: The group that they monitor.
+                                description: 'The group that they monitor. Default: master.'
                                 maxLength: 1024
                                 pattern: ^([^\x00-\x1f\x7f]+)$
                                 type: string
-                                default: master
                               username:
                                 maxLength: 1024
                                 pattern: ^([^\x00-\x1f\x7f]+)$
@@ -2323,13 +2327,12 @@ spec:
                     type: object
                     properties:
                       type:
-                        description: Its type.
+                        description: 'Its type. Default: ClusterIP.'
                         enum:
                         - ClusterIP
                         - LoadBalancer
                         - NodePort
                         type: string
-                        default: ClusterIP
                       annotations:
                         description: Its annotations, such as those that a cloud's load balancer reads.
                         type: object
@@ -2756,22 +2759,20 @@ spec:
                       pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
                       type: string
                   pullPolicy:
-                    description: As in a container.
+                    description: 'As in a container. Default: IfNotPresent.'
                     enum:
                     - Always
                     - IfNotPresent
                     - Never
                     type: string
-                    default: IfNotPresent
                 default: {}
               networkPolicies:
                 description: Who may connect to the workloads.
                 type: object
                 properties:
                   enabled:
-                    description: Whether to make them.
+                    description: 'Whether to make them. Default: true.'
                     type: boolean
-                    default: true
                 default: {}
               tracking:
                 description: 'Rarely needed: a new instance gets marks of its own, and an adopted one keeps those that it has.'
@@ -2800,9 +2801,8 @@ spec:
                 type: object
                 properties:
                   enabled:
-                    description: Whether to make them.
+                    description: 'Whether to make them. Default: false.'
                     type: boolean
-                    default: false
                   alertLabels:
                     description: Labels on every alert, beside `team` and `email` from the owner. `severity` may be replaced.
                     type: object

@@ -58,6 +58,8 @@ class Setting(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields
     separator: str = ","
     env: Mapping[str, str] = {}
     """The variable in which each workload expects it. They never read the ConfigMap themselves."""
+    flags: Mapping[str, str] = {}
+    """The flag, if there is one, that overrides that variable."""
     renamed_env: RenamedEnv | None = None
     mounted_by: tuple[str, ...] = ()
     """Workloads that read it from the file /home/argocd/params/profiler.enabled, and notice a change."""

@@ -155,3 +155,11 @@ class LabelSelector(Model):
     def selector(self) -> Selector:
         expressions = (Requirement(e.key, e.operator, tuple(e.values)) for e in self.match_expressions)
         return Selector((*Selector.of(self.match_labels).requirements, *expressions))
+
+
+def _without_default(schema: dict[str, Any]) -> None:
+    del schema["default"]
+
+
+UNSTORED = Field(json_schema_extra=_without_default)
+"""Keeps a field's default out of the CRD. The API server would store it, and it would then count as set."""

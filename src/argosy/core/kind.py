@@ -63,6 +63,8 @@ class Kind(Generic[R]):
     ephemeral: bool = False
     """It is a request, not desired state. So it is left out of the category, and with it of backups, and
     needs no operator to be created or deleted: it has neither webhook nor finalizer."""
+    inherit: Callable[[R, World], tuple[R, list[Finding]]] | None = None
+    """Completes a resource with what it inherits. The check and the planner see only the result."""
 
     @property
     def api_kind(self) -> ApiKind:
@@ -86,6 +88,8 @@ class Kind(Generic[R]):
         findings: list[Finding] = []
         try:
             resource = world.parsed(self.model, obj)
+            if self.inherit:
+                resource, findings = self.inherit(resource, world)
             for finding in self.check(resource, world) if self.check else ():
                 findings.append(finding)
             blocked = any(finding.blocks for finding in findings)

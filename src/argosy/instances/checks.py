@@ -45,6 +45,12 @@ def _findings(instance: ArgoCDInstance) -> Iterator[Finding]:
     spec = instance.spec
     if not spec.running:
         yield error("spec", "every workload is switched off", "switch one on, or delete the instance")
+    if spec.channel and spec.version:
+        yield error("spec.channel", "cannot stand beside version", "remove version to follow the channel")
+    if spec.channel and spec.images.argocd:
+        yield warning(
+            "spec.images.argocd", "does not follow the channel", "for a mirror, use images.registry"
+        )
     if spec.accept_namespaces is not None and spec.scope == "Cluster":
         yield warning("spec.acceptNamespaces", "has no effect with scope Cluster", "remove one of the two")
     for workload in spec.running:

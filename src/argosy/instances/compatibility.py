@@ -7,9 +7,10 @@ from argosy.argocd.pod_security import containers_of
 from argosy.argocd.versions import MINORS, NEWEST, OLDEST, Version, image_name, nearest_known
 from argosy.argocd.workloads import CONTROLLER, DEX, REDIS, SERVER, Workload
 from argosy.core.apikinds import APP_PROJECT, APPLICATION, APPLICATION_SET, CRD, SERVICE
-from argosy.core.findings import Field, Finding, error, waiting, warning
+from argosy.core.findings import Field, Finding, error, failure, waiting, warning
 from argosy.core.objects import ApiKind, Obj, dig
 from argosy.core.openapi import OPEN
+from argosy.instances.channels import Course
 from argosy.instances.context import Context
 from argosy.instances.model.lookup import present_version
 from argosy.platform.model import PlatformSpec, platform_of
@@ -32,8 +33,13 @@ _NEW_FIELDS = (
 )
 
 
-def platform_findings(context: Context, platform: PlatformSpec) -> Iterator[Finding]:
-    yield from _too_old("spec.version", context.version, platform)
+def platform_findings(context: Context, platform: PlatformSpec, course: Course) -> Iterator[Finding]:
+    for refusal in _too_old("spec.version", context.version, platform):
+        if context.version < OLDEST or not (course.held_back or course.progress):
+            yield refusal
+        elif course.held_back:
+            # No error, which would deny the very edits that put it on a channel or free it to move.
+            yield failure("spec.channel", refusal.problem, "fix what holds it back", refusal.reason)
     if context.spec.scope == "Cluster" and not context.trusted:
         problem = f"the Platform does not allow scope Cluster in {context.namespace}"
         remedy = "use Namespaces, or ask for it to be added to spec.instances.clusterScopedNamespaces"

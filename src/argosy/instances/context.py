@@ -11,6 +11,7 @@ from argosy.argocd.workloads import Workload
 from argosy.core.objects import ApiKind, Obj
 from argosy.core.world import World
 from argosy.instances.model import ArgoCDInstance, InstanceSpec, default_settings
+from argosy.instances.model.report import Report, report_in
 from argosy.instances.resolver import Endpoint, endpoints_of
 
 
@@ -34,7 +35,11 @@ class Context:
         return self.world.get(api_kind.ref(name, self.namespace))
 
     def endpoints(self, workload: Workload) -> list[Endpoint]:
-        return endpoints_of(self.spec, workload, self.params)
+        return endpoints_of(self.spec, workload, self.params, self.report.enforced.get(PARAMS_CM, ()))
+
+    @cached_property
+    def report(self) -> Report:
+        return report_in(self.world, self.namespace)
 
     @cached_property
     def live_settings(self) -> dict[str, dict[str, str]]:

@@ -5,6 +5,7 @@ from argosy.core.kind import Column, Kind
 from argosy.instances.access import is_admin_binding, is_elsewhere, revocation, while_paused
 from argosy.instances.checks import check_instance
 from argosy.instances.model import ArgoCDInstance
+from argosy.instances.model.inheritance import inherit
 from argosy.instances.model.status import InstanceStatus
 from argosy.instances.planner import plan_instance
 from argosy.instances.teardown import tear_down
@@ -15,6 +16,7 @@ INSTANCE = Kind(
     namespaced=True,
     planner=plan_instance,
     check=check_instance,
+    inherit=inherit,
     reaches=is_admin_binding,
     optional=is_elsewhere,
     while_blocked=revocation,

@@ -12,11 +12,13 @@ from argosy.core.plan import Child, Plan, Progress
 from argosy.core.stamping import stamped_child
 from argosy.core.world import Mode, World
 from argosy.instances import access, compatibility
+from argosy.instances.channels import course_of
 from argosy.instances.context import Context
 from argosy.instances.credentials import Credentials, missing_secrets, named_secrets
+from argosy.instances.enforcement import enforce, unmet_findings
 from argosy.instances.first_password import INITIAL_PASSWORD_SECRET, first_password
 from argosy.instances.ingress import ingress_findings, ingress_objects
-from argosy.instances.model import ArgoCDInstance, holder_in, version_of
+from argosy.instances.model import ArgoCDInstance, holder_in
 from argosy.instances.monitoring import monitoring, monitoring_findings
 from argosy.instances.network import network_policies, services
 from argosy.instances.patches import apply_patches, pod_findings, unknown_volumes
@@ -29,8 +31,13 @@ from argosy.settings.model import SETTINGS_MARK
 
 def plan_instance(instance: ArgoCDInstance, world: World) -> Plan:
     platform = platform_of(world)
-    context = Context(instance, world, version_of(instance, world), platform.trusts(instance.namespace))
-    findings = [*compatibility.platform_findings(context, platform), *_findings(context)]
+    course = course_of(instance, world)
+    context = Context(instance, world, course.version, platform.trusts(instance.namespace))
+    findings = [
+        *course.findings,
+        *compatibility.platform_findings(context, platform, course),
+        *_findings(context),
+    ]
     children, flaws = _patched_children(context)
     plan = Plan(findings=list(dict.fromkeys([*findings, *flaws])))
     if not plan.blocked:
@@ -38,10 +45,14 @@ def plan_instance(instance: ArgoCDInstance, world: World) -> Plan:
         plan.remove = access.withdrawn(instance.ref, world)
         # Such as the password that was generated for a redis which has since moved elsewhere.
         plan.keep = named_secrets(context)
-        plan.status = status_fields(context)
+        plan.status = status_fields(context, course)
         plan.summary = f"Argo CD {context.version} is running"
+        plan.summary += f", on the channel {instance.spec.channel}" if instance.spec.channel else ""
         plan.findings += world.write_failures(instance.ref)
         _follow_workloads(context, plan)
+        if course.progress and not plan.progress:
+            plan.progress = course.progress
+            plan.findings += world.write_failures(CONFIG_MAP.ref(CM, context.namespace))
     return plan
 
 
@@ -50,6 +61,7 @@ def _findings(context: Context) -> Iterator[Finding]:
     yield from compatibility.version_findings(context)
     yield from compatibility.crd_findings(context)
     yield from compatibility.settings_findings(context)
+    yield from unmet_findings(context)
     yield from missing_secrets(context)
     yield from access.access_findings(context)
     yield from ingress_findings(context)
@@ -75,9 +87,12 @@ def _patched_children(context: Context) -> tuple[list[Child], list[Finding]]:
     objects, findings = apply_patches(context, [child.obj for child in children])
     patched = {child.ref: replace(child, obj=obj) for child, obj in zip(children, objects, strict=True)}
     for workload, obj in workloads.items():
-        findings += pod_findings(context, ("spec", workload.key), obj)
-        findings += compatibility.image_findings(context, workload, patched[ref_of(obj)].obj)
-        findings += unknown_volumes(("spec", workload.key), patched[ref_of(obj)].obj)
+        child = patched[ref_of(obj)]
+        enforced, dropped = enforce(context, workload, obj, child.obj)
+        patched[child.ref] = replace(child, obj=enforced)
+        findings += [*dropped, *pod_findings(context, ("spec", workload.key), obj)]
+        findings += compatibility.image_findings(context, workload, enforced)
+        findings += unknown_volumes(("spec", workload.key), enforced)
     return list(patched.values()), findings
 
 

@@ -1,6 +1,6 @@
 """Decides where each workload finds each of its dependencies. Pods, status and findings all follow it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -74,9 +74,14 @@ class Endpoint:
         return (*self.origins[name], to_camel(name))
 
 
-def endpoints_of(spec: InstanceSpec, workload: Workload, params: Mapping[str, str]) -> list[Endpoint]:
+def endpoints_of(
+    spec: InstanceSpec, workload: Workload, params: Mapping[str, str], enforced: Collection[str] = ()
+) -> list[Endpoint]:
     """Without those that are nowhere: switched off, and with no address."""
-    endpoints = (resolve(spec, workload, dependency, params) for dependency in DEPENDENCIES.get(workload, ()))
+    endpoints = (
+        _as_enforced(resolve(spec, workload, dependency, params), workload, params, enforced)
+        for dependency in DEPENDENCIES.get(workload, ())
+    )
     return [endpoint for endpoint in endpoints if endpoint.remote or spec.runs(endpoint.dependency)]
 
 
@@ -125,6 +130,18 @@ def _layers(
             fields |= {name: value for name, value in address._asdict().items() if value is not None}
             fields["address"] = fields.pop("host_port")
         yield path, fields
+
+
+def _as_enforced(
+    endpoint: Endpoint, workload: Workload, params: Mapping[str, str], enforced: Collection[str]
+) -> Endpoint:
+    """A location wins over Argo CD's parameters, but not over those of them that the Platform enforces."""
+    prefix = _CLIENT_PARAMS.get((workload, endpoint.dependency))
+    if (key := f"{prefix}.plaintext") in enforced:
+        endpoint = replace(endpoint, tls=params.get(key) != "true")
+    if (key := f"{prefix}.strict.tls") in enforced:
+        endpoint = replace(endpoint, verified=params.get(key) == "true")
+    return endpoint if endpoint.tls else replace(endpoint, verified=False)
 
 
 def _with_redis_defaults(endpoint: Endpoint) -> Endpoint:

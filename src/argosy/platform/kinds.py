@@ -10,6 +10,7 @@ from argosy.core.marks import API_VERSION
 from argosy.core.objects import ApiKind, Obj, ref_of
 from argosy.core.plan import Plan, Progress
 from argosy.core.world import World
+from argosy.platform.channels import check_channels
 from argosy.platform.model import PLATFORM_NAME, Platform, TenancyRules, matches
 
 GOVERNED = tuple(ApiKind(API_VERSION, kind) for kind in reversed(OWN_KINDS) if kind != "Platform")
@@ -21,6 +22,7 @@ def check_platform(platform: Platform, world: World) -> Iterator[Finding]:
     instances, tenancy = platform.spec.instances, platform.spec.tenancy
     if Version.parse(instances.default_version) < Version.parse(instances.min_version):
         yield error("spec.instances.defaultVersion", "is older than minVersion", "raise it")
+    yield from check_channels(instances, world)
     if not platform.spec.trusts(tenancy.instance_namespace):
         problem = "is not among clusterScopedNamespaces, so its Argo CD cannot reach teams' namespaces"
         yield warning("spec.tenancy.instanceNamespace", problem, "add it there")

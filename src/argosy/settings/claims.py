@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from argosy.argocd.customizations import ENTRY_FIELDS, WILDCARD_KEY, Kinds, split_key
+from argosy.argocd.customizations import ASPECTS, ENTRY_FIELDS, WILDCARD_KEY, Kinds, split_key
 from argosy.argocd.settings_keys import CM
 from argosy.core.findings import FieldPath, Finding
 from argosy.core.model import Resource
@@ -33,8 +33,46 @@ class Slot(NamedTuple):
             return Kinds.of_entry(self.entry)
         return Kinds("*", "*") if split_key(self.key) == ("health", Kinds("*", "*")) else None
 
+    @property
+    def customization(self) -> tuple[str, Kinds] | None:
+        """The aspect and the kinds, if it tells Argo CD about any."""
+        if self.store != CM:
+            return None
+        return (
+            (ASPECTS.get(self.field, ""), Kinds.of_entry(self.entry)) if self.entry else split_key(self.key)
+        )
+
     def __str__(self) -> str:
         return f"{self.store}/{self.key}" + (f"[{self.entry}]" if self.entry else "")
+
+
+# Where both are set, Argo CD goes by the first.
+_WINS_OVER = {
+    Slot(CM, "accounts.admin.enabled"): Slot(CM, "admin.enabled"),
+    Slot(CM, "oidc.config"): Slot(CM, "dex.config"),
+}
+
+
+class Enforced:
+    """The Platform's slots, and the others by which Argo CD could be told the same thing."""
+
+    def __init__(self, slots: Iterable[Slot] = ()) -> None:
+        self.slots = set(slots)
+        self._customizations = {each: slot for slot in sorted(self.slots) if (each := slot.customization)}
+        self._patterns = {slot: kinds for slot in sorted(self.slots) if (kinds := slot.health_pattern)}
+
+    def over(self, slot: Slot) -> Slot | None:
+        """The enforced slot that this one is, or would undo."""
+        for rule in (slot, _WINS_OVER.get(slot)):
+            if rule in self.slots:
+                return rule
+        if not self._customizations or (told := slot.customization) is None:
+            return None
+        # A check for an exact kind wins over one with a wildcard.
+        covering = (
+            rule for rule, each in self._patterns.items() if told[0] == "health" and each.overlaps(told[1])
+        )
+        return self._customizations.get(told) or next(covering, None)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from argosy.settings.claims import Slot
 from argosy.settings.ledger import STORES, Ledger, data_of, record_of, store_ref
 from argosy.settings.members import member_ref, settlement_in
 from argosy.settings.model import HAND_BACK, SETTINGS_MARK
+from argosy.settings.report import report_annotation
 from argosy.settings.restarts import restart_patches
 from argosy.settings.settlement import Settlement
 
@@ -47,6 +48,7 @@ def _store_patches(argocd: ArgoCd, ledger: Ledger, settlement: Settlement) -> It
         if values or (store == CM and argocd.has_instance):
             holders = {slot: settlement.holders[slot] for slot in values}
             record = {SETTINGS_MARK: record_of(holders)}
+            record |= report_annotation(argocd, settlement) if store == CM and argocd.has_instance else {}
             data = {"data": data_of(values)} if values else {}
             # Forced, to put back what someone edited. The settlement has kept others' keys out.
             obj = new(store, argocd.namespace, annotations=record, **data)
@@ -69,7 +71,11 @@ def _removals(argocd: ArgoCd, ledger: Ledger, settlement: Settlement) -> Iterato
     for store in STORES:
         reserved = RESERVED_KEYS.get(store, {}) if argocd.has_instance else {}
         gone = {slot.key for slot in ledger.holders if slot.store == store and slot.whole not in kept}
-        if (gone := gone - reserved.keys()) and annotations_of(ledger.objects[store]).get(
-            HAND_BACK
-        ) != "true":
+        gone = (
+            set()
+            if annotations_of(ledger.objects[store]).get(HAND_BACK) == "true"
+            else gone - reserved.keys()
+        )
+        gone |= {s.key for s in settlement.evicted if s.store == store and not s.entry and s not in kept}
+        if gone:
             yield Edit(store_ref(store, argocd.namespace), {"data": dict.fromkeys(sorted(gone))})

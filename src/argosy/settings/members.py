@@ -1,6 +1,7 @@
 """The resources of a namespace that write into the shared objects, and what is settled among them."""
 
 from collections import defaultdict
+from dataclasses import replace
 from itertools import filterfalse
 from typing import Any
 
@@ -16,9 +17,10 @@ from argosy.settings import health
 from argosy.settings.argocd import ArgoCd
 from argosy.settings.claims import Contributor, Slot
 from argosy.settings.config import contributor as config
+from argosy.settings.enforcement import platform_member
 from argosy.settings.ledger import STORES, Ledger
 from argosy.settings.own_health import READY_CONDITION_CHECK, own_checks
-from argosy.settings.settlement import Member, Settlement
+from argosy.settings.settlement import PLATFORM, Member, Settlement
 
 CONTRIBUTORS: tuple[Contributor[Any], ...] = (config.CONTRIBUTOR, health.CONTRIBUTOR)
 
@@ -35,8 +37,8 @@ def member_name(obj: Obj) -> str:
 
 
 def member_ref(name: str, argocd: ArgoCd) -> Ref | None:
-    """None for a holder that is no resource."""
-    if name == _INSTANCE:
+    """None for a holder that is no resource. The instance answers for the Platform's keys."""
+    if name in (_INSTANCE, PLATFORM):
         return ref_of(argocd.instance) if argocd.instance else None
     kind, _, own_name = name.partition("/")
     return _KINDS[kind].ref(own_name, argocd.namespace) if kind in _KINDS else None
@@ -58,7 +60,8 @@ def settle(argocd: ArgoCd) -> Settlement:
     _restore_records([obj for obj, _ in stored], ledger)
     defaults = _defaults(argocd, ledger)
     members = [_member(obj, contributor, argocd, ledger) for obj, contributor in stored]
-    settlement = Settlement(ledger, members)
+    platform, unmet = platform_member(argocd, ledger)
+    settlement = Settlement(ledger, [*members, *filter(None, [platform])], unmet)
     if defaults is not None:
         settlement.fill_in(_INSTANCE, defaults)
     settlement.keep_foreign_entries()
@@ -69,8 +72,9 @@ def _member(obj: Obj, contributor: Contributor[Any], argocd: ArgoCd, ledger: Led
     name = member_name(obj)
     if is_deleting(obj):
         return Member(name, [] if dig(condition_of(obj, "Ready"), "reason") == RELEASING else None)
+    unchanging = Member(name, None, relies_on=dig(obj, "status", "keys", default=[]))
     if is_paused(obj):
-        return Member(name, None)
+        return unchanging
     try:
         resource = argocd.world.parsed(contributor.model, obj)
         contribution = contributor.contribute(resource, argocd)
@@ -79,10 +83,10 @@ def _member(obj: Obj, contributor: Contributor[Any], argocd: ArgoCd, ledger: Led
         if not ledger.shows(name, {claim.slot: claim.value for claim in contribution.claims}):
             findings = [*findings, *contributor.check(resource, argocd)]
     except Blocked:
-        return Member(name, None)
+        return unchanging
     if blocking := {finding.reason for finding in findings if finding.blocks}:
-        return Member(name, None, is_undecided=blocking == {health.LUA_PENDING})
-    return Member(name, contribution.claims)
+        return replace(unchanging, is_undecided=blocking == {health.LUA_PENDING})
+    return replace(unchanging, claims=contribution.claims)
 
 
 def _restore_records(members: list[Obj], ledger: Ledger) -> None:

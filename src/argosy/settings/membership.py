@@ -33,14 +33,15 @@ def plan_with_claims(
         plan.findings += [*contribution.findings, *argocd.absence()]
     except Blocked as early:
         plan.findings += early.findings
-    member = Member(f"{resource.kind}/{resource.name}", None if plan.blocked else claims)
+    name, listed = f"{resource.kind}/{resource.name}", resource.status.get("keys") or []
+    member = Member(name, None if plan.blocked else claims, relies_on=listed)
     standing, is_unseen = argocd.world.shared(
         settlement_in,
         resource.namespace,
         lambda settlement: (settlement.standing(member), _is_unseen(settlement.ledger)),
         current=False,
     )
-    plan.findings += [*standing.obstacles, *argocd.world.write_failures(resource.ref)]
+    plan.findings += [*standing.obstacles, *standing.overridden, *argocd.world.write_failures(resource.ref)]
     if standing.unwritten:
         plan.progress = Progress("Applying", "Its keys are being written")
         plan.findings += _write_failures(standing.unwritten, resource.namespace, argocd.world)

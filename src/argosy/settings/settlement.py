@@ -1,19 +1,22 @@
 """Who gets which slot. A resource gets all that it claims or nothing new, so no setting arrives by half."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from argosy.argocd.customizations import Kinds
-from argosy.core.findings import Finding, conflict, error, waiting
+from argosy.core.findings import Finding, conflict, error, waiting, warning
 from argosy.core.marks import ADOPT
-from argosy.settings.claims import Claim, Slot
+from argosy.settings.claims import Claim, Enforced, Slot
 from argosy.settings.ledger import Holders, Ledger
 from argosy.settings.limits import MAX_BYTES, MAX_PATTERNS, MAX_RECORD_BYTES
 
 NOBODY = "nobody"
 """Holds the entries that someone else put into the key that holds all wildcards."""
+PLATFORM = "Platform/default"
+"""The member for the Platform's `config`."""
 
 _MAX_KEY = 253
 _AS_IT_IS = object()
@@ -27,31 +30,41 @@ class Member:
     """None if it is invalid, paused or waiting: it keeps what it has."""
     is_undecided: bool = False
     """Its Lua has not run yet."""
+    relies_on: Collection[str] = ()
+    """The slots that its status lists, which include those that it shares with their holder."""
 
 
 class Standing(NamedTuple):
     """How one member fares."""
 
     held: list[Slot]
+    """With those that another member holds at the value that this one claims."""
     obstacles: list[Finding]
     unwritten: list[str]
     """The objects that do not yet show what it was granted."""
+    overridden: Sequence[Finding] = ()
 
 
 class Settlement:
     """The holder of a slot keeps it; a free one goes to the first member that claims it.
+
+    Others that claim the holder's value share the slot, and one of them gets it when the holder lets go.
+    The Platform comes before all, and takes its slots from whoever has them.
 
     Slots whose holder is no member (an instance's defaults, or a resource that vanished without its
     teardown) stay as they are, until a member claims them. To judge a member costs as much as it claims,
     however many others there are.
     """
 
-    def __init__(self, ledger: Ledger, members: Sequence[Member]) -> None:
+    def __init__(self, ledger: Ledger, members: Sequence[Member], unmet: Sequence[Finding] = ()) -> None:
         self.ledger = ledger
+        self.unmet = unmet
+        """What of the Platform's `config` does not work here."""
         self.complete = not any(member.is_undecided for member in members)
         """Until then nothing is written, or a younger member could take an older one's slot."""
         self.holders = Holders()
         self._claims = {member.name: member.claims for member in members}
+        self._wishes = {(each.name, c.slot): c.value for each in members for c in each.claims or ()}
         self._obstacles: dict[str, list[Finding]] = {}
         self._values = dict(ledger.values)
         self._bytes = Counter[str]()
@@ -65,10 +78,16 @@ class Settlement:
             self._bytes[slot.store] += _size(value)
         for member in dict.fromkeys(ledger.holders.values()):
             self._grant(member, dict.fromkeys(ledger.held_by(member), _AS_IT_IS))
-        pending = [member for member in members if member.claims is not None]
+        self.enforced = Enforced()
+        self.evicted: list[Slot] = []
+        """What is there now, whoever wrote it, and must go because it would undo an enforced slot."""
+        if PLATFORM in self._claims:
+            self._enforce(self._claims[PLATFORM])
+        pending = [member for member in members if member.claims is not None and member.name != PLATFORM]
         # What one member gives up may be what an earlier one waits for.
         while len(pending) != len(pending := [member for member in pending if not self._admit(member)]):
             pass
+        self._pass_on([*(member for member in members if member.claims is None), *pending])
 
     @property
     def values(self) -> dict[Slot, Any]:
@@ -77,16 +96,35 @@ class Settlement:
     def standing(self, member: Member) -> Standing:
         """Claims that differ from those that were settled, as under admission, are judged as the latest."""
         name, held = member.name, self.ledger.held_by(member.name)
-        if member.claims is None or self.ledger.shows(name, {c.slot: c.value for c in member.claims}):
-            return Standing(held, [], [])
+        if member.claims is None:
+            return Standing([*held, *self._shared_before(member)], [], [])
+        claims, overridden = self.allowed(member.claims), list(dict.fromkeys(self._overridden(member.claims)))
+        if self.ledger.shows(name, {claim.slot: claim.value for claim in claims}):
+            return Standing(held, [], [], overridden)
         if self._claims.get(name) == member.claims:
             obstacles = self._obstacles[name]
             granted = {slot: self._values.get(slot) for slot in self.holders.slots_of(name)}
         else:
             granted, obstacles = self._judge(member)
         shown = {slot: self.ledger.values.get(slot) for slot in held}
-        differing = (slot for slot in granted | shown if granted.get(slot, ()) != shown.get(slot, ()))
-        return Standing(held, obstacles, [] if obstacles else sorted({slot.store for slot in differing}))
+        unwritten = {slot.store for slot in granted | shown if granted.get(slot, ()) != shown.get(slot, ())}
+        for claim in (claim for claim in claims if self._shares(name, claim)):
+            if self._values.get(claim.slot) != claim.value:  # Its holder cannot change at present.
+                obstacles = [*obstacles, _taken(claim, claim.slot, self.holders[claim.slot])]
+            elif self.ledger.values.get(claim.slot) == claim.value:
+                held = [*held, claim.slot]
+            else:
+                unwritten.add(claim.slot.store)
+        if obstacles:
+            return Standing([*held, *self._shared_before(member)], obstacles, [], overridden)
+        return Standing(held, [], sorted(unwritten), overridden)
+
+    def allowed(self, claims: Iterable[Claim]) -> list[Claim]:
+        return [claim for claim in claims if claim.spare or not self.enforced.over(claim.slot)]
+
+    def is_admitted(self, member: str) -> bool:
+        """Whether the slots of this resource follow its spec."""
+        return self._obstacles.get(member) == []
 
     def fill_in(self, member: str, defaults: Mapping[Slot, Any]) -> None:
         """Defaults take only what no one else has, even where a key is on offer."""
@@ -101,8 +139,55 @@ class Settlement:
         """That key is written whole, so once it is ours, others' entries in it must be written too."""
         if self.holders.entries or self.ledger.holders.entries:
             for slot in self.ledger.values:
-                if slot.entry and slot not in self.ledger.holders:
+                if slot.entry and slot not in self.ledger.holders and not self.enforced.over(slot):
                     self.holders.setdefault(slot, NOBODY)
+
+    def _enforce(self, claims: Sequence[Claim] | None) -> None:
+        if claims is not None:
+            self._grant(PLATFORM, {claim.slot: claim.value for claim in claims})
+        self.enforced = Enforced(self.holders.slots_of(PLATFORM))
+        self.evicted = [slot for slot in self.ledger.values if self.enforced.over(slot) not in (None, slot)]
+        for slot in self.evicted:
+            self.holders.pop(slot, None)
+            self._patterns.pop(slot, None)
+
+    def _overridden(self, claims: Iterable[Claim]) -> Iterator[Finding]:
+        for claim in claims:
+            rule = None if claim.spare else self.enforced.over(claim.slot)
+            if rule and self._values.get(rule) != claim.value:
+                yield warning(
+                    claim.source, f"is not used, as the Platform enforces {rule}", "remove it", "Enforced"
+                )
+
+    def _shares(self, member: str, claim: Claim) -> bool:
+        """Whether another member holds the slot, and is to have this value in it."""
+        holder = self.holders.get(claim.slot, member)
+        if holder == member or holder not in self._claims or claim.spare:
+            return False
+        return bool(self._wishes.get((holder, claim.slot), self._values.get(claim.slot)) == claim.value)
+
+    def _is_let_go(self, slot: Slot) -> bool:
+        holder = self.holders[slot]
+        return self._claims[holder] is not None and (holder, slot) not in self._wishes
+
+    def _shared_before(self, member: Member) -> list[Slot]:
+        return [slot for text in member.relies_on for slot in self._live_slots.get(text, ())]
+
+    @cached_property
+    def _live_slots(self) -> dict[str, list[Slot]]:
+        """Those that members hold, by the text in which a status lists them."""
+        slots = defaultdict(list)
+        for slot in self.ledger.holders:
+            if slot in self.ledger.values and not self.enforced.over(slot):
+                slots[str(slot)].append(slot)
+        return slots
+
+    def _pass_on(self, unchanging: Iterable[Member]) -> None:
+        """One that keeps what it has, such as a paused one, also keeps a slot that it only shared."""
+        for member in unchanging:
+            for slot in self._shared_before(member):
+                if slot not in self.holders:
+                    self.holders[slot], self._values[slot] = member.name, self.ledger.values[slot]
 
     def _admit(self, member: Member) -> bool:
         values, self._obstacles[member.name] = self._judge(member)
@@ -112,8 +197,19 @@ class Settlement:
 
     def _judge(self, member: Member) -> tuple[dict[Slot, Any], list[Finding]]:
         name = member.name
-        wanted = {self._slot_for(name, claim): claim for claim in member.claims or ()}
-        obstacles = [found for slot, claim in wanted.items() for found in self._bars(name, slot, claim)]
+        claims = self.allowed(member.claims or ())
+        shared = {claim.slot for claim in claims if self._shares(name, claim)}
+        wanted = {
+            self._slot_for(name, claim): claim
+            for claim in claims
+            if claim.slot not in shared or self._is_let_go(claim.slot)
+        }
+        obstacles = [
+            found
+            for slot, claim in wanted.items()
+            if slot not in shared
+            for found in self._bars(name, slot, claim)
+        ]
         obstacles += self._overflows(name, wanted)
         obstacles += self._overlaps(name, wanted)
         return {slot: claim.value for slot, claim in wanted.items()}, list(dict.fromkeys(obstacles))
@@ -148,8 +244,7 @@ class Settlement:
                 "", f"{slot.store} does not exist in this namespace", "create it, or install Argo CD"
             )
         elif holder != member and holder in self._claims:
-            problem = f"{slot} is already set by {holder.replace('/', ' ')}"
-            yield conflict(claim.source, problem, "set it in only one of them")
+            yield _taken(claim, slot, holder)
         elif self.ledger.is_foreign(slot) and not self.ledger.is_handed_over(slot):
             remedy = f"remove it there, or hand it over by annotating {slot.store} with {ADOPT}={slot.key}"
             yield conflict(claim.source, f"{slot.whole} was written by someone else", remedy)
@@ -193,6 +288,11 @@ class Settlement:
                     f"overlaps the check for {rival.entry} {whose}, and Argo CD would pick one at random"
                 )
                 yield conflict(wanted[slot].source, problem, "narrow one of them, or name an exact kind")
+
+
+def _taken(claim: Claim, slot: Slot, holder: str) -> Finding:
+    problem = f"{slot} is already set by {holder.replace('/', ' ')}"
+    return conflict(claim.source, problem, "set it in only one of them")
 
 
 def _size(value: Any) -> int:

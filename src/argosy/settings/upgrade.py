@@ -10,13 +10,14 @@ from argosy.core.findings import Blocked, Finding, Severity, error, warning
 from argosy.core.objects import Ref, ref_of
 from argosy.core.world import World
 from argosy.instances.model import RESERVED_KEYS
+from argosy.platform.model import PLATFORM_REF
 from argosy.settings import health
 from argosy.settings.argocd import ArgoCd
 from argosy.settings.claims import Slot
 from argosy.settings.compatibility import INCOMPATIBLE, key_findings, unmet
 from argosy.settings.config import contributor as config
 from argosy.settings.config.rbac import lacks_logs_rule
-from argosy.settings.ledger import Ledger, store_ref
+from argosy.settings.ledger import store_ref
 from argosy.settings.members import settle
 from argosy.settings.model import (
     ArgoCDConfig,
@@ -27,6 +28,7 @@ from argosy.settings.model import (
 )
 from argosy.settings.plugins.checks import plugin_needs
 from argosy.settings.repositories.checks import needs_of
+from argosy.settings.settlement import PLATFORM, Settlement
 
 Settings = Mapping[Slot, Any]
 
@@ -136,13 +138,15 @@ _BEHAVIOUR: tuple[tuple[Version, Callable[[Settings], object], Finding], ...] = 
 )
 
 
-def changes(world: World, namespace: str, present: Version, target: Version) -> Iterator[Change]:
+def changes(
+    world: World, namespace: str, present: Version, target: Version, settlement: Settlement | None = None
+) -> Iterator[Change]:
     before, after = _at_version(world, namespace, present), _at_version(world, namespace, target)
-    settlement = settle(before)
+    settlement = settlement or settle(before)
     ledger = settlement.ledger
     settings = ledger.values | settlement.values
     yield from _resource_breaks(after)
-    yield from _foreign_key_breaks(ledger, namespace, present, target)
+    yield from _key_breaks(settlement, namespace, present, target)
     yield from (Change(None, finding) for finding in _new_defaults(settings, before, present, target))
     for since, holds, finding in _BEHAVIOUR:
         if present < since <= target and holds(settings):
@@ -175,15 +179,21 @@ def _resource_breaks(argocd: ArgoCd) -> Iterator[Change]:
             yield from (Change(ref_of(obj), replace(finding, severity=Severity.ERROR)) for finding in found)
 
 
-def _foreign_key_breaks(
-    ledger: Ledger, namespace: str, present: Version, target: Version
+def _key_breaks(
+    settlement: Settlement, namespace: str, present: Version, target: Version
 ) -> Iterator[Change]:
-    for slot, text in ledger.values.items():
-        setting = find_setting(slot.store, slot.key)
-        if text and slot not in ledger.holders and setting and setting.exists_in(present.release):
-            for finding in key_findings(("data", slot.key), setting, target):
+    """Of the keys that no spec here tells of: someone else's, the Platform's, and those of a resource that is
+    paused, or is still to be restored."""
+    ledger = settlement.ledger
+    foreign = {slot: text for slot, text in ledger.values.items() if slot not in ledger.holders}
+    for slot, text in (foreign | settlement.values).items():
+        setting, holder = find_setting(slot.store, slot.key), settlement.holders.get(slot, "")
+        if text and not settlement.is_admitted(holder) and setting and setting.exists_in(present.release):
+            subject = PLATFORM_REF if holder == PLATFORM else store_ref(slot.store, namespace)
+            field = ("spec", "instances", "config") if holder == PLATFORM else ("data", slot.key)
+            for finding in key_findings(field, setting, target):
                 if finding.reason == INCOMPATIBLE:
-                    yield Change(store_ref(slot.store, namespace), replace(finding, severity=Severity.ERROR))
+                    yield Change(subject, replace(finding, severity=Severity.ERROR))
 
 
 def _new_defaults(settings: Settings, argocd: ArgoCd, present: Version, target: Version) -> Iterator[Finding]:

@@ -9,6 +9,7 @@ from argosy.core.plan import Plan, Progress
 from argosy.core.status import condition_of
 from argosy.core.world import World
 from argosy.instances.model import ArgoCDInstance, InstanceSpec, holder_in
+from argosy.instances.model.inheritance import completed
 from argosy.instances.model.invitations import admin_binding, is_admin_in
 
 _FIELD = "spec.managedBy"
@@ -40,7 +41,7 @@ def report_managed_by(plan: Plan, namespace: str, managed_by: str, world: World)
 
 def _valid_spec(instance: Obj, world: World) -> InstanceSpec | None:
     try:
-        return world.parsed(ArgoCDInstance, instance).spec
+        return completed(world.parsed(ArgoCDInstance, instance), world).spec
     except Blocked:
         return None
 

@@ -1,18 +1,18 @@
 """How an instance is reached from outside its namespace."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from argosy.core.fields import Annotations, Cidr, DnsLabel, DnsName, Labels, LabelSelector
+from argosy.core.fields import UNSTORED, Annotations, Cidr, DnsLabel, DnsName, Labels, LabelSelector
 from argosy.core.model import Model
 
 
 class ServiceOptions(Model):
     """A Service."""
 
-    type: Literal["ClusterIP", "NodePort", "LoadBalancer"] = "ClusterIP"
-    """Its type."""
+    type: Annotated[Literal["ClusterIP", "NodePort", "LoadBalancer"], UNSTORED] = "ClusterIP"
+    """Its type. Default: ClusterIP."""
     annotations: Annotations = {}
     """Its annotations, such as those that a cloud's load balancer reads."""
 

@@ -7,7 +7,18 @@ from pydantic.alias_generators import to_snake
 
 from argosy.argocd.versions import VersionText
 from argosy.argocd.workloads import CONTROLLER, DEX, NOTIFICATIONS, REDIS, SERVER, WORKLOADS, Workload
-from argosy.core.fields import DNS_NAME, DnsLabel, DnsName, Duration, LabelKey, Labels, Line, Owner, text_type
+from argosy.core.fields import (
+    DNS_NAME,
+    UNSTORED,
+    DnsLabel,
+    DnsName,
+    Duration,
+    LabelKey,
+    Labels,
+    Line,
+    Owner,
+    text_type,
+)
 from argosy.core.model import Model, Resource
 from argosy.instances.model.locations import Locations
 from argosy.instances.model.workloads import (
@@ -50,8 +61,8 @@ class Images(Model):
     """Replaces Argo CD's image everywhere. `version` must still say what is in it."""
     pull_secrets: list[DnsName] = []
     """Secrets with credentials for the registry."""
-    pull_policy: Literal["IfNotPresent", "Always", "Never"] = "IfNotPresent"
-    """As in a container."""
+    pull_policy: Annotated[Literal["IfNotPresent", "Always", "Never"], UNSTORED] = "IfNotPresent"
+    """As in a container. Default: IfNotPresent."""
 
 
 class PatchTarget(Model):
@@ -76,8 +87,8 @@ class InstancePatch(Model):
 class Monitoring(Model):
     """ServiceMonitors and alert rules, for the Prometheus operator."""
 
-    enabled: bool = False
-    """Whether to make them."""
+    enabled: Annotated[bool, UNSTORED] = False
+    """Whether to make them. Default: false."""
     alert_labels: dict[Annotated[str, *_alert_label], Line] = {}
     """Labels on every alert, beside `team` and `email` from the owner. `severity` may be replaced."""
     labels: Labels = {}
@@ -89,8 +100,8 @@ class Monitoring(Model):
 class NetworkPolicies(Model):
     """The NetworkPolicies that close redis, dex and the repo server to strangers."""
 
-    enabled: bool = True
-    """Whether to make them."""
+    enabled: Annotated[bool, UNSTORED] = True
+    """Whether to make them. Default: true."""
 
 
 class Tracking(Model):
@@ -105,7 +116,7 @@ class Tracking(Model):
 
 
 class InstanceSpec(Model):
-    """One Argo CD. Every field is optional."""
+    """One Argo CD. Every field is optional, and the Platform's `defaults` fill those that are not set."""
 
     version: VersionText | None = None
     """Argo CD's version. Without it, the one that runs here; for a new instance, the Platform's default."""
@@ -117,9 +128,9 @@ class InstanceSpec(Model):
     `argocd.argoproj.io/managed-by: <its namespace>`. `Cluster`: anywhere, where the Platform allows."""
     accept_namespaces: list[Annotated[str, *_namespace_glob]] | None = Field(default=None, max_length=200)
     """Of the namespaces that bear that label, those to which it deploys, as names or globs. Default: all."""
-    profile: Literal["full", "core", "ha"] = "full"
+    profile: Annotated[Literal["full", "core", "ha"], UNSTORED] = "full"
     """`core` has no server and no dex. `ha` has replicas, spread and disruption budgets, and asks for a
-    remote redis. Explicit fields win."""
+    remote redis. Explicit fields win. Default: full."""
     owner: Owner | None = None
     """Who answers for it. Its alerts say so."""
     locations: Locations = Field(default={}, validate_default=True)

@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from argosy.core.fields import DnsName, Line, SecretKeyRef
+from argosy.core.fields import UNSTORED, DnsName, Line, SecretKeyRef
 from argosy.core.model import Model
 from argosy.instances.model.addresses import (
     DEX_PROTOCOL,
@@ -81,8 +81,8 @@ class Sentinel(Model):
 
     addresses: list[Annotated[str, AfterValidator(_sentinel_address)]] = Field(min_length=1, max_length=16)
     """Each as `host:port`."""
-    master_name: Line = "master"
-    """The group that they monitor."""
+    master_name: Annotated[Line, UNSTORED] = "master"
+    """The group that they monitor. Default: master."""
     username: Line | None = None
     """The user at the sentinels."""
     password_secret_ref: SecretKeyRef | None = None

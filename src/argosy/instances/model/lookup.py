@@ -7,6 +7,7 @@ from argosy.core.apikinds import CONFIG_MAP
 from argosy.core.marks import may_take
 from argosy.core.objects import Obj, annotations_of, dig, is_deleting, ref_of, seniority
 from argosy.core.world import World
+from argosy.instances.model.inheritance import completed
 from argosy.instances.model.instance import ArgoCDInstance
 from argosy.platform.model import platform_of
 
@@ -27,16 +28,23 @@ def holder_in(world: World, namespace: str) -> Obj | None:
 
 
 def instance_in(world: World, namespace: str) -> ArgoCDInstance | None:
-    """Blocks the reader if the holder is invalid."""
+    """With what it inherits. Blocks the reader if the holder, or the Platform, is invalid."""
     holder = holder_in(world, namespace)
-    return None if holder is None else world.resource(ArgoCDInstance, ref_of(holder).name, namespace)
+    instance = None if holder is None else world.resource(ArgoCDInstance, ref_of(holder).name, namespace)
+    return instance and completed(instance, world)
 
 
 def version_of(instance: ArgoCDInstance, world: World) -> Version:
-    """The Platform's default counts only while nothing shows that another version ran here."""
+    """A channel and the Platform's default count only while nothing shows that another version ran here.
+
+    To move an instance to its channel's version is for its planner alone.
+    """
     if instance.spec.version:
         return Version.parse(instance.spec.version)
-    return present_version(instance, world) or Version.parse(platform_of(world).instances.default_version)
+    if present := present_version(instance, world):
+        return present
+    rules = platform_of(world).instances
+    return rules.version_on(instance.spec.channel or "") or Version.parse(rules.default_version)
 
 
 def present_version(instance: ArgoCDInstance, world: World) -> Version | None:
