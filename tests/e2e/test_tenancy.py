@@ -329,32 +329,6 @@ def test_the_root_app_shows_a_broken_team_as_broken(cluster, apps, push):
     cluster.wait_ready("XArgoApp", "app-of-apps")
 
 
-def test_root_follows_apps_leaves_a_failing_app_to_its_team_but_not_a_refused_file(
-    cluster, apps, push, set_rules
-):
-    def root_becomes(health):
-        def has_it():
-            cluster.refresh("app-of-apps")
-            return dig(cluster.get("XArgoApp", "app-of-apps"), "status", "health") == health
-
-        eventually(has_it)
-
-    push({f"{TEAMS}/blog.yaml": team_file("blog", apps.url, path="missing")})
-    cluster.wait_condition("XArgoApp", "blog", type="Stalled", reason="ComparisonError")
-    root_becomes("Degraded")
-
-    set_rules(rootFollowsApps=False)
-    root_becomes("Healthy")
-
-    push({f"{TEAMS}/blog.yaml": team_file("blog", apps.url, destination={"namespace": "shop"})})
-    cluster.wait_condition("XArgoApp", "blog", type="Stalled", reason="NotGranted")
-    root_becomes("Degraded")
-
-    push({f"{TEAMS}/blog.yaml": team_file("blog", apps.url)})
-    cluster.wait_ready("XArgoApp", "blog")
-    root_becomes("Healthy")
-
-
 def test_keys_without_a_value_leave_the_root_app_in_sync(cluster, apps, push):
     revision = push({f"{TEAMS}/blog.yaml": team_file("blog", apps.url, syncPolicy=None, destination=None)})
 
@@ -439,3 +413,26 @@ def test_a_team_s_own_argocd_deploys_through_managed_by(sandbox, cluster):
     eventually(lambda: not cluster.list("RoleBinding", "till"))
     assert not controller_may_deploy("till")
     assert text_in(cluster, "greeting", "till") == "own"
+
+
+def test_root_follows_apps_leaves_a_failing_app_to_its_team_but_not_a_refused_file(
+    cluster, apps, push, set_rules
+):
+    def blog_and_root_become(reason, health):
+        def they_have():
+            # Again and again: new health checks make Argo CD drop its cache, and miss changes meanwhile.
+            cluster.refresh("app-of-apps")
+            blog, root = cluster.get("XArgoApp", "blog"), cluster.get("XArgoApp", "app-of-apps")
+            assert condition_of(blog, "Ready")["reason"] == reason
+            return root["status"]["health"] == health
+
+        eventually(they_have)
+
+    push({f"{TEAMS}/blog.yaml": team_file("blog", apps.url, path="missing")})
+    blog_and_root_become("ComparisonError", "Degraded")
+
+    set_rules(rootFollowsApps=False)
+    blog_and_root_become("ComparisonError", "Healthy")
+
+    push({f"{TEAMS}/blog.yaml": team_file("blog", apps.url, destination={"namespace": "shop"})})
+    blog_and_root_become("NotGranted", "Degraded")

@@ -44,6 +44,13 @@ def test_one_way_out_is_said_once_and_other_failures_get_none():
     assert remedy_for(refused(":Secret"), "app-of-apps", TenancyRules()) is None
 
 
+def test_a_failure_from_before_the_exception_only_needs_another_sync():
+    excepted = TenancyRules(deniedKinds=[{"group": RBAC, "kind": "*", "exceptApps": ["shop"]}])
+
+    remedy = remedy_for(refused(f"{RBAC}:Role"), "shop", excepted)
+    assert remedy == "the Platform now allows it, so sync again with `argocd app sync shop`"
+
+
 def stalled(name, reason, generation=1):
     conditions = [
         {"type": "Ready", "status": "False", "reason": reason, "message": "no"},

@@ -18,9 +18,15 @@ def remedy_for(message: str, app: str, rules: TenancyRules) -> str | None:
 
 
 def _remedy(group: str, kind: str, app: str, rules: TenancyRules) -> str:
-    # What deniedKinds does not refuse, the project refuses only for its scope.
-    if not rules.denies(group, kind, app) or (group == _RBAC and kind.startswith("Cluster")):
-        return f"leave out the {kind}, or have the platform team deploy it: it is cluster-scoped"
+    cluster_scoped = f"leave out the {kind} or have the platform team deploy it, as it is cluster-scoped"
+    if group == _RBAC and kind.startswith("Cluster"):
+        return cluster_scoped
+    if not rules.denies(group, kind, app):
+        # The failure may be older than an exception, and Argo CD gives up after some tries.
+        again = f"sync again with `argocd app sync {app}`"
+        if rules.denies(group, kind):
+            return f"the Platform now allows it, so {again}"
+        return f"{cluster_scoped}; if it was only among deniedKinds until now, {again}"
     exception = f'have the platform team add "{app}" to exceptApps in the Platform\'s tenancy.deniedKinds'
     if group == _RBAC:
         allows = "which lets whoever can commit to the app bind any role in its namespace"
