@@ -9,6 +9,10 @@ from tests.release.offers import breaks, recorded
 HARMLESS = {
     "argosy operator --address has lost default=127.0.0.1": "It listens there still, and on ::1 too.",
     "Platform.spec.instances.defaultVersion has lost default=v3.4.3": "Only a new instance takes it.",
+    **{
+        f"Platform.spec.tenancy.{name} is gone": "Its default still holds. It is only not stored."
+        for name in ("roles", "sizes")
+    },
     # A field that has no other word than its default has no line without it. Its block still lists it.
     **{
         f"ArgoCDInstance.spec.{change}": "The default still holds. It is only not stored."

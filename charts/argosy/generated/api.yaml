@@ -381,7 +381,10 @@ spec:
                     type: boolean
                     description: 'False keeps the root apps healthy while a team''s app fails. Default: true.'
                   roles:
-                    description: The roles that teams may give. `viewer` and `editor` are other spellings of `view` and `edit`.
+                    description: |-
+                      The roles that teams may give. `viewer` and `editor` are other spellings of `view` and `edit`. Default:
+                      view, edit and admin, each with the ClusterRole of its name. On the app, view may `get`; edit also `sync`
+                      and `action/*`; admin also `update/*` and `delete/*`.
                     type: object
                     additionalProperties:
                       description: What a role in a team's file stands for.
@@ -399,25 +402,7 @@ spec:
                             maxLength: 253
                             pattern: ^(\*|get|create|update|delete|sync|override|(action|update|delete)/[-*./A-Za-z0-9_]+)$
                             type: string
-                    default:
-                      view:
-                        applicationActions:
-                        - get
-                        clusterRole: view
-                      edit:
-                        applicationActions:
-                        - get
-                        - sync
-                        - action/*
-                        clusterRole: edit
-                      admin:
-                        applicationActions:
-                        - get
-                        - sync
-                        - action/*
-                        - update/*
-                        - delete/*
-                        clusterRole: admin
+                    nullable: true
                   defaultSize:
                     description: The size of a namespace that names none.
                     maxLength: 253
@@ -438,7 +423,9 @@ spec:
                       x-kubernetes-preserve-unknown-fields: true
                     nullable: true
                   sizes:
-                    description: Named quotas. Explicit amounts may not pass the largest.
+                    description: |-
+                      Named quotas. Explicit amounts may not pass the largest. Default: small (2 CPUs, 4Gi, 30 Pods), medium
+                      (8, 16Gi, 100) and large (32, 64Gi, 300).
                     type: object
                     additionalProperties:
                       description: How much a namespace may request.
@@ -458,19 +445,7 @@ spec:
                           description: The number of its Pods.
                           minimum: 0
                           type: integer
-                    default:
-                      small:
-                        cpu: '2'
-                        memory: 4Gi
-                        pods: 30
-                      medium:
-                        cpu: '8'
-                        memory: 16Gi
-                        pods: 100
-                      large:
-                        cpu: '32'
-                        memory: 64Gi
-                        pods: 300
+                    nullable: true
                   containerDefaults:
                     description: The requests that a namespace's LimitRange gives to containers that state none.
                     type: object

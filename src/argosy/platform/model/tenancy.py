@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from argosy.core.fields import DnsLabel, DnsName, LabelSelector, Line, Quantity, text_type
+from argosy.core.fields import UNSTORED, DnsLabel, DnsName, LabelSelector, Line, Quantity, text_type
 from argosy.core.findings import did_you_mean
 from argosy.core.globs import matches
 from argosy.core.marks import GROUP
@@ -127,7 +127,8 @@ class TenancyRules(Model):
     """Labels for every team's Namespace, such as a Pod Security level. They win over the team's own."""
     root_follows_apps: bool | None = None
     """False keeps the root apps healthy while a team's app fails. Default: true."""
-    roles: dict[DnsLabel, TeamRole] = Field(
+    # A map that is applied later would be merged into its stored default, instead of replacing it.
+    roles: Annotated[dict[DnsLabel, TeamRole], UNSTORED] = Field(
         default={
             "view": {"clusterRole": "view", "applicationActions": ["get"]},
             "edit": {"clusterRole": "edit", "applicationActions": _OPERATE},
@@ -135,7 +136,9 @@ class TenancyRules(Model):
         },
         validate_default=True,
     )
-    """The roles that teams may give. `viewer` and `editor` are other spellings of `view` and `edit`."""
+    """The roles that teams may give. `viewer` and `editor` are other spellings of `view` and `edit`. Default:
+    view, edit and admin, each with the ClusterRole of its name. On the app, view may `get`; edit also `sync`
+    and `action/*`; admin also `update/*` and `delete/*`."""
     default_size: DnsName = "small"
     """The size of a namespace that names none."""
     max_storage: Quantity = "1Ti"
@@ -143,7 +146,7 @@ class TenancyRules(Model):
     max_hard: HardLimits = {}
     """The names that a team may put in quota.hard, each with the most that it may ask for. That is also the
     limit of a quota that lacks the name, but for limits.cpu and limits.memory."""
-    sizes: dict[DnsName, Size] = Field(
+    sizes: Annotated[dict[DnsName, Size], UNSTORED] = Field(
         default={
             "small": {"cpu": "2", "memory": "4Gi", "pods": 30},
             "medium": {"cpu": "8", "memory": "16Gi", "pods": 100},
@@ -151,7 +154,8 @@ class TenancyRules(Model):
         },
         validate_default=True,
     )
-    """Named quotas. Explicit amounts may not pass the largest."""
+    """Named quotas. Explicit amounts may not pass the largest. Default: small (2 CPUs, 4Gi, 30 Pods), medium
+    (8, 16Gi, 100) and large (32, 64Gi, 300)."""
     container_defaults: ContainerDefaults = Field(default={}, validate_default=True)
     """The requests that a namespace's LimitRange gives to containers that state none."""
 
