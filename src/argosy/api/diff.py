@@ -5,8 +5,9 @@ from argosy.api.files import Paths, only_world
 from argosy.kube.client import Client
 from argosy.preview.changes import Change
 from argosy.preview.comparison import Comparison, compare
+from argosy.preview.moves import Move
 
-__all__ = ["Change", "Comparison", "diff"]
+__all__ = ["Change", "Comparison", "Move", "diff"]
 
 
 async def diff(

@@ -1,22 +1,28 @@
 """What an upgrade would mean for each Argo CD in some files, or in a cluster."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
+from argosy.api.errors import NotFound
 from argosy.api.files import Checked
 from argosy.argocd.settings_keys import CM, PARAMS_CM, RBAC_CM
 from argosy.argocd.versions import OLDEST, Version
 from argosy.argocd.workloads import PART_OF
 from argosy.core.apikinds import CONFIG_MAP, DEPLOYMENT, STATEFUL_SET
+from argosy.core.findings import Blocked, did_you_mean
 from argosy.core.objects import Obj, Ref, dig, ref_of
 from argosy.core.selectors import Selector
 from argosy.core.snapshot import Snapshot
+from argosy.core.world import World
 from argosy.files.documents import Document, Problem
 from argosy.files.loader import load
-from argosy.instances.model import ArgoCDInstance
+from argosy.instances.model import ArgoCDInstance, holder_in, instance_in
 from argosy.kinds import CATALOG
 from argosy.kube.client import Client
+from argosy.kube.errors import ApiError
 from argosy.offline.intake import Intake, api_kind_in
+from argosy.platform.model import PLATFORM_REF
 from argosy.settings.argocd import ArgoCd
 from argosy.settings.kinds import KINDS
 from argosy.settings.upgrade import changes
@@ -31,10 +37,19 @@ class UpgradeReport(Checked):
 
     installs: list[tuple[str, Version | None]] = field(default_factory=list)
     """Each namespace, with its present version if that is known."""
+    target: Version = OLDEST
+    channels: dict[str, str] = field(default_factory=dict)
+    """By namespace, the channel that its instance follows."""
+    broken: set[str] = field(default_factory=set)
+    """The namespaces with an error. An instance there would not follow its channel to this version."""
 
 
 def report_on_files(
-    paths: Sequence[str], namespace: str, present: Version | None, target: Version
+    paths: Sequence[str],
+    namespace: str,
+    present: Version | None,
+    target: Version | None,
+    channel: str | None = None,
 ) -> UpgradeReport:
     loaded, intake = load(paths), Intake(namespace)
     kinds = {kind.api_kind: kind for kind in CATALOG.kinds}
@@ -46,7 +61,9 @@ def report_on_files(
                 str(dig(document.obj, "metadata", key, default="")) for key in ("name", "namespace")
             )
             documents[CONFIG_MAP.ref(name, within or namespace)] = document
-    report = report_on([*intake.resources.values(), *intake.others.values()], documents, present, target)
+    report = report_on(
+        [*intake.resources.values(), *intake.others.values()], documents, present, target, channel
+    )
     report.problems[:0] = loaded.problems
     return report
 
@@ -58,12 +75,24 @@ async def read_installs(client: Client, namespace: str | None) -> list[Obj]:
             objects += await client.list(api_kind, namespace)
     for api_kind in (CONFIG_MAP, DEPLOYMENT, STATEFUL_SET):
         objects += await client.list(api_kind, namespace, Selector.of(PART_OF))
+    objects += await _platform(client)
     # Argo CD reads these two even without the label.
     listed = set(map(ref_of, objects))
     for ref in (CONFIG_MAP.ref(name, each) for each in _namespaces(listed) for name in (PARAMS_CM, RBAC_CM)):
         if ref not in listed and (config_map := await client.get(ref)):
             objects.append(config_map)
     return objects
+
+
+async def _platform(client: Client) -> list[Obj]:
+    """A team may not read it, and then goes by its instance's status."""
+    try:
+        platform = await client.get(PLATFORM_REF) if await client.api(PLATFORM_REF.api_kind) else None
+    except ApiError as refusal:
+        if refusal.code != 403:
+            raise
+        return []
+    return [platform] if platform else []
 
 
 def _namespaces(refs: Iterable[Ref]) -> list[str]:
@@ -74,16 +103,58 @@ def _namespaces(refs: Iterable[Ref]) -> list[str]:
 
 
 def report_on(
-    objects: list[Obj], documents: Mapping[Ref, Document], present: Version | None, target: Version
+    objects: list[Obj],
+    documents: Mapping[Ref, Document],
+    present: Version | None,
+    target: Version | None,
+    channel: str | None = None,
 ) -> UpgradeReport:
-    world, report = Snapshot(objects), UpgradeReport([])
-    for namespace in _namespaces(map(ref_of, objects)):
+    """With a channel, only on its instances, and by default for its version."""
+    world, namespaces = Snapshot(objects), _namespaces(map(ref_of, objects))
+    channels = {namespace: name for namespace in namespaces if (name := _channel_in(world, namespace))}
+    if channel:
+        namespaces = [namespace for namespace in namespaces if channels.get(namespace) == channel]
+        target = _target_on(channel, world, namespaces, set(channels.values()), target)
+    assert target
+    report = UpgradeReport([], target=target, channels=channels)
+    for namespace in namespaces:
         version = present or ArgoCd(world, namespace).version
         report.installs.append((namespace, version))
         for subject, finding in changes(world, namespace, version or OLDEST, target):
+            if finding.fails_validation:
+                report.broken.add(namespace)
             if subject and subject in documents:
                 report.problems.append(documents[subject].problem(finding, str(subject)))
             else:
                 report.problems.append(Problem("", 0, finding, str(subject or f"Argo CD in {namespace}")))
-    report.problems.sort(key=lambda problem: not problem.finding.fails_validation)
+    # What the Platform's config breaks, it breaks for each instance.
+    report.problems[:] = sorted(
+        dict.fromkeys(report.problems), key=lambda each: not each.finding.fails_validation
+    )
     return report
+
+
+def _channel_in(world: World, namespace: str) -> str | None:
+    told: str | None = dig(holder_in(world, namespace), "status", "channel")
+    with suppress(Blocked):
+        if (instance := instance_in(world, namespace)) and (instance.spec.channel or world.get(PLATFORM_REF)):
+            return instance.spec.channel
+    return told
+
+
+def _target_on(
+    channel: str, world: World, followers: list[str], used: set[str], given: Version | None
+) -> Version:
+    named = dig(world.get(PLATFORM_REF), "spec", "instances", "channels", default={})
+    if channel not in (known := used | set(named)):
+        remedy = did_you_mean(
+            channel, known, f"use {' or '.join(sorted(known))}" if known else "leave --channel out"
+        )
+        raise NotFound(f"there is no channel {channel}; {remedy}")
+    told = (dig(holder_in(world, namespace), "status", "channelVersion") for namespace in followers)
+    versions = (Version.of_image(f":{text}") for text in (named.get(channel), *told))
+    if version := given or next(filter(None, versions), None):
+        return version
+    raise NotFound(
+        f"no Platform here gives the version of {channel}; add its file, or name a version with --to"
+    )

@@ -26,6 +26,7 @@ from argosy.offline.settling import Settling
 from argosy.offline.workbench import Workbench
 from argosy.preview.changes import ACTIONS, Change, compared, deletion, removals, writes
 from argosy.preview.cluster_world import NO_RIGHT, ClusterWorld
+from argosy.preview.moves import Move, moves
 from argosy.preview.tracking import Tracking
 
 
@@ -36,6 +37,7 @@ class Comparison:
     problems: list[Problem]
     existing: frozenset[Problem]
     """Those of the problems that the cluster has without these files, too."""
+    moves: list[Move]
 
 
 async def compare(
@@ -78,7 +80,12 @@ def _compare(cluster: World, loaded: Loaded, namespace: str, prune: bool, catalo
     for ref in gone:
         changes += deletion(ref, None, settling)
     changes.sort(key=lambda change: ACTIONS.index(change.action))
-    return Comparison(changes, problems, _problems_before(intake, settling, catalog).intersection(problems))
+    return Comparison(
+        changes,
+        problems,
+        _problems_before(intake, settling, catalog).intersection(problems),
+        list(moves(settling)),
+    )
 
 
 def _problems_before(intake: Intake, after: Settling, catalog: Catalog) -> frozenset[Problem]:

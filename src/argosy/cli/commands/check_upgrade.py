@@ -7,10 +7,11 @@ from typing import Any
 import click
 
 from argosy.api import Problem
+from argosy.api.errors import NotFound
 from argosy.api.upgrade import UpgradeReport, read_installs, report_on, report_on_files
 from argosy.argocd.versions import MINORS, NEWEST, Version
 from argosy.cli.cluster import cluster_options, with_cluster
-from argosy.cli.options import echo_json, output_option
+from argosy.cli.options import echo_json, exit_on_refusal, output_option
 from argosy.cli.problems import as_json, as_text
 from argosy.core.text import counted, printable
 
@@ -29,7 +30,16 @@ def _version(context: click.Context, parameter: click.Parameter, text: Any) -> V
 
 @click.command("check-upgrade")
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(exists=True, allow_dash=True))
-@click.option("--to", "target", required=True, metavar="VERSION", callback=_version, help="The new version.")
+@click.option(
+    "--to",
+    "target",
+    metavar="VERSION",
+    callback=_version,
+    help="The new version.  [default: that of --channel]",
+)
+@click.option(
+    "--channel", metavar="NAME", help="Only the instances that follow this channel of the Platform."
+)
 @click.option(
     "--from",
     "present",
@@ -41,9 +51,11 @@ def _version(context: click.Context, parameter: click.Parameter, text: Any) -> V
 @click.option("-A", "--all-namespaces", is_flag=True, help="In all namespaces, which is the default.")
 @output_option("text", "json")
 @cluster_options
+@exit_on_refusal(NotFound)
 def command(
     paths: tuple[str, ...],
-    target: Version,
+    target: Version | None,
+    channel: str | None,
     present: Version | None,
     namespace: str | None,
     all_namespaces: bool,
@@ -54,18 +66,23 @@ def command(
     """List what another version of Argo CD would break or change.
 
     It reads Argosy's settings and Argo CD's own ConfigMaps: from each PATH, or with none from the cluster.
-    What would break is an error, and exits 1. A changed default or behaviour is a warning.
+    What would break is an error, and exits 1. A changed default or behaviour is a warning. An instance
+    with an error does not follow its channel to that version.
     """
+    if not (target or channel):
+        raise click.UsageError("Missing option '--to' or '--channel'.")
     if paths:
-        report = report_on_files(paths, namespace or "default", present, target)
+        report = report_on_files(paths, namespace or "default", present, target, channel)
     else:
         within = None if all_namespaces else namespace
         objects = with_cluster(kubeconfig, context, lambda client: read_installs(client, within))
-        report = report_on(objects, {}, present, target)
+        report = report_on(objects, {}, present, target, channel)
+    target = report.target
     errors, warnings = len(report.errors), len(report.warnings)
     if output == "json":
         installs = [
-            {"namespace": name, "version": version and str(version)} for name, version in report.installs
+            {"namespace": name, "version": version and str(version)} | _fate(name, report)
+            for name, version in report.installs
         ]
         findings = [as_json(problem) for problem in report.problems]
         echo_json(
@@ -84,6 +101,11 @@ def command(
     raise SystemExit(1 if errors else 0)
 
 
+def _fate(namespace: str, report: UpgradeReport) -> dict[str, Any]:
+    channel = report.channels.get(namespace)
+    return {"channel": channel, "moves": namespace not in report.broken} if channel else {}
+
+
 def _line(problem: Problem) -> str:
     return (
         as_text(problem)
@@ -96,6 +118,13 @@ def _summarize(report: UpgradeReport, target: Version, counts: str) -> None:
     for namespace in (namespace for namespace, version in report.installs if version is None):
         click.echo(
             f"The version in {namespace} is not known, so {MINORS[0].short} is assumed; --from names it.",
+            err=True,
+        )
+    for namespace in sorted(report.broken & report.channels.keys()):
+        click.echo(
+            printable(
+                f"The instance in {namespace} would not follow {report.channels[namespace]} to {target}."
+            ),
             err=True,
         )
     if not report.installs:

@@ -8,6 +8,7 @@ from argosy.api.diff import diff
 from argosy.api.errors import Ambiguous
 from argosy.cli import problems as problem_reports
 from argosy.cli.changes import as_json, echo_changes, tally
+from argosy.cli.channels import move_json, move_lines
 from argosy.cli.cluster import cluster_options, with_cluster
 from argosy.cli.options import echo_json, exit_on_refusal, output_option, paths_argument
 
@@ -42,9 +43,12 @@ def command(
     errors = [problem for problem in problems if problem.severity == "error"]
     if output == "json":
         findings = [problem_reports.as_json(each) | {"new": each not in existing} for each in problems]
-        echo_json({"changes": [as_json(change) for change in changes], "findings": findings})
+        moves = [move_json(move) for move in comparison.moves]
+        echo_json({"changes": [as_json(change) for change in changes], "findings": findings, "moves": moves})
     else:
         echo_changes(changes)
+        for line in move_lines(comparison.moves):
+            click.echo(line)
         sections = {
             "Warnings": [problem for problem in problems if problem.severity == "warning"],
             "Errors that the cluster has already": [error for error in errors if error in existing],

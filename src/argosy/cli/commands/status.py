@@ -4,8 +4,11 @@ from collections import Counter
 from pathlib import Path
 
 import click
+import msgspec
 
+from argosy.api.channels import channels_of
 from argosy.api.status import Limit, ResourceStatus, read_status
+from argosy.cli.channels import channel_line
 from argosy.cli.cluster import cluster_options, with_cluster
 from argosy.cli.options import echo_json, output_option
 from argosy.cli.tables import table
@@ -42,7 +45,8 @@ def command(
     )
     _echo_limits(limits, within)
     if output == "json":
-        echo_json({"resources": [status.dump() for status in statuses]})
+        channels = msgspec.to_builtins(channels_of(statuses))
+        echo_json({"resources": [status.dump() for status in statuses], "channels": channels})
     elif statuses:
         click.echo("\n\n".join(map(_details, statuses)) if name else _listing(statuses))
 
@@ -50,6 +54,8 @@ def command(
         missing = f"no {kind} named {name}" if name else f"no {kind or 'resources'}"
         click.echo(f"Found {missing}{f' in {within}' if within else ''}.", err=True)
     elif not name:
+        for channel in channels_of(statuses):
+            click.echo(channel_line(channel), err=True)
         counts = Counter(status.state.lower() for status in statuses)
         click.echo(", ".join(f"{count:,} {state}" for state, count in counts.items()), err=True)
     is_fine = all(status.state == "Ready" for status in statuses) and (statuses or not name)
