@@ -14,7 +14,14 @@ from argosy.core.objects import Obj, dig, ref_of
 from argosy.core.parsing import parse
 from argosy.core.text import some
 from argosy.fleet.components.history import timeline
-from argosy.fleet.components.history.model import FleetRevision, FleetRevisionSpec
+from argosy.fleet.components.history.model import (
+    ACTION,
+    DEPLOYED,
+    OUTCOME,
+    Entry,
+    FleetRevision,
+    FleetRevisionSpec,
+)
 from argosy.fleet.components.history.records import selector_for
 from argosy.fleet.components.history.timeline import Stay
 from argosy.fleet.components.origins import leaves
@@ -97,6 +104,22 @@ def content_in(record: FleetRevisionSpec) -> Obj:
     with suppress(ValueError, RecursionError):
         return msgspec.json.decode(record.content, type=dict)
     return {}
+
+
+def author_of(entry: Entry) -> str:
+    return entry.user or (entry.manager and f"field manager {entry.manager}")
+
+
+def account_of(entry: Entry) -> str:
+    """What happened, in one line."""
+    clusters, hotfixes = some(entry.clusters), ", ".join(entry.hotfixes)
+    if entry.event == ACTION:
+        parts = {"wave ": entry.wave, "": clusters, "to ": entry.revision, "hotfix ": hotfixes}
+        subject = (f"{label}{value}" for label, value in parts.items() if value)
+        return " ".join(filter(None, [entry.action, *subject, entry.message]))
+    if entry.event == DEPLOYED:
+        return f"{entry.revision}, version {entry.version}{hotfixes and f', with {hotfixes},'} on {clusters}"
+    return str(entry.outcome) if entry.event == OUTCOME else entry.message or clusters
 
 
 def _readable(obj: Obj) -> FleetRevisionSpec | None:

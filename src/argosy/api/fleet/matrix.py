@@ -25,8 +25,8 @@ from argosy.fleet.components.hotfixes.state import name_of
 from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.origins import Origin, origins_of
 from argosy.fleet.components.revisions import Revision
-from argosy.fleet.components.rollout.app_health import health_of, summarize
-from argosy.fleet.components.rollout.state import State
+from argosy.fleet.components.rollout.app_health import App, health_of, summarize
+from argosy.fleet.components.rollout.state import ClusterState, State
 from argosy.fleet.components.status import (
     CONDITIONS,
     PROBLEMS,
@@ -38,6 +38,14 @@ from argosy.fleet.components.status import (
 )
 from argosy.fleet.components.store import state_in
 from argosy.fleet.components.wave_checks.state import CheckResult
+
+
+class LastKnown(msgspec.Struct, frozen=True):
+    """What Argo CD last said of an Application, and when it last compared it."""
+
+    sync: str
+    health: str
+    at: str
 
 
 class Cell(msgspec.Struct, frozen=True, rename="camel"):
@@ -59,6 +67,8 @@ class Cell(msgspec.Struct, frozen=True, rename="camel"):
     application: str
     hotfixes: list[str] = []
     """Those that it has been given."""
+    last_known: LastKnown | None = None
+    """Only while its cluster does not answer."""
 
     @property
     def is_problem(self) -> bool:
@@ -144,16 +154,18 @@ class ComponentObjects:
     obj: Obj
     application_set: Obj | None
     apps: Mapping[str, Obj]
+    away: frozenset[str] = frozenset()
+    """Clusters that are known to be out of reach, whether or not the component's status says so yet."""
 
     @cached_property
     def row(self) -> Component:
-        return _row(self.obj, self._state, self.apps)
+        return _row(self.obj, self.state, self.apps, self.away)
 
     def settings(self, cluster: str) -> list[Setting]:
-        return settings_of(self._state, cluster)
+        return settings_of(self.state, cluster)
 
     @cached_property
-    def _state(self) -> State:
+    def state(self) -> State:
         return rollout_state(self.obj, self.application_set)
 
 
@@ -181,8 +193,8 @@ def matrix_of(
     return Matrix(context, list(dict.fromkeys(cell.cluster for cell in cells)), rows)
 
 
-def _row(obj: Obj, state: State, apps: Mapping[str, Obj]) -> Component:
-    unreachable = set(dig(obj, "status", "unreachable", default=()))
+def _row(obj: Obj, state: State, apps: Mapping[str, Obj], away: frozenset[str]) -> Component:
+    unreachable = away.union(dig(obj, "status", "unreachable", default=()))
     known = {name: summarize(app) for name, app in apps.items()}
     statuses = cluster_statuses(state, lambda m: health_of(state, m, known.get(m.application)), unreachable)
     try:
@@ -204,7 +216,7 @@ def _row(obj: Obj, state: State, apps: Mapping[str, Obj]) -> Component:
         version=state.revision(state.target).version if revision else "",
         revision=revision,
         message=dig(ready, "message", default="The operator has not seen it yet"),
-        cells=[_cell(state, status, holds) for status in statuses],
+        cells=[_cell(state, s, holds, _last_known(s.member, known, unreachable)) for s in statuses],
         healthy=sum(status.on_target for status in statuses),
         running=in_one_line(versions_of(statuses)),
         rolled_back_from=state.revision(revision).version if state.rollout.rolled_back else "",
@@ -247,7 +259,16 @@ def _is_observed(obj: Obj, state: State) -> bool:
         return False
 
 
-def _cell(state: State, status: ClusterStatus, holds: Holds) -> Cell:
+def _last_known(
+    member: ClusterState, apps: Mapping[str, App], unreachable: frozenset[str]
+) -> LastKnown | None:
+    app = apps.get(member.application)
+    if app is None or not (member.cluster in unreachable or member.deferred):
+        return None
+    return LastKnown(app.state.sync, app.state.health, app.state.compared_at)
+
+
+def _cell(state: State, status: ClusterStatus, holds: Holds, last_known: LastKnown | None) -> Cell:
     member, health = status.member, status.health
     app, until = health.app, holds.get(member.cluster)
     return Cell(
@@ -264,6 +285,7 @@ def _cell(state: State, status: ClusterStatus, holds: Holds) -> Cell:
         held_until=timestamp(until) if until else "",
         application=member.application if app else "",
         hotfixes=[*map(name_of, member.hotfixes)],
+        last_known=last_known,
     )
 
 

@@ -8,13 +8,13 @@ from textwrap import indent
 import click
 import msgspec
 
-from argosy.api.fleet.history import Difference, History, Stay, content_in
+from argosy.api.fleet.history import Difference, History, Stay, account_of, author_of, content_in
 from argosy.cli.cluster import cluster_options, with_cluster
 from argosy.cli.options import echo_json, exit_on_refusal, hub_namespace_option, output_option
 from argosy.cli.tables import table
 from argosy.core.objects import Obj, canonical_json
-from argosy.core.text import counted, printable, some
-from argosy.fleet.components.history.model import ACTION, CHECK, DEPLOYED, OUTCOME, Entry, FleetRevisionSpec
+from argosy.core.text import counted, printable
+from argosy.fleet.components.history.model import CHECK, DEPLOYED, Entry, FleetRevisionSpec
 
 
 @click.command()
@@ -107,7 +107,9 @@ def _all_revisions(kept: History) -> Iterator[str]:
     ]
     yield table([("REVISION", "VERSION", "STARTED", "ENDED", "OUTCOME", "CHECKS"), *rows])
     if deeds := [(record, entry) for record in kept.records for entry in record.entries if entry.is_deed]:
-        lines = [(e.time, record.revision, _who(e) or "-", _what(e), e.reason) for record, e in deeds]
+        lines = [
+            (e.time, record.revision, author_of(e) or "-", account_of(e), e.reason) for record, e in deeds
+        ]
         yield table([("TIME", "REVISION", "WHO", "DID", "WHY"), *lines])
 
 
@@ -163,23 +165,8 @@ def _heading(entry: Entry) -> str:
 
 
 def _told(entry: Entry) -> str:
-    by = f", by {who}" if (who := _who(entry)) else ""
-    return f"{_what(entry)}{by}{f': {entry.reason}' if entry.reason else ''}"
-
-
-def _who(entry: Entry) -> str:
-    return entry.user or (entry.manager and f"field manager {entry.manager}")
-
-
-def _what(entry: Entry) -> str:
-    clusters, hotfixes = some(entry.clusters), ", ".join(entry.hotfixes)
-    if entry.event == ACTION:
-        parts = {"wave ": entry.wave, "": clusters, "to ": entry.revision, "hotfix ": hotfixes}
-        subject = (f"{label}{value}" for label, value in parts.items() if value)
-        return " ".join(filter(None, [entry.action, *subject, entry.message]))
-    if entry.event == DEPLOYED:
-        return f"{entry.revision}, version {entry.version}{hotfixes and f', with {hotfixes},'} on {clusters}"
-    return str(entry.outcome) if entry.event == OUTCOME else entry.message or clusters
+    by = f", by {who}" if (who := author_of(entry)) else ""
+    return f"{account_of(entry)}{by}{f': {entry.reason}' if entry.reason else ''}"
 
 
 def _time(time: str, found: bool) -> str:

@@ -143,11 +143,17 @@ def _cell_rows(cells: Iterable[Cell], expand: bool) -> list[list[str]]:
     def columns(cell: Cell) -> tuple[str, ...]:
         until = f"until {cell.held_until}" if cell.held_until else ""
         hotfixes = f"with hotfix {', '.join(cell.hotfixes)}" if cell.hotfixes else ""
-        notes = filter(None, (cell.cause, until, hotfixes, cell.pinned_by and f"pinned by {cell.pinned_by}"))
+        pinned = cell.pinned_by and f"pinned by {cell.pinned_by}"
+        notes = filter(None, (cell.cause, _last_known(cell), until, hotfixes, pinned))
         shown = (cell.wave, _short(cell.version), cell.sync, cell.health, cell.state)
         return (*(text or "-" for text in shown), "; ".join(notes))
 
     return _grouped(((cell.cluster, columns(cell)) for cell in cells), expand)
+
+
+def _last_known(cell: Cell) -> str:
+    known = cell.last_known
+    return f"last known: {known.sync} and {known.health}, at {known.at}" if known and known.at else ""
 
 
 def _grouped(rows: Iterable[tuple[str, tuple[str, ...]]], expand: bool) -> list[list[str]]:
