@@ -13,7 +13,7 @@ from argosy.instances.kinds import INSTANCE
 from argosy.instances.model import ArgoCDInstance
 from argosy.instances.model.inheritance import inherit
 from argosy.tenancy.kinds import XNAMESPACE
-from tests.support.governed import PLATFORM, told
+from tests.support.governed import PLATFORM, Governed, told
 from tests.support.instance_plans import container_of, offline, platform
 from tests.support.instances import instance
 from tests.support.teams import xnamespace
@@ -84,6 +84,16 @@ def test_a_default_that_the_release_stored_counts_as_set_and_draws_a_warning():
         "spec.monitoring.enabled: hides the Platform's default true, and an earlier Argosy may have stored "
         "it unasked; remove it to inherit that"
     ]
+
+
+def test_a_platform_that_is_missing_as_in_a_restore_takes_no_default_away():
+    argocd = Governed({"defaults": {"images": {"registry": "mirror.example.com"}}})
+    argocd.remove("Platform", "default")
+    del argocd.instance["status"]
+
+    assert argocd.run().container()["image"].startswith("mirror.example.com/")
+    assert [finding.reason for finding in argocd.instance_plan().findings] == ["PlatformMissing"]
+    assert argocd.rule().container()["image"].startswith("quay.io/")
 
 
 def test_the_api_server_is_given_no_default_that_could_be_inherited():

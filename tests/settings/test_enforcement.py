@@ -136,7 +136,6 @@ def test_an_invalid_or_missing_platform_leaves_its_keys_in_place():
     assert argocd.rule(config={"rbac": {"csv": "p, broken"}}).data()["exec.enabled"] == "false"
     assert argocd.data("argocd-rbac-cm") == {}
     assert "of the Platform's config, rbac.csv" in told(argocd.instance_plan())[0]
-    argocd.remove("ArgoCDConfig", "main")
     argocd.remove("Platform", "default")
     assert argocd.run().data()["exec.enabled"] == "false"
 

@@ -4084,7 +4084,7 @@ spec:
       status: {}
     schema:
       openAPIV3Schema:
-        description: Settings of the Argo CD in this namespace. Several may exist; two that set one key conflict.
+        description: Settings of the Argo CD in this namespace. Several may exist; two that differ on one key conflict.
         type: object
         properties:
           apiVersion:

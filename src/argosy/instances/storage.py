@@ -22,14 +22,18 @@ from argosy.core.plan import Child
 from argosy.instances.context import Context
 from argosy.instances.credentials import Credentials
 from argosy.instances.model.defaults import INSTALLATION_ID, TRACKING_KEYS, TRACKING_LABEL, TRACKING_METHOD
+from argosy.instances.model.inheritance import INHERITS
 from argosy.instances.model.lookup import VERSION_PIN
+from argosy.platform.model import platform_of
 
 _FIRST_WITH_INSTALLATION_ID = Version(2, 12, 7)
 
 
 def storage(context: Context, credentials: Credentials) -> list[Child]:
     """`argocd-cm` comes first: whoever holds it holds the namespace."""
-    main = {"annotations": {VERSION_PIN: str(context.version)}, "data": tracking_of(context) or None}
+    marks = {VERSION_PIN: str(context.version)}
+    marks |= {INHERITS: "true"} if platform_of(context.world).instances.defaults else {}
+    main = {"annotations": marks, "data": tracking_of(context) or None}
     children = [_child(context, CONFIG_MAP, name, main if name == CM else {}) for name in CONFIG_MAPS]
     for name, values in credentials.generated.items():
         children.append(_child(context, SECRET, name, {"type": "Opaque", "data": encode_data(values)}))

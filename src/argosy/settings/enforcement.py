@@ -10,7 +10,7 @@ from dataclasses import replace
 from argosy.argocd.settings_keys import find_setting
 from argosy.argocd.versions import Version
 from argosy.core.apikinds import SECRET
-from argosy.core.findings import Blocked, Finding, Severity, error
+from argosy.core.findings import Blocked, Finding, Severity, error, waiting
 from argosy.core.marks import API_VERSION
 from argosy.core.objects import Obj
 from argosy.core.parsing import parse
@@ -52,9 +52,11 @@ def platform_member(argocd: ArgoCd, ledger: Ledger) -> tuple[Member | None, list
     if not argocd.has_instance:
         return None, []
     try:
-        # Without a Platform, as in the middle of a restore, its keys stay like those of any absent resource.
-        if world.get(PLATFORM_REF) is None or not ((spec := platform_of(world).instances.config) or held):
+        if not ((spec := platform_of(world).instances.config) or held):
             return None, []
+        if world.get(PLATFORM_REF) is None:
+            remedy = "restore it, or apply one with an empty spec"
+            raise Blocked(waiting("", "the keys stay as they were, since the Platform is missing", remedy))
         config = _as_resource(spec, argocd.namespace)
         if mistakes := [finding for finding in _own_findings(config, world) if finding.blocks]:
             raise Blocked(*mistakes)

@@ -4,17 +4,22 @@ from collections.abc import Iterator
 from functools import reduce
 from typing import Any
 
+from argosy.argocd.settings_keys import CM
+from argosy.core.apikinds import CONFIG_MAP
 from argosy.core.findings import Blocked, FieldPath, Finding, error, waiting, warning
 from argosy.core.merging import deep_merge
-from argosy.core.objects import Obj, canonical_json, dig
+from argosy.core.objects import Obj, annotations_of, canonical_json, dig
 from argosy.core.parsing import parse
 from argosy.core.world import World
 from argosy.instances.model.instance import ArgoCDInstance, InstanceSpec
-from argosy.platform.model import platform_of
+from argosy.platform.model import PLATFORM_REF, platform_of
+
+INHERITS = "argosy.dev/inherits"
+"""On `argocd-cm` while the Platform has defaults, so that a restore in any order takes none of them away."""
 
 _VERSION_FIELDS = {"version", "channel"}
 _WITH_REDIS = ((), ("server",), ("repoServer",), ("controller",), ("applicationSet",))
-FORMERLY_STORED: dict[tuple[str, ...], Any] = {
+_FORMERLY_STORED: dict[tuple[str, ...], Any] = {
     ("profile",): "full",
     ("images", "pullPolicy"): "IfNotPresent",
     ("monitoring", "enabled"): False,
@@ -30,7 +35,7 @@ FORMERLY_STORED: dict[tuple[str, ...], Any] = {
 def inherit(instance: ArgoCDInstance, world: World) -> tuple[ArgoCDInstance, list[Finding]]:
     """Maps merge key by key, and anything else that the instance sets replaces the default."""
     try:
-        defaults = _defaults_in(world)
+        defaults = _defaults_in(world, instance.namespace)
     except Blocked as invalid:
         return instance, list(invalid.findings)
     if not defaults:
@@ -74,8 +79,12 @@ def parse_defaults(defaults: Obj) -> InstanceSpec:
     return spec
 
 
-def _defaults_in(world: World) -> Obj:
+def _defaults_in(world: World, namespace: str) -> Obj:
     defaults = platform_of(world).instances.defaults
+    is_missing = not world.offline and world.get(PLATFORM_REF) is None
+    if is_missing and INHERITS in annotations_of(world.get(CONFIG_MAP.ref(CM, namespace))):
+        problem = "the Platform whose defaults it inherited is missing"
+        raise Blocked(waiting("", problem, "restore it, or apply one with an empty spec", "PlatformMissing"))
     try:
         return _given(parse_defaults(defaults)) if defaults else {}
     except Blocked as invalid:
@@ -88,7 +97,7 @@ def _given(spec: InstanceSpec) -> Obj:
 
 
 def _hidden(own: Obj, defaults: Obj) -> Iterator[Finding]:
-    for path, stored in FORMERLY_STORED.items():
+    for path, stored in _FORMERLY_STORED.items():
         inherited = dig(defaults, *path)
         if dig(own, *path) == stored and inherited not in (None, stored):
             problem = (

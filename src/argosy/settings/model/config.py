@@ -185,7 +185,7 @@ class ArgoCDConfigSpec(Model):
 
 
 class ArgoCDConfig(Resource):
-    """Settings of the Argo CD in this namespace. Several may exist; two that set one key conflict."""
+    """Settings of the Argo CD in this namespace. Several may exist; two that differ on one key conflict."""
 
     spec: ArgoCDConfigSpec = Field(default={}, validate_default=True)
     """The settings."""
