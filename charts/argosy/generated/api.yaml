@@ -380,6 +380,28 @@ spec:
                   rootFollowsApps:
                     type: boolean
                     description: 'False keeps the root apps healthy while a team''s app fails. Default: true.'
+                  delivery:
+                    description: The chart that carries a namespace to other clusters. An XNamespace with `clusters` needs it.
+                    required:
+                    - repoURL
+                    type: object
+                    properties:
+                      repoURL:
+                        description: Its git repository. Whoever can change the chart there can change every team's roles.
+                        type: string
+                      path:
+                        description: Its folder.
+                        maxLength: 1024
+                        pattern: ^([^\x00-\x1f\x7f]+)$
+                        type: string
+                        default: delivery
+                      targetRevision:
+                        description: The branch, tag or commit.
+                        maxLength: 1024
+                        pattern: ^([^\x00-\x1f\x7f]+)$
+                        type: string
+                        default: HEAD
+                    nullable: true
                   roles:
                     description: |-
                       The roles that teams may give. `viewer` and `editor` are other spellings of `view` and `edit`. Default:
@@ -6149,6 +6171,59 @@ spec:
                     pattern: ^([^\x00-\x1f\x7f]+)$
                     type: string
                     description: The accountable person, as free text.
+              clusters:
+                description: 'The clusters on which it is made, of those that its Team may use. Without it: the hub.'
+                type: object
+                properties:
+                  matchLabels:
+                    description: Labels that must all be there, with these values.
+                    type: object
+                    additionalProperties:
+                      maxLength: 63
+                      pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
+                      type: string
+                    nullable: true
+                  matchExpressions:
+                    description: Conditions that must all hold.
+                    maxItems: 100
+                    type: array
+                    items:
+                      description: A condition on one label.
+                      required:
+                      - key
+                      - operator
+                      type: object
+                      properties:
+                        key:
+                          description: The label's key.
+                          maxLength: 317
+                          pattern: ^(([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$
+                          type: string
+                        operator:
+                          description: How the label is compared.
+                          enum:
+                          - DoesNotExist
+                          - Exists
+                          - In
+                          - NotIn
+                          type: string
+                        values:
+                          description: The values, for In and NotIn.
+                          maxItems: 1000
+                          type: array
+                          items:
+                            maxLength: 63
+                            pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
+                            type: string
+                  names:
+                    maxItems: 5000
+                    type: array
+                    description: Only the clusters of these names.
+                    items:
+                      maxLength: 1024
+                      pattern: ^([^\x00-\x1f\x7f]+)$
+                      type: string
+                nullable: true
               roles:
                 description: 'For each group, its role in the namespace: view, edit, admin or another of the Platform''s.'
                 maxProperties: 200
@@ -6395,6 +6470,33 @@ spec:
               adopted:
                 type: boolean
                 description: True if someone else made the Namespace and handed it over.
+              readyClusters:
+                type: string
+                description: 'With `clusters`: on how many of them it is ready, such as 2/3.'
+              clusters:
+                type: array
+                description: Each of its clusters, and each on which it was left behind. Those that need attention come first.
+                items:
+                  description: The namespace on one cluster.
+                  required:
+                  - name
+                  - state
+                  type: object
+                  properties:
+                    name:
+                      description: The cluster's name.
+                      type: string
+                    state:
+                      description: Ready, Delivering, Conflict, Failed, Unreachable, Withdrawing, Deleting or LeftBehind.
+                      type: string
+                    message:
+                      type: string
+                      description: What is wrong there. Only the first few clusters have one.
+              withdrawing:
+                type: array
+                description: The clusters on which a role that was withdrawn may still stand.
+                items:
+                  type: string
         required:
         - spec
 ---

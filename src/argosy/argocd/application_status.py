@@ -84,6 +84,23 @@ def source_types(app: Obj | None) -> list[str]:
     return list(dig(app, "status", "sourceTypes", default=()))
 
 
+def own_namespace(app: Obj) -> Obj | None:
+    """How the Namespace to which it deploys compared, if that is one of its resources."""
+    name = dig(app, "spec", "destination", "namespace")
+    resources = dig(app, "status", "resources", default=())
+    return next((r for r in resources if r.get("kind") == "Namespace" and r.get("name") == name), None)
+
+
+def lists_health(app: Obj) -> bool:
+    """Whether its resources' health is in its status, as with `controller.resource.health.persist`."""
+    return bool(dig(app, "status", "resourceHealthSource") != "appTree")
+
+
+def last_sync_failed(app: Obj) -> bool:
+    """Whichever revision it was of."""
+    return dig(app, "status", "operationState", "phase") in _FAILED
+
+
 def has_resources_finalizer(app: Obj) -> bool:
     """In any of its spellings. With it, the Application's workloads go when it does."""
     return any(
@@ -117,12 +134,20 @@ def trim(app: Obj) -> Obj:
                 "reconciledAt": status.get("reconciledAt"),
                 "sourceTypes": status.get("sourceTypes"),
                 "conditions": [_only(error, "type", "message") for error in _errors(status)] or None,
-                "resources": [_only(r, "kind", "name", "health") for r in _unready(status)] or None,
+                "resources": _trimmed_resources(app) or None,
+                "resourceHealthSource": status.get("resourceHealthSource"),
                 "history": _trimmed_history(app),
                 "operationState": _trimmed_operation(status.get("operationState")),
             }
         )
     return kept
+
+
+def _trimmed_resources(app: Obj) -> list[Obj]:
+    unready, namespace = _unready(app["status"]), own_namespace(app)
+    kept = unready if namespace is None or namespace in unready else [*unready, namespace]
+    compared = ("status", "requiresPruning")
+    return [_only(r, "kind", "name", "health", *(compared if r is namespace else ())) for r in kept]
 
 
 def _trimmed_history(app: Obj) -> list[Obj] | None:

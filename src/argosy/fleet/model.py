@@ -3,6 +3,7 @@
 It is slow to load, so nothing imports it for an app that stays on the hub.
 """
 
+from argosy.fleet.clusters.target import known_clusters
 from argosy.fleet.components.application_set import applications_glob
 from argosy.fleet.components.checks import check as check_component
 from argosy.fleet.components.model import FleetComponent
@@ -22,6 +23,7 @@ __all__ = [
     "facts_in",
     "facts_of",
     "filled",
+    "known_clusters",
     "repositories_of",
     "revision_of",
 ]

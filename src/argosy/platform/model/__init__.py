@@ -1,6 +1,7 @@
 """The Platform: the platform team's rules, in one place."""
 
 from argosy.core.globs import matches as matches
+from argosy.platform.model.delivery import DeliveryChart
 from argosy.platform.model.guardrails import EgressRule, HardLimits
 from argosy.platform.model.instances import InstanceRules
 from argosy.platform.model.platform import (
@@ -28,6 +29,7 @@ __all__ = [
     "PLATFORM_REF",
     "ROLE_SPELLINGS",
     "ContainerDefaults",
+    "DeliveryChart",
     "DeniedKind",
     "EgressRule",
     "GroupKind",

@@ -9,6 +9,7 @@ from argosy.core.findings import did_you_mean
 from argosy.core.globs import matches
 from argosy.core.marks import GROUP
 from argosy.core.model import Model
+from argosy.platform.model.delivery import DeliveryChart
 from argosy.platform.model.guardrails import EgressRule, HardLimits, NamespaceLabels
 
 ROLE_SPELLINGS = {"viewer": "view", "editor": "edit"}
@@ -128,6 +129,8 @@ class TenancyRules(Model):
     root_follows_apps: bool | None = None
     """False keeps the root apps healthy while a team's app fails. Default: true."""
     # A map that is applied later would be merged into its stored default, instead of replacing it.
+    delivery: DeliveryChart | None = None
+    """The chart that carries a namespace to other clusters. An XNamespace with `clusters` needs it."""
     roles: Annotated[dict[DnsLabel, TeamRole], UNSTORED] = Field(
         default={
             "view": {"clusterRole": "view", "applicationActions": ["get"]},

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from argosy.argocd.cluster_selector import ClusterSelector
 from argosy.core.fields import DnsLabel, Owner, text_type
 from argosy.core.model import Model, Resource
 from argosy.core.objects import Obj
@@ -18,6 +19,8 @@ class XNamespaceSpec(Model):
 
     owner: Owner
     """Who answers for it. Shown on the Namespace."""
+    clusters: ClusterSelector | None = None
+    """The clusters on which it is made, of those that its Team may use. Without it: the hub."""
     roles: dict[str, str] = Field(default={}, max_length=MAX_GROUPS)
     """For each group, its role in the namespace: view, edit, admin or another of the Platform's."""
     quota: Quota | None = None
@@ -46,6 +49,17 @@ class XNamespace(Resource):
     """The namespace as the team wants it."""
 
 
+class NamespaceClusterStatus(Model):
+    """The namespace on one cluster."""
+
+    name: str
+    """The cluster's name."""
+    state: str
+    """Ready, Delivering, Conflict, Failed, Unreachable, Withdrawing, Deleting or LeftBehind."""
+    message: str | None = None
+    """What is wrong there. Only the first few clusters have one."""
+
+
 class XNamespaceStatus(Model):
     """How the namespace fares."""
 
@@ -53,3 +67,9 @@ class XNamespaceStatus(Model):
     """The name of its quota's size, or "custom" or "none"."""
     adopted: bool | None = None
     """True if someone else made the Namespace and handed it over."""
+    ready_clusters: str | None = None
+    """With `clusters`: on how many of them it is ready, such as 2/3."""
+    clusters: list[NamespaceClusterStatus] | None = None
+    """Each of its clusters, and each on which it was left behind. Those that need attention come first."""
+    withdrawing: list[str] | None = None
+    """The clusters on which a role that was withdrawn may still stand."""

@@ -1,0 +1,150 @@
+"""The Applications and projects that carry a namespace's objects. Names and marks are stored formats."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import lru_cache
+
+from argosy.argocd.application_status import RESOURCES_FINALIZER
+from argosy.argocd.tracking import INSTALLATION_ID_ANNOTATION, TRACKING_ID_ANNOTATION
+from argosy.core.apikinds import APP_PROJECT, APPLICATION, NAMESPACE, ROLE_BINDING
+from argosy.core.marks import LAST_APPLIED
+from argosy.core.names import label_value, unique_name
+from argosy.core.objects import Obj, Ref
+from argosy.tenancy.model import TEAM
+
+STAGE = "argosy.dev/delivery"
+XNAMESPACE_LABEL = "argosy.dev/xnamespace"
+CLUSTER = "argosy.dev/cluster"
+WITHDRAWING = "argosy.dev/withdrawing"
+"""On the roles' Application: the RoleBindings that have lost a group since it was last in sync."""
+MADE_FOR = "argosy.dev/made-for"
+"""On a Namespace that Argosy made on another cluster: its team."""
+
+# The name must fit into a label, by which Argo CD may track objects.
+_MAX_NAME = 63
+_OUR_NAMES = re.compile(r"(ns|roles)\.[-a-z0-9]+-[0-9a-f]{8}")
+_EVERY_KIND = {"group": "*", "kind": "*"}
+_NAMESPACES = {"group": "", "kind": NAMESPACE.kind}
+_BINDINGS = {"group": ROLE_BINDING.group, "kind": ROLE_BINDING.kind}
+_ALL_BUT_THE_MARK = _NAMESPACES | {
+    "jsonPointers": [
+        "/metadata/labels",
+        *(
+            f"/metadata/annotations/{key.replace('/', '~1')}"
+            for key in (LAST_APPLIED, TRACKING_ID_ANNOTATION, INSTALLATION_ID_ANNOTATION)
+        ),
+    ]
+}
+# No label may have such a value. So a sync by hand fails, instead of marking someone else's Namespace.
+_NEVER_APPLIED = {STAGE: "this Application only compares, and must not be synced"}
+_ANNOTATIONS = {
+    # Or each commit to the repository would render the chart again for every team and cluster.
+    "argocd.argoproj.io/manifest-generate-paths": ".",
+    "argocd.argoproj.io/compare-options": "ServerSideDiff=false",
+}
+
+
+class Stage(StrEnum):
+    """What an Application is for. The first three are one Application, at different times."""
+
+    COMPARISON = "comparison"
+    NAMESPACE = "namespace"
+    LEFT_BEHIND = "left-behind"
+    ROLES = "roles"
+
+
+def is_reserved_name(name: str) -> bool:
+    return _OUR_NAMES.fullmatch(name) is not None
+
+
+@lru_cache(maxsize=4096)
+def _name(is_roles: bool, *parts: str) -> str:
+    prefix = "roles." if is_roles else "ns."
+    return prefix + unique_name(*parts, limit=_MAX_NAME - len(prefix))
+
+
+@dataclass(frozen=True)
+class Carrier:
+    """Makes the objects of one namespace, in one Argo CD."""
+
+    namespace: str
+    team: str
+    argocd: str
+    chart: Mapping[str, str]
+    """An Application's source, without values."""
+
+    def ref(self, stage: Stage, cluster: str) -> Ref:
+        return APPLICATION.ref(_name(stage is Stage.ROLES, self.namespace, cluster), self.argocd)
+
+    def projects(self) -> list[Obj]:
+        return [
+            self._project(Stage.NAMESPACE, "but for its roles", [_NAMESPACES], [_EVERY_KIND]),
+            self._project(Stage.ROLES, "its roles alone", [], [_BINDINGS]),
+        ]
+
+    def comparison(self, cluster: str, server: str) -> Obj:
+        """Argo CD says whether the Namespace is missing, bears the team's mark, or is someone else's."""
+        marked = NAMESPACE.new(self.namespace, labels=_NEVER_APPLIED, annotations={MADE_FOR: self.team})
+        spec = {"ignoreDifferences": [_ALL_BUT_THE_MARK]}
+        return self._application(Stage.COMPARISON, cluster, server, [marked], spec, {})
+
+    def guardrails(self, cluster: str, server: str, objects: list[Obj]) -> Obj:
+        # Server-side, or an adopted Namespace would lose the labels that `kubectl apply` once gave it.
+        policy = _automatic(syncOptions=["ServerSideApply=true", "ClientSideApplyMigration=false"])
+        return self._application(Stage.NAMESPACE, cluster, server, objects, policy, {})
+
+    def left_behind(self, cluster: str, server: str, objects: list[Obj]) -> Obj:
+        """It syncs nothing, and is the hub's only record of the Namespace and its quota."""
+        policy = {"syncPolicy": {"syncOptions": ["ServerSideApply=true", "ClientSideApplyMigration=false"]}}
+        return self._application(Stage.LEFT_BEHIND, cluster, server, objects, policy, {})
+
+    def roles(self, cluster: str, server: str, objects: list[Obj], withdrawing: frozenset[str]) -> Obj:
+        marks = {WITHDRAWING: ",".join(sorted(withdrawing))} if withdrawing else {}
+        policy = _automatic(allow_empty=True)
+        application = self._application(Stage.ROLES, cluster, server, objects, policy, marks)
+        application["metadata"]["finalizers"] = [RESOURCES_FINALIZER]
+        return application
+
+    def _labels(self, stage: Stage) -> dict[str, str]:
+        return {STAGE: stage.value, XNAMESPACE_LABEL: self.namespace, TEAM: label_value(self.team)}
+
+    def _project(self, stage: Stage, what: str, cluster_kinds: list[Obj], kinds: list[Obj]) -> Obj:
+        """Every list is written, empty or not: what we do not hold, others could fill in unnoticed."""
+        spec = {
+            "description": f"Carries the XNamespace {self.namespace} to its clusters, {what}",
+            "sourceRepos": [self.chart["repoURL"]],
+            "destinations": [{"server": "*", "namespace": self.namespace}],
+            "clusterResourceWhitelist": cluster_kinds,
+            "namespaceResourceWhitelist": kinds,
+            "namespaceResourceBlacklist": [],
+            "roles": [],
+            "syncWindows": [],
+        }
+        name = _name(stage is Stage.ROLES, self.namespace)
+        return APP_PROJECT.new(name, self.argocd, labels=self._labels(stage), spec=spec)
+
+    def _application(
+        self, stage: Stage, cluster: str, server: str, objects: list[Obj], spec: Obj, marks: Obj
+    ) -> Obj:
+        helm = {"releaseName": "delivery", "valuesObject": {"objects": objects}}
+        return APPLICATION.new(
+            self.ref(stage, cluster).name,
+            self.argocd,
+            labels=self._labels(stage),
+            annotations={**_ANNOTATIONS, CLUSTER: cluster, TEAM: self.team, **marks},
+            spec={
+                "project": _name(stage is Stage.ROLES, self.namespace),
+                "source": {**self.chart, "helm": helm},
+                "destination": {"server": server, "namespace": self.namespace},
+                "revisionHistoryLimit": 1,
+                **spec,
+            },
+        )
+
+
+def _automatic(*, allow_empty: bool = False, **policy: list[str]) -> Obj:
+    """Argo CD's own retries repeat the old values, and would keep a withdrawal waiting. Argosy retries."""
+    automated = {"prune": True, "selfHeal": True} | ({"allowEmpty": True} if allow_empty else {})
+    return {"syncPolicy": {"automated": automated, "retry": {"limit": 0}, **policy}}
