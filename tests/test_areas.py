@@ -10,7 +10,8 @@ def test_the_catalog_has_each_kind_of_the_table_once():
 
 
 def test_only_the_areas_that_are_asked_for_are_loaded():
-    assert [kind.plural for kind in catalog_for(["XArgoApp", "Secret"]).kinds] == ["xnamespaces", "xargoapps"]
+    kinds = catalog_for(["XArgoApp", "Secret"]).kinds
+    assert [kind.plural for kind in kinds] == ["teams", "xnamespaces", "xargoapps"]
 
 
 @pytest.mark.parametrize("kind", CATALOG.kinds, ids=lambda kind: kind.plural)

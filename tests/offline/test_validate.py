@@ -101,10 +101,10 @@ def test_a_mistake_is_named_with_its_file_line_and_field(right, wrong, line):
 
 
 def test_all_mistakes_come_at_once():
-    text = TEAM.replace("name: shop", "name: Shop", 1).replace("email:", "mail:").replace('"1.10"', "1.10")
+    text = TEAM.replace("name: shop", "name: Shop", 1).replace("team:", "taem:").replace('"1.10"', "1.10")
     findings = json.loads(argosy("validate", "-o", "json", ".", team=text).stdout)["findings"]
     fields = [finding["field"] for finding in findings if finding["severity"] == "error"]
-    assert fields == ["metadata.name", "spec.owner.email", "spec.owner.mail", "spec.source.targetRevision"]
+    assert fields == ["metadata.name", "spec.owner.team", "spec.owner.taem", "spec.source.targetRevision"]
 
 
 def test_an_illegal_name_is_reported_once():

@@ -9,7 +9,7 @@ from argosy.core.marks import AGGREGATE_TO_OPERATOR
 from argosy.core.objects import ApiKind, labels_of
 from tests.support import fleet, settings
 from tests.support.instances import instance
-from tests.support.teams import xargoapp, xnamespace
+from tests.support.teams import team, xargoapp, xnamespace
 
 GROUP = "growth.example.com"
 WIDGET = ApiKind(f"{GROUP}/v1", "Widget")
@@ -49,6 +49,17 @@ def _platform(number, edition):
     return [
         settings.resource("Platform", "default", {"tenancy": tenancy}, None),
         xnamespace(f"team-{number}"),
+    ]
+
+
+def _team(number, edition):
+    name = f"team-{number}"
+    rules = {"names": [f"{name}-*"], "roles": {f"group-{edition}": "edit"}, "budget": {"cpu": "10"}}
+    owner = {"team": name}
+    return [
+        team(name, email="team@example.com", **rules),
+        xnamespace(f"{name}-a", owner=owner),
+        xargoapp(f"{name}-a"),
     ]
 
 
@@ -150,6 +161,7 @@ SAMPLES = {
     "Repository": Sample(_repository, _ARGOCD, 0.3),
     "RepositoryCredentials": Sample(_credentials, _ARGOCD, 0.3),
     "ConfigManagementPlugin": Sample(_plugin, share=0.1, few=_PLUGINS_PER_ARGOCD),
+    "Team": Sample(_team, share=0.1),
     "XNamespace": Sample(
         lambda n, edition: [xnamespace(f"team-{n}", {f"group-{edition}": "edit"})], share=0.2
     ),

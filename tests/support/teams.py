@@ -8,8 +8,13 @@ from argosy.core.status import condition_of
 from argosy.kinds import CATALOG
 from argosy.kube.errors import NotServed
 
+TEAM = ApiKind(marks.API_VERSION, "Team")
 XNAMESPACE = ApiKind(marks.API_VERSION, "XNamespace")
 XARGOAPP = ApiKind(marks.API_VERSION, "XArgoApp")
+
+
+def team(name="payments", **spec):
+    return TEAM.new(name, spec=spec)
 
 
 def xnamespace(name, roles=None, **spec):

@@ -6073,6 +6073,345 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: teams.argosy.dev
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    app.kubernetes.io/name: argosy
+    app.kubernetes.io/part-of: argosy
+    app.kubernetes.io/version: 0.1.0
+spec:
+  group: argosy.dev
+  names:
+    kind: Team
+    listKind: TeamList
+    plural: teams
+    singular: team
+    categories:
+    - argosy
+  scope: Cluster
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    additionalPrinterColumns:
+    - name: Email
+      type: string
+      jsonPath: .spec.email
+    - name: Suspended
+      type: boolean
+      jsonPath: .spec.suspended
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].status
+    - name: Status
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].message
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    subresources:
+      status: {}
+    schema:
+      openAPIV3Schema:
+        description: |-
+          One team: the names that are its own, its shared roles, its clusters and its budget.
+
+          The platform team writes it, and it is optional. An XNamespace names it in owner.team, and an XArgoApp
+          belongs to the Team of its namespace.
+        type: object
+        properties:
+          apiVersion:
+            type: string
+            description: Always argosy.dev/v1.
+          kind:
+            type: string
+            description: Always Team.
+          metadata:
+            type: object
+            properties:
+              name:
+                type: string
+                maxLength: 63
+          spec:
+            description: What the team has and may do.
+            type: object
+            properties:
+              email:
+                maxLength: 254
+                pattern: ^([^@\x00-\x20]+@[^@\x00-\x20]+)$
+                type: string
+                description: Where to reach the team. Its XNamespaces may then leave out owner.email.
+              roles:
+                description: |-
+                  For each group, its role in all the team's namespaces and on all its apps, beside their own. These
+                  groups may also read the Team, and its XNamespaces and XArgoApps.
+                maxProperties: 200
+                type: object
+                additionalProperties:
+                  type: string
+                nullable: true
+              names:
+                description: |-
+                  The names of its XNamespaces and XArgoApps, and of no one else's. `*` stands for any text. Without
+                  them, it may use any name that is no other Team's.
+                maxItems: 200
+                type: array
+                items:
+                  maxLength: 63
+                  pattern: ^([-*.a-z0-9]+)$
+                  type: string
+              files:
+                description: |-
+                  Where in a cluster's folder its resources stand, and no one else's. `*` stands for any text, `/`
+                  too. `argosy validate` checks it. Without them, it may use any file that is no other Team's.
+                maxItems: 200
+                type: array
+                items:
+                  maxLength: 1024
+                  pattern: ^([^\x00-\x1f\x7f]+)$
+                  type: string
+              clusters:
+                description: 'Where it may go besides the hub. Default: nowhere.'
+                type: object
+                properties:
+                  matchLabels:
+                    description: Labels that must all be there, with these values.
+                    type: object
+                    additionalProperties:
+                      maxLength: 63
+                      pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
+                      type: string
+                    nullable: true
+                  matchExpressions:
+                    description: Conditions that must all hold.
+                    maxItems: 100
+                    type: array
+                    items:
+                      description: A condition on one label.
+                      required:
+                      - key
+                      - operator
+                      type: object
+                      properties:
+                        key:
+                          description: The label's key.
+                          maxLength: 317
+                          pattern: ^(([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)$
+                          type: string
+                        operator:
+                          description: How the label is compared.
+                          enum:
+                          - DoesNotExist
+                          - Exists
+                          - In
+                          - NotIn
+                          type: string
+                        values:
+                          description: The values, for In and NotIn.
+                          maxItems: 1000
+                          type: array
+                          items:
+                            maxLength: 63
+                            pattern: ^(([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?)$
+                            type: string
+                  names:
+                    maxItems: 5000
+                    type: array
+                    description: Only the clusters of these names.
+                    items:
+                      maxLength: 1024
+                      pattern: ^([^\x00-\x1f\x7f]+)$
+                      type: string
+                nullable: true
+              adoptNamespaces:
+                description: Namespaces that already exist on those clusters, and are handed to it.
+                maxItems: 200
+                type: array
+                items:
+                  maxLength: 63
+                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)$
+                  type: string
+              budget:
+                description: The most that its quotas may add up to, on each cluster.
+                type: object
+                properties:
+                  cpu:
+                    x-kubernetes-preserve-unknown-fields: true
+                    description: The sum of its quotas of CPU requests.
+                  memory:
+                    x-kubernetes-preserve-unknown-fields: true
+                    description: The sum of its quotas of memory requests.
+                  storage:
+                    x-kubernetes-preserve-unknown-fields: true
+                    description: The sum of its quotas of storage. A quota that names none counts with the Platform's maxStorage.
+                  namespaces:
+                    minimum: 0
+                    type: integer
+                    description: The number of its namespaces.
+                nullable: true
+              rolloutPolicy:
+                maxLength: 253
+                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                type: string
+                description: One of the platform's RolloutPolicies. It wins over those that its apps name.
+              suspended:
+                description: |-
+                  True takes away its roles, stops its apps' syncs and scales its own Argo CD to zero. What else runs,
+                  stays.
+                type: boolean
+                default: false
+            default: {}
+          status:
+            description: What Argosy last saw and did.
+            type: object
+            properties:
+              observedGeneration:
+                type: integer
+                description: The generation that this status describes.
+              conditions:
+                type: array
+                description: Whether the resource is ready, and if not, why.
+                items:
+                  description: One aspect of the resource's state.
+                  required:
+                  - type
+                  - status
+                  - reason
+                  type: object
+                  properties:
+                    type:
+                      description: Ready is always there. Reconciling, Stalled, Paused and Warning are there only while they hold.
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - 'False'
+                      - 'True'
+                      - Unknown
+                      type: string
+                    reason:
+                      description: The cause, as one word for programs.
+                      type: string
+                    message:
+                      description: The cause and what to do, for people.
+                      type: string
+                    observedGeneration:
+                      description: The generation that it describes.
+                      type: integer
+                    lastTransitionTime:
+                      description: When its status last changed.
+                      type: string
+              inventory:
+                type: array
+                description: The objects that Argosy holds for it, in the order in which they were made.
+                items:
+                  description: An object that Argosy holds for this resource.
+                  required:
+                  - apiVersion
+                  - kind
+                  - name
+                  type: object
+                  properties:
+                    apiVersion:
+                      description: Its API version.
+                      type: string
+                    kind:
+                      description: Its kind.
+                      type: string
+                    namespace:
+                      type: string
+                      description: Its namespace, if it has one.
+                    name:
+                      description: Its name.
+                      type: string
+                    patch:
+                      type: boolean
+                      description: True if the object is someone else's, and Argosy holds only some of its fields.
+              names:
+                type: array
+                description: 'Those of spec.names that it holds: all that no other Team had first.'
+                items:
+                  type: string
+              namespaces:
+                type: array
+                description: Its XNamespaces.
+                items:
+                  type: string
+              apps:
+                type: array
+                description: Its XArgoApps.
+                items:
+                  type: string
+              used:
+                type: array
+                description: How much of its budget it uses. Only with a budget.
+                items:
+                  description: What a team's quotas add up to, on each of some clusters.
+                  required:
+                  - clusters
+                  - cpu
+                  - memory
+                  - storage
+                  - namespaces
+                  type: object
+                  properties:
+                    clusters:
+                      description: Those on which the sums are these. The hub is in-cluster.
+                      type: array
+                      items:
+                        type: string
+                    cpu:
+                      description: The sum of CPU.
+                      type: string
+                    memory:
+                      description: The sum of memory.
+                      type: string
+                    storage:
+                      description: The sum of storage.
+                      type: string
+                    namespaces:
+                      description: The number of namespaces.
+                      type: integer
+              grants:
+                type: array
+                description: The share of each namespace. A quota is written only once it stands here.
+                items:
+                  description: The share of the budget that one namespace has, on each of some clusters.
+                  required:
+                  - namespace
+                  - clusters
+                  - cpu
+                  - memory
+                  - storage
+                  type: object
+                  properties:
+                    namespace:
+                      description: Its name.
+                      type: string
+                    clusters:
+                      description: Those on which it has this share. The hub is in-cluster.
+                      type: array
+                      items:
+                        type: string
+                    cpu:
+                      description: Its CPU.
+                      type: string
+                    memory:
+                      description: Its memory.
+                      type: string
+                    storage:
+                      description: Its storage.
+                      type: string
+                    leftBehind:
+                      type: boolean
+                      description: True if no XNamespace asks for it any more, and the Namespace is still there.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: xnamespaces.argosy.dev
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -6153,7 +6492,6 @@ spec:
                 description: Who answers for it. Shown on the Namespace.
                 required:
                 - team
-                - email
                 type: object
                 properties:
                   team:
@@ -6162,10 +6500,10 @@ spec:
                     pattern: ^([^\x00-\x1f\x7f]+)$
                     type: string
                   email:
-                    description: Where to reach the team.
                     maxLength: 254
                     pattern: ^([^@\x00-\x20]+@[^@\x00-\x20]+)$
                     type: string
+                    description: Where to reach the team. Required, unless its Team gives it.
                   systemOwner:
                     maxLength: 1024
                     pattern: ^([^\x00-\x1f\x7f]+)$

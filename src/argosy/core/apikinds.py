@@ -11,6 +11,7 @@ OWN_KINDS = {
     "CustomHealthCheck": "settings",
     "ArgoCDConfig": "settings",
     "ConfigManagementPlugin": "settings",
+    "Team": "tenancy",
     "XNamespace": "tenancy",
     "XArgoApp": "tenancy",
     "TargetCluster": "fleet.clusters",

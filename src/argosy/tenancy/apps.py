@@ -26,6 +26,7 @@ from argosy.tenancy.projects import (
     sources_of,
     team_destination,
 )
+from argosy.tenancy.teams.membership import is_suspended
 from argosy.tenancy.teardown import set_cascade
 
 
@@ -84,8 +85,11 @@ def _missing_grants(app: XArgoApp, namespace: str, rules: TenancyRules, world: W
 def _application(
     app: XArgoApp, sources: Obj, destination: Obj, project: Obj, rules: TenancyRules, world: World
 ) -> Obj:
+    sync_policy = app.spec.sync_policy.to_argocd()
+    if is_suspended(app, world):
+        sync_policy.pop("automated", None)
     optional = {
-        "syncPolicy": app.spec.sync_policy.to_argocd(),
+        "syncPolicy": sync_policy,
         "ignoreDifferences": [difference.dump() for difference in app.spec.ignore_differences],
     }
     spec = {"project": app.name, **sources, "destination": destination}

@@ -1,4 +1,4 @@
-"""XNamespace and XArgoApp, as the engine and the commands know them."""
+"""Team, XNamespace and XArgoApp, as the engine and the commands know them."""
 
 from argosy.argocd import application_status
 from argosy.core.apikinds import APP_PROJECT, APPLICATION, NAMESPACE, ROLE_BINDING
@@ -8,13 +8,26 @@ from argosy.tenancy import revocation, teardown
 from argosy.tenancy.app_checks import check_app
 from argosy.tenancy.apps import plan_app
 from argosy.tenancy.guardrails import GUARDRAIL_KINDS
-from argosy.tenancy.model import XArgoApp, XArgoAppStatus, XNamespace, XNamespaceStatus
+from argosy.tenancy.model import Team, TeamStatus, XArgoApp, XArgoAppStatus, XNamespace, XNamespaceStatus
 from argosy.tenancy.namespaces import check_namespace, plan_namespace
+from argosy.tenancy.teams.membership import complete_namespace
+from argosy.tenancy.teams.planner import plan_team
+
+TEAM = Kind(
+    Team,
+    plural="teams",
+    namespaced=False,
+    planner=plan_team,
+    status=TeamStatus,
+    columns=(Column("Email", ".spec.email"), Column("Suspended", ".spec.suspended", "boolean")),
+    max_name_length=63,
+)
 
 XNAMESPACE = Kind(
     XNamespace,
     plural="xnamespaces",
     namespaced=False,
+    inherit=complete_namespace,
     check=check_namespace,
     planner=plan_namespace,
     makes=(NAMESPACE, *GUARDRAIL_KINDS, ROLE_BINDING),

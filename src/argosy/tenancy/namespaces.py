@@ -23,8 +23,9 @@ from argosy.tenancy.guardrails import (
     guardrails,
     size_name,
 )
-from argosy.tenancy.model import ADOPTED, EMAIL, GRANTED_TO, SYSTEM_OWNER, TEAM, XNamespace
-from argosy.tenancy.roles import check_roles, groups_by_role, role_bindings
+from argosy.tenancy.model import ADOPTED, EMAIL, GOVERNED_BY, GRANTED_TO, SYSTEM_OWNER, TEAM, XNamespace
+from argosy.tenancy.roles import check_roles, role_bindings
+from argosy.tenancy.teams.membership import granted_roles, team_of
 
 
 def check_namespace(team: XNamespace, world: World) -> Iterator[Finding]:
@@ -54,7 +55,7 @@ def plan_namespace(team: XNamespace, world: World) -> Plan:
     live = None if world.offline else world.get(NAMESPACE.ref(team.name))
     adopted = live is not None and _claim(team, live)
     kept = [_namespace(team, rules, world, adopted=adopted), *guardrails(team, rules, world, adopted=adopted)]
-    bindings = role_bindings(team.name, groups_by_role(team.spec.roles, rules), rules)
+    bindings = role_bindings(team.name, granted_roles(team, rules, world), rules)
     plan = Plan(
         # Roles last: no one gets in before the quota holds.
         objects=[*map(_retained, kept), *(Child(b, independent=True) for b in bindings)],
@@ -118,6 +119,7 @@ def _namespace(team: XNamespace, rules: TenancyRules, world: World, *, adopted: 
         ADOPTED: "true" if adopted else None,
         # Tells a label that is ours to revoke from one that someone else set.
         GRANTED_TO: managed_by,
+        GOVERNED_BY: owner.team if team_of(team, world) else None,
     }
     return NAMESPACE.new(
         team.name,

@@ -11,7 +11,8 @@ from argosy.core.world import World
 from argosy.platform.model import PrivilegedApp, TenancyRules, matches
 from argosy.tenancy.grants import repository_identity
 from argosy.tenancy.model import XArgoApp
-from argosy.tenancy.roles import groups_by_role, project_roles
+from argosy.tenancy.roles import project_roles
+from argosy.tenancy.teams.membership import granted_roles
 
 PROJECT_DIGEST = "argosy.dev/project-digest"
 
@@ -68,7 +69,7 @@ def app_project(
 ) -> Obj:
     """`applications` is a glob for those that the roles are on. Default: the one of the app's name."""
     whitelist = [entry.dump() for entry in app.spec.cluster_resource_whitelist]
-    granted = groups_by_role(app.spec.roles or app.spec.groups, rules)
+    granted = granted_roles(app, rules, world)
     spec = {
         "description": f"Holds the XArgoApp {app.name} and nothing else",
         "sourceRepos": sorted(set(repositories)),

@@ -45,6 +45,11 @@ def groups_by_role(roles: Mapping[str, str], rules: TenancyRules) -> GroupsByRol
     return dict(sorted(granted.items()))
 
 
+def joined(*grants: GroupsByRole) -> GroupsByRole:
+    roles = sorted({role for granted in grants for role in granted})
+    return {role: sorted({group for granted in grants for group in granted.get(role, ())}) for role in roles}
+
+
 def role_bindings(namespace: str, granted: GroupsByRole, rules: TenancyRules) -> list[Obj]:
     rbac = CLUSTER_ROLE.group
     return [

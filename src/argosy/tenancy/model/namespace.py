@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from argosy.argocd.cluster_selector import ClusterSelector
-from argosy.core.fields import DnsLabel, Owner, text_type
+from argosy.core.fields import DnsLabel, Email, Owner, text_type
 from argosy.core.model import Model, Resource
 from argosy.core.objects import Obj
 from argosy.tenancy.model.common import MAX_GROUPS, DeletionPolicy
@@ -14,10 +14,17 @@ from argosy.tenancy.model.guardrails import Limits, NetworkPolicies, Quota
 _app_glob = text_type(r"[-*.a-z0-9]+", 63, "is not an app's name or a glob; write it like checkout-*")
 
 
+class NamespaceOwner(Owner):
+    """Who answers for a namespace. If there is a Team of the team's name, its rules hold."""
+
+    email: Email | None = None  # type: ignore[assignment]
+    """Where to reach the team. Required, unless its Team gives it."""
+
+
 class XNamespaceSpec(Model):
     """A team's namespace."""
 
-    owner: Owner
+    owner: NamespaceOwner
     """Who answers for it. Shown on the Namespace."""
     clusters: ClusterSelector | None = None
     """The clusters on which it is made, of those that its Team may use. Without it: the hub."""

@@ -1,0 +1,1 @@
+"""The kind Team, and what it means for the resources that belong to one."""
