@@ -12611,8 +12611,9 @@ spec:
                           maxLength: 500
                           type: string
                         stalled:
-                          type: boolean
                           description: Someone has to act, so its wave goes on without it.
+                          type: boolean
+                          default: false
                 nullable: true
           status:
             description: What Argosy last saw and did.

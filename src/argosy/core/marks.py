@@ -18,6 +18,8 @@ OWNED_BY = "argosy.dev/owned-by"
 DIGEST = "argosy.dev/digest"
 RETAIN = "argosy.dev/retain"
 RELEASED_BY = "argosy.dev/released-by"
+# On the FleetComponent and the AppProject of an app on other clusters: its name.
+APP_LABEL = "argosy.dev/app"
 
 # Set by users.
 ADOPT = "argosy.dev/adopt"

@@ -9,11 +9,10 @@ from argosy.fleet.components.checks import check as check_component
 from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.placeholders import facts_in, filled
 from argosy.fleet.components.revisions import RenderError, content_of, facts_of, revision_of
-from argosy.fleet.components.tenants.model import APP_LABEL, component_name
+from argosy.fleet.components.tenants.model import component_name
 from argosy.fleet.components.tenants.report import repositories_of
 
 __all__ = [
-    "APP_LABEL",
     "FleetComponent",
     "RenderError",
     "applications_glob",

@@ -11,6 +11,7 @@ from argosy.core.findings import Finding, error, warning
 from argosy.core.marks import GROUP
 from argosy.core.world import World
 from argosy.platform.model import PlatformSpec, TenancyRules, matches, platform_of
+from argosy.tenancy.delivery.applications import is_reserved_name
 from argosy.tenancy.grants import DESTINATION, allows_repository, reserved_for
 from argosy.tenancy.metadata import cluster_scoped_error
 from argosy.tenancy.model import XArgoApp
@@ -28,17 +29,22 @@ def check_app(app: XArgoApp, world: World) -> Iterator[Finding]:
     rules, spec = platform.tenancy, app.spec
     if app.name == "default":
         yield error("metadata.name", "is the name of Argo CD's own project", "choose another", "Forbidden")
+    if is_reserved_name(app.name):
+        problem = "is like those that carry namespaces to other clusters"
+        yield error("metadata.name", problem, "choose another", "Forbidden")
     if spec.sync_policy.automated.allow_empty:
         problem = "is true, but an app never prunes to nothing"
         remedy = "remove it; to delete all that the app deployed, use deletionPolicy: Delete"
         yield error("spec.syncPolicy.automated.allowEmpty", problem, remedy)
-    for path, source in spec.sources_by_path().items():
-        if _TRICKY_URL.search(source.repo_url):
+    for field, url in spec.repositories():
+        if "${cluster." in url:
+            yield error(field, "takes no placeholder", "name each repository in an entry of overrides")
+        elif _TRICKY_URL.search(url):
             problem = "holds a wildcard, a bracket, '#' or '..'"
-            yield error(("spec", *path, "repoURL"), problem, "write the repository's plain address")
-        elif breaks_ssh_command(source.repo_url):
+            yield error(field, problem, "write the repository's plain address")
+        elif breaks_ssh_command(url):
             problem = "holds a quote, which Argo CD does not escape over SSH"
-            yield error(("spec", *path, "repoURL"), problem, "use the repository's https:// URL")
+            yield error(field, problem, "use the repository's https:// URL")
     sources = ((("spec", *path), source) for path, source in spec.sources_by_path().items())
     yield from source_findings(sources, rules.instance_namespace, world)
     yield from check_roles(spec.roles or spec.groups, "roles" if spec.roles else "groups", rules)
@@ -51,6 +57,9 @@ def check_app(app: XArgoApp, world: World) -> Iterator[Finding]:
 
 
 def _check_privileged_app(app: XArgoApp, rules: TenancyRules, world: World) -> Iterator[Finding]:
+    for field in app.spec.cluster_fields:
+        problem = "is for a team's app, in a namespace that has `clusters`"
+        yield error(("spec", field), problem, "remove it, or write a FleetComponent instead")
     privilege = privilege_of(app.name, sources_of(app.spec.argocd_sources()), rules)
     if privilege is Privilege.TENANTS:
         yield from _check_tenants_root(app, world)
@@ -82,12 +91,10 @@ def _check_team_app(app: XArgoApp, rules: TenancyRules) -> Iterator[Finding]:
     if spec.sync_policy.managed_namespace_metadata:
         remedy = "put the labels and annotations on the XNamespace"
         yield error("spec.syncPolicy.managedNamespaceMetadata", _PRIVILEGED_ONLY, remedy, "Forbidden")
-    for path, source in spec.sources_by_path().items():
-        if not allows_repository(source.repo_url, None, rules):
+    for field, url in spec.repositories():
+        if not allows_repository(url, None, rules):
             remedy = f"use one that matches {' or '.join(rules.source_repos) or 'it'}"
-            yield error(
-                ("spec", *path, "repoURL"), "is not among the Platform's sourceRepos", remedy, "Forbidden"
-            )
+            yield error(field, "is not among the Platform's sourceRepos", remedy, "Forbidden")
 
 
 def _check_tenants_root(app: XArgoApp, world: World) -> Iterator[Finding]:

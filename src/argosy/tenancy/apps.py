@@ -16,6 +16,8 @@ from argosy.tenancy import metadata
 from argosy.tenancy.denials import remedy_for
 from argosy.tenancy.grants import allows_repository, missing_grant
 from argosy.tenancy.model import XArgoApp, XNamespace
+from argosy.tenancy.on_clusters.left_behind import note_left_behind
+from argosy.tenancy.on_clusters.steering import components_of, set_pause
 from argosy.tenancy.projects import (
     PROJECT_DIGEST,
     Privilege,
@@ -36,11 +38,20 @@ def plan_app(app: XArgoApp, world: World) -> Plan:
     privilege = privilege_of(app.name, sources_of(sources), rules)
     destination = _destination(app, privilege, rules)
     findings = list(_missing_argocd(rules, world))
+    granting = None
     if privilege is Privilege.NONE:
-        findings += _missing_grants(app, destination["namespace"], rules, world)
+        granting = world.resource(XNamespace, destination["namespace"])
+        findings += _missing_grants(app, destination["namespace"], granting, rules, world)
     # Files may be rendered without the XNamespace's.
     if findings and not (world.offline and not any(finding.fails_validation for finding in findings)):
         raise Blocked(*findings)
+    if granting.spec.clusters is not None if granting else app.spec.cluster_fields:
+        # Only here: `validate` starts noticeably faster without the fleet's model.
+        from argosy.tenancy.on_clusters.planner import plan_on_clusters
+
+        plan = plan_on_clusters(app, granting, world)
+        plan.findings[:0] = findings
+        return plan
 
     repositories = (source["repoURL"] for source in sources_of(sources))
     project = app_project(
@@ -48,6 +59,10 @@ def plan_app(app: XArgoApp, world: World) -> Plan:
     )
     application = _application(app, sources, destination, project, rules, world)
     plan = Plan(objects=[Child(project), Child(application)], findings=findings)
+    if "component" in app.status:
+        note_left_behind(plan, app.ref, None, world)
+        # A paused one would never go. Its project no longer lets it sync.
+        plan.edits += (edit for each in components_of(app.ref, world) for edit in set_pause(each, None))
     if world.mode is Mode.LIVE:
         _follow_application(plan, app, application, world)
     return plan
@@ -69,17 +84,31 @@ def _missing_argocd(rules: TenancyRules, world: World) -> Iterator[Finding]:
         yield waiting("", problem, "create it, with an ArgoCDInstance in it", "ArgoCDNotFound")
 
 
-def _missing_grants(app: XArgoApp, namespace: str, rules: TenancyRules, world: World) -> Iterator[Finding]:
-    granting = world.resource(XNamespace, namespace)
+def _missing_grants(
+    app: XArgoApp, namespace: str, granting: XNamespace | None, rules: TenancyRules, world: World
+) -> Iterator[Finding]:
     if missing := missing_grant(app.name, namespace, granting, world):
         yield missing
     if granting:
         team = granting.spec.owner.team
-        for path, source in app.spec.sources_by_path().items():
-            if not allows_repository(source.repo_url, team, rules):
+        for field, url in app.spec.repositories():
+            if not allows_repository(url, team, rules):
                 problem = f"is not among the Platform's sourceRepos for the team {team}"
                 remedy = f"use one that matches {' or '.join(rules.source_repos).replace('${team}', team)}"
-                yield conflict(("spec", *path, "repoURL"), problem, remedy, "Forbidden")
+                yield conflict(field, problem, remedy, "Forbidden")
+        yield from _misplaced_fields(app, granting)
+
+
+def _misplaced_fields(app: XArgoApp, granting: XNamespace) -> Iterator[Finding]:
+    if granting.spec.clusters is None:
+        for field in app.spec.cluster_fields:
+            problem = f"is for an app on other clusters, but XNamespace {granting.name} is on the hub"
+            yield conflict(("spec", field), problem, "give that `clusters`, or remove this", "NotOnClusters")
+    elif field := next((key for key in ("server", "name") if getattr(app.spec.destination, key)), ""):
+        problem = f"names the hub, but XNamespace {granting.name} has `clusters`"
+        yield conflict(
+            ("spec", "destination", field), problem, "remove it; the app goes where its namespace is"
+        )
 
 
 def _application(

@@ -34,7 +34,9 @@ def missing_grant(app: str, namespace: str, team: XNamespace | None, world: Worl
     if not _grants(team, app, world):
         problem = f"XNamespace {namespace} does not grant the app {app}"
         return conflict(DESTINATION, problem, f'its team must add "{app}" to its spec.apps', "NotGranted")
-    # Claiming a Namespace grants nothing; holding it does.
+    # Claiming a Namespace grants nothing; holding it does. On other clusters, each is judged by itself.
+    if team.spec.clusters is not None:
+        return None
     if (live is not None or world.mode is Mode.LIVE) and not is_owned_by(live, team.ref):
         problem = f"XNamespace {namespace} does not hold its Namespace yet"
         return waiting(DESTINATION, problem, "see its status if this lasts", "NamespaceNotReady")

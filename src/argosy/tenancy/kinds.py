@@ -1,7 +1,7 @@
 """Team, XNamespace and XArgoApp, as the engine and the commands know them."""
 
 from argosy.argocd import application_status
-from argosy.core.apikinds import APP_PROJECT, APPLICATION, NAMESPACE, ROLE_BINDING
+from argosy.core.apikinds import APP_PROJECT, APPLICATION, FLEET_COMPONENT, NAMESPACE, ROLE_BINDING
 from argosy.core.kind import Column, Kind, View
 from argosy.platform.model import instance_namespace
 from argosy.tenancy import revocation, teardown
@@ -52,7 +52,7 @@ XARGOAPP = Kind(
     namespaced=False,
     check=check_app,
     planner=plan_app,
-    makes=(APP_PROJECT, APPLICATION),
+    makes=(APP_PROJECT, APPLICATION, FLEET_COMPONENT),
     reaches=lambda app, ref, world: ref.namespace == instance_namespace(world),
     while_blocked=revocation.revoke_from_app,
     while_paused=teardown.pause_app,

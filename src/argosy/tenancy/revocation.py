@@ -5,10 +5,12 @@ These plans start from the live children and only ever take away, so they need n
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from argosy.argocd.application_status import REFRESH, state_of
 from argosy.core.apikinds import APP_PROJECT, ROLE_BINDING
 from argosy.core.findings import Blocked
+from argosy.core.marks import APP_LABEL
 from argosy.core.objects import Obj, annotations_of, api_kind_of, dig, labels_of, ref_of
 from argosy.core.plan import Child, Edit, Plan
 from argosy.core.world import World
@@ -28,6 +30,9 @@ from argosy.tenancy.projects import (
 )
 from argosy.tenancy.roles import BINDING_PREFIX, GroupsByRole, groups_by_role, project_roles, role_bindings
 from argosy.tenancy.teardown import applications_of, held_namespace, revoke_managed_by
+
+if TYPE_CHECKING:
+    from argosy.tenancy.on_clusters.revocation import Remains
 
 
 def revoke_from_namespace(obj: Obj, world: World) -> Plan:
@@ -104,6 +109,8 @@ def _still_granted(
 def revoke_from_app(obj: Obj, world: World) -> Plan:
     plan = Plan()
     projects = {ref_of(c): c for c in world.children(ref_of(obj)) if api_kind_of(c) == APP_PROJECT}
+    if on_clusters := next((each for each in projects.values() if APP_LABEL in labels_of(each)), None):
+        return _revoke_on_clusters(obj, on_clusters, world)
     for application in applications_of(obj, world):
         ref = ref_of(application)
         destination = dig(application, "spec", "destination", "namespace")
@@ -119,7 +126,23 @@ def revoke_from_app(obj: Obj, world: World) -> Plan:
     return plan
 
 
-def _narrowed(obj: Obj, project: Obj, application: Obj, world: World) -> Obj:
+def _revoke_on_clusters(obj: Obj, project: Obj, world: World) -> Plan:
+    from argosy.tenancy.on_clusters.revocation import Remains  # It needs the fleet's model.
+
+    plan, ref, spec = Plan(), ref_of(project), project["spec"]
+    remains = Remains.of(ref_of(obj), project, world)
+    if not _project_awaits_its_platform(spec, world):
+        spec = _narrowed(obj, spec, {"destination": {"namespace": remains.namespace}}, world, remains)
+        plan.objects.append(
+            Child(APP_PROJECT.new(ref.name, ref.namespace, labels={APP_LABEL: ref.name}, spec=spec))
+        )
+    remains.restrict(plan, spec, world)
+    return plan
+
+
+def _narrowed(
+    obj: Obj, project: Obj, application: Obj, world: World, on_clusters: "Remains | None" = None
+) -> Obj:
     platform = platform_of(world)
     rules, name = platform.tenancy, ref_of(obj).name
     written = None
@@ -130,12 +153,16 @@ def _narrowed(obj: Obj, project: Obj, application: Obj, world: World) -> Obj:
     privilege = privilege_of(name, sources_of(application), rules)
     narrowed = {key: project.get(key, []) for key in ("description", "sourceRepos", "destinations")}
     narrowed |= kind_rules(name, privilege, project.get("clusterResourceWhitelist", []), rules, world)
-    narrowed["roles"] = project_roles(name, _still_granted(held, written, rules), rules)
+    narrowed["roles"] = project_roles(
+        name, _still_granted(held, written, rules), rules, on_clusters.applications if on_clusters else None
+    )
     if privilege is Privilege.NONE:
         namespace = dig(application, "destination", "namespace", default="")
-        granted, team = _standing_grant(name, namespace, platform, world)
-        allowed = [team_destination(namespace)] if granted else []
-        narrowed["destinations"] = [entry for entry in narrowed["destinations"] if entry in allowed]
+        granted, team = _standing_grant(name, namespace, platform, world, on_hub=on_clusters is None)
+        allowed = on_clusters.destinations if on_clusters else [team_destination(namespace)]
+        narrowed["destinations"] = [
+            entry for entry in narrowed["destinations"] if granted and entry in allowed
+        ]
         narrowed["sourceRepos"] = [
             url for url in narrowed["sourceRepos"] if allows_repository(url, team, rules)
         ]
@@ -143,7 +170,7 @@ def _narrowed(obj: Obj, project: Obj, application: Obj, world: World) -> Obj:
 
 
 def _standing_grant(
-    app: str, namespace: str, platform: PlatformSpec, world: World
+    app: str, namespace: str, platform: PlatformSpec, world: World, *, on_hub: bool
 ) -> tuple[bool, str | None]:
     """Whether the app keeps its destination, and whose that is. Only a valid XNamespace withdraws it."""
     if not namespace or reserved_for(namespace, platform, world):
@@ -153,4 +180,5 @@ def _standing_grant(
         missing = missing_grant(app, namespace, team, world)
     except Blocked:
         return True, None
-    return not (missing and missing.fails_validation), team.spec.owner.team if team else None
+    moved = team is not None and (team.spec.clusters is None) != on_hub
+    return not (moved or (missing and missing.fails_validation)), team.spec.owner.team if team else None

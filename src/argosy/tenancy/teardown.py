@@ -10,6 +10,7 @@ from argosy.core.world import World
 from argosy.platform.model import platform_of
 from argosy.tenancy.grants import reserved_for
 from argosy.tenancy.model import GRANTED_TO
+from argosy.tenancy.on_clusters.steering import pause_components, tear_down_components
 from argosy.tenancy.roles import BINDING_PREFIX
 
 _STOP_WAITING = "to stop waiting, set spec.deletionPolicy to Retain"
@@ -62,6 +63,7 @@ def tear_down_app(obj: Obj, world: World) -> Plan:
         if edits or dig(application, "metadata", "finalizers"):
             plan.remove += [] if edits or is_deleting(application) else [ref_of(application)]
             plan.progress = Progress("DeletingApplication", _waiting_for(application, cascade=cascade))
+    tear_down_components(plan, obj, world, _STOP_WAITING)
     return plan
 
 
@@ -90,4 +92,5 @@ def pause_app(obj: Obj, world: World) -> Plan:
     automatic = (
         a for a in applications_of(obj, world) if dig(a, "spec", "syncPolicy", "automated") is not None
     )
-    return Plan(edits=[Edit(ref_of(application), manual) for application in automatic])
+    edits = [Edit(ref_of(application), manual) for application in automatic]
+    return Plan(edits=[*edits, *pause_components(obj, world)])

@@ -19,7 +19,8 @@ from argosy.api.fleet.times import timing_on, wave_starts
 from argosy.argocd.cluster_secret import CLUSTER_SECRETS
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET, SECRET
 from argosy.core.findings import field_name
-from argosy.core.objects import Obj, Ref, ref_of, timestamp
+from argosy.core.marks import API_VERSION
+from argosy.core.objects import ApiKind, Obj, Ref, dig, ref_of, timestamp
 from argosy.core.plan import Plan
 from argosy.core.snapshot import Snapshot
 from argosy.core.world import World
@@ -45,6 +46,8 @@ if TYPE_CHECKING:
     from argosy.kube.client import Client
 
 Action = Literal["add", "change", "remove", "keep"]
+# By name, so that files without teams load nothing of tenancy.
+_XARGOAPP, *_TENANCY = (ApiKind(API_VERSION, kind) for kind in ("XArgoApp", "XNamespace", "Team"))
 
 
 class ClusterForecast(msgspec.Struct, rename="camel", omit_defaults=True):
@@ -116,7 +119,10 @@ class FleetPlan(Checked):
         """For the hub's clusters too, with what would change on each."""
         live: list[Obj] = []
         warnings: dict[str, list[str]] = defaultdict(list)
-        for namespace in {ref.namespace for ref in _components_in(self._evaluation)}:
+        components = _components_in(self._evaluation)
+        if any(_app_of(obj) for obj in components.values()):
+            live += await _readable(hub, *((kind, None) for kind in _TENANCY))
+        for namespace in {ref.namespace for ref in components}:
             live += await hub.list(SECRET, namespace, CLUSTER_SECRETS)
             live += await hub.list(APPLICATION_SET, namespace)
             try:
@@ -128,7 +134,10 @@ class FleetPlan(Checked):
                     "you may not list Applications, so another holder of a release goes unseen"
                 )
             timing, unread = await timing_on(hub, namespace)
-            live += timing + await _referred_to(hub, namespace)
+            # What `dependsOn`, `requires` and a check's host are judged by.
+            live += timing + await _readable(
+                hub, (FLEET_COMPONENT.api_kind, namespace), (PLATFORM_REF.api_kind, None)
+            )
             warnings[namespace] += unread
         forecasts = forecasts_against(self._evaluation, live, self._at)
         for forecast in forecasts:
@@ -143,10 +152,10 @@ class FleetPlan(Checked):
         return [problem for problem in self.problems if str(problem.finding) not in settled]
 
 
-async def _referred_to(hub: "Client", namespace: str) -> list[Obj]:
-    """What `dependsOn`, `requires` and a check's host are judged by, as far as it may be read."""
+async def _readable(hub: "Client", *listings: tuple[ApiKind, str | None]) -> list[Obj]:
+    """As far as each kind may be read in its namespace."""
     objects: list[Obj] = []
-    for api_kind, scope in ((FLEET_COMPONENT.api_kind, namespace), (PLATFORM_REF.api_kind, None)):
+    for api_kind, scope in listings:
         try:
             objects += await hub.list(api_kind, scope)
         except ApiError as refusal:
@@ -162,8 +171,31 @@ def plan_fleet(paths: Paths, *, namespace: str = "default", at: datetime | None 
 
 
 def _components_in(evaluation: Evaluation) -> dict[Ref, Obj]:
-    resources = evaluation.intake.resources
-    return {ref: resources[ref] for ref in sorted(resources) if ref.api_kind == FLEET_COMPONENT.api_kind}
+    """Those of the files, and those that their XArgoApps become."""
+    settling, kind = evaluation.settling, FLEET_COMPONENT.api_kind
+    written = {ref: obj for ref, obj in evaluation.intake.resources.items() if ref.api_kind == kind}
+    children = ((ref, owned.child.obj) for ref, owned in settling.children.items() if ref.api_kind == kind)
+    made = {ref: obj for ref, obj in children if _app_of(obj) and ref in settling.plans}
+    return dict(sorted((written | made).items()))
+
+
+def _app_of(component: Obj) -> Ref | None:
+    name = dig(component, "spec", "tenant", "app")
+    return _XARGOAPP.ref(name) if name else None
+
+
+def _for_the_hub(component: Obj, evaluation: Evaluation, world: World) -> Obj:
+    """An app's component names its clusters, so it is made anew from the hub's."""
+    if not ((ref := _app_of(component)) and (app := world.get(ref))):
+        return component
+    plan = _with_objects(evaluation.settling.kinds[_XARGOAPP].plan(app, world))
+    return next(child.obj for child in plan.objects if child.ref.api_kind == FLEET_COMPONENT.api_kind)
+
+
+def _with_objects(plan: Plan) -> Plan:
+    if not plan.objects:
+        raise Refused(next(str(finding) for finding in plan.findings if finding.blocks))
+    return plan
 
 
 def forecasts_against(
@@ -174,10 +206,8 @@ def forecasts_against(
     objects = {ref_of(obj): obj for obj in live}
     world = Snapshot((objects | intake.others | intake.resources).values())
     forecasts = []
-    for obj in _components_in(evaluation).values():
-        plan = FLEET_COMPONENT.plan(obj, world)
-        if not plan.objects:
-            raise Refused(next(str(finding) for finding in plan.findings if finding.blocks))
+    for obj in (_for_the_hub(each, evaluation, world) for each in _components_in(evaluation).values()):
+        plan = _with_objects(FLEET_COMPONENT.plan(obj, world))
         component, stored = world.parsed(FleetComponent, obj), objects.get(plan.objects[0].ref)
         servers = {cluster.name: cluster.server for cluster in known_clusters(world, component.namespace)}
         apps = (app for ref, app in objects.items() if ref == APPLICATION.ref(ref.name, component.namespace))

@@ -58,8 +58,8 @@ def plan(
 ) -> None:
     """Show which clusters get what, in which wave and how soon, and which override set each value.
 
-    PATH holds FleetComponents, and the clusters as TargetClusters or as Argo CD's cluster Secrets. It
-    exits 1 if the files have errors or, with --live, if anything would change.
+    PATH holds FleetComponents or teams' files, and the clusters as TargetClusters or as Argo CD's cluster
+    Secrets. It exits 1 if the files have errors or, with --live, if anything would change.
     """
     planned = plan_fleet(paths, namespace=namespace, at=at)
     if planned.errors or not live:

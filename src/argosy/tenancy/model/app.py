@@ -1,5 +1,6 @@
 """XArgoApp: a team's app."""
 
+from collections.abc import Iterator
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -9,6 +10,7 @@ from argosy.argocd.follow import Follow
 from argosy.argocd.sources import MAX_SOURCES, HasSources, RepoUrl, Source, SourceName
 from argosy.argocd.sync_policy import IgnoredDifference, SyncPolicy
 from argosy.core.fields import DnsLabel, DnsName, Line
+from argosy.core.findings import FieldPath
 from argosy.core.model import Model, Resource
 from argosy.core.objects import Obj
 from argosy.platform.model import GroupKind
@@ -28,6 +30,21 @@ OUTCOME_REASONS = (
     "SyncFailed",
     "Syncing",
     "UnknownError",
+    # Those of a rollout.
+    "AwaitingApproval",
+    "CheckUnknown",
+    "ClusterStalled",
+    "ClusterUnhealthy",
+    "ClustersLeftOut",
+    "GateFailed",
+    "Halted",
+    "LookUpFailed",
+    "Progressing",
+    "Resolving",
+    "RolledBack",
+    "RollingBack",
+    "RolloutPaused",
+    "Soaking",
 )
 """Why an XArgoApp is not Ready although Argosy has carried out its file: the rest is up to the app."""
 
@@ -113,6 +130,27 @@ class XArgoAppSpec(HasSources):
         if self.roles and self.groups:
             raise ValueError("has both roles and groups, which are one field; move the groups to roles")
         return self
+
+    @property
+    def cluster_fields(self) -> list[str]:
+        """Those that it sets, of the fields that mean nothing on the hub."""
+        fields = {
+            "clusters": self.clusters,
+            "overrides": self.overrides or None,
+            "follow": self.follow,
+            "rolloutPolicy": self.rollout_policy,
+        }
+        return [name for name, value in fields.items() if value is not None]
+
+    def repositories(self) -> Iterator[tuple[FieldPath, str]]:
+        """Every repoURL with its field, those of the overrides too."""
+        for path, source in self.sources_by_path().items():
+            yield ("spec", *path, "repoURL"), source.repo_url
+        for index, override in enumerate(self.overrides or ()):
+            changes = {("sources", name): change for name, change in (override.sources or {}).items()}
+            for path, change in (*changes.items(), (("source",), override.source)):
+                if change and change.repo_url:
+                    yield ("spec", "overrides", index, *path, "repoURL"), change.repo_url
 
 
 class XArgoApp(Resource):

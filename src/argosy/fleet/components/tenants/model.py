@@ -8,9 +8,6 @@ from argosy.core.model import Model
 from argosy.core.names import unique_name
 from argosy.core.objects import Ref
 
-APP_LABEL = "argosy.dev/app"
-"""On such a component: its XArgoApp's name."""
-
 # With a dot, which `dependsOn` and `requires` cannot name. The second is for names that must be cut.
 _WHOLE, _SHORTENED = "app.", "apps."
 _MAX_NAME = 53
@@ -36,7 +33,7 @@ class UnreadyCluster(Model):
     """Its name."""
     reason: str = Field(max_length=500)
     """Why not."""
-    stalled: bool | None = None
+    stalled: bool = False
     """Someone has to act, so its wave goes on without it."""
 
 

@@ -1,0 +1,66 @@
+"""A blocked app's component keeps what it deploys, but not a cluster or a freedom that the team has lost."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from argosy.core.apikinds import FLEET_COMPONENT
+from argosy.core.findings import Blocked
+from argosy.core.marks import APP_LABEL
+from argosy.core.objects import Obj, Ref, dig, is_deleting, ref_of
+from argosy.core.plan import Plan
+from argosy.core.world import World
+from argosy.fleet.model import applications_glob, component_name
+from argosy.tenancy.delivery.sites import Site, sites_of
+from argosy.tenancy.model import XNamespace
+from argosy.tenancy.on_clusters.component import destinations_on, placement
+from argosy.tenancy.on_clusters.planner import add_component
+from argosy.tenancy.on_clusters.report import status_from
+from argosy.tenancy.on_clusters.steering import components_of, is_held_for_its_team
+from argosy.tenancy.teams.membership import team_of_app
+
+
+class Remains(NamedTuple):
+    """What a blocked app still has."""
+
+    app: str
+    namespace: str
+    component: Obj | None
+    sites: list[Site] | None
+    """Its namespace's. None unless a valid XNamespace and its Team say so: nothing else withdraws one."""
+    destinations: list[Obj]
+    """Those that its project may keep."""
+
+    @classmethod
+    def of(cls, app: Ref, project: Obj, world: World) -> "Remains":
+        component = next((each for each in components_of(app, world) if not is_deleting(each)), None)
+        held = project["spec"].get("destinations", [])
+        namespace = next((to["namespace"] for to in (dig(component, "spec", "destination"), *held) if to), "")
+        with suppress(Blocked):
+            if namespace and (granting := world.resource(XNamespace, namespace)):
+                sites = sites_of(granting, world)
+                return cls(app.name, namespace, component, sites, destinations_on(sites, namespace))
+        return cls(app.name, namespace, component, None, held)
+
+    @property
+    def applications(self) -> str:
+        return applications_glob(component_name(self.app))
+
+    def restrict(self, plan: Plan, project: Obj, world: World) -> None:
+        """`project` is the spec that the app's is to have."""
+        plan.status = status_from(live := self.component, self.namespace)
+        if live is None:
+            return
+        spec = dict(live["spec"])
+        if self.sites is not None:
+            had = dig(spec, "clusters", "names", default=())
+            spec |= placement(self.app, [site for site in self.sites if site.cluster.name in had])
+        try:
+            team = team_of_app(self.app, self.namespace, world)
+        except Blocked:
+            suspended = is_held_for_its_team(live)
+        else:
+            suspended = bool(team and team.spec.suspended)
+            spec |= {"rolloutPolicy": team.spec.rollout_policy} if team and team.spec.rollout_policy else {}
+        ref = ref_of(live)
+        component = FLEET_COMPONENT.new(ref.name, ref.namespace, labels={APP_LABEL: self.app}, spec=spec)
+        add_component(plan, component, live, project, suspended=suspended)
