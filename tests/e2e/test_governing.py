@@ -9,7 +9,7 @@ import urllib.request
 
 import pytest
 
-from argosy.argocd.settings_keys import CM, PARAMS_CM, settings_of
+from argosy.argocd.settings_keys import CM, PARAMS_CM, RBAC_CM, settings_of
 from argosy.argocd.versions import Version
 from argosy.argocd.workloads import DEX, NOTIFICATIONS, REDIS, WORKLOADS
 from argosy.core.objects import dig
@@ -143,6 +143,18 @@ def test_one_instance_follows_its_channel_and_one_with_a_dropped_setting_stays_u
 
     cluster.delete("ArgoCDConfig", "main", "legacy")
     assert "heldBack" not in wait_until_it_runs(cluster, "legacy", "v3.4.3")["status"]
+
+
+def test_an_instance_tells_when_a_rule_cannot_be_written(cluster):
+    cluster.patch("ConfigMap", RBAC_CM, "legacy", patch={"immutable": True})
+    rules = {"spec": {"instances": {"config": {"extra": {"rbac": {"policy.default": "role:readonly"}}}}}}
+    cluster.patch("Platform", "default", patch=rules)
+
+    def tells(obj):
+        return "config may not be in force" in dig(condition_of(obj, "Warning"), "message", default="")
+
+    cluster.wait_for("ArgoCDInstance", "argocd", "legacy", until=tells)
+    cluster.wait_for("ConfigMap", RBAC_CM, "shop", until=lambda obj: dig(obj, "data", "policy.default"))
 
 
 @pytest.mark.parametrize(

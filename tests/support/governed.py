@@ -1,6 +1,6 @@
 """An instance and its settings under a Platform, following their plans without a cluster."""
 
-import copy
+from datetime import UTC, datetime
 
 from argosy.core.marks import is_paused
 from argosy.core.merging import deep_merge
@@ -14,6 +14,7 @@ from tests.support.instances import instance
 from tests.support.settings import Install
 
 PLATFORM = next(kind for kind in CATALOG.kinds if kind.api_kind.kind == "Platform")
+NOW = datetime(2026, 1, 1, tzinfo=UTC)
 DROPPED_IN_3_3 = "controller.self.heal.backoff.cooldown.seconds"
 SMALL = {"dex": {"enabled": False}, "applicationSet": {"enabled": False}}
 
@@ -42,7 +43,7 @@ class Governed(Install):
 
     def run(self):
         for _ in range(8):
-            before = copy.deepcopy(self.objects)
+            before = dict(self.objects)
             if not is_paused(self.instance):
                 self._follow(self.instance_plan())
             if self.fold().objects == before:
@@ -62,4 +63,6 @@ class Governed(Install):
             self.objects[child.ref] = deep_merge(self.objects.get(child.ref), obj) if is_shared else obj
         for edit in plan.edits:
             self.edit(edit.ref.name, edit.ref.api_kind.kind, **edit.merge)
-        self.instance["status"] = status_of(self.instance, plan, [], self.world().now)
+        self.objects[ref_of(self.instance)] = self.instance | {
+            "status": status_of(self.instance, plan, [], NOW)
+        }

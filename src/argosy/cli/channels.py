@@ -12,9 +12,8 @@ _NAMED = 5
 
 def channel_line(channel: Channel) -> str:
     total = counted(len(channel.running) + len(channel.moving) + len(channel.staying), "instance")
-    parts = [
-        f"{len(channel.running):,} of {total} ready at {channel.version or 'its version, which is gone'}"
-    ]
+    ready = f"{len(channel.running):,} of {total} ready at {channel.version}"
+    parts = [ready if channel.version else "the Platform no longer has it"]
     for verb, namespaces in (("not yet ready", channel.moving), ("staying behind", channel.staying)):
         more = f" and {len(namespaces) - _NAMED:,} more" if len(namespaces) > _NAMED else ""
         parts += [f"{verb}: {', '.join(namespaces[:_NAMED])}{more}"] if namespaces else []

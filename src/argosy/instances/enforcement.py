@@ -9,13 +9,15 @@ from typing import Any
 
 from argosy.argocd.pod_security import entries
 from argosy.argocd.settings_keys import GPG_KEYS_CM, KNOWN_HOSTS_CM, TLS_CERTS_CM, Setting, find_setting
-from argosy.argocd.workloads import REDIS, Workload
+from argosy.argocd.workloads import CONFIG_MAPS, REDIS, Workload
+from argosy.core.apikinds import CONFIG_MAP
 from argosy.core.findings import Finding, warning
 from argosy.core.objects import Obj, dig
 from argosy.instances.context import Context
 from argosy.instances.parts import Parts
 from argosy.instances.programs import program_of
 from argosy.instances.resolver import endpoints_of
+from argosy.platform.model import platform_of
 
 _POD = ("spec", "template", "spec")
 # These make a program look for its settings in another place.
@@ -34,6 +36,11 @@ _FOLDER_VARIABLES = {
 def unmet_findings(context: Context) -> Iterator[Finding]:
     for text in context.report.unmet:
         yield warning("", f"of the Platform's config, {text}", "", "PlatformConfigUnmet")
+    # A write that is refused does not bring the report either.
+    for name in CONFIG_MAPS if platform_of(context.world).instances.config else ():
+        for refusal in context.world.write_failures(CONFIG_MAP.ref(name, context.namespace)):
+            problem = f"the Platform's config may not be in force: {refusal.problem}"
+            yield warning("", problem, refusal.remedy, "PlatformConfigUnmet")
 
 
 def enforce(context: Context, workload: Workload, unpatched: Obj, patched: Obj) -> tuple[Obj, list[Finding]]:
