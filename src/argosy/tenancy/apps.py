@@ -19,11 +19,13 @@ from argosy.tenancy.model import XArgoApp, XNamespace
 from argosy.tenancy.on_clusters.left_behind import note_left_behind
 from argosy.tenancy.on_clusters.steering import components_of, set_pause
 from argosy.tenancy.projects import (
+    HALT,
     PROJECT_DIGEST,
     Privilege,
     allowed_destination,
     app_project,
     fence_digest,
+    is_halted,
     privilege_of,
     sources_of,
     team_destination,
@@ -57,6 +59,8 @@ def plan_app(app: XArgoApp, world: World) -> Plan:
     project = app_project(
         app, repositories, [allowed_destination(destination, privilege)], privilege, rules, world
     )
+    if is_suspended(app, world):
+        project["spec"] |= HALT
     application = _application(app, sources, destination, project, rules, world)
     plan = Plan(objects=[Child(project), Child(application)], findings=findings)
     if "component" in app.status:
@@ -115,7 +119,7 @@ def _application(
     app: XArgoApp, sources: Obj, destination: Obj, project: Obj, rules: TenancyRules, world: World
 ) -> Obj:
     sync_policy = app.spec.sync_policy.to_argocd()
-    if is_suspended(app, world):
+    if is_halted(project["spec"]):
         sync_policy.pop("automated", None)
     optional = {
         "syncPolicy": sync_policy,

@@ -14,12 +14,12 @@ from argosy.core.model import Resource
 from argosy.core.objects import Obj, dig
 from argosy.core.world import World
 from argosy.platform.model import TenancyRules, matches
-from argosy.tenancy.model import APPLICATION_SETTINGS
+from argosy.tenancy.model import APPLICATION_SETTINGS, TEAM
 
 NAME_LABEL = "kubernetes.io/metadata.name"
 
 # Tools put these on the resource to know it as theirs. On a child, they would claim and prune that too.
-_TRACKING_LABELS = (DEFAULT_TRACKING_LABEL, CHART_TRACKING_LABEL, OWNER_LABEL, "argosy.dev/blueprint")
+_TRACKING_LABELS = (DEFAULT_TRACKING_LABEL, CHART_TRACKING_LABEL, OWNER_LABEL, "argosy.dev/blueprint", TEAM)
 _NEVER_COPIED = (
     "argocd.argoproj.io/*",
     "argosy.dev/*",

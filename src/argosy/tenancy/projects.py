@@ -15,6 +15,12 @@ from argosy.tenancy.roles import project_roles
 from argosy.tenancy.teams.membership import granted_roles
 
 PROJECT_DIGEST = "argosy.dev/project-digest"
+HALT = {
+    "syncWindows": [
+        {"kind": "deny", "schedule": "* * * * *", "duration": "1h", "applications": ["*"], "manualSync": True}
+    ]
+}
+"""For a suspended team. It also stops a sync that is being retried, which could take in new commits."""
 
 _BLUEPRINT = ApiKind(API_VERSION, "Blueprint")
 _EVERY_KIND = {"group": "*", "kind": "*"}
@@ -78,6 +84,10 @@ def app_project(
         "roles": project_roles(app.name, granted, rules, applications),
     }
     return APP_PROJECT.new(app.name, rules.instance_namespace, spec=spec)
+
+
+def is_halted(project_spec: Obj) -> bool:
+    return bool(project_spec.get("syncWindows") == HALT["syncWindows"])
 
 
 def fence_digest(project_spec: Obj) -> str:

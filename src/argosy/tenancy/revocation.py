@@ -3,7 +3,7 @@
 These plans start from the live children and only ever take away, so they need no valid spec.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -18,17 +18,20 @@ from argosy.platform.model import PLATFORM_REF, PlatformSpec, TenancyRules, plat
 from argosy.tenancy import metadata
 from argosy.tenancy.apps import mirrored
 from argosy.tenancy.grants import allows_repository, missing_grant, reserved_for
-from argosy.tenancy.model import GRANTED_TO, XArgoApp, XNamespace
+from argosy.tenancy.model import GRANTED_TO, XNamespace
 from argosy.tenancy.projects import (
+    HALT,
     PROJECT_DIGEST,
     Privilege,
     fence_digest,
+    is_halted,
     kind_rules,
     privilege_of,
     sources_of,
     team_destination,
 )
-from argosy.tenancy.roles import BINDING_PREFIX, GroupsByRole, groups_by_role, project_roles, role_bindings
+from argosy.tenancy.roles import BINDING_PREFIX, project_roles, role_bindings
+from argosy.tenancy.teams.entitlement import Entitlement
 from argosy.tenancy.teardown import applications_of, held_namespace, revoke_managed_by
 
 if TYPE_CHECKING:
@@ -46,26 +49,35 @@ def revoke_from_namespace(obj: Obj, world: World) -> Plan:
         team = world.parsed(XNamespace, obj)
     reserved = reserved_for(name, platform, world) is not None
 
-    plan = Plan(edits=_revoke_metadata(obj, namespace, rules, world))
+    plan = Plan(edits=revoke_metadata(obj, namespace, rules, world))
     granted_to = annotations_of(namespace).get(GRANTED_TO, "")
-    if reserved or reserved_for(granted_to, platform, world) or (team and team.spec.managed_by != granted_to):
+    uninvited = Entitlement.of_namespace(obj, world).suspended or (
+        team and team.spec.managed_by != granted_to
+    )
+    if reserved or uninvited or reserved_for(granted_to, platform, world):
         plan.edits += revoke_managed_by(namespace)
 
-    written = {} if reserved else team.spec.roles if team else None
     for live in world.children(ref_of(obj)):
-        ref = ref_of(live)
-        if ref.api_kind != ROLE_BINDING or not ref.name.startswith(BINDING_PREFIX):
+        if api_kind_of(live) != ROLE_BINDING:
             continue
-        role = ref.name.removeprefix(BINDING_PREFIX)
-        if _awaits_its_platform([role], world):
-            continue
-        held = {subject["name"]: role for subject in live.get("subjects", ())}
-        left = role_bindings(name, _still_granted(held, written, rules), rules)
-        if not left:
-            plan.remove.append(ref)
-        elif any(left[0][field] != live[field] for field in ("subjects", "roleRef")):
-            plan.objects.append(Child(left[0], independent=True))
+        left = standing_binding(live, obj, world)
+        if left is None:
+            plan.remove.append(ref_of(live))
+        elif left is not live:
+            plan.objects.append(Child(left, independent=True))
     return plan
+
+
+def standing_binding(live: Obj, obj: Obj, world: World) -> Obj | None:
+    """What is left of a RoleBinding of this XNamespace, on any cluster. Itself, if nothing is withdrawn."""
+    platform, ref, name = platform_of(world), ref_of(live), ref_of(obj).name
+    role, entitled = ref.name.removeprefix(BINDING_PREFIX), Entitlement.of_namespace(obj, world)
+    if role == ref.name or (_awaits_its_platform([role], world) and not entitled.suspended):
+        return live
+    held = {role: [subject["name"] for subject in live.get("subjects", ())]}
+    granted = {} if reserved_for(name, platform, world) else entitled.roles(held)
+    left = next(iter(role_bindings(name, granted, platform.tenancy)), None)
+    return live if left and all(left[field] == live[field] for field in ("subjects", "roleRef")) else left
 
 
 def _awaits_its_platform(roles: Iterable[str], world: World, *, privileged: bool = False) -> bool:
@@ -80,7 +92,7 @@ def _project_awaits_its_platform(project: Obj, world: World) -> bool:
     return _awaits_its_platform(roles, world, privileged=privileged)
 
 
-def _revoke_metadata(obj: Obj, namespace: Obj, rules: TenancyRules, world: World) -> list[Edit]:
+def revoke_metadata(obj: Obj, namespace: Obj, rules: TenancyRules, world: World) -> list[Edit]:
     """What the file put on the Namespace, and the Platform has since forbidden."""
     written = metadata.written_labels(labels_of(obj), rules, world)
     denied = {
@@ -93,17 +105,6 @@ def _revoke_metadata(obj: Obj, namespace: Obj, rules: TenancyRules, world: World
         if (copied := [key for key in keys if metadata.was_copied(block, key, obj, namespace)])
     }
     return [Edit(ref_of(namespace), {"metadata": removals})] if removals else []
-
-
-def _still_granted(
-    held: Mapping[str, str], written: Mapping[str, str] | None, rules: TenancyRules
-) -> GroupsByRole:
-    """A group that the file gives a role unknown to the Platform, perhaps a typo, keeps the one it holds."""
-
-    def stands(group: str, role: str) -> bool:
-        return written is None or (group in written and rules.role_named(written[group]) in (role, None))
-
-    return groups_by_role({group: role for group, role in held.items() if stands(group, role)}, rules)
 
 
 def revoke_from_app(obj: Obj, world: World) -> Plan:
@@ -119,7 +120,10 @@ def revoke_from_app(obj: Obj, world: World) -> Plan:
         if project is None or _project_awaits_its_platform(project["spec"], world):
             continue
         spec = _narrowed(obj, project["spec"], application["spec"], world)
-        if any(value != project["spec"].get(key, []) for key, value in spec.items()):
+        if is_halted(spec) and dig(application, "spec", "syncPolicy", "automated") is not None:
+            plan.edits.append(Edit(ref, {"spec": {"syncPolicy": {"automated": None}}}))
+        changed = any(value != project["spec"].get(key, []) for key, value in spec.items())
+        if changed or is_halted(spec) != is_halted(project["spec"]):
             plan.objects.append(Child(APP_PROJECT.new(ref.name, ref.namespace, spec=spec)))
             marks = {PROJECT_DIGEST: fence_digest(spec), REFRESH: "normal"}
             plan.edits.append(Edit(ref, {"metadata": {"annotations": marks}}))
@@ -145,19 +149,18 @@ def _narrowed(
 ) -> Obj:
     platform = platform_of(world)
     rules, name = platform.tenancy, ref_of(obj).name
-    written = None
-    with suppress(Blocked):
-        spec = world.parsed(XArgoApp, obj).spec
-        written = spec.roles or spec.groups
-    held = {g.strip('"'): role["name"] for role in project.get("roles", ()) for g in role.get("groups", ())}
+    namespace = dig(application, "destination", "namespace", default="")
+    entitled = Entitlement.of_app(obj, namespace, world)
+    held = {role["name"]: [g.strip('"') for g in role.get("groups", ())] for role in project.get("roles", ())}
     privilege = privilege_of(name, sources_of(application), rules)
     narrowed = {key: project.get(key, []) for key in ("description", "sourceRepos", "destinations")}
     narrowed |= kind_rules(name, privilege, project.get("clusterResourceWhitelist", []), rules, world)
     narrowed["roles"] = project_roles(
-        name, _still_granted(held, written, rules), rules, on_clusters.applications if on_clusters else None
+        name, entitled.roles(held), rules, on_clusters.applications if on_clusters else None
     )
+    if not on_clusters and (entitled.suspended or (entitled.written is None and is_halted(project))):
+        narrowed |= HALT
     if privilege is Privilege.NONE:
-        namespace = dig(application, "destination", "namespace", default="")
         granted, team = _standing_grant(name, namespace, platform, world, on_hub=on_clusters is None)
         allowed = on_clusters.destinations if on_clusters else [team_destination(namespace)]
         narrowed["destinations"] = [

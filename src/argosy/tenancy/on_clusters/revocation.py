@@ -16,7 +16,7 @@ from argosy.tenancy.on_clusters.component import destinations_on, placement
 from argosy.tenancy.on_clusters.planner import add_component
 from argosy.tenancy.on_clusters.report import status_from
 from argosy.tenancy.on_clusters.steering import components_of, is_held_for_its_team
-from argosy.tenancy.teams.membership import team_of_app
+from argosy.tenancy.teams.entitlement import team_in
 
 
 class Remains(NamedTuple):
@@ -55,7 +55,7 @@ class Remains(NamedTuple):
             had = dig(spec, "clusters", "names", default=())
             spec |= placement(self.app, [site for site in self.sites if site.cluster.name in had])
         try:
-            team = team_of_app(self.app, self.namespace, world)
+            team = team_in(self.namespace, world)
         except Blocked:
             suspended = is_held_for_its_team(live)
         else:
