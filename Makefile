@@ -1,10 +1,13 @@
 PYTHON ?= python3
 SIZE ?= 1000
 SEEDS ?= 200
+KUBERNETES ?= 1.30 1.31 1.32 1.33 1.34
+# Those that lean most on the API server: schemas, CEL, admission policies and server-side apply.
+MODULES ?= $(addprefix tests/e2e/test_,approvals.py crds.py engine.py tenancy_lifecycle.py)
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: chaos bench demo docs screenshot test test-quick test-kubelet lint
+.PHONY: chaos bench demo docs screenshot test test-quick test-kubelet test-kubernetes lint
 
 demo: $(READY)
 	$(BIN)/argosy sandbox up --demo
@@ -18,6 +21,11 @@ test-quick: lint
 
 test-kubelet: $(READY)
 	$(BIN)/pytest --exitfirst tests/kubelet/test_*.py
+
+test-kubernetes: $(READY)
+	set -e; for version in $(KUBERNETES); do \
+	  ARGOSY_TEST_KUBERNETES=$$version $(BIN)/pytest -n 2 --dist loadfile $(MODULES); \
+	done
 
 docs: $(READY)
 	$(BIN)/python -m argosy.reference docs/reference

@@ -21,7 +21,10 @@ def pair(tmp_path_factory):
     plain = tmp_path_factory.mktemp("plain") / "a folder with spaces" / ("and a long name" * 8)
     try:
         with ThreadPoolExecutor() as threads:
-            ups = threads.map(lambda more: sandbox_command("up", *more), [(fleet, "--clusters=1"), (plain,)])
+            ups = threads.map(
+                lambda more: sandbox_command("up", *more),
+                [(fleet, "--clusters=1"), (plain, "--kubernetes=v1.30.9")],
+            )
             yield [SimpleNamespace(dir=folder, up=up) for folder, up in zip((fleet, plain), ups, strict=True)]
     finally:
         sandbox_command("down", fleet)
@@ -66,6 +69,16 @@ def test_a_second_up_finds_the_first(pair):
     assert refused.returncode == 2
     assert "runs with --clusters 1" in refused.stderr
     assert processes_of(fleet.dir)[0] == before
+
+
+def test_kubernetes_chooses_the_minor(pair):
+    fleet, plain = pair
+
+    assert "Server Version: v1.34.3" in shell(fleet.up, "kubectl version")
+    assert "Server Version: v1.30.3" in shell(plain.up, "kubectl version")
+    for version, words in (("1.30", "--kubernetes 1.34.3; take it down"), ("1.3", "choose from 1.30.3")):
+        refused = sandbox_command("up", fleet.dir, f"--kubernetes={version}", check=False)
+        assert refused.returncode == 2 and words in refused.stderr
 
 
 def test_an_operator_that_dies_is_started_again(pair):

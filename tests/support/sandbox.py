@@ -2,19 +2,26 @@
 
 import asyncio
 import contextlib
+import os
 import threading
 import urllib.request
 
 from argosy.kube.client import Client
 from argosy.sandbox.folder import Folder
+from argosy.sandbox.programs import NEWEST_KUBERNETES, kubernetes_build
 from argosy.sandbox.sandbox import Options, running
 from tests.support.cluster import Cluster
+
+KUBERNETES = kubernetes_build(os.environ.get("ARGOSY_TEST_KUBERNETES", NEWEST_KUBERNETES))
+assert KUBERNETES, "ARGOSY_TEST_KUBERNETES names a version that the sandbox lacks"
 
 
 def running_sandbox(directory, **options):
     """Takes the fields of `Options`. Afterwards only the logs are left in the directory."""
     folder = Folder(directory)
-    return in_background(folder, running(folder, Options(**{"audit": True, **options})))
+    return in_background(
+        folder, running(folder, Options(**{"audit": True, "kubernetes": KUBERNETES, **options}))
+    )
 
 
 @contextlib.contextmanager

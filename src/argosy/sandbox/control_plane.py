@@ -49,8 +49,8 @@ class Component:
 
     process: Process
 
-    def __init__(self, program: str, flags: Mapping[str, object], log: str, machine: Machine) -> None:
-        self._command = [str(programs.program(program)), *(f"--{k}={v}" for k, v in flags.items())]
+    def __init__(self, program: Path, flags: Mapping[str, object], log: str, machine: Machine) -> None:
+        self._command = [str(program), *(f"--{k}={v}" for k, v in flags.items())]
         self._log = machine.folder.logs / f"{log}.log"
         self._machine = machine
 
@@ -75,7 +75,7 @@ async def start_etcd(machine: Machine) -> Component:
         "logger": "zap",
         "log-level": "warn",
     }
-    etcd = Component("etcd", flags, "etcd", machine)
+    etcd = Component(programs.program("etcd"), flags, "etcd", machine)
     await etcd.start()
 
     async def has_socket() -> bool:
@@ -86,7 +86,10 @@ async def start_etcd(machine: Machine) -> Component:
 
 
 class ControlPlane:
-    def __init__(self, name: str, machine: Machine, audit: bool) -> None:
+    def __init__(
+        self, name: str, machine: Machine, audit: bool, version: str = programs.NEWEST_KUBERNETES
+    ) -> None:
+        folder = programs.install(*programs.kubernetes_packages(version))
         port = machine.ports.take()
         self.name = name
         self.server = f"https://{LOOPBACK}:{port}"
@@ -96,9 +99,9 @@ class ControlPlane:
         self._signing_key = self._home / "service-accounts.key"
         self._tokens = {user: secrets.token_urlsafe() for user in (ADMIN, _CONTROLLER_MANAGER)}
         api_flags = self._api_server_flags(port) | (self._audit_flags() if audit else {})
-        self.api_server = Component("kube-apiserver", api_flags, f"{name}-api-server", machine)
+        self.api_server = Component(folder / "kube-apiserver", api_flags, f"{name}-api-server", machine)
         self.controller_manager = Component(
-            "kube-controller-manager", self._manager_flags(), f"{name}-controller-manager", machine
+            folder / "kube-controller-manager", self._manager_flags(), f"{name}-controller-manager", machine
         )
 
     def context(self, token: str | None = None, namespace: str = "default") -> kubeconfig.Context:

@@ -9,30 +9,34 @@ from typing import IO, NamedTuple, Self
 
 from argosy.sandbox import SandboxError, processes, requirements
 from argosy.sandbox.folder import Folder, remove_tree
+from argosy.sandbox.programs import NEWEST_KUBERNETES
 
 
 class Summary(NamedTuple):
     clusters: int
     git_port: int
+    kubernetes: str = NEWEST_KUBERNETES
 
     @classmethod
     def of(cls, folder: Folder) -> Self:
         return cls(**json.loads(folder.summary.read_bytes()))
 
 
-def up(folder: Folder, clusters: int, report: Callable[[str], None]) -> Summary:
+def up(
+    folder: Folder, clusters: int, report: Callable[[str], None], kubernetes: str | None = None
+) -> Summary:
     """Return once a sandbox with at least this many more clusters is ready in the folder."""
     requirements.check_tools()
     with _claim(folder) as lock:
         if not _try_lock(lock):
-            _check_running(folder, clusters)
+            _check_running(folder, clusters, kubernetes)
             report(f"A sandbox already runs in {folder.root}")
             return Summary.of(folder)
         _end(folder)  # what a crash or a reboot left
         remove_tree(folder.logs)
         folder.create()
         try:
-            _start_supervisor(folder, clusters, lock, report)
+            _start_supervisor(folder, [str(clusters), kubernetes or NEWEST_KUBERNETES], lock, report)
         except BaseException:
             _end(folder)
             raise
@@ -69,22 +73,25 @@ def _try_lock(lock: IO[str]) -> bool:
     return True
 
 
-def _check_running(folder: Folder, clusters: int) -> None:
+def _check_running(folder: Folder, clusters: int, kubernetes: str | None) -> None:
     if not folder.summary.exists():
         raise SandboxError(f"another sandbox is starting in {folder.root}")
-    running = Summary.of(folder).clusters
-    if running < clusters:
+    running = Summary.of(folder)
+    if running.clusters < clusters or kubernetes not in (None, running.kubernetes):
         raise SandboxError(
-            f"the sandbox in {folder.root} runs with --clusters {running}; "
+            f"the sandbox in {folder.root} runs with --clusters {running.clusters} "
+            f"--kubernetes {running.kubernetes}; "
             "take it down first, or name another --dir"
         )
 
 
-def _start_supervisor(folder: Folder, clusters: int, lock: IO[str], report: Callable[[str], None]) -> None:
+def _start_supervisor(
+    folder: Folder, arguments: list[str], lock: IO[str], report: Callable[[str], None]
+) -> None:
     log = folder.logs / "supervisor.log"
     with log.open("wb") as errors:
         supervisor = subprocess.Popen(
-            [sys.executable, "-m", "argosy.sandbox.supervisor", folder.root, str(clusters)],
+            [sys.executable, "-m", "argosy.sandbox.supervisor", folder.root, *arguments],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=errors,

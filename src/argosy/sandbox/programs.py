@@ -10,11 +10,13 @@ from pathlib import Path
 from argosy.argocd.versions import MINORS, Version, nearest_known
 from argosy.sandbox import SandboxError
 
+KUBERNETES_VERSIONS = ("1.30.3", "1.31.4", "1.32.3", "1.33.4", "1.34.3")
+NEWEST_KUBERNETES = KUBERNETES_VERSIONS[-1]
 BASE_PACKAGES = (
     "etcd==3.4.16",
-    "kubernetes-client==1.34.3",
+    f"kubernetes-client=={NEWEST_KUBERNETES}",
     "kubernetes-helm==3.19.0",  # Argo CD 2.12 cannot run Helm 4
-    "kubernetes-server==1.34.3",
+    f"kubernetes-server=={NEWEST_KUBERNETES}",
     "kustomize==5.8.1",
     "redis-server==8.8.0",
 )
@@ -25,6 +27,17 @@ NEWEST_ARGOCD = ARGOCD_VERSIONS[-1]
 def program(name: str) -> Path:
     """The path of etcd, kube-apiserver, kube-controller-manager, kubectl, helm, kustomize or redis-server."""
     return install(*BASE_PACKAGES) / name
+
+
+def kubernetes_packages(version: str) -> tuple[str, ...]:
+    """Those that hold kube-apiserver and kube-controller-manager of one of KUBERNETES_VERSIONS."""
+    return BASE_PACKAGES if version == NEWEST_KUBERNETES else (f"kubernetes-server=={version}",)
+
+
+def kubernetes_build(version: str) -> str | None:
+    """The build of the minor that a user names, as in 1.30, v1.30.9 or 1.30.9-eks-1."""
+    minor = version.removeprefix("v").split(".")[:2]
+    return next((build for build in KUBERNETES_VERSIONS if build.split(".")[:2] == minor), None)
 
 
 def argocd(version: str = NEWEST_ARGOCD) -> Path:

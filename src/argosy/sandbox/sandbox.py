@@ -30,6 +30,8 @@ class Options:
     """Programs whose Pods stay Pending, such as `argocd-application-controller`."""
     audit: bool = False
     """Whether each API server logs the writes that it gets."""
+    kubernetes: str = programs.NEWEST_KUBERNETES
+    """The version of every cluster, one of `programs.KUBERNETES_VERSIONS`."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,9 @@ async def running(
     if not programs.is_cached(*programs.BASE_PACKAGES):
         report("Downloading Kubernetes, etcd, redis, Helm and Kustomize from conda-forge, once")
         await asyncio.to_thread(programs.install, *programs.BASE_PACKAGES)
+    if not programs.is_cached(*(packages := programs.kubernetes_packages(options.kubernetes))):
+        report(f"Downloading Kubernetes {options.kubernetes} from conda-forge, once")
+        await asyncio.to_thread(programs.install, *packages)
     async with contextlib.AsyncExitStack() as stack:
         machine = await stack.enter_async_context(share_of_machine(folder))
         report("Starting etcd, the API server and the controller manager")
@@ -83,7 +88,7 @@ async def running(
 
 async def _start_clusters(machine: Machine, options: Options) -> list[ControlPlane]:
     names = ["hub", *(f"cluster-{number + 1}" for number in range(options.clusters))]
-    clusters = [ControlPlane(name, machine, options.audit) for name in names]
+    clusters = [ControlPlane(name, machine, options.audit, options.kubernetes) for name in names]
     await asyncio.gather(*(cluster.start() for cluster in clusters))
     kubeconfig.write(machine.folder.kubeconfig, *(cluster.context() for cluster in clusters))
     return clusters

@@ -20,16 +20,18 @@ def _report(**message: str) -> None:
     print(json.dumps(message), flush=True)
 
 
-async def _supervise(folder: Folder, clusters: int) -> None:
-    async with running(folder, Options(clusters=clusters), lambda step: _report(step=step)) as sandbox:
-        replace_file(folder.summary, json.dumps(Summary(clusters, sandbox.git.port)._asdict()).encode())
+async def _supervise(folder: Folder, options: Options) -> None:
+    async with running(folder, options, lambda step: _report(step=step)) as sandbox:
+        summary = Summary(options.clusters, sandbox.git.port, options.kubernetes)
+        replace_file(folder.summary, json.dumps(summary._asdict()).encode())
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
         await sandbox.keep_operator_running()
 
 
 if __name__ == "__main__":
+    root, clusters, kubernetes = sys.argv[1:]
     try:
-        asyncio.run(_supervise(Folder(Path(sys.argv[1])), int(sys.argv[2])))
+        asyncio.run(_supervise(Folder(Path(root)), Options(clusters=int(clusters), kubernetes=kubernetes)))
     except (SandboxError, KubeError) as error:
         _report(error=str(error))
         sys.exit(1)

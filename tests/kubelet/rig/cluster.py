@@ -9,7 +9,7 @@ from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 from argosy.kube.client import Client
-from argosy.sandbox import kubeconfig
+from argosy.sandbox import kubeconfig, programs
 from argosy.sandbox.control_plane import Component, ControlPlane, start_etcd
 from argosy.sandbox.git import GitServer
 from argosy.sandbox.machine import share_of_machine
@@ -70,7 +70,7 @@ class _ControlPlane(ControlPlane):
         await super().start()
         access = kubeconfig.write(self._machine.folder.kubeconfig, self.context())
         flags = {"kubeconfig": access, "leader-elect": "false", "secure-port": 0}
-        await Component("kube-scheduler", flags, "scheduler", self._machine).start()
+        await Component(programs.program("kube-scheduler"), flags, "scheduler", self._machine).start()
 
     def _api_server_flags(self, port):
         return super()._api_server_flags(port) | {

@@ -38,7 +38,12 @@ def command() -> None:
     help="How many clusters to start besides the hub.",
 )
 @click.option("--demo", is_flag=True, help="Then install an Argo CD, and let it sync a team's app.")
-def up(folder: Folder, clusters: int, demo: bool) -> None:
+@click.option(
+    "--kubernetes",
+    metavar="VERSION",
+    help="The minor of Kubernetes, 1.30 to 1.34, each at one patch.  [default: the newest]",
+)
+def up(folder: Folder, clusters: int, demo: bool, kubernetes: str | None) -> None:
     """Start a sandbox, and return once it is ready.
 
     It leaves DIR/kubeconfig, with the contexts hub, cluster-1 and so on, and DIR/bin, with kubectl and
@@ -48,7 +53,7 @@ def up(folder: Folder, clusters: int, demo: bool) -> None:
         from argosy.sandbox import lifecycle
         from argosy.sandbox.demo.run import run_demo
 
-        summary = lifecycle.up(folder, clusters, _say)
+        summary = lifecycle.up(folder, clusters, _say, _build_of(kubernetes) if kubernetes else None)
         tips = []
         if demo:
             tips = with_cluster(folder.kubeconfig, "hub", lambda hub: run_demo(hub, folder, summary, _say))
@@ -72,6 +77,17 @@ def down(folder: Folder) -> None:
 
         was_up = lifecycle.down(folder)
     _say(f"The sandbox in {folder.root} is down" if was_up else f"No sandbox runs in {folder.root}")
+
+
+def _build_of(version: str) -> str:
+    from argosy.sandbox.programs import KUBERNETES_VERSIONS, kubernetes_build
+
+    build = kubernetes_build(version)
+    if build is None:
+        problem = f"the sandbox has no Kubernetes {version}; choose from {', '.join(KUBERNETES_VERSIONS)}"
+        raise click.BadParameter(problem, param_hint="--kubernetes")
+    _say(f"The clusters run Kubernetes {build}")
+    return build
 
 
 def _say(message: str) -> None:
