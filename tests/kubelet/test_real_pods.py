@@ -12,7 +12,7 @@ from argosy.kube.errors import ApiError
 from argosy.sandbox import programs
 from argosy.sandbox.ports import LOOPBACK
 from argosy.tenancy.repository.scaffold import Scaffold
-from tests.kubelet.rig.images import OPERATOR_IMAGE
+from tests.kubelet.rig.dockerfile import OPERATOR_IMAGE
 from tests.kubelet.rig.namespaces import NODE_ADDRESS
 from tests.support.certificates import key_pair
 from tests.support.cluster import run_program

@@ -12,8 +12,8 @@ from pathlib import Path, PurePosixPath
 from tests.support.cluster import run_program
 
 _ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}[platform.machine()]
-_LIBRARIES = "/usr/lib/image"
-_ENV = {"PATH": "/usr/local/bin:/usr/bin:/bin", "LD_LIBRARY_PATH": _LIBRARIES}
+LIBRARIES = "/usr/lib/image"
+_ENV = {"PATH": "/usr/local/bin:/usr/bin:/bin", "LD_LIBRARY_PATH": LIBRARIES}
 
 
 @dataclass
@@ -76,6 +76,6 @@ def _libraries_of(sources):
     listing = run_program("ldd", *programs, check=False).stdout
     libraries = re.findall(r"^\t([^/\s]+) => (/\S+)", listing, re.MULTILINE)
     loaders = re.findall(r"^\t(/\S+) \(0x", listing, re.MULTILINE)
-    return {f"{_LIBRARIES}/{name}": Path(path) for name, path in libraries} | {
+    return {f"{LIBRARIES}/{name}": Path(path) for name, path in libraries} | {
         path: Path(path) for path in loaders
     }

@@ -1,25 +1,19 @@
 """Stand-ins for the images that Pods name: the real programs, where the real images have them."""
 
-import json
-import re
 import shutil
 import sys
 import sysconfig
-from importlib import metadata
 from pathlib import Path
 
-from packaging.requirements import Requirement
+import pip
 
-import argosy
 from argosy.sandbox import programs
-from tests.kubelet.rig.archives import Image
+from tests.kubelet.rig.archives import LIBRARIES, Image
 from tests.support.instance_plans import find, offline
 from tests.support.instances import instance
 
-OPERATOR_IMAGE = "localhost/argosy:rig"
 PAUSE_IMAGE = "localhost/pause:rig"
 
-_DOCKERFILE = Path(__file__).parents[3] / "Dockerfile"
 _ARGOCD_NAMES = (
     "application-controller",
     "applicationset-controller",
@@ -28,7 +22,15 @@ _ARGOCD_NAMES = (
     "server",
 )
 _PYTHON = f"python{sysconfig.get_python_version()}"
-_ARGOSY_SCRIPT = b"#!/usr/local/bin/python3\nfrom argosy.cli.main import main\nmain()\n"
+_PIP_SCRIPT = b'#!/bin/sh\nexec python3 -m pip "$@"\n'
+_MANYLINUX = (
+    "libdl.so.2",
+    "libgcc_s.so.1",
+    "libpthread.so.0",
+    "librt.so.1",
+    "libstdc++.so.6",
+    "libutil.so.1",
+)
 _DEX_SCRIPT = b"#!/bin/sh\nexec sleep infinity\n"  # conda-forge has no Dex
 
 
@@ -42,7 +44,6 @@ def all_images(tini):
     dex = {"/usr/local/bin/dex": _DEX_SCRIPT, **_from_host("/bin", "sh", "sleep")}
     return [
         Image(PAUSE_IMAGE, ["sleep", "infinity"], _from_host("/bin", "sleep"), user="65535"),
-        _operator(),
         _argocd(named_by("argocd-server"), tini),
         # These run as root, unless their Pods say otherwise.
         Image(named_by("argocd-redis"), ["redis-server"], redis | _from_host("/bin", "sh")),
@@ -68,43 +69,27 @@ def _argocd(name, tini):
     return Image(name, ["/usr/bin/tini", "--"], files, links, user="999", env=env)
 
 
-def _operator():
-    """What the Dockerfile builds: Python, Argosy and what it requires with no extra."""
-    last_stage = _DOCKERFILE.read_text().rpartition("\nFROM ")[2]
-    said = dict(re.findall(r"^([A-Z]+) (.*)", last_stage, re.MULTILINE))
+def python_image():
+    """In place of the Dockerfile's base, which no registry here has: this machine's Python, and pip."""
     library = f"/usr/local/lib/{_PYTHON}"
+    stdlib = Path(sysconfig.get_path("stdlib"))
     files = {
         "/usr/local/bin/python3": Path(sys.executable),
-        "/usr/local/bin/argosy": _ARGOSY_SCRIPT,
-        **_tree(Path(sysconfig.get_path("stdlib")), library, ("site-packages", "test", "idlelib", "config-")),
-        **_tree(Path(argosy.__file__).parent, f"{library}/site-packages/argosy"),
+        "/usr/local/bin/pip": _PIP_SCRIPT,
+        **_tree(stdlib, library, ("site-packages", "test", "idlelib", "config-")),
+        **_tree(Path(pip.__file__).parent, f"{library}/site-packages/pip"),
+        **_from_host("/bin", "sh"),
     }
-    for distribution in _required_by("argosy", {}).values():
-        for file in distribution.files:
-            if ".." not in file.parts and (source := Path(file.locate())).is_file():
-                files[f"{library}/site-packages/{file}"] = source
-                for compiled in source.parent.glob(f"__pycache__/{source.stem}.*.pyc"):
-                    files[f"{library}/site-packages/{file.parent}/__pycache__/{compiled.name}"] = compiled
-    return Image(
-        OPERATOR_IMAGE,
-        json.loads(said["ENTRYPOINT"]),
-        files,
-        command=json.loads(said["CMD"]),
-        user=said["USER"],
-        env=dict(setting.split("=") for setting in said["ENV"].split()),
-    )
+    # Wheels may count on these, and no part of Python needs them.
+    files |= {f"{LIBRARIES}/{name}": _host_library(name) for name in _MANYLINUX}
+    return Image("localhost/python:rig", [], files)
+
+
+def _host_library(name):
+    return Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"), name)
 
 
 def _tree(root, target, left_out=()):
     tops = [top for top in root.iterdir() if not top.name.startswith(left_out)]
     paths = [path for top in tops for path in (top, *top.rglob("*")) if path.is_file()]
     return {f"{target}/{path.relative_to(root)}": path for path in paths if ".opt-" not in path.name}
-
-
-def _required_by(name, found):
-    for requirement in map(Requirement, metadata.requires(name) or ()):
-        applies = requirement.marker is None or requirement.marker.evaluate({"extra": ""})
-        if applies and requirement.name not in found:
-            found[requirement.name] = metadata.distribution(requirement.name)
-            _required_by(requirement.name, found)
-    return found

@@ -7,6 +7,7 @@ import shutil
 from argosy.core.objects import ApiKind, dig
 from argosy.core.status import condition_of
 from argosy.sandbox import kubeconfig, programs, waiting
+from tests.kubelet.rig import dockerfile
 from tests.kubelet.rig.images import PAUSE_IMAGE, all_images
 from tests.kubelet.rig.namespaces import NODE_ADDRESS, hand_over
 from tests.kubelet.rig.network import DNS_ADDRESS, DOMAIN
@@ -108,6 +109,8 @@ class Node:
         for image in all_images(self._program("tini")):
             image.save(archive)
             run_program(*ctr, "images", "import", archive)
+        dockerfile.build(archive)
+        run_program(*ctr, "images", "import", archive)
         archive.unlink()
 
     def _program(self, name):
