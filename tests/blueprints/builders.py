@@ -5,6 +5,7 @@ from pathlib import Path
 import yaml
 
 from argosy.core.apikinds import CLUSTER_ROLE, CONFIG_MAP, CRD, DEPLOYMENT, NAMESPACE, SECRET
+from argosy.core.merging import deep_merge
 from argosy.core.objects import ApiKind, api_kind_of, ref_of
 from argosy.core.openapi import OPEN
 from argosy.core.snapshot import Snapshot
@@ -35,6 +36,16 @@ def card(name="card", namespace=None, *, data=None, **entry):
 def defining(*resources, name="widget", kind="Widget", scope="Namespaced", schema=ANYTHING, **spec):
     defines = {"group": "example.com", "kind": kind, "scope": scope, "schema": schema}
     return BLUEPRINT.new(name, spec={"defines": defines, "resources": list(resources), **spec})
+
+
+def extending(*resources, name="cards", kind="XNamespace", **spec):
+    return BLUEPRINT.new(name, spec={"extends": kind, "resources": list(resources), **spec})
+
+
+def team(name="shop", labels=None, **parameters):
+    spec = {"owner": {"team": name, "email": "a@example.com"}, "parameters": parameters}
+    obj = ApiKind("argosy.dev/v1", "XNamespace").new(name, labels=labels, spec=spec)
+    return deep_merge(obj, {"metadata": {"uid": name}})
 
 
 def widget(name="w", namespace="team", **spec):

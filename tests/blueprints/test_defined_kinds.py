@@ -79,15 +79,22 @@ def test_defaults_reach_into_blocks_that_are_not_written():
     assert names(plan(widget(team="a"), defining(entry, schema=SCHEMA))) == ["small-3"]
 
 
-def test_a_namespaced_kind_has_a_retained_crd_and_aggregates_to_admin_alone():
-    crd, role = plan(defining(schema=SCHEMA)).objects
+def test_a_namespaced_kind_has_a_retained_crd_and_only_admin_may_write_it():
+    crd, *roles = plan(defining(schema=SCHEMA)).objects
 
     assert (crd.ref.name, crd.retain) == ("widgets.example.com", True)
     assert schema_in(crd.obj)["required"] == ["spec"]
-    assert [key for key in role.obj["metadata"]["labels"] if "aggregate" in key] == [
-        "rbac.authorization.k8s.io/aggregate-to-admin"
+    rules = {
+        key.partition("aggregate-to-")[2]: role.obj["rules"]
+        for role in roles
+        for key in role.obj["metadata"]["labels"]
+        if "aggregate" in key
+    }
+    assert sorted(rules) == ["admin", "view"]
+    assert "create" in rules["admin"][0]["verbs"]
+    assert rules["view"] == [
+        {"apiGroups": ["example.com"], "resources": ["widgets"], "verbs": ["get", "list", "watch"]}
     ]
-    assert role.obj["rules"][0]["resources"] == ["widgets"]
     assert len(plan(defining(scope="Cluster")).objects) == 1
 
 

@@ -11,7 +11,7 @@ from tests.blueprints.builders import EXAMPLES
 
 GUIDE = (EXAMPLES.parents[1] / "docs" / "blueprints.md").read_text()
 BANNER, ROBOT = re.findall(r"```yaml\n(.*?)```", GUIDE, re.DOTALL)
-OWNER_CARD, SERVICE, STORAGE = (path.read_text() for path in sorted(EXAMPLES.iterdir()))
+DATABASE, OWNER_CARD, SERVICE, STORAGE = (path.read_text() for path in sorted(EXAMPLES.iterdir()))
 
 
 def run(command, text):
@@ -21,13 +21,14 @@ def run(command, text):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        (DATABASE, ["Postgres/orders", "ConfigMap/orders-address", "ServiceAccount/orders-client"]),
         (OWNER_CARD, ["ConfigMap/owner", "Namespace/billing"]),
         (SERVICE, ["XNamespace/search-dev", "Namespace/search-prod", "Application/search-prod"]),
         (STORAGE, ["Bucket/files-invoices-us", "Bucket/files-exports-eu", "ConfigMap/files-exports"]),
         (BANNER, ["ArgoCDConfig/banner"]),
         (ROBOT, ["ServiceAccount/ci", "RoleBinding/ci-edit"]),
     ],
-    ids=["owner-card", "service", "storage", "banner", "robot"],
+    ids=["database", "owner-card", "service", "storage", "banner", "robot"],
 )
 def test_an_example_is_valid_and_renders(text, expected):
     rendered = run("render", text)

@@ -9,30 +9,21 @@ from argosy.core.merging import deep_merge
 from argosy.core.objects import ApiKind, ref_of
 from argosy.core.world import Mode
 from tests.blueprints.builders import (
-    BLUEPRINT,
     applied,
     card,
     edited,
     example,
+    extending,
     in_force,
     messages,
     plan,
+    team,
     tear_down,
 )
 
 OWNER_CARD = example("owner-card")[0]
 CARD = card("card", "${metadata.name}", data={"team": "${spec.owner.team}"})
 CONFIG = ApiKind("argosy.dev/v1", "ArgoCDConfig")
-
-
-def extending(*resources, name="cards", kind="XNamespace", **spec):
-    return BLUEPRINT.new(name, spec={"extends": kind, "resources": list(resources), **spec})
-
-
-def team(name="shop", labels=None, **parameters):
-    spec = {"owner": {"team": name, "email": "a@example.com"}, "parameters": parameters}
-    obj = ApiKind("argosy.dev/v1", "XNamespace").new(name, labels=labels, spec=spec)
-    return deep_merge(obj, {"metadata": {"uid": name}})
 
 
 def cards(result):

@@ -14467,6 +14467,14 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                     default:
                       type: object
+                  status:
+                    maxProperties: 30
+                    type: object
+                    description: |-
+                      Fields of its status, each a template that can read `resources`. One whose value is not there yet is
+                      left out.
+                    x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
                   columns:
                     description: Columns for `kubectl get`.
                     maxItems: 20
@@ -14503,7 +14511,7 @@ spec:
                           default: false
                 nullable: true
               resources:
-                description: The templates, in the order in which their objects are made.
+                description: The templates. Their objects are made in this order, but each after those that it refers to.
                 maxItems: 100
                 type: array
                 items:
@@ -14512,6 +14520,21 @@ spec:
                   - template
                   type: object
                   properties:
+                    id:
+                      maxLength: 63
+                      pattern: ^([a-z][A-Za-z0-9_]*)$
+                      type: string
+                      description: |-
+                        Lets other entries read the live object as `resources.<id>`, and so wait until it is ready. With
+                        `forEach`, that is a list.
+                    dependsOn:
+                      maxItems: 100
+                      type: array
+                      description: The ids of more entries that must be ready first. One that is left out holds up nothing.
+                      items:
+                        maxLength: 1024
+                        pattern: ^([^\x00-\x1f\x7f]+)$
+                        type: string
                     forEach:
                       description: |-
                         Variables, each with the list or map that it runs over. Several nest, and one may use another. An
@@ -14530,6 +14553,14 @@ spec:
                     readyWhen:
                       type: string
                       description: An expression over `self`, the live object. By default, its replicas or its conditions decide.
+                    failedWhen:
+                      type: string
+                      description: |-
+                        An expression over `self`. Where it is true, the resource is Stalled. By default, a Stalled condition
+                        or the phase Failed decides.
+                    message:
+                      type: string
+                      description: Text with expressions over `self`, shown while the object has failed or is not ready.
                     deletionPolicy:
                       enum:
                       - Delete
@@ -14621,6 +14652,9 @@ spec:
               activeSpec:
                 type: string
                 description: The spec of the active revision, as JSON.
+              activeSpecV2:
+                type: string
+                description: In place of `activeSpec`, if the spec has fields that an earlier operator would fail on.
         required:
         - spec
 ---

@@ -1,6 +1,7 @@
 """What can be wrong with a Blueprint, before any instance is looked at."""
 
 import graphlib
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -12,13 +13,22 @@ from pydantic import ValidationError
 from argosy.blueprints.limits import MAX_CHAIN
 from argosy.blueprints.model import Blueprint, BlueprintSpec, Definition
 from argosy.blueprints.placement import is_namespaced
-from argosy.blueprints.revisions import Revision, active_revision, check_form, revision_of, stored_revision
+from argosy.blueprints.references import RESOURCES
+from argosy.blueprints.revisions import (
+    STANDARD_STATUS,
+    Revision,
+    active_revision,
+    check_form,
+    revision_of,
+    stored_revision,
+    stored_text,
+)
 from argosy.blueprints.typecheck import Checker
 from argosy.core.apikinds import CRD
-from argosy.core.findings import Blocked, Finding, conflict, error
+from argosy.core.findings import Blocked, Finding, conflict, did_you_mean, error, warning
 from argosy.core.marks import is_owned_by, may_take
 from argosy.core.model import Resource
-from argosy.core.objects import Obj, canonical_json, dig, ref_of
+from argosy.core.objects import Obj, canonical_json, ref_of
 from argosy.core.openapi import OPEN, schema_of
 from argosy.core.world import World
 
@@ -42,6 +52,7 @@ def check(hosts: Hosts, blueprint: Blueprint, stored: Obj | None, world: World) 
     if before := stored_revision(stored):
         yield from _check_identity(before.spec, spec)
     if spec.defines:
+        yield from _check_columns(spec.defines)
         yield from _check_claim(blueprint, spec.defines, world)
     yield from _check_chains(blueprint.name, revision, world)
 
@@ -52,8 +63,12 @@ def _check_fields(revision: Revision, hosts: Hosts) -> Iterator[Finding]:
         host = _spec_schema(hosts[revision.spec.extends])
         schema = host | {"properties": host["properties"] | {"parameters": schema}}
     checker = Checker({"metadata": _METADATA, "spec": schema})
+    outer = checker.types | {RESOURCES: checker.types["self"]}
+    for field in revision.status:
+        for expression in field.expressions:
+            yield from checker.check(expression, outer)
     for step in revision.steps:
-        types = checker.types | dict.fromkeys((loop.variable for loop in step.loops), checker.types["self"])
+        types = outer | dict.fromkeys((loop.variable for loop in step.loops), checker.types["self"])
         for loop in step.loops:
             types[loop.variable] = checker.item_of(loop.collection, types)
         for expression in step.expressions:
@@ -64,6 +79,15 @@ def _check_fields(revision: Revision, hosts: Hosts) -> Iterator[Finding]:
 def _spec_schema(model: type[Resource]) -> Obj:
     schema: Obj = schema_of(model)["properties"]["spec"]
     return schema
+
+
+def _check_columns(definition: Definition) -> Iterator[Finding]:
+    known = [*(definition.status or ()), *STANDARD_STATUS]
+    for index, column in enumerate(definition.columns):
+        if (named := re.match(r"\.status\.([-\w]+)", column.json_path)) and named[1] not in known:
+            remedy = did_you_mean(named[1], known, "add it to defines.status")
+            path = ("spec", "defines", "columns", index, "jsonPath")
+            yield warning(path, f'stays empty, as the status has no field "{named[1]}"', remedy)
 
 
 def _check_reach(revision: Revision, world: World) -> Iterator[Finding]:
@@ -158,7 +182,7 @@ def _linked(name: str, start: Revision, world: World, *, upward: bool = False) -
 
 def _links(blueprint: Obj) -> Iterator[str]:
     """Of what is written and of what is in force, as either may count."""
-    for text in (canonical_json(blueprint.get("spec")), dig(blueprint, "status", "activeSpec", default="")):
+    for text in (canonical_json(blueprint.get("spec")), stored_text(blueprint)):
         with suppress(ValidationError):
             spec = BlueprintSpec.model_validate(msgspec.json.decode(text or "{}"))
             yield f"for {_node(*spec.target)}"

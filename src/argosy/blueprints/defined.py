@@ -4,7 +4,7 @@ from functools import cache, partial
 from typing import Any
 
 from argosy.blueprints import children
-from argosy.blueprints.expansion import expand, spec_of
+from argosy.blueprints.expansion import expand, scope_of, spec_of
 from argosy.blueprints.model import (
     BLUEPRINT_LABEL,
     DEFINITION,
@@ -13,18 +13,22 @@ from argosy.blueprints.model import (
     Definition,
     defined_kinds,
 )
+from argosy.blueprints.own_status import own_status
 from argosy.blueprints.revisions import active_revision
 from argosy.blueprints.values import violations, with_defaults
 from argosy.core.apikinds import CLUSTER_ROLE
-from argosy.core.crd import crd_from_schema
+from argosy.core.crd import crd_from_schema, schema_in
 from argosy.core.findings import Blocked, waiting
 from argosy.core.kind import Column, Kind
 from argosy.core.model import Resource
 from argosy.core.objects import ApiKind, Obj, digest
+from argosy.core.openapi import OPEN
 from argosy.core.plan import Child, Plan
 from argosy.core.world import Mode, World
 
-_ADMIN_VERBS = ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"]
+_READ = ["get", "list", "watch"]
+# Kubernetes gives `edit` all that `view` has.
+_VERBS = {"admin": [*_READ, "create", "update", "patch", "delete", "deletecollection"], "view": _READ}
 
 
 class Instance(Resource):
@@ -53,16 +57,20 @@ def definition_objects(blueprint: str, definition: Definition, schema: Obj) -> l
         columns=[Column(each.name, each.json_path, each.type, each.wide) for each in definition.columns],
         short_names=definition.short_names,
     )
+    fields = {name: {OPEN: True} for name in definition.status or ()}
+    schema_in(crd)["properties"]["status"]["properties"] |= fields
     labels = {BLUEPRINT_LABEL: blueprint}
     crd["metadata"] |= {"labels": labels, "annotations": {DEFINITION: digest(crd)}}
-    if not definition.namespaced:
-        return [Child(crd, retain=True)]
-    role = CLUSTER_ROLE.new(
-        f"argosy:admin:{definition.crd_name}",
-        labels=labels | {"rbac.authorization.k8s.io/aggregate-to-admin": "true"},
-        rules=[{"apiGroups": [definition.group], "resources": [definition.resource], "verbs": _ADMIN_VERBS}],
+    roles = (
+        CLUSTER_ROLE.new(
+            f"argosy:{role}:{definition.crd_name}",
+            labels=labels | {f"rbac.authorization.k8s.io/aggregate-to-{role}": "true"},
+            rules=[{"apiGroups": [definition.group], "resources": [definition.resource], "verbs": verbs}],
+        )
+        for role, verbs in _VERBS.items()
+        if definition.namespaced
     )
-    return [Child(crd, retain=True), Child(role)]
+    return [Child(crd, retain=True), *map(Child, roles)]
 
 
 @cache
@@ -86,22 +94,19 @@ def _plan(name: str, instance: Instance, world: World) -> Plan:
         wrong := violations(revision.schema or {}, spec_of(revision, instance), ("spec",))
     ):
         raise Blocked(*wrong)
-    made = expand(name, revision, instance, world)
-    unserved = children.unserved(name, made, world)
+    seen = children.Observer(instance.ref, world)
+    expansion = expand(name, revision, instance, world, seen)
+    unserved = children.unserved(name, expansion.made, world)
     plan = Plan(
-        objects=[each.child for each in made if each.step.api_kind not in unserved],
+        objects=[each.child for each in expansion.made if each.step.api_kind not in unserved],
+        keep=expansion.kept,
         findings=list(unserved.values()),
-        summary=f"Its objects ({len(made)}) are ready",
+        summary=f"Its objects ({len(expansion.made)}) are ready",
     )
     if world.mode is Mode.LIVE:
-        live = children.live_children(instance.ref, world)
-        plan.findings += children.stalled(made, live)
-        kinds = {each.step.api_kind for each in made}
-        plan.progress = children.progress(
-            made, live, world.shared(_defined_api_kinds, "", kinds.intersection)
-        )
+        failures, plan.progress = seen.report(expansion.made, expansion.pending)
+        plan.findings += failures
+        if revision.status:
+            plan.status, warnings = own_status(name, revision, scope_of(revision, instance), expansion, seen)
+            plan.findings += warnings
     return plan
-
-
-def _defined_api_kinds(world: World, _namespace: str) -> set[ApiKind]:
-    return {each.api_kind for each in defined_kinds(world)}

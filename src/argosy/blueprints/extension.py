@@ -6,7 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 from argosy.blueprints import children
-from argosy.blueprints.expansion import Made, expand, spec_of
+from argosy.blueprints.expansion import Expansion, expand, spec_of
 from argosy.blueprints.model import Blueprint
 from argosy.blueprints.revisions import Revision, active_revision
 from argosy.blueprints.values import violations
@@ -45,8 +45,9 @@ def _plan(kind: Kind[R], host: R, world: World) -> Plan:
     if not revisions and not _holds_more_than(plan, host):
         return plan
     selecting = {name: each for name, each in revisions.items() if selects(each, host)}
-    yielded, findings = _expand_all(selecting, host, world)
-    live = children.live_children(host.ref, world)
+    seen = children.Observer(host.ref, world)
+    yielded, findings = _expand_all(selecting, host, world, seen)
+    live = seen.live
     for name, clash in list(_clashes(plan, yielded, live)):
         findings.append(clash)
         yielded.pop(name, None)
@@ -55,7 +56,7 @@ def _plan(kind: Kind[R], host: R, world: World) -> Plan:
     plan.keep += [ref for ref, obj in live.items() if children.maker_of(obj) not in settled]
     findings += _left_behind({str(children.maker_of(obj)) for obj in live.values()} - revisions.keys(), world)
     if not plan.blocked:
-        findings += _add(plan, yielded, live, world)
+        findings += _add(plan, yielded, seen, world)
     plan.findings += (_harmless(finding) if world.mode is Mode.LIVE else finding for finding in findings)
     return plan
 
@@ -84,14 +85,14 @@ def _holds_more_than(plan: Plan, host: Resource) -> bool:
 
 
 def _expand_all(
-    revisions: Mapping[str, Revision], host: Resource, world: World
-) -> tuple[dict[str, list[Made]], list[Finding]]:
+    revisions: Mapping[str, Revision], host: Resource, world: World, seen: children.Observer
+) -> tuple[dict[str, Expansion], list[Finding]]:
     yielded, findings = {}, list(_undeclared_parameters(list(revisions.values()), host))
     for name, revision in revisions.items():
         try:
             if wrong := parameter_violations(revision, host):
                 raise Blocked(*(replace(one, problem=f"{one.problem} (Blueprint {name})") for one in wrong))
-            yielded[name] = expand(name, revision, host, world)
+            yielded[name] = expand(name, revision, host, world, seen)
         except Blocked as failed:
             findings += failed.findings
     return yielded, findings
@@ -108,10 +109,10 @@ def _undeclared_parameters(revisions: list[Revision], host: Resource) -> Iterato
 
 
 def _clashes(
-    plan: Plan, yielded: Mapping[str, list[Made]], live: Mapping[Ref, Obj]
+    plan: Plan, yielded: Mapping[str, Expansion], live: Mapping[Ref, Obj]
 ) -> Iterator[tuple[str, Finding]]:
     """The kind's own objects win, then the Blueprint that made the live one, then the older."""
-    claims = [(name, each.child.ref) for name, made in yielded.items() for each in made]
+    claims = [(name, each.child.ref) for name, of in yielded.items() for each in (*of.made, *of.pending)]
     holders = {ref: f"Blueprint {name}" for name, ref in reversed(claims)}
     holders |= {ref: f"Blueprint {name}" for name, ref in claims if children.maker_of(live.get(ref)) == name}
     holders |= dict.fromkeys([*(c.ref for c in plan.objects), *(p.ref for p in plan.patches)], "Argosy")
@@ -131,18 +132,22 @@ def _left_behind(blueprints: Iterable[str], world: World) -> Iterator[Finding]:
 
 
 def _add(
-    plan: Plan, yielded: Mapping[str, list[Made]], live: Mapping[Ref, Obj], world: World
+    plan: Plan, yielded: Mapping[str, Expansion], seen: children.Observer, world: World
 ) -> list[Finding]:
     findings: list[Finding] = []
-    for name, made in yielded.items():
+    for name, expansion in yielded.items():
+        made = expansion.made
+        plan.keep += expansion.kept
         unserved = children.unserved(name, made, world)
         findings += unserved.values()
         plan.objects += (each.child for each in made if each.step.api_kind not in unserved)
         plan.keep += (each.child.ref for each in made if each.step.api_kind in unserved)
-    if world.mode is Mode.LIVE and plan.progress is None:
+    if world.mode is Mode.LIVE:
         # Only where the Blueprint asks for it: an added object may itself wait for its host to be ready.
-        awaited = (each for made in yielded.values() for each in made if each.step.ready_when)
-        plan.progress = children.progress(awaited, live)
+        awaited = (each for of in yielded.values() for each in of.made if each.step.watches_cluster)
+        failures, progress = seen.report(awaited, (each for of in yielded.values() for each in of.pending))
+        findings += failures
+        plan.progress = plan.progress or progress
     return findings
 
 

@@ -2,7 +2,7 @@
 
 from argosy.argocd.application_status import state_of
 from argosy.core.apikinds import APPLICATION, CRD, DEPLOYMENT, NAMESPACE, STATEFUL_SET
-from argosy.core.objects import ApiKind, Obj, api_kind_of, dig
+from argosy.core.objects import ApiKind, Obj, api_kind_of, canonical_json, dig
 from argosy.core.status import bounded, is_rolled_out
 
 _DAEMON_SET = ApiKind("apps/v1", "DaemonSet")
@@ -15,7 +15,8 @@ def is_observed(obj: Obj) -> bool:
     """False if the status says that it is of an earlier spec. Some operators write the number as text."""
     generation = dig(obj, "metadata", "generation")
     observed = dig(obj, "status", "observedGeneration") or _condition(obj, "Ready").get("observedGeneration")
-    return not (generation and observed) or str(observed) == str(generation)
+    named = [observed] if observed else [dig(each, "observedGeneration") for each in _conditions(obj)]
+    return not (generation and any(named)) or str(generation) in map(str, named)
 
 
 def why_stalled(obj: Obj) -> str | None:
@@ -24,7 +25,21 @@ def why_stalled(obj: Obj) -> str | None:
         progressing = _condition(obj, "Progressing")
         return _words(progressing) if progressing.get("reason") == "ProgressDeadlineExceeded" else None
     condition = _condition(obj, "Failed" if api_kind == _JOB else "Stalled")
-    return (_words(condition) or "it gives no reason") if condition.get("status") == "True" else None
+    if condition.get("status") == "True":
+        return _words(condition) or "it gives no reason"
+    if str(dig(obj, "status", "phase")).lower() == "failed":
+        return message_of(obj) or "its phase is Failed"
+    return None
+
+
+def message_of(obj: Obj) -> str:
+    status, ready = dig(obj, "status"), _condition(obj, "Ready")
+    is_unready = ready.get("status") != "True"
+    return brief(dig(status, "message") or (is_unready and _words(ready)) or dig(status, "reason") or "")
+
+
+def brief(message: object) -> str:
+    return bounded(message if isinstance(message, str) else canonical_json(message), 500)
 
 
 def why_not_ready(obj: Obj, *, reports: bool) -> str | None:
@@ -57,11 +72,14 @@ def _rolling_out(workload: Obj) -> str:
     return f"has {ready} of {wanted} replicas ready" if ready < wanted else "is still replacing its Pods"
 
 
-def _condition(obj: Obj, name: str) -> Obj:
+def _conditions(obj: Obj) -> list[Obj]:
     conditions = dig(obj, "status", "conditions")
-    listed = conditions if isinstance(conditions, list) else []
-    return next((condition for condition in listed if dig(condition, "type") == name), {})
+    return conditions if isinstance(conditions, list) else []
+
+
+def _condition(obj: Obj, name: str) -> Obj:
+    return next((condition for condition in _conditions(obj) if dig(condition, "type") == name), {})
 
 
 def _words(condition: Obj) -> str:
-    return bounded(str(condition.get("message") or condition.get("reason") or ""), 500)
+    return brief(condition.get("message") or condition.get("reason") or "")

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field, replace
 from argosy.blueprints import children
 from argosy.blueprints.checks import Hosts
 from argosy.blueprints.defined import Instance
-from argosy.blueprints.expansion import expand, spec_of
+from argosy.blueprints.expansion import Expansion, expand, spec_of
 from argosy.blueprints.extension import parameter_violations, selects
+from argosy.blueprints.model import ENTRY
+from argosy.blueprints.placement import UNKNOWN_NAME
 from argosy.blueprints.revisions import Revision, declared_schema
 from argosy.blueprints.values import UNKNOWN_FIELD, part_of, violations, with_defaults
 from argosy.core.findings import Blocked, Finding, error, warning
@@ -45,16 +47,24 @@ def impact_of(name: str, before: Revision | None, after: Revision, hosts: Hosts,
         if selected and narrower and (wrong := _violations(before, after, instance)):
             impact.rejected.append(f"{instance.ref} ({wrong[0].field} {wrong[0].problem})")
             continue
+        seen = children.Observer(instance.ref, world)
         try:
-            yielded = {each.child.ref for each in expand(name, after, instance, world)} if selected else set()
+            expansion = expand(name, after, instance, world, seen, forecast=True) if selected else Expansion()
         except Blocked as failed:
             impact.failing.append(f"{instance.ref} ({failed.findings[0].problem})")
             continue
-        live = children.live_children(instance.ref, world)
-        impact.removed += (
-            ref for ref in children.made_by(name, live) if ref not in yielded and _would_go(live[ref])
-        )
+        impact.removed += _removed(name, expansion, seen.live)
     return impact
+
+
+def _removed(name: str, expansion: Expansion, live: dict[Ref, Obj]) -> Iterator[Ref]:
+    """Also what is only kept until a sibling is ready: nobody would be asked then."""
+    wanted = [*expansion.made, *expansion.pending]
+    refs = {each.child.ref for each in wanted}
+    unnamed = {each.step.mark for each in wanted if each.child.ref.name.startswith(UNKNOWN_NAME)}
+    for ref in children.made_by(name, live):
+        if ref not in refs and annotations_of(live[ref]).get(ENTRY) not in unnamed and _would_go(live[ref]):
+            yield ref
 
 
 def instances_of(revision: Revision, hosts: Hosts, world: World) -> Iterator[Resource]:

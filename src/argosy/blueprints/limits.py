@@ -5,5 +5,6 @@ MAX_NESTING = 40
 """Of maps and lists, in a template or a schema."""
 MAX_OBJECTS = 500
 """From one Blueprint for one instance."""
+MAX_STATUS_FIELD_BYTES = 16 * 1024
 MAX_CHAIN = 5
 """Kinds that make kinds that make kinds."""

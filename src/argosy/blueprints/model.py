@@ -17,6 +17,8 @@ BLUEPRINT_LABEL = "argosy.dev/blueprint"
 """On everything that a Blueprint makes, its CRD included: the Blueprint's name."""
 DEFINITION = "argosy.dev/definition"
 """On the CRD of a defined kind: a digest of the definition that it was made from."""
+ENTRY = "argosy.dev/entry"
+"""On what a Blueprint with ids makes: a digest that tells its entries apart, whatever their order."""
 APPROVE = "argosy.dev/approve"
 """Set by users on a Blueprint, to the revision whose removals they approve."""
 
@@ -27,6 +29,9 @@ _group = text_type(
 )
 _kind = text_type(r"[A-Z][A-Za-z0-9]*", 59, "is not a kind's name; write it like XService")
 _version = text_type(r"v[0-9]+((alpha|beta)[0-9]+)?", 20, "is not an API version; write it like v1")
+_identifier = text_type(
+    r"[a-z][A-Za-z0-9_]*", 63, "is not a name that an expression can use; write it like readReplica"
+)
 _json_path = text_type(r"\.[^\x00-\x1f]+", 256, "is not a JSON path; write it like .spec.team")
 
 
@@ -61,6 +66,9 @@ class Definition(Model):
     spec_schema: Obj = Field(default={"type": "object"}, alias="schema")
     """The OpenAPI schema of its spec, as in a CRD: with defaults, and CEL rules in
     `x-kubernetes-validations`."""
+    status: Obj | None = Field(default=None, max_length=30)
+    """Fields of its status, each a template that can read `resources`. One whose value is not there yet is
+    left out."""
     columns: list[PrinterColumn] = Field(default=[], max_length=20)
     """Columns for `kubectl get`."""
 
@@ -96,6 +104,11 @@ class Definition(Model):
 class Entry(Model):
     """One template, and how often it is used. `${...}` is a CEL expression, and `$${` a literal `${`."""
 
+    id: Annotated[str, *_identifier] | None = None
+    """Lets other entries read the live object as `resources.<id>`, and so wait until it is ready. With
+    `forEach`, that is a list."""
+    depends_on: list[Line] | None = Field(default=None, max_length=100)
+    """The ids of more entries that must be ready first. One that is left out holds up nothing."""
     for_each: dict[str, Any] = Field(default={}, max_length=4)
     """Variables, each with the list or map that it runs over. Several nest, and one may use another. An
     item of a map has `key` and `value`."""
@@ -105,6 +118,11 @@ class Entry(Model):
     """The object. Keys and values may hold expressions, except for `apiVersion` and `kind`."""
     ready_when: str | None = None
     """An expression over `self`, the live object. By default, its replicas or its conditions decide."""
+    failed_when: str | None = None
+    """An expression over `self`. Where it is true, the resource is Stalled. By default, a Stalled condition
+    or the phase Failed decides."""
+    message: str | None = None
+    """Text with expressions over `self`, shown while the object has failed or is not ready."""
     deletion_policy: Literal["Retain", "Delete"] | None = None
     """What becomes of the object once it is no longer yielded. The default is Delete, but Retain for
     Namespaces, PersistentVolumeClaims, PersistentVolumes and CustomResourceDefinitions."""
@@ -130,7 +148,7 @@ class BlueprintSpec(Model):
     defines: Definition | None = None
     """Makes a new kind, whose resources become the objects."""
     resources: list[Entry] = Field(default=[], max_length=100)
-    """The templates, in the order in which their objects are made."""
+    """The templates. Their objects are made in this order, but each after those that it refers to."""
     max_removals: int = Field(default=20, ge=0)
     """An edit that would delete more objects than this, over all instances, waits for approval."""
 
@@ -141,6 +159,15 @@ class BlueprintSpec(Model):
         if self.defines and (self.selector or self.parameters):
             raise ValueError("selector and parameters go only with extends; remove them")
         return self
+
+    @property
+    def is_v2(self) -> bool:
+        """Whether it has one of the fields that came with references. They have no defaults, or every stored
+        Blueprint would get a new revision."""
+        fields: list[object] = [self.defines and self.defines.status]
+        for entry in self.resources:
+            fields += (entry.id, entry.depends_on, entry.failed_when, entry.message)
+        return any(field is not None for field in fields)
 
     @property
     def target(self) -> ApiKind:
@@ -159,6 +186,8 @@ class BlueprintStatus(Model):
     """The revision that instances follow. It stays behind while an edit is refused or awaits approval."""
     active_spec: str | None = None
     """The spec of the active revision, as JSON."""
+    active_spec_v2: str | None = None
+    """In place of `activeSpec`, if the spec has fields that an earlier operator would fail on."""
 
 
 class Blueprint(Resource):

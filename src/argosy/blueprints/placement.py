@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from argosy.blueprints.model import BLUEPRINT_LABEL
+from argosy.blueprints.siblings import UNKNOWN
 from argosy.blueprints.templates import ExpansionError
 from argosy.core.apikinds import CONFIG_MAP, ROLE, SECRET
 from argosy.core.fields import DNS_LABEL, DNS_NAME
@@ -11,6 +12,8 @@ from argosy.core.findings import FieldPath, did_you_mean
 from argosy.core.objects import ApiKind, Obj, Ref, api_kind_of, encode_data, without_none
 from argosy.core.status import bounded
 from argosy.core.world import World
+
+UNKNOWN_NAME = "known-in-the-cluster"
 
 _METADATA = ("name", "namespace", "labels", "annotations", "finalizers")
 _TEXT_MAPS = {CONFIG_MAP: ("data",), SECRET: ("data", "stringData")}
@@ -38,6 +41,21 @@ def placed(obj: Obj, path: FieldPath, blueprint: str, owner: Ref, world: World) 
     metadata["labels"] = {**(metadata.get("labels") or {}), BLUEPRINT_LABEL: blueprint}
     if api_kind == SECRET and (texts := obj.pop("stringData", None)):
         obj["data"] = {**(obj.get("data") or {}), **encode_data(texts)}
+    return obj
+
+
+def sketched(obj: Obj, suffix: str, owner: Ref) -> Obj:
+    """An object with texts for unknown values, given the shape that `placed` asks for."""
+    written = obj.get("metadata")
+    metadata = written if isinstance(written, dict) else {"name": written}
+    metadata = {key: value for key, value in metadata.items() if UNKNOWN not in key}
+    if UNKNOWN in str(metadata.get("name")):
+        metadata["name"] = f"{UNKNOWN_NAME}-{suffix}"
+    if UNKNOWN in str(metadata.get("namespace")):
+        metadata["namespace"] = owner.namespace or f"{UNKNOWN_NAME}-{suffix}"
+    obj = obj | {"metadata": metadata}
+    for holder, keys in ((metadata, ("labels", "annotations")), (obj, _TEXT_MAPS.get(api_kind_of(obj), ()))):
+        holder |= {key: {UNKNOWN_NAME: holder[key]} for key in keys if isinstance(holder.get(key), str)}
     return obj
 
 

@@ -134,9 +134,10 @@ def _missing_rights(revision: Revision, world: World) -> tuple[Finding, ...]:
 
 
 def _status(written: Revision, active: Revision | None) -> Obj:
+    stored = {"active_spec_v2" if active.spec.is_v2 else "active_spec": active.text} if active else {}
     return BlueprintStatus.of(
         target=(active or written).spec.target.kind,
         revision=written.id,
         active_revision=active and active.id,
-        active_spec=active and active.text,
+        **stored,
     ).dump()

@@ -3,7 +3,7 @@
 import graphlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -12,6 +12,15 @@ import msgspec
 from argosy.blueprints.limits import MAX_BLUEPRINT_BYTES, MAX_NESTING
 from argosy.blueprints.model import Blueprint, BlueprintSpec, Entry
 from argosy.blueprints.placement import check_metadata_keys
+from argosy.blueprints.references import (
+    RESOURCES,
+    Needs,
+    check_ids,
+    check_references,
+    check_secrecy,
+    ids_read,
+    in_order,
+)
 from argosy.blueprints.schemas import check_schema, normalised
 from argosy.blueprints.templates import Compiler, ExpansionError, Expression, Mapped
 from argosy.core.apikinds import CRD, NAMESPACE
@@ -24,6 +33,7 @@ from argosy.core.world import Mode, World
 VARIABLES = ("metadata", "spec")
 
 _TAKEN_NAMES = {*VARIABLES, "self", "base64", "lists", "math", "optional", "strings", "namespace"}
+STANDARD_STATUS = ("conditions", "inventory", "observedGeneration")
 _HOLD_DATA = (NAMESPACE, CRD, ApiKind("v1", "PersistentVolumeClaim"), ApiKind("v1", "PersistentVolume"))
 
 
@@ -46,6 +56,31 @@ class Step:
     ready_when: Expression | None
     retain: bool
     expressions: tuple[Expression, ...]
+    id: str | None
+    failed_when: Expression | None
+    message: Any
+    reads: tuple[str, ...]
+    """The ids that its expressions name."""
+    needs: Needs
+    """Those, and the ids in `dependsOn`."""
+    observed: frozenset[str]
+    """Its loop variables, if they run over what siblings hold."""
+    mark: str
+    is_needed: bool = False
+    """Whether another entry reads it or depends on it."""
+
+    @property
+    def watches_cluster(self) -> bool:
+        """Whether it has to be judged by its live object, or by a sibling's."""
+        return bool(self.ready_when or self.failed_when or self.needs or self.is_needed)
+
+
+class StatusField(NamedTuple):
+    name: str
+    path: FieldPath
+    template: Any
+    reads: tuple[str, ...]
+    expressions: tuple[Expression, ...]
 
 
 @dataclass(frozen=True)
@@ -56,6 +91,8 @@ class Revision:
     schema: Obj | None = field(compare=False)
     """What it declares: the schema of a defined kind's spec, or of `parameters`."""
     steps: tuple[Step, ...] = field(compare=False)
+    """In the order in which they are made."""
+    status: tuple[StatusField, ...] = field(compare=False)
 
 
 def revision_of(spec: BlueprintSpec) -> Revision:
@@ -65,8 +102,12 @@ def revision_of(spec: BlueprintSpec) -> Revision:
 
 def stored_revision(blueprint: Obj | None) -> Revision | None:
     """The last one that the operator accepted."""
-    text = dig(blueprint, "status", "activeSpec")
+    text = stored_text(blueprint)
     return _compiled(text) if text else None
+
+
+def stored_text(blueprint: Obj | None) -> str:
+    return str(dig(blueprint, "status", "activeSpec") or dig(blueprint, "status", "activeSpecV2", default=""))
 
 
 def active_revision(blueprint: Obj, world: World) -> Revision | None:
@@ -103,6 +144,7 @@ def check_form(spec: BlueprintSpec) -> list[Finding]:
 
 def _check_size(spec: BlueprintSpec) -> Iterator[Finding]:
     level = [declared_schema(spec)[0], *([entry.template, entry.for_each] for entry in spec.resources)]
+    level.append(spec.defines.status if spec.defines else None)
     for _ in range(MAX_NESTING + 1):
         lists = (part.values() if isinstance(part, dict) else part for part in level if part)
         level = [inner for items in lists for inner in items if isinstance(inner, dict | list)]
@@ -117,31 +159,76 @@ def _compiled(text: str) -> Revision:
     spec = BlueprintSpec.model_validate(msgspec.json.decode(text))
     check_form(spec)
     compiler = Compiler()
+    compiler.unavailable[RESOURCES] = "give the entry that it reads an id"
+    named = {entry.id: entry for entry in spec.resources if entry.id}
+    # Without ids the name is free, as it has always been.
+    outer = (*VARIABLES, RESOURCES) if named else VARIABLES
     steps = [
-        _step(entry, ("spec", "resources", index), compiler) for index, entry in enumerate(spec.resources)
+        _step(entry, ("spec", "resources", index), outer, compiler)
+        for index, entry in enumerate(spec.resources)
     ]
+    status = tuple(_status_fields((spec.defines and spec.defines.status) or {}, outer, compiler))
+    compiler.findings += check_ids(spec.resources)
+    for expression in compiler.expressions if named else ():
+        compiler.findings += check_references(expression, named)
+    order, cycles = in_order([step.id for step in steps], [step.needs for step in steps])
+    compiler.findings += cycles
     if compiler.findings:
         raise Blocked(*compiler.findings)
     schema, _ = declared_schema(spec)
+    needed = {name for step in steps for name in step.needs}
+    ordered = tuple(replace(steps[index], is_needed=steps[index].id in needed) for index in order)
     return Revision(
-        digest(text, 10), text, spec, None if schema is None else normalised(schema), tuple(steps)
+        digest(text, 10), text, spec, None if schema is None else normalised(schema), ordered, status
     )
 
 
-def _step(entry: Entry, path: FieldPath, compiler: Compiler) -> Step:
-    first = len(compiler.expressions)
-    variables = (*VARIABLES, *sorted(entry.for_each))
+def _status_fields(written: Obj, variables: tuple[str, ...], compiler: Compiler) -> Iterator[StatusField]:
+    for name, value in sorted(written.items()):
+        path, first = ("spec", "defines", "status", name), len(compiler.expressions)
+        if name in STANDARD_STATUS:
+            compiler.findings.append(error(path, "is part of the status that every kind has", "rename it"))
+        elif not re.fullmatch(r"[A-Za-z][-\w]{0,62}", name, re.ASCII):
+            compiler.findings.append(error(path, "cannot name a field", "choose a name like endpoint"))
+        template = compiler.template(value, path, variables)
+        expressions = tuple(compiler.expressions[first:])
+        yield StatusField(name, path, template, tuple(ids_read(expressions)), expressions)
+
+
+def _step(entry: Entry, path: FieldPath, outer: tuple[str, ...], compiler: Compiler) -> Step:
+    first, has_ids = len(compiler.expressions), RESOURCES in outer
+    variables = (*outer, *sorted(entry.for_each.keys() - set(outer)))
     compiler.findings += _check_template(entry.template, (*path, "template"))
     api_kind = ApiKind(str(entry.template.get("apiVersion")), str(entry.template.get("kind")))
+    loops = _loops(entry, (*path, "forEach"), outer, compiler)
+    observed = frozenset(entry.for_each if has_ids and ids_read(compiler.expressions[first:]) else ())
+    when = compiler.condition(entry.when, (*path, "when"), variables)
+    template = compiler.template(entry.template, (*path, "template"), variables)
+    ready_when = compiler.condition(entry.ready_when, (*path, "readyWhen"), (*variables, "self"))
+    first_told = len(compiler.expressions)
+    failed_when = compiler.condition(entry.failed_when, (*path, "failedWhen"), (*variables, "self"))
+    message = compiler.template(entry.message, (*path, "message"), (*variables, "self"))
+    for expression in compiler.expressions[first_told:]:
+        compiler.findings += check_secrecy(expression, entry, ["self"])
+    reads = ids_read(compiler.expressions[first:]) if has_ids else {}
+    depends_on = {name: (*path, "dependsOn", number) for number, name in enumerate(entry.depends_on or ())}
+    naming = [dig(entry.template, "metadata", key) for key in ("namespace", "name")]
     return Step(
         path=path,
         api_kind=api_kind,
-        loops=_loops(entry, (*path, "forEach"), compiler),
-        when=compiler.condition(entry.when, (*path, "when"), variables),
-        template=compiler.template(entry.template, (*path, "template"), variables),
-        ready_when=compiler.condition(entry.ready_when, (*path, "readyWhen"), (*variables, "self")),
+        loops=loops,
+        when=when,
+        template=template,
+        ready_when=ready_when,
         retain=entry.deletion_policy == "Retain" or (not entry.deletion_policy and api_kind in _HOLD_DATA),
         expressions=tuple(compiler.expressions[first:]),
+        id=entry.id,
+        failed_when=failed_when,
+        message=message,
+        reads=tuple(reads),
+        needs=reads | depends_on,
+        observed=observed,
+        mark=digest([api_kind.kind, *naming], 8) if has_ids else "",
     )
 
 
@@ -169,13 +256,13 @@ def _check_template(template: Obj, path: FieldPath) -> Iterator[Finding]:
             yield wrong.finding
 
 
-def _loops(entry: Entry, path: FieldPath, compiler: Compiler) -> tuple[Loop, ...]:
+def _loops(entry: Entry, path: FieldPath, outer: tuple[str, ...], compiler: Compiler) -> tuple[Loop, ...]:
     """The API server does not keep the order of keys, so a loop goes inside those whose variables it uses."""
     loops, uses = {}, {}
     for name, written in sorted(entry.for_each.items()):
         place, first, known = (*path, name), len(compiler.expressions), len(compiler.findings)
         others = sorted(entry.for_each.keys() - {name})
-        loops[name] = Loop(name, place, compiler.template(written, place, (*VARIABLES, *others)))
+        loops[name] = Loop(name, place, compiler.template(written, place, (*outer, *others)))
         named = {steps[0] for each in compiler.expressions[first:] for steps in paths_in(each.source)}
         uses[name] = [other for other in others if other in named]
         if name in _TAKEN_NAMES or not re.fullmatch(r"[a-z][A-Za-z0-9_]*", name):

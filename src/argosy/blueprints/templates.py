@@ -28,8 +28,8 @@ class Scope:
     variables: Mapping[str, Any]
     budget: Budget
 
-    def having(self, name: str, value: Any) -> "Scope":
-        return Scope({**self.variables, name: value}, self.budget)
+    def evaluate(self, expression: "Expression") -> Any:
+        return expression.program.evaluate(self.variables, self.budget)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,18 +43,20 @@ class Expression:
 
     def value(self, scope: Scope) -> Any:
         try:
-            return self.program.evaluate(scope.variables, scope.budget)
+            return scope.evaluate(self)
         except CelError as failed:
             raise self.failure(scope, str(failed)) from None
 
-    def failure(self, scope: Scope, why: str, remedy: str = "") -> ExpansionError:
+    def failure(
+        self, scope: Scope, why: str, remedy: str = "", reason: str = "ExpressionFailed"
+    ) -> ExpansionError:
         if scope.budget.left < 0 or "more than" in why:
             return ExpansionError(self.path, f"{self} is refused: {why}", "use less data", "LimitExceeded")
         if not remedy and "not found" in why:
             remedy = "set that field, or let the Blueprint guard it with has(), .? or a default"
         values = ", ".join(dict.fromkeys(self._values_read(scope)))
         problem = f"{self} failed{f' on {values}' if values else ''}: {bounded(why, 200)}"
-        return ExpansionError(self.path, problem, remedy or "change that value, or the Blueprint")
+        return ExpansionError(self.path, problem, remedy or "change that value, or the Blueprint", reason)
 
     def _values_read(self, scope: Scope) -> Iterator[str]:
         for path in paths_in(self.source):
@@ -95,6 +97,8 @@ class Compiler:
     def __init__(self) -> None:
         self.findings: list[Finding] = []
         self.expressions: list[Expression] = []
+        self.unavailable: dict[str, str] = {}
+        """Remedies for the variables that exist elsewhere."""
 
     def template(self, value: Any, path: FieldPath, variables: tuple[str, ...]) -> Any:
         if isinstance(value, dict):
@@ -136,7 +140,7 @@ class Compiler:
             remedy = "fix the expression"
             if unknown := re.match(r"undeclared reference to '(\w+)", str(refused)):
                 otherwise = f"the variables here are {', '.join(variables)}, and $${{ is a literal ${{"
-                remedy = did_you_mean(unknown[1], variables, otherwise)
+                remedy = self.unavailable.get(unknown[1]) or did_you_mean(unknown[1], variables, otherwise)
             problem = f"${{{bounded(source, 200)}}} does not compile: {refused}"
             raise ExpansionError(path, problem, remedy, "InvalidSpec") from None
         self.expressions.append(expression)
@@ -189,7 +193,10 @@ def render(node: Any, scope: Scope) -> Any:
 
 
 def holds(condition: Expression, scope: Scope) -> bool:
-    value = condition.value(scope)
+    return truth_of(condition.value(scope), condition, scope)
+
+
+def truth_of(value: Any, condition: Expression, scope: Scope) -> bool:
     if not isinstance(value, bool):
         raise condition.failure(scope, "it is neither true nor false")
     return value

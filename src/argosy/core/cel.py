@@ -53,8 +53,12 @@ class Budget:
 
     def __init__(self, inputs: Any) -> None:
         self.left = MAX_COST
-        # Each step of a loop may copy a part of the inputs.
-        self.step = 50 + len(repr(inputs)) // 32
+        self.step = self.step_for(inputs)
+
+    @staticmethod
+    def step_for(inputs: Any) -> int:
+        """Each step of a loop may copy a part of the inputs."""
+        return 50 + len(repr(inputs)) // 32
 
     def charge(self, units: int) -> None:
         self.left -= units

@@ -28,6 +28,8 @@ class Child:
     """Teardown creates no child but one of these: with `retain`, a note that outlives the resource."""
     time_limit: float | None = None
     """Seconds after which its write is given up until the next try, so that what follows it goes on."""
+    provisional: bool = False
+    """It holds texts in place of values that only a cluster can know. It is shown, and never written."""
     ref: Ref = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:

@@ -182,7 +182,7 @@ class Settling:
 
     def _as_written(self, ref: Ref) -> Obj | None:
         obj = self._beneath(ref)
-        if owned := self.children.get(ref):
+        if (owned := self.children.get(ref)) and not owned.child.provisional:
             obj = _applied(obj, with_owner(owned.child, owned.owner), marks.FIELD_MANAGER)
         for planner, patch in self.patches.get(ref, {}).items():
             obj = obj and _applied(obj, patch.obj, self.manager_of(planner))
