@@ -6,6 +6,7 @@ It is slow to load, so nothing imports it for an app that stays on the hub.
 from argosy.fleet.clusters.target import known_clusters
 from argosy.fleet.components.application_set import applications_glob
 from argosy.fleet.components.checks import check as check_component
+from argosy.fleet.components.follow.references import reference_of
 from argosy.fleet.components.model import FleetComponent
 from argosy.fleet.components.placeholders import facts_in, filled
 from argosy.fleet.components.revisions import RenderError, content_of, facts_of, revision_of
@@ -23,6 +24,7 @@ __all__ = [
     "facts_of",
     "filled",
     "known_clusters",
+    "reference_of",
     "repositories_of",
     "revision_of",
 ]

@@ -134,7 +134,7 @@ def _revoke_on_clusters(obj: Obj, project: Obj, world: World) -> Plan:
     from argosy.tenancy.on_clusters.revocation import Remains  # It needs the fleet's model.
 
     plan, ref, spec = Plan(), ref_of(project), project["spec"]
-    remains = Remains.of(ref_of(obj), project, world)
+    remains = Remains.of(obj, project, world)
     if not _project_awaits_its_platform(spec, world):
         spec = _narrowed(obj, spec, {"destination": {"namespace": remains.namespace}}, world, remains)
         plan.objects.append(
@@ -158,7 +158,7 @@ def _narrowed(
     narrowed["roles"] = project_roles(
         name, entitled.roles(held), rules, on_clusters.applications if on_clusters else None
     )
-    if not on_clusters and (entitled.suspended or (entitled.written is None and is_halted(project))):
+    if entitled.suspended or (entitled.written is None and is_halted(project)):
         narrowed |= HALT
     if privilege is Privilege.NONE:
         granted, team = _standing_grant(name, namespace, platform, world, on_hub=on_clusters is None)

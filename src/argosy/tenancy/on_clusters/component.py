@@ -1,12 +1,15 @@
 """The FleetComponent that an app becomes."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from pydantic.alias_generators import to_camel
 
 from argosy.argocd.cluster_selector import MAX_NAMES
+from argosy.argocd.repository_urls import address_of
 from argosy.core.apikinds import FLEET_COMPONENT
-from argosy.core.findings import Blocked, Finding, error
+from argosy.core.findings import Blocked, Finding, error, failure
+from argosy.core.globs import matches_host
 from argosy.core.marks import APP_LABEL
 from argosy.core.objects import Obj, without_none
 from argosy.core.status import bounded
@@ -17,10 +20,11 @@ from argosy.fleet.model import (
     component_name,
     content_of,
     facts_in,
+    reference_of,
     repositories_of,
     revision_of,
 )
-from argosy.platform.model import TenancyRules
+from argosy.platform.model import TenancyRules, platform_of
 from argosy.tenancy import metadata
 from argosy.tenancy.delivery.sites import Site, State
 from argosy.tenancy.model import XArgoApp
@@ -110,6 +114,22 @@ def _hidden_facts(component: FleetComponent) -> Iterator[Finding]:
         if fact.startswith("annotations."):
             problem = f"${{cluster.{fact}}} would show the team a cluster's annotation, which may be secret"
             yield error("spec", problem, "use a label of the cluster, as ${cluster.labels.KEY}", "Forbidden")
+
+
+def unfollowable(app: XArgoApp, world: World) -> Iterator[Finding]:
+    """Told before anything is tried. The component judges each look-up by itself, those of overrides too."""
+    allowed = platform_of(world).outbound.allowed_hosts
+    for path, source in app.spec.sources_by_path().items() if app.spec.follow else ():
+        with suppress(ValueError):  # The look-up names what is wrong in it.
+            address = address_of(source.argocd_url)
+            if reference_of(source.to_argocd()).moves and not matches_host(
+                address.host, address.port, allowed
+            ):
+                problem = (
+                    f"cannot be followed: the Platform's outbound.allowedHosts does not list {address.host}"
+                )
+                remedy = "ask the platform team to add it"
+                yield failure(("spec", *path, "repoURL"), problem, remedy, "LookUpFailed")
 
 
 def repositories_in(component: FleetComponent) -> set[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from argosy.argocd.application_status import REFRESH, state_of
+from argosy.argocd.application_status import REFRESH
 from argosy.argocd.cluster_selector import ClusterSelector, Matcher
 from argosy.core.apikinds import APP_PROJECT, APPLICATION, FLEET_COMPONENT
 from argosy.core.findings import Blocked, failure, waiting
@@ -11,12 +11,7 @@ from argosy.core.objects import Obj, Ref, annotations_of, api_kind_of, dig, ref_
 from argosy.core.plan import Child, Edit, Plan, Progress
 from argosy.core.stamping import stamped_child
 from argosy.core.world import Mode, World
-from argosy.fleet.model import (
-    FleetComponent,
-    RenderError,
-    applications_glob,
-    component_name,
-)
+from argosy.fleet.model import FleetComponent, applications_glob, component_name
 from argosy.platform.model import TenancyRules, platform_of
 from argosy.tenancy.delivery.sites import Site, sites_of
 from argosy.tenancy.grants import DESTINATION, allows_repository
@@ -27,14 +22,14 @@ from argosy.tenancy.on_clusters.component import (
     component_for,
     deployed_by,
     destinations_on,
-    is_stalled,
     repositories_in,
+    unfollowable,
     what_is_deployed,
-    why_unready,
 )
 from argosy.tenancy.on_clusters.left_behind import note_left_behind
-from argosy.tenancy.on_clusters.steering import TEAM_IS_SUSPENDED, is_paused_by_hand, set_pause
-from argosy.tenancy.projects import PROJECT_DIGEST, Privilege, app_project, fence_digest
+from argosy.tenancy.on_clusters.probe import charts_among
+from argosy.tenancy.on_clusters.steering import APP_IS_PAUSED, TEAM_IS_SUSPENDED, is_paused_by_hand, set_pause
+from argosy.tenancy.projects import HALT, PROJECT_DIGEST, Privilege, app_project, fence_digest, is_halted
 from argosy.tenancy.teams.membership import team_of
 from argosy.tenancy.teardown import set_cascade
 
@@ -45,13 +40,14 @@ def plan_on_clusters(app: XArgoApp, granting: XNamespace | None, world: World) -
     written = what_is_deployed(app, namespace, rules, world)
     repositories = repositories_in(checked(component_for(app.name, written, [], None, rules), world))
     sites, team = _sites(app, granting, world) if granting else [], team_of(app, world)
-    suspended = bool(team and team.spec.suspended)
     stored = world.get(FLEET_COMPONENT.ref(component_name(app.name), rules.instance_namespace))
     live = stored if is_owned_by(stored, app.ref) else None
 
     plan, known = Plan(), releases.known_folders(world.parsed(FleetComponent, live) if live else None)
-    if world.mode is Mode.LIVE and (unknown := releases.unknown_sources(app, known)):
-        known |= _ask_argocd(plan, app, unknown, sites, namespace, world)
+    if world.mode is not Mode.LIVE:
+        plan.findings += unfollowable(app, world)
+    elif unknown := releases.unknown_sources(app, known):
+        known |= charts_among(unknown, plan, app, sites, world)
     is_decided = world.mode is not Mode.LIVE or not releases.unknown_sources(app, known)
     # Until then a component keeps what it deploys, and follows all else.
     deployed = releases.with_release_names(written, app, known) if is_decided else live and deployed_by(live)
@@ -59,11 +55,13 @@ def plan_on_clusters(app: XArgoApp, granting: XNamespace | None, world: World) -
     owner = granting.spec.owner.team if granting else None
     in_use = (url for url in _repositories_in_use(app, live, world) if allows_repository(url, owner, rules))
     project = _project(app, {*repositories, *in_use}, destinations_on(sites, namespace), rules, world)
+    if team and team.spec.suspended:
+        project["spec"] |= HALT
     plan.objects.insert(0, Child(project))
     if deployed:
         policy = (team.spec.rollout_policy if team else None) or app.spec.rollout_policy
         component = component_for(app.name, deployed, sites, policy, rules)
-        add_component(plan, component, live, project["spec"], suspended=suspended)
+        add_component(plan, component, live, project["spec"])
     if world.offline:
         return plan
 
@@ -81,6 +79,8 @@ def _sites(app: XArgoApp, granting: XNamespace, world: World) -> list[Site]:
     try:
         sites = sites_of(granting, world)
     except Blocked as unknown:
+        if world.offline:  # Files may be rendered without the Team's.
+            return []
         problem = f"XNamespace {granting.name} does not know its clusters ({unknown.findings[0].problem})"
         raise Blocked(waiting(DESTINATION, problem, "see its status", "NamespaceNotReady")) from None
     selects = Matcher(app.spec.clusters or ClusterSelector())
@@ -105,14 +105,17 @@ def _repositories_in_use(app: XArgoApp, live: Obj | None, world: World) -> list[
     return list(dig(project, "spec", "sourceRepos", default=()))
 
 
-def add_component(plan: Plan, component: Obj, live: Obj | None, project: Obj, *, suspended: bool) -> None:
-    """`project` is the spec that the app's is to have."""
+def add_component(
+    plan: Plan, component: Obj, live: Obj | None, project: Obj, *, paused: bool = False
+) -> None:
+    """`project` is the spec that the app's is to have, and `paused` is the app."""
     fence = fence_digest(project)
-    pause = {PAUSED: TEAM_IS_SUSPENDED} if suspended and not is_paused_by_hand(live) else {}
+    why = TEAM_IS_SUSPENDED if is_halted(project) else APP_IS_PAUSED if paused else None
+    pause = {PAUSED: why} if why and not is_paused_by_hand(live) else {}
     plan.objects.append(Child(with_metadata(component, annotations={PROJECT_DIGEST: fence, **pause})))
     if live is None:
         return
-    if not suspended:
+    if not why:
         plan.edits += set_pause(live, None)
     if annotations_of(live).get(PROJECT_DIGEST) != fence:
         rows = dig(live, "status", "tenant", "clusters", default=())
@@ -122,37 +125,6 @@ def add_component(plan: Plan, component: Obj, live: Obj | None, project: Obj, *,
             if "application" in row
         )
         plan.edits += (Edit(ref, {"metadata": {"annotations": {REFRESH: "normal"}}}) for ref in refs)
-
-
-def _ask_argocd(
-    plan: Plan, app: XArgoApp, sources: list[Obj], sites: Sequence[Site], namespace: str, world: World
-) -> dict[releases.Folder, bool]:
-    """Which of these sources are charts. Until Argo CD has said so, the plan tells why it has not."""
-    hub, problem = platform_of(world).tenancy.instance_namespace, None
-    for site in (site for site in sites if site.ready):
-        try:
-            probe = releases.probe_for(app.name, sources, site.cluster, namespace, hub)
-        except RenderError as unfit:
-            problem = f"{site.cluster.name}: {unfit}"
-            continue
-        live = world.get(ref_of(probe))
-        if answer := releases.answer_of(live if is_owned_by(live, app.ref) else None, probe, sources):
-            return answer
-        plan.objects.append(Child(probe, independent=True))
-        if trouble := state_of(live, probe["spec"]).problem:
-            plan.findings.append(failure("", trouble.message, "no cluster gets this source", trouble.reason))
-        plan.progress = Progress("Comparing", f"Waiting for the Argo CD in {hub} to read the app's source")
-        return {}
-    if problem:
-        plan.findings.append(failure("", problem, "fix the cluster or the app", "ClusterStalled"))
-    elif sites:
-        first = next((site for site in sites if not is_stalled(site)), sites[0])
-        message = f"{first.cluster.name}: {why_unready(first)}"
-        plan.findings += (
-            [failure("", message, "see the XNamespace", "ClusterStalled")] if is_stalled(first) else []
-        )
-        plan.progress = Progress("NamespaceNotReady", f"Waiting for {message}")
-    return {}
 
 
 def _judge(plan: Plan, app: XArgoApp, live: Obj | None, sites: Sequence[Site], rules: TenancyRules) -> None:

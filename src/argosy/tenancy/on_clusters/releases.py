@@ -1,19 +1,14 @@
 """Keeps the app's name for its Helm releases, where Argo CD would take each cluster's Application's.
 
 Naming the release makes Argo CD use Helm, whatever the folder holds. So for a folder without any tool's
-options, Argo CD is asked what it finds there, by an Application that is never synced and soon goes. The
-component's spec then remembers the answer.
+options, `probe` asks Argo CD what it finds there. The component's spec then remembers the answer.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
-from argosy.argocd.application_status import source_types, state_of
-from argosy.argocd.cluster_secret import RegisteredCluster
-from argosy.core.apikinds import APPLICATION
 from argosy.core.merging import deep_merge
-from argosy.core.names import unique_name
-from argosy.core.objects import Obj, canonical_json
-from argosy.fleet.model import FleetComponent, facts_in, facts_of, filled
+from argosy.core.objects import Obj
+from argosy.fleet.model import FleetComponent
 from argosy.tenancy.model import XArgoApp
 
 Folder = tuple[str, str]
@@ -25,31 +20,13 @@ _TOOLS = {"helm", "kustomize", "directory", "plugin"}
 def known_folders(component: FleetComponent | None) -> dict[Folder, bool]:
     """Whether each is a chart."""
     sources = _listed(component.spec.argocd_sources()) if component else ()
-    return {_folder(source): "helm" in source for source in sources if "path" in source}
+    return {folder_of(source): "helm" in source for source in sources if "path" in source}
 
 
 def unknown_sources(app: XArgoApp, known: Mapping[Folder, bool]) -> list[Obj]:
     """As an Application has them."""
     sources = _listed(app.spec.argocd_sources())
-    return [each for each in sources if _is_bare(each) and _folder(each) not in known]
-
-
-def probe_for(app: str, sources: Sequence[Obj], cluster: RegisteredCluster, namespace: str, hub: str) -> Obj:
-    """Raises `RenderError` if the cluster lacks a label that a source needs."""
-    spec = {
-        "project": app,
-        "sources": filled(sources, facts_of(cluster, facts_in(canonical_json(sources)))),
-        "destination": {"server": cluster.server, "namespace": namespace},
-    }
-    return APPLICATION.new(unique_name("probe", app, limit=53), hub, spec=spec)
-
-
-def answer_of(live: Obj | None, probe: Obj, sources: Sequence[Obj]) -> dict[Folder, bool]:
-    """Empty until Argo CD has rendered them all."""
-    tools = source_types(live) if state_of(live, probe["spec"]).current else []
-    if len(tools) != len(sources) or not all(tools):
-        return {}
-    return {_folder(source): tool == "Helm" for source, tool in zip(sources, tools, strict=True)}
+    return [each for each in sources if _is_bare(each) and folder_of(each) not in known]
 
 
 def with_release_names(deployed: Obj, app: XArgoApp, known: Mapping[Folder, bool]) -> Obj:
@@ -62,7 +39,7 @@ def with_release_names(deployed: Obj, app: XArgoApp, known: Mapping[Folder, bool
         naming: Obj = {"releaseName": app.name}
         for key in reversed(path):
             naming = {key: naming}
-        if source.keys() & {"chart", "helm"} or (_is_bare(source) and known.get(_folder(source))):
+        if source.keys() & {"chart", "helm"} or (_is_bare(source) and known.get(folder_of(source))):
             deployed = deep_merge(deployed, naming)
         else:
             charts = set(_overrides_with_a_chart(app, path))
@@ -83,7 +60,7 @@ def _is_bare(source: Obj) -> bool:
     return "path" in source and not source.keys() & _TOOLS
 
 
-def _folder(source: Obj) -> Folder:
+def folder_of(source: Obj) -> Folder:
     return source["repoURL"], source.get("path", "")
 
 

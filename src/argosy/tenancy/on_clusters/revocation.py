@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from argosy.core.apikinds import FLEET_COMPONENT
 from argosy.core.findings import Blocked
-from argosy.core.marks import APP_LABEL
-from argosy.core.objects import Obj, Ref, dig, is_deleting, ref_of
+from argosy.core.marks import APP_LABEL, is_paused
+from argosy.core.objects import Obj, dig, is_deleting, ref_of
 from argosy.core.plan import Plan
 from argosy.core.world import World
 from argosy.fleet.model import applications_glob, component_name
@@ -15,7 +15,7 @@ from argosy.tenancy.model import XNamespace
 from argosy.tenancy.on_clusters.component import destinations_on, placement
 from argosy.tenancy.on_clusters.planner import add_component
 from argosy.tenancy.on_clusters.report import status_from
-from argosy.tenancy.on_clusters.steering import components_of, is_held_for_its_team
+from argosy.tenancy.on_clusters.steering import components_of
 from argosy.tenancy.teams.entitlement import team_in
 
 
@@ -23,6 +23,7 @@ class Remains(NamedTuple):
     """What a blocked app still has."""
 
     app: str
+    paused: bool
     namespace: str
     component: Obj | None
     sites: list[Site] | None
@@ -31,15 +32,16 @@ class Remains(NamedTuple):
     """Those that its project may keep."""
 
     @classmethod
-    def of(cls, app: Ref, project: Obj, world: World) -> "Remains":
+    def of(cls, obj: Obj, project: Obj, world: World) -> "Remains":
+        app, paused = ref_of(obj), is_paused(obj)
         component = next((each for each in components_of(app, world) if not is_deleting(each)), None)
         held = project["spec"].get("destinations", [])
         namespace = next((to["namespace"] for to in (dig(component, "spec", "destination"), *held) if to), "")
         with suppress(Blocked):
             if namespace and (granting := world.resource(XNamespace, namespace)):
                 sites = sites_of(granting, world)
-                return cls(app.name, namespace, component, sites, destinations_on(sites, namespace))
-        return cls(app.name, namespace, component, None, held)
+                return cls(app.name, paused, namespace, component, sites, destinations_on(sites, namespace))
+        return cls(app.name, paused, namespace, component, None, held)
 
     @property
     def applications(self) -> str:
@@ -54,13 +56,9 @@ class Remains(NamedTuple):
         if self.sites is not None:
             had = dig(spec, "clusters", "names", default=())
             spec |= placement(self.app, [site for site in self.sites if site.cluster.name in had])
-        try:
-            team = team_in(self.namespace, world)
-        except Blocked:
-            suspended = is_held_for_its_team(live)
-        else:
-            suspended = bool(team and team.spec.suspended)
-            spec |= {"rolloutPolicy": team.spec.rollout_policy} if team and team.spec.rollout_policy else {}
+        with suppress(Blocked):
+            if (team := team_in(self.namespace, world)) and team.spec.rollout_policy:
+                spec["rolloutPolicy"] = team.spec.rollout_policy
         ref = ref_of(live)
         component = FLEET_COMPONENT.new(ref.name, ref.namespace, labels={APP_LABEL: self.app}, spec=spec)
-        add_component(plan, component, live, project, suspended=suspended)
+        add_component(plan, component, live, project, paused=self.paused)

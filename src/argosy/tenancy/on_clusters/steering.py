@@ -20,10 +20,6 @@ def is_paused_by_hand(component: Obj | None) -> bool:
     return is_paused(component) and annotations_of(component)[PAUSED] not in _OUR_PAUSES
 
 
-def is_held_for_its_team(component: Obj) -> bool:
-    return annotations_of(component).get(PAUSED) == TEAM_IS_SUSPENDED
-
-
 def set_pause(component: Obj, why: str | None) -> list[Edit]:
     """A paused component holds every cluster, so that Argo CD stops syncing there. None resumes it."""
     now = annotations_of(component).get(PAUSED)
@@ -33,7 +29,8 @@ def set_pause(component: Obj, why: str | None) -> list[Edit]:
 
 
 def pause_components(app: Obj, world: World) -> list[Edit]:
-    return [edit for each in components_of(ref_of(app), world) for edit in set_pause(each, APP_IS_PAUSED)]
+    running = (each for each in components_of(ref_of(app), world) if not is_paused(each))
+    return [edit for each in running for edit in set_pause(each, APP_IS_PAUSED)]
 
 
 def tear_down_components(plan: Plan, app: Obj, world: World, way_out: str) -> None:
