@@ -1,13 +1,17 @@
-"""The web page on a large made-up platform, with two rollouts under way. No API server takes part."""
+"""The web page on a large made-up platform, with four rollouts under way."""
 
 import time
 from dataclasses import replace
 
 import msgspec
 
+from argosy.core.apikinds import APPLICATION
 from argosy.core.merging import deep_merge
+from argosy.core.objects import ref_of
+from bench import load
 from bench.results import Result
 from tests.support.browser import chromium, tab
+from tests.support.ui import argosy_ui
 from tests.ui.scene import Fixed, platform, served
 
 _COMPONENTS = 20
@@ -25,6 +29,44 @@ _GO_AND_DRAW = """address => new Promise(drawn => {
 
 
 def measure(size):
+    yield from _start(size // 2)
+    yield from _work(size)
+
+
+def _start(clusters):
+    """On a real API server. No operator and no Argo CD run: the objects are those that they would leave."""
+    reading = platform(clusters, _COMPONENTS, 0)
+    fleet = [obj for obj in (*reading.resources, *reading.others) if obj["kind"] != "ArgoCDInstance"]
+    with load.bare_sandbox(operator=False, audit=False) as sandbox, chromium() as browser:
+        hub = sandbox.hub
+        load.concurrently(hub, lambda obj: _store(hub.client, obj), fleet)
+        started = time.monotonic()
+        listed = len(hub.run(hub.client.list(APPLICATION)))
+        plain_list = time.monotonic() - started
+        with browser.new_page() as page:
+            started = time.monotonic()
+            with argosy_ui(hub.kubeconfig) as url:
+                page.goto(f"{url}#/fleet")
+                page.wait_for_selector(".matrix tbody tr")
+                first_view = time.monotonic() - started
+                page.wait_for_selector('.cell[data-state="Healthy"]', timeout=0)
+                filled_in = time.monotonic() - started
+    target = f"at most 0.25x a plain list of {listed} Applications"
+    work = "Page: from the command's start to the first view"
+    yield Result(work, first_view, plain_list, "s", target, first_view <= plain_list / 4)
+    yield Result("Page: until the cells have filled in", filled_in, plain_list, "s")
+
+
+async def _store(client, obj):
+    metadata = {key: obj["metadata"].get(key) for key in ("name", "namespace", "labels", "annotations")}
+    status = {key: value for key, value in obj.get("status", {}).items() if key != "history"}
+    await client.create(obj | {"metadata": metadata, "status": status})
+    if "conditions" in status:
+        await client.patch(ref_of(obj), {"status": status | {"observedGeneration": 1}}, subresource="status")
+
+
+def _work(size):
+    """With no API server."""
     reading = platform(size // 2, _COMPONENTS, size, more_values=_VALUES)
     sent = msgspec.json.encode([*reading.resources, *reading.others])
     decoding = _cpu_milliseconds(lambda: msgspec.json.decode(sent))

@@ -1,17 +1,22 @@
 """`argosy ui` in Chromium, against a hub with real Argo CD that deploys to the hub itself."""
 
+import asyncio
+import signal
 import socket
 
 import pytest
 import yaml
 from playwright.sync_api import expect
 
-from tests.support.browser import chromium, tab
+from argosy.core.marks import API_VERSION
+from argosy.core.objects import ApiKind
+from tests.support.browser import check_accessibility, chromium, greens, tab
 from tests.support.eventually import eventually
 from tests.support.fleet import bootstrapped, component, fleet_project, labelled
 from tests.support.instances import instance
+from tests.support.proxy import running_proxy
 from tests.support.teams import xargoapp, xnamespace
-from tests.support.ui import argosy_ui, watching_fleet
+from tests.support.ui import argosy_ui, go_to, run_copied, ui_process, watching_fleet
 
 MARKUP = "</script><!--<img src=x onerror=alert(1)><b>bold</b>"
 
@@ -24,7 +29,7 @@ CHART = {
     ),
 }
 
-VISITOR = """
+USERS = """
 apiVersion: v1
 kind: ServiceAccount
 metadata: {name: visitor, namespace: argocd}
@@ -34,7 +39,35 @@ kind: RoleBinding
 metadata: {name: visitor, namespace: argocd}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: admin}
 subjects: [{kind: ServiceAccount, name: visitor, namespace: argocd}]
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: editor, namespace: argocd}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: editor, namespace: argocd}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: edit}
+subjects: [{kind: ServiceAccount, name: editor, namespace: argocd}]
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: reader, namespace: argocd}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: reader}
+rules:
+  - {apiGroups: [argosy.dev], resources: ["*"], verbs: [list, watch]}
+  - {apiGroups: [argoproj.io], resources: [applications], verbs: [list, watch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: reader}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: reader}
+subjects: [{kind: ServiceAccount, name: reader, namespace: argocd}]
 """
+ODD_CONTEXT = "ada's hub; $(exit 1)"
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +81,7 @@ def hub(sandbox, cluster):
     repository = sandbox.repository("charts", CHART)
     cluster.create_namespace("argocd")
     cluster.apply(
-        instance("argocd", "hub", scope="Cluster", server={"enabled": False}), fleet_project(), VISITOR
+        instance("argocd", "hub", scope="Cluster", server={"enabled": False}), fleet_project(), USERS
     )
     cluster.apply(bootstrapped("eu-1", "argocd", cluster.kubeconfig_text(), cloud="aws"))
     cluster.apply(xnamespace("shop", owner={"team": "Shop", "email": "a@example.com", "systemOwner": MARKUP}))
@@ -65,11 +98,14 @@ def hub(sandbox, cluster):
 
 @pytest.fixture(scope="module")
 def kubeconfig(hub, tmp_path_factory):
-    """With the contexts `hub`, `visitor` (an admin of one namespace) and `away`."""
+    """With the contexts `hub`, `away`, and one for each of USERS: `visitor` is an admin of one namespace."""
     config = yaml.safe_load(hub.kubeconfig_text())
-    config["users"].append({"name": "visitor", "user": {"token": hub.token("visitor", "argocd")}})
+    for user in ("visitor", "editor", "reader"):
+        config["users"].append({"name": user, "user": {"token": hub.token(user, "argocd")}})
+        context = {"cluster": "hub", "user": user, "namespace": "argocd"}
+        config["contexts"].append({"name": user, "context": context})
     config["contexts"] += [
-        {"name": "visitor", "context": {"cluster": "hub", "user": "visitor", "namespace": "argocd"}},
+        {"name": ODD_CONTEXT, "context": config["contexts"][0]["context"]},
         {"name": "away", "context": {"cluster": "away"}},
     ]
     path = tmp_path_factory.mktemp("laptop") / "kubeconfig"
@@ -93,7 +129,7 @@ def check_markup_is_text(page):
     expect(problem.locator(".remedy code")).to_have_text("argocd app get shop")
     assert page.locator("img, b").count() == 0
     page.get_by_role("link", name="Teams", exact=True).click()
-    expect(page.locator(".teams tbody tr")).to_contain_text(MARKUP)
+    expect(page.locator(".teams tbody tr")).to_contain_text([MARKUP, MARKUP])
     assert page.locator("img, b").count() == 0
 
 
@@ -106,7 +142,7 @@ def open_cell(page, state):
 def test_a_problem_comes_first_and_markup_in_it_or_in_an_owners_name_stays_text(browser, url):
     with tab(browser, url) as page:
         check_markup_is_text(page)
-        expect(page.locator(".usage")).to_have_text(["0 of 2", "0 of 4Gi", "0 of 30", "0 of 1Ti"])
+        expect(page.locator(".usage")).to_have_text(["0 of 2", "0 of 4 Gi", "0 of 30", "0 of 1,024 Gi"])
 
 
 def test_an_instance_shows_where_each_workload_points(browser, url):
@@ -132,13 +168,87 @@ def test_each_context_shows_what_its_user_may_read_and_says_the_rest(browser, ku
     with argosy_ui(kubeconfig, "hub", "visitor", "away") as url, tab(browser, f"{url}#/teams") as page:
         sections = page.locator("main section")
         expect(sections.nth(0)).to_contain_text("Shop")
-        expect(sections.nth(1)).to_contain_text("You may not read these on visitor: XArgoApp, XNamespace")
-        expect(sections.nth(2)).to_contain_text("away may be out of date: cannot reach")
+        expect(sections.nth(1)).to_contain_text(
+            "You may not read these on visitor: Team, XArgoApp, XNamespace"
+        )
+        expect(sections.nth(2)).to_contain_text("Nothing is known of away: cannot reach")
         expect(sections.nth(2)).not_to_contain_text("No XNamespace")
         page.get_by_label("Context").select_option("visitor")
         expect(sections).to_have_count(1)
         expect(open_cell(page, "Healthy")).to_be_visible()
-        expect(page.locator(".notice")).to_contain_text("You may read these only in argocd")
+        expect(page.locator(".notice", has_text="You may read these only in argocd")).to_be_visible()
+
+
+def test_someone_who_can_read_nothing_is_not_told_that_all_is_ready(browser, kubeconfig):
+    with argosy_ui(kubeconfig, "editor", "away") as url, tab(browser, url) as page:
+        for context, tile in (("editor", "not readable"), ("away", "not known")):
+            page.get_by_label("Context").select_option(context)
+            expect(page.locator(".tile .badge")).to_have_text([tile] * 5)
+            expect(page.locator(".empty")).to_contain_text("It is not known whether all is well")
+            assert greens(page) == []
+        check_accessibility(page)
+
+
+def test_without_application_sets_a_cell_is_unknown_and_not_unselected(browser, kubeconfig):
+    with argosy_ui(kubeconfig, "reader") as url, tab(browser, url) as page:
+        open_cell(page, "Unknown")
+        expect(page.locator("aside")).to_contain_text("You may not read ApplicationSets")
+        expect(page.locator("aside")).not_to_contain_text("does not select")
+
+
+def test_what_the_namespace_option_leaves_out_is_not_taken_for_absent(browser, kubeconfig):
+    with ui_process(kubeconfig, "-n", "default") as (url, _), tab(browser, url) as page:
+        expect(page.locator(".tile", has_text="Clusters")).to_contain_text("only partly read")
+        for view, words in (
+            ("Fleet", "No clusters in default"),
+            ("Instances", "No ArgoCDInstance in default"),
+            ("Teams", "Not read, because of -n default"),
+        ):
+            go_to(page, view)
+            expect(page.locator("main")).to_contain_text(words)
+            expect(page.locator(".notice", has_text="With -n default")).to_be_visible()
+
+
+def test_the_first_view_comes_from_status_and_the_cells_fill_in(browser, hub, tmp_path):
+    listed = asyncio.Event()
+
+    async def hold_applications(request, forward):
+        if request.path.endswith(("/applications", "/applicationsets")):
+            await listed.wait()
+        request = request.clone(
+            headers={**request.headers, "Authorization": f"Bearer {hub.connection.token}"}
+        )
+        return await forward(request)
+
+    async def let_through():
+        listed.set()
+
+    with running_proxy(hub) as proxy:
+        proxy.handle, config = hold_applications, yaml.safe_load(hub.kubeconfig_text())
+        config["clusters"][0]["cluster"] = {"server": proxy.url}
+        (tmp_path / "kubeconfig").write_text(yaml.safe_dump(config))
+        with argosy_ui(tmp_path / "kubeconfig") as url, tab(browser, url) as page:
+            replicas = open_cell(page, "Loading")
+            expect(page.locator(".matrix thead")).to_contain_text("mesh1/1")
+            expect(page.locator("#freshness")).to_have_text("Loading")
+            hub.run(let_through())
+            expect(page.get_by_role("link", name="mesh on eu-1: Healthy")).to_be_visible()
+            expect(replicas).to_be_visible()
+
+
+def test_a_suspended_command_is_not_live_and_a_copied_command_runs_in_any_context(browser, kubeconfig):
+    with ui_process(kubeconfig, "--context", ODD_CONTEXT) as (url, ui), tab(browser, url) as page:
+        expect(page.locator("#freshness")).to_have_text("Live")
+        assert MARKUP in run_copied(page, "See the details")[1]
+        eventually(lambda: greens(page))
+        ui.send_signal(signal.SIGSTOP)
+        try:
+            expect(page.locator("#freshness")).to_have_text("Not connected")
+            expect(page.locator(".notice", has_text="does not answer").locator("time")).to_be_visible()
+            assert greens(page) == []
+        finally:
+            ui.send_signal(signal.SIGCONT)
+        expect(page.locator("#freshness")).to_have_text("Live")
 
 
 def test_an_export_is_the_same_page_in_one_file(browser, hub, tmp_path):
@@ -161,6 +271,60 @@ def test_what_stops_it_from_starting_is_named(hub, kubeconfig, url, tmp_path):
         assert (result.returncode, words in result.stderr) == (2, True), result.stderr
 
 
+def test_each_app_is_in_teams_with_its_cause_and_is_found_by_its_owner(browser, sandbox, hub, url):
+    source = {"repoURL": sandbox.repository("lost", CHART).url, "path": "nowhere"}
+    hub.apply(
+        xnamespace("ledger", owner={"team": "Accounts", "email": "books@example.com"}),
+        xargoapp("ledger", source=source),
+        xargoapp("stray", destination={"namespace": "legder"}),
+    )
+    with tab(browser, f"{url}#/teams") as page:
+        expect(page.locator(".why", has_text="XArgoApp ledger")).to_contain_text("app path does not exist")
+        expect(page.locator(".why", has_text="XArgoApp stray")).to_contain_text("legder")
+        check_accessibility(page)
+        page.get_by_role("searchbox").fill("Missing")
+        expect(page.locator(".teams tbody tr").first).to_contain_text("legderMissing")
+        go_to(page, "Overview")
+        page.get_by_role("searchbox").fill("books@example.com")
+        expect(page.locator(".problems .subject")).to_contain_text(["XArgoAppledgerAccounts"])
+        expect(page.locator(".problems li")).to_have_count(1)
+        page.keyboard.press("Escape")
+        expect(page.locator(".problems li")).to_have_count(3)
+        expect(page.get_by_role("searchbox")).to_have_value("")
+        check_accessibility(page)
+    for name in ("ledger", "stray"):
+        hub.delete("XArgoApp", name, wait=False)
+
+
+def test_an_instance_shows_its_channel_what_it_waits_for_and_what_nobody_has_checked(browser, hub, url):
+    version = hub.get("ArgoCDInstance", "hub", "argocd")["status"]["version"]
+    rules = {"instances": {"channels": {"stable": version}}}
+    off = {name: {"enabled": False} for name in ("server", "repoServer", "redis", "applicationSet")}
+    away = {"redis": {"address": "127.0.0.1:1"}, "repoServer": {"address": "127.0.0.1:2"}}
+    unstartable = {"env": [{"name": "A", "valueFrom": {"secretKeyRef": {"name": "absent", "key": "a"}}}]}
+    hub.create_namespace("edge")
+    hub.apply(ApiKind(API_VERSION, "Platform").new("default", spec=rules))
+    hub.apply(instance("edge", channel="stable", locations=away, controller=unstartable, **off))
+    with tab(browser, f"{url}#/instances?q=remote") as page:
+        card = page.locator("article")
+        expect(card).to_contain_text("channel stable")
+        expect(card.locator(".cause").first).to_contain_text("Waiting for argocd-application-controller")
+        expect(card.locator(".location .badge")).to_have_text(["remote, not checked"] * 2)
+        assert greens(page) == []
+        check_accessibility(page)
+
+
+def test_without_an_operator_nothing_is_green(browser, sandbox, kubeconfig):
+    sandbox.operator.stop()
+    try:
+        with argosy_ui(kubeconfig) as url, tab(browser, url) as page:
+            expect(page.locator(".notice", has_text="No operator is at work on hub")).to_be_visible()
+            expect(page.locator("#freshness")).to_have_text("Out of date")
+            assert greens(page) == []
+    finally:
+        sandbox.start_operator()
+
+
 def test_it_says_when_the_hub_is_away_and_then_catches_up(browser, hub, url):
     with tab(browser, f"{url}#/teams") as page, watching_fleet(hub) as watched:
         expect(page.locator("#freshness")).to_have_text("Live")
@@ -168,8 +332,12 @@ def test_it_says_when_the_hub_is_away_and_then_catches_up(browser, hub, url):
         hub.stop_api_server()
         eventually(lambda: "hub may be out of date" in watched())
         expect(page.locator("#freshness")).to_have_text("Out of date")
+        expect(page.locator(".notice", has_text="hub may be out of date").locator("time")).to_be_visible()
+        for view in ("Overview", "Fleet", "Instances", "Teams"):
+            go_to(page, view)
+            assert greens(page) == []
         expect(page.locator(".teams")).to_contain_text("Shop")
         hub.start_api_server()
         hub.delete("XArgoApp", "shop", wait=False)
         expect(page.locator("#freshness")).to_have_text("Live")
-        expect(page.locator(".teams tbody")).not_to_contain_text("Stalled")
+        expect(page.locator(".teams tbody")).not_to_contain_text("XArgoApp shop")

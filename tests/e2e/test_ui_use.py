@@ -5,13 +5,15 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import chromium, tab
-from tests.ui.scene import Fixed, platform, served
+from argosy.core.merging import deep_merge
+from tests.support.browser import check_accessibility, chromium, tab
+from tests.support.ui import go_to
+from tests.ui.scene import Fixed, platform, resource, served
 
 
 @pytest.fixture(scope="module")
 def reading():
-    return platform(clusters=70, components=3, teams=130)
+    return platform(clusters=70, components=5, teams=130)
 
 
 @pytest.fixture(scope="module")
@@ -28,6 +30,7 @@ def only_tab(hub):
 @pytest.fixture
 def page(only_tab, hub, reading):
     hub.show(reading)
+    only_tab.set_viewport_size({"width": 1360, "height": 820})
     only_tab.goto(only_tab.url.partition("#")[0])
     expect(only_tab.locator("#freshness")).to_have_text("Live")
     return only_tab
@@ -36,7 +39,7 @@ def page(only_tab, hub, reading):
 def test_the_keyboard_reaches_a_cells_values_and_the_address_brings_them_back(page):
     page.keyboard.press("2")
     page.locator('.matrix [tabindex="0"]').focus()
-    for key in ("ArrowDown", "ArrowDown", "ArrowRight", "Enter"):
+    for key in (*["ArrowDown"] * 3, *["ArrowRight"] * 2, "Enter"):
         page.keyboard.press(key)
     expect(page.locator("aside h2")).to_have_text("mesh on us-east-01")
     page.reload()
@@ -62,9 +65,86 @@ def test_search_picks_rows_and_columns_and_is_part_of_the_address(page):
     expect(page.locator("main")).to_have_text("Nothing matches the search")
 
 
+@pytest.mark.parametrize(
+    ("view", "words", "found"),
+    [
+        ("Overview", "Rolled back", ["argocd/dns"]),
+        ("Overview", "Unreachable", ["argocd/eu-north-07"]),
+        ("Overview", "payments@example.com", ["payments"]),
+        ("Fleet", "Rolled back", ["eu-west-01"]),
+        ("Fleet", "unreachable", ["eu-north-07"]),
+        ("Fleet", "ring=can", []),
+        ("Fleet", "ring=canary cloud=gcp", ["eu-west-01"]),
+        ("Fleet", "eu-north-07 healthy", []),
+        ("Fleet", "(.*", []),
+        ("Instances", "remote", ["edge/main"]),
+        ("Instances", "stable 3.1", ["data-cd/main"]),
+        ("Teams", "Degraded", ["payments"]),
+        ("Teams", "deadline", ["payments"]),
+        ("Teams", "Healthy support-16", ["support-16"]),
+    ],
+)
+def test_a_search_finds_what_is_on_the_screen(page, view, words, found):
+    go_to(page, view)
+    page.get_by_role("searchbox").fill(words)
+    names = ".problems .subject a:not(.out), tbody th strong, article h2"
+    expect(page.locator(names)).to_have_text(found)
+
+
+def test_a_word_on_a_card_picks_that_component(page):
+    go_to(page, "Fleet")
+    page.get_by_role("searchbox").fill("awaits approval")
+    expect(page.locator(".matrix thead a")).to_have_text(["monitoring"])
+
+
+def test_healthy_does_not_find_unhealthy_and_a_cell_is_found_by_what_argo_cd_says(page, hub, reading):
+    def lost(obj):
+        is_chosen = obj["metadata"]["name"].startswith("cert-manager-us-west-02-")
+        return deep_merge(obj, {"status": {"health": {"status": "Missing"}}}) if is_chosen else obj
+
+    hub.show(replace(reading, others=[*map(lost, reading.others)]))
+    go_to(page, "Fleet")
+    for words, found in (
+        ("Missing", ["us-west-02"]),
+        ("unhealthy", ["us-west-02"]),
+        ("us-west-02 healthy", []),
+    ):
+        page.get_by_role("searchbox").fill(f"cert-manager {words}")
+        expect(page.locator(".matrix tbody strong")).to_have_text(found)
+
+
+@pytest.mark.parametrize("width", [1360, 390])
+def test_a_long_name_stays_in_its_place(page, hub, reading, width):
+    name = "a-long-name-of-a-cluster." * 9 + "example"
+    hub.show(replace(reading, resources=[*reading.resources, resource("TargetCluster", name, "argocd")]))
+    page.set_viewport_size({"width": width, "height": 820})
+    go_to(page, "Fleet")
+    page.get_by_role("searchbox").fill("long")
+    head = page.get_by_role("rowheader", name=name)
+    assert head.evaluate("head => head.scrollWidth <= head.clientWidth && head.clientWidth < innerWidth / 2")
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_many_components_are_drawn_in_parts(page, hub, reading):
+    apps = [resource("FleetComponent", f"app.shop-{number}", "argocd") for number in range(45)]
+    hub.show(replace(reading, resources=[*reading.resources, *apps]))
+    go_to(page, "Fleet")
+    expect(page.locator(".matrix thead a")).to_have_count(40)
+    page.get_by_role("button", name="Show more components (10 left)").click()
+    expect(page.locator(".matrix thead a")).to_have_count(50)
+
+
+@pytest.mark.parametrize("address", ["overview", "fleet?q=canary", "instances", "teams?q=payments"])
+def test_a_narrow_page_is_accessible(page, address):
+    page.set_viewport_size({"width": 390, "height": 820})
+    page.evaluate("address => location.hash = address", f"#/{address}")
+    expect(page.locator("#tabs [aria-current]")).to_have_attribute("href", f"#/{address.partition('?')[0]}")
+    check_accessibility(page)
+
+
 def test_a_long_list_grows_as_it_is_scrolled_and_is_searched_whole(page):
     page.keyboard.press("4")
-    rows = page.locator(".teams tbody tr")
+    rows = page.locator(".teams tbody th")
     expect(rows).to_have_count(40)
     page.locator(".more").scroll_into_view_if_needed()
     expect(rows).to_have_count(80)
@@ -79,17 +159,17 @@ def test_an_update_keeps_the_focus(page, hub, reading):
     hub.show(
         replace(reading, resources=[obj for obj in reading.resources if obj["metadata"]["name"] != "mesh"])
     )
-    expect(page.locator("h1")).to_contain_text("2 components")
+    expect(page.locator("h1")).to_contain_text("4 components")
     expect(cell).to_be_focused()
 
 
 def test_states_differ_in_shape_and_not_only_in_colour(page):
     page.keyboard.press("2")
-    expect(page.locator(".legend .badge")).to_have_count(4)
+    expect(page.locator(".legend .badge")).to_have_count(6)
     shapes = page.locator(".legend .badge").evaluate_all(
         "badges => badges.map(badge => getComputedStyle(badge, '::before').maskImage)"
     )
-    assert len(set(shapes) - {"none"}) == 4
+    assert len(set(shapes) - {"none"}) == 5  # Failed and Rolled back are both failures.
 
 
 def test_the_theme_follows_the_system_until_it_is_chosen(page):

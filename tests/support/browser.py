@@ -4,6 +4,7 @@ import contextlib
 import os
 import shutil
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.eventually import TIMEOUT
@@ -43,3 +44,26 @@ def tab(browser, url, **options):
         page.goto(url)
         yield page
     assert mishaps == []
+
+
+def check_accessibility(page):
+    """By axe-core, in light and in dark."""
+    for scheme in ("dark", "light"):
+        page.emulate_media(color_scheme=scheme)
+        faults = [
+            (scheme, violation["id"], node["html"], node["failureSummary"])
+            for violation in Axe().run(page).response["violations"]
+            if violation["impact"] in ("serious", "critical")
+            for node in violation["nodes"]
+        ]
+        assert faults == []
+
+
+def greens(page, within=".workspace"):
+    """The texts of all that is drawn as healthy."""
+    return page.locator(f"{within} [data-look]").evaluate_all(
+        """(elements) => {
+          const drawn = (element, name) => getComputedStyle(element).getPropertyValue(name);
+          return elements.filter((e) => drawn(e, "--look") === drawn(e, "--good")).map((e) => e.textContent);
+        }"""
+    )

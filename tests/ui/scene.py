@@ -4,15 +4,18 @@ import asyncio
 import contextlib
 import itertools
 import threading
+import zlib
 
 from argosy.api.overview import Reading
-from argosy.core.apikinds import APPLICATION, APPLICATION_SET, RESOURCE_QUOTA
+from argosy.core.apikinds import APPLICATION, APPLICATION_SET, FLEET_REVISION, RESOURCE_QUOTA
+from argosy.core.effects import Outcome
 from argosy.core.findings import failure, warning
 from argosy.core.marks import API_VERSION
 from argosy.core.objects import ApiKind, ref_of
 from argosy.core.plan import Child, Plan, Progress
 from argosy.core.stamping import stamped_child
 from argosy.core.status import status_of
+from argosy.fleet.components.wave_checks.measurements import Measurement
 from argosy.ui.content import Content
 from argosy.ui.server import serving
 from tests.fleet.components.simulation import COMPONENT, START, Hub
@@ -60,8 +63,12 @@ def platform(clusters=140, components=8, teams=48, context="hub", more_values=No
         *(obj for number, name in enumerate(_names(_TEAMS, teams)) for obj in _team(name, number)),
         *_instances(),
     ]
-    own = [obj for obj in objects if obj["apiVersion"] == API_VERSION]
-    return Reading(context, own, [obj for obj in objects if obj["apiVersion"] != API_VERSION])
+    own = [obj for obj in objects if _is_resource(obj)]
+    return Reading(context, own, [obj for obj in objects if not _is_resource(obj)])
+
+
+def _is_resource(obj):
+    return obj["apiVersion"] == API_VERSION and obj["kind"] != FLEET_REVISION.kind
 
 
 class Fixed:
@@ -138,14 +145,39 @@ def _component(name, labels, more_values):
             "Degraded" if (cluster, version) == ("us-east-01", "4.12.0") else "Healthy"
         )
         hub.release("4.12.0", name)
+    if name == "monitoring":
+        _await_second_approval(hub, name)
+    if name == "dns":
+        hub.edit(name, rollout={"onFailure": "Rollback"})
+        hub.health = lambda *place: "Degraded" if place == ("eu-west-01", "1.16.0") else "Healthy"
+        hub.release("1.16.0", name)
     hub.run(200)
-    return [*hub.all(COMPONENT), *hub.all(APPLICATION_SET), *hub.all(APPLICATION)]
+    return [
+        obj for kind in (COMPONENT, APPLICATION_SET, APPLICATION, FLEET_REVISION) for obj in hub.all(kind)
+    ]
+
+
+def _await_second_approval(hub, name):
+    query = {"url": "https://metrics.example.com", "query": 'errors{cluster="${cluster.name}"}', "max": 0.01}
+    canary = _WAVES[0] | {"checks": [{"name": "error-rate", "prometheus": query}]}
+    staging = _WAVES[1] | {"approvers": {"groups": ["sre"], "count": 2}}
+    hub.outcome = lambda asked: Outcome(
+        Measurement("Pass", str((zlib.crc32(asked.request.url.encode()) % 80 + 5) / 10_000))
+    )
+    hub.edit(name, rollout={"waves": [canary, staging, _WAVES[2]]})
+    hub.tick(3600)
+    hub.release("67.0.0", name)
+    hub.run(200)
+    by = {"user": "on-call@example.com", "groups": ["sre"]}
+    revision = hub.component(name)["status"]["revision"]
+    hub.create_action(component=name, action="Approve", wave="staging", revision=revision, by=by)
 
 
 def _cluster(name, labels):
     spec = {"server": f"https://{name}.k8s.example.com", "auth": {"gcp": {}}}
-    plan = Plan(status={"server": spec["server"], "kubernetesVersion": "v1.34.3"})
+    plan = Plan(status={"server": spec["server"], "kubernetesVersion": "v1.34.3", "reachable": True})
     if name == "eu-north-07":
+        plan.status["reachable"] = False
         remedy = "check the cluster, and the way to it from the hub"
         plan.findings = [
             failure("", "the cluster is unreachable: no answer within 10 s", remedy, "Unreachable")
@@ -200,7 +232,13 @@ def _instances():
     shared["repoServer"] = place("repo.example.com:8081", "verified", True)
     statuses = {
         "argocd": {"version": "v3.4.3", "url": "https://argocd.example.com", "workloads": whole},
-        "data-cd": {"version": "v3.1.9", "namespaces": ["analytics", "warehouse"], "workloads": whole},
+        "data-cd": {
+            "version": "v3.1.9",
+            "channel": "stable",
+            "channelVersion": "v3.1.9",
+            "namespaces": ["analytics", "warehouse"],
+            "workloads": whole,
+        },
         "edge": {
             "version": "v2.14.20",
             "namespaces": ["edge"],

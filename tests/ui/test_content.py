@@ -75,7 +75,7 @@ def test_only_a_component_that_changed_is_worked_out_again():
 def test_a_team_has_its_owner_quota_and_apps():
     payments = Content(READING).document["teams"][0]
     assert (payments["name"], payments["owner"]["team"]) == ("payments", "Payments")
-    assert payments["quota"]["cpu"] == {"used": "7.52", "limit": "8", "share": 0.94}
+    assert payments["quota"]["cpu"] == {"used": "7.52", "limit": "8", "share": 0.94, "text": "7.52 of 8"}
     assert [(app["name"], app["health"]) for app in payments["apps"]] == [("payments", "Degraded")]
 
 
@@ -94,3 +94,22 @@ def test_only_a_web_address_becomes_a_link(url, link):
         [CONFIG_MAP.new("argocd-cm", "team", data={"url": url})],
     )
     assert Content(reading).document["instances"][0]["link"] == link
+
+
+@pytest.mark.parametrize(
+    ("used", "limit", "text"),
+    [
+        ("1536Mi", "4Gi", "1.5 of 4 Gi"),
+        ("1Mi", "512Mi", "<0.01 of 0.5 Gi"),
+        ("2G", "1Ti", "1.86 of 1,024 Gi"),
+        ("0", "100Gi", "0 of 100 Gi"),
+    ],
+)
+def test_amounts_are_given_in_one_unit(used, limit, text):
+    status = {"used": [{"clusters": ["in-cluster"], "cpu": "1", "memory": used, "namespaces": 2}]}
+    team = resource("Team", "shop", plan=Plan(status=status), budget={"memory": limit, "namespaces": 6})
+    [use] = Content(Reading("hub", [team])).document["budgets"][0]["uses"]
+    assert {key: each["text"] for key, each in use["usage"].items()} == {
+        "memory": text,
+        "namespaces": "2 of 6",
+    }

@@ -29,6 +29,8 @@ class Feed(Reflector[Obj]):
     ) -> None:
         super().__init__(client, api_kind, selector)
         self.objects: dict[Ref, Obj] = {}
+        self.answered = False
+        """Whether its first list has come, or been refused."""
         self.refusal: ApiError | None = None
         """Why it holds nothing: the kind is forbidden, or not served."""
         self.confined_to: str | None = None
@@ -98,5 +100,6 @@ class Feed(Reflector[Obj]):
 
     def _hold(self, objects: dict[Ref, Obj], refusal: ApiError | None) -> None:
         self.objects, self.refusal, self.failure = objects, refusal, None
+        self.answered = True
         self.confined_to = self.namespace if self._may_confine and not refusal else None
         self._changed()

@@ -23,7 +23,7 @@ class Workload(msgspec.Struct, frozen=True):
     locations: list[Location]
 
 
-class Instance(msgspec.Struct, frozen=True):
+class Instance(msgspec.Struct, frozen=True, rename="camel"):
     namespace: str
     name: str
     state: State
@@ -31,6 +31,10 @@ class Instance(msgspec.Struct, frozen=True):
     namespaces: list[str] | None
     """Those that it deploys to. None for the whole cluster."""
     workloads: list[Workload]
+    channel: str
+    channel_version: str
+    held_back: list[str]
+    """Why it does not have its channel's version."""
 
 
 def instance_of(obj: Obj) -> Instance:
@@ -44,6 +48,9 @@ def instance_of(obj: Obj) -> Instance:
         version=dig(obj, "status", "version", default=""),
         namespaces=None if whole_cluster else dig(obj, "status", "namespaces", default=[]),
         workloads=[_workload(each.key, workloads[each.key]) for each in WORKLOADS if each.key in workloads],
+        channel=dig(obj, "status", "channel", default=""),
+        channel_version=dig(obj, "status", "channelVersion", default=""),
+        held_back=dig(obj, "status", "heldBack", default=[]),
     )
 
 

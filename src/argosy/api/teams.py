@@ -1,7 +1,9 @@
-"""Each team's namespace, with its owner, its quota in use and its apps."""
+"""Each Team's budget, and each team's namespace with its owner, its quota in use and its apps."""
 
 from collections import defaultdict
 from collections.abc import Iterable
+from decimal import Decimal
+from typing import Literal
 
 import msgspec
 
@@ -16,6 +18,9 @@ _QUOTA_KEYS = {
     "pods": "pods",
     "storage": "requests.storage",
 }
+_UNITS = {"memory": "Gi", "storage": "Gi"}
+_LEAST = Decimal("0.01")
+_URGENCY = ("Missing", *STATES)
 
 
 class Usage(msgspec.Struct, frozen=True):
@@ -23,6 +28,8 @@ class Usage(msgspec.Struct, frozen=True):
     """None until Kubernetes has counted."""
     limit: str
     share: float
+    text: str
+    """Both, in the one unit that every team's is given in."""
 
 
 class App(msgspec.Struct, frozen=True):
@@ -32,31 +39,68 @@ class App(msgspec.Struct, frozen=True):
     health: str
     application: tuple[str, str] | None
     """The namespace and name of its Application."""
+    component: tuple[str, str] | None
+    """The same of its FleetComponent, if it goes to other clusters."""
+    clusters: list[Obj]
+    """As in its status."""
 
 
 class Team(msgspec.Struct, frozen=True):
     name: str
-    state: State
+    state: State | Literal["Missing"]
+    """Missing: an app is to go there, and no XNamespace has that name."""
     owner: dict[str, str]
     size: str
     quota: dict[str, Usage] | None
     apps: list[App]
+    clusters: list[Obj] = []
+    """As in its status. With any, it is not on the hub, and neither is its quota."""
+
+
+class BudgetUse(msgspec.Struct, frozen=True):
+    clusters: list[str]
+    """Those on each of which the sums are these."""
+    usage: dict[str, Usage]
+    """Of what the budget limits."""
+
+
+class Budget(msgspec.Struct, frozen=True):
+    """Of one Team."""
+
+    name: str
+    state: State
+    email: str
+    suspended: bool
+    uses: list[BudgetUse]
+    """Empty if it has no budget."""
+
+
+def budget_of(team: Obj) -> Budget:
+    status, limits = summarize(team), dig(team, "spec", "budget", default={})
+    nothing: Obj = {"clusters": []} | dict.fromkeys(limits, 0 if status.state == "Ready" else None)
+    uses = [
+        BudgetUse(used["clusters"], {key: _usage(key, used.get(key), limits[key]) for key in limits})
+        for used in (dig(team, "status", "used") or [nothing] if limits else ())
+    ]
+    email, suspended = dig(team, "spec", "email", default=""), dig(team, "spec", "suspended", default=False)
+    return Budget(status.ref.name, status.state, email, suspended, uses)
 
 
 def teams_of(namespaces: Iterable[Obj], apps: Iterable[Obj], quotas: Iterable[Obj]) -> list[Team]:
     """Those with a problem, or with an app that has one, first."""
     apps_in: dict[str, list[App]] = defaultdict(list)
     for app in sorted(apps, key=ref_of):
-        apps_in[_destination(app)].append(_app(app))
+        apps_in[destination_of(app)].append(_app(app))
     quotas_in: dict[str, list[Obj]] = defaultdict(list)
     for quota in quotas:
         quotas_in[ref_of(quota).namespace].append(quota)
-    teams = [_team(obj, apps_in[ref_of(obj).name], quotas_in[ref_of(obj).name]) for obj in namespaces]
+    teams = [_team(obj, apps_in.pop(ref_of(obj).name, []), quotas_in[ref_of(obj).name]) for obj in namespaces]
+    teams += [Team(name, "Missing", {}, "", None, strays) for name, strays in apps_in.items()]
     return sorted(teams, key=_urgency)
 
 
 def _urgency(team: Team) -> tuple[int, str]:
-    return min(map(STATES.index, (team.state, *(app.state for app in team.apps)))), team.name
+    return min(map(_URGENCY.index, (team.state, *(app.state for app in team.apps)))), team.name
 
 
 def _team(obj: Obj, apps: list[App], quotas: list[Obj]) -> Team:
@@ -69,17 +113,26 @@ def _team(obj: Obj, apps: list[App], quotas: list[Obj]) -> Team:
         size=dig(obj, "status", "size", default=""),
         quota=_usages(quota) if quota else None,
         apps=apps,
+        clusters=dig(obj, "status", "clusters", default=[]),
     )
 
 
 def _usages(quota: Obj) -> dict[str, Usage]:
     hard, used = dig(quota, "spec", "hard", default={}), dig(quota, "status", "used", default={})
-    return {name: _usage(used.get(key), hard[key]) for name, key in _QUOTA_KEYS.items() if key in hard}
+    return {name: _usage(name, used.get(key), hard[key]) for name, key in _QUOTA_KEYS.items() if key in hard}
 
 
-def _usage(used: str | None, limit: str) -> Usage:
+def _usage(resource: str, in_use: object, most: object) -> Usage:
+    used, limit = None if in_use is None else str(in_use), str(most)
     share = amount_of(used or "0") / amount_of(limit) if amount_of(limit) else 1
-    return Usage(used and _without_milli(used), _without_milli(limit), round(float(share), 3))
+    unit = _UNITS.get(resource, "")
+    text = f"{_in(unit, used) if used else '?'} of {_in(unit, limit)} {unit}".rstrip()
+    return Usage(used and _without_milli(used), _without_milli(limit), round(float(share), 3), text)
+
+
+def _in(unit: str, quantity: str) -> str:
+    number = amount_of(quantity) / amount_of(f"1{unit}")
+    return f"<{_LEAST}" if 0 < number < _LEAST else f"{number:,.2f}".rstrip("0").removesuffix(".")
 
 
 def _without_milli(quantity: str) -> str:
@@ -87,14 +140,22 @@ def _without_milli(quantity: str) -> str:
     return f"{amount_of(quantity).normalize():f}" if quantity.endswith("m") else quantity
 
 
-def _destination(app: Obj) -> str:
+def destination_of(app: Obj) -> str:
     stated = dig(app, "status", "destination") or dig(app, "spec", "destination", "namespace")
     return str(stated or ref_of(app).name)
 
 
 def application_of(resource: Obj) -> tuple[str, str] | None:
+    return _held(resource, "Application")
+
+
+def component_of(app: Obj) -> tuple[str, str] | None:
+    return _held(app, "FleetComponent")
+
+
+def _held(resource: Obj, kind: str) -> tuple[str, str] | None:
     held = dig(resource, "status", "inventory", default=[])
-    return next(((e.get("namespace", ""), e["name"]) for e in held if e["kind"] == "Application"), None)
+    return next(((e.get("namespace", ""), e["name"]) for e in held if e["kind"] == kind), None)
 
 
 def _app(obj: Obj) -> App:
@@ -105,4 +166,6 @@ def _app(obj: Obj) -> App:
         sync=dig(obj, "status", "sync", default="Unknown"),
         health=dig(obj, "status", "health", default="Unknown"),
         application=application_of(obj),
+        component=component_of(obj),
+        clusters=dig(obj, "status", "clusters", default=[]),
     )

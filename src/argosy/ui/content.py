@@ -2,70 +2,98 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
 import msgspec
 
+from argosy.api.clusters.status import Cluster, cluster_of
 from argosy.api.fleet.matrix import components_of
 from argosy.api.instances import instance_of
 from argosy.api.overview import Overview, Reading
 from argosy.api.status import STATES, ResourceStatus, statuses_of
-from argosy.api.teams import application_of, teams_of
-from argosy.core.apikinds import APPLICATION, APPLICATION_SET, CONFIG_MAP, RESOURCE_QUOTA
-from argosy.core.objects import ApiKind, Obj, api_kind_of
+from argosy.api.teams import Team, application_of, budget_of, component_of, destination_of, teams_of
+from argosy.core.apikinds import APPLICATION, APPLICATION_SET, CONFIG_MAP, FLEET_REVISION, RESOURCE_QUOTA
+from argosy.core.objects import ApiKind, Obj, Ref, api_kind_of, dig, ref_of
 from argosy.fleet.clusters.model import TargetCluster
 from argosy.fleet.components.model import FleetComponent
 from argosy.instances.model import ArgoCDInstance
+from argosy.kube.client import Client
+from argosy.tenancy import model as tenancy
 from argosy.tenancy.model import XArgoApp, XNamespace
+from argosy.ui.commands import Commands
 from argosy.ui.fleets import Column, fleets_of
 from argosy.ui.links import Links
 from argosy.ui.notes import notes_of
+from argosy.ui.panel import panel_of
+
+_NAMESPACE, _APP, _INSTANCE = XNamespace.api_kind(), XArgoApp.api_kind(), ArgoCDInstance.api_kind()
+_TEAM = tenancy.Team.api_kind()
 
 
 class Hub(Overview):
     """One context, whose content is worked out again only after a change."""
 
-    _content: "tuple[int, Content] | None" = None
+    def __init__(self, client: Client, namespace: str | None, kubeconfig: Path | None = None) -> None:
+        super().__init__(client, namespace)
+        self._commands = Commands(client.connection.context, kubeconfig and kubeconfig.absolute())
+        self._content: tuple[int, Content] | None = None
 
     def content(self) -> "Content":
         if self._content is None or self._content[0] != self.changes:
             earlier = self._content[1] if self._content else None
-            self._content = (self.changes, Content(self.reading(), earlier))
+            self._content = (self.changes, Content(self.reading(), earlier, self._commands))
         return self._content[1]
 
 
 class Content:
-    def __init__(self, reading: Reading, earlier: "Content | None" = None) -> None:
-        self._reading = reading
+    def __init__(
+        self, reading: Reading, earlier: "Content | None" = None, commands: Commands | None = None
+    ) -> None:
+        self._reading, self._commands = reading, commands or Commands(reading.context)
         self._objects: dict[ApiKind, list[Obj]] = defaultdict(list)
         for obj in (*reading.resources, *reading.others):
             self._objects[api_kind_of(obj)].append(obj)
-        self._links = Links(self._objects[ArgoCDInstance.api_kind()], self._objects[CONFIG_MAP])
-        fleet = (self._objects[kind] for kind in (FleetComponent.api_kind(), APPLICATION_SET, APPLICATION))
+        self._links = Links(self._objects[_INSTANCE], self._objects[CONFIG_MAP])
+        self._clusters: dict[str, list[Cluster]] = defaultdict(list)
+        for obj in self._objects[TargetCluster.api_kind()]:
+            self._clusters[ref_of(obj).namespace].append(cluster_of(obj))
         self._columns: dict[tuple[str, str], Column] = {}
-        for key, component in components_of(*fleet).items():
-            column = Column(component, self._may_read_apps_in(key[0]))
+        for key, column in self._new_columns():
             before = earlier._columns.get(key) if earlier else None
             self._columns[key] = before if before and before == column else column
 
     @cached_property
     def document(self) -> Obj:
-        reading = self._reading
-        statuses = statuses_of(reading.resources)
+        reading, statuses = self._reading, self._statuses.values()
         counts: dict[str, list[int]] = defaultdict(lambda: [0, 0])
         for status in statuses:
             counts[status.ref.api_kind.kind][0] += status.state == "Ready"
             counts[status.ref.api_kind.kind][1] += 1
+        sources = (self._objects[api_kind] for api_kind in (_NAMESPACE, _APP, RESOURCE_QUOTA))
         return {
             "context": reading.context,
             "failure": reading.failure,
+            "heardAt": reading.heard_at,
+            "unattendedSince": reading.unattended_since,
+            "namespace": reading.namespace,
             "limits": msgspec.to_builtins(list(reading.limits)),
+            "pending": [api_kind.kind for api_kind in reading.pending],
             "counts": counts,
             "problems": [self._problem(s) for s in statuses if s.state != "Ready" or s.warning],
-            "fleets": list(fleets_of(self._columns, self._objects[TargetCluster.api_kind()], self._links)),
-            "instances": [self._instance(s) for s in statuses if s.ref.api_kind == ArgoCDInstance.api_kind()],
-            "teams": self._teams(),
+            "fleets": list(fleets_of(self._columns, self._clusters, self._links)),
+            "instances": [self._instance(s) for s in statuses if s.ref.api_kind == _INSTANCE],
+            "teams": [self._team(team) for team in teams_of(*sources)],
+            "budgets": [self._budget(s) for s in statuses if s.ref.api_kind == _TEAM],
         }
+
+    def panel(self, namespace: str, component: str) -> Obj | None:
+        column = self._columns.get((namespace, component))
+        return panel_of(column, self._records[namespace, component]) if column else None
+
+    def panels(self) -> Iterator[tuple[tuple[str, str], Obj]]:
+        return ((key, panel_of(column, self._records[key])) for key, column in self._columns.items())
 
     def detail(self, namespace: str, component: str, cluster: str) -> Obj | None:
         column = self._columns.get((namespace, component))
@@ -76,10 +104,30 @@ class Content:
             for cluster in column.cells:
                 yield (*key, cluster), column.detail(cluster, self._links)
 
-    def _may_read_apps_in(self, namespace: str) -> bool:
-        return all(
-            limit.namespace == namespace for limit in self._reading.limits if limit.kind == APPLICATION.kind
-        )
+    def _new_columns(self) -> Iterator[tuple[tuple[str, str], Column]]:
+        loading = not {APPLICATION, APPLICATION_SET}.isdisjoint(self._reading.pending)
+        away = {ns: frozenset(c.name for c in all_ if c.away_since) for ns, all_ in self._clusters.items()}
+        fleet = (self._objects[kind] for kind in (FleetComponent.api_kind(), APPLICATION_SET, APPLICATION))
+        for key, objects in components_of(*fleet).items():
+            component = replace(objects, away=away.get(key[0], frozenset()))
+            rights = (self._may_read(api_kind, key[0]) for api_kind in (APPLICATION, APPLICATION_SET))
+            yield key, Column(component, self._commands, loading, *rights)
+
+    def _may_read(self, api_kind: ApiKind, namespace: str) -> bool:
+        limits = self._reading.limits
+        return all(limit.namespace == namespace for limit in limits if limit.kind == api_kind.kind)
+
+    @cached_property
+    def _statuses(self) -> dict[Ref, ResourceStatus]:
+        """Problems first."""
+        return {status.ref: status for status in statuses_of(self._reading.resources)}
+
+    @cached_property
+    def _records(self) -> dict[tuple[str, str], list[Obj]]:
+        records = defaultdict(list)
+        for obj in self._objects[FLEET_REVISION]:
+            records[ref_of(obj).namespace, dig(obj, "spec", "component")].append(obj)
+        return records
 
     def _problem(self, status: ResourceStatus) -> Obj:
         application = application_of(status.obj)
@@ -89,19 +137,61 @@ class Content:
             "name": status.ref.name,
             "rank": STATES.index(status.state),
             "state": "Warning" if status.state == "Ready" else status.state,
+            "owner": self._owner_of(status.obj),
+            "link": self._links.application(*application) if application else None,
+            **self._advice(status.ref),
+        }
+
+    def _advice(self, ref: Ref) -> Obj:
+        """What is wrong with a resource, and what to run."""
+        if (status := self._statuses.get(ref)) is None:
+            return {"reason": "", "notes": [], "commands": []}
+        # An app on other clusters is steered through its component.
+        component = self._component_of(status.obj) if status.state not in ("Ready", "Paused") else None
+        steering = self._commands.for_resource(component) if component else []
+        return {
             "reason": "" if status.state == "Ready" else status.reason,
             "notes": notes_of(status),
-            "link": self._links.application(*application) if application else None,
+            "commands": steering or self._commands.for_resource(status),
         }
+
+    def _component_of(self, resource: Obj) -> ResourceStatus | None:
+        held = component_of(resource) if api_kind_of(resource) == _APP else None
+        return self._statuses.get(FleetComponent.api_kind().ref(held[1], held[0])) if held else None
+
+    def _owner_of(self, obj: Obj) -> dict[str, str]:
+        """That of the team's namespace which it is, lies in, or deploys to."""
+        ref = ref_of(obj)
+        if ref.api_kind == _TEAM:
+            return self._with_email({"team": ref.name})
+        app = dig(obj, "spec", "tenant", "app") if ref.api_kind == FleetComponent.api_kind() else None
+        if app and (status := self._statuses.get(_APP.ref(app))):
+            return self._owner_of(status.obj)
+        names = [destination_of(obj), ref.name] if ref.api_kind == _APP else [ref.namespace]
+        names += [ref.name] if ref.api_kind == _NAMESPACE else []
+        found = (self._statuses.get(_NAMESPACE.ref(name)) for name in names)
+        return self._with_email(
+            next((dig(each.obj, "spec", "owner", default={}) for each in found if each), {})
+        )
+
+    def _with_email(self, owner: dict[str, str]) -> dict[str, str]:
+        """An owner that names none has its Team's."""
+        team = self._statuses.get(_TEAM.ref(owner.get("team", "")))
+        email = dig(team.obj, "spec", "email") if team else None
+        return {"email": email} | owner if email else owner
+
+    def _budget(self, status: ResourceStatus) -> Obj:
+        budget: Obj = msgspec.to_builtins(budget_of(status.obj))
+        return budget | self._advice(status.ref)
 
     def _instance(self, status: ResourceStatus) -> Obj:
         instance: Obj = msgspec.to_builtins(instance_of(status.obj))
-        return instance | {"notes": notes_of(status), "link": self._links.home(status.ref.namespace)}
+        return instance | self._advice(status.ref) | {"link": self._links.home(status.ref.namespace)}
 
-    def _teams(self) -> list[Obj]:
-        sources = (XNamespace.api_kind(), XArgoApp.api_kind(), RESOURCE_QUOTA)
-        teams: list[Obj] = msgspec.to_builtins(teams_of(*(self._objects[api_kind] for api_kind in sources)))
-        for app in (app for team in teams for app in team["apps"]):
+    def _team(self, team: Team) -> Obj:
+        shown: Obj = msgspec.to_builtins(team)
+        for app in shown["apps"]:
             application = app.pop("application")
             app["link"] = self._links.application(*application) if application else None
-        return teams
+            app |= self._advice(_APP.ref(app["name"]))
+        return shown | {"owner": self._with_email(team.owner)} | self._advice(_NAMESPACE.ref(team.name))

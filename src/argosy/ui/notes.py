@@ -12,7 +12,7 @@ def notes_of(status: ResourceStatus) -> list[Note]:
     if status.state == "Stalled" or (status.state != "Ready" and _is_waiting(status)):
         findings = [*status.message.splitlines(), *findings]
     elif status.state != "Ready":
-        progress = [(status.message, "")]
+        progress = [(line, "") for line in status.message.splitlines()]
     return [*progress, *map(_split, findings)]
 
 

@@ -13,11 +13,11 @@ import msgspec
 from argosy.core.objects import Obj, canonical_json, timestamp
 from argosy.ui.content import Content
 
-_STYLES = ("base.css", "states.css", "views.css")
+_STYLES = ("base.css", "states.css", "views.css", "panel.css")
 # They share one scope, and the last one starts the page.
 _SCRIPTS = (
-    *("dom.js", "route.js", "parts.js"),
-    *("overview.js", "fleet.js", "panel.js", "instances.js", "teams.js"),
+    *("dom.js", "route.js", "search.js", "parts.js", "knowledge.js"),
+    *("overview.js", "fleet.js", "rollouts.js", "panel.js", "component.js", "instances.js", "teams.js"),
     "main.js",
 )
 
@@ -31,6 +31,8 @@ def exported_page(contents: Sequence[Content], now: datetime) -> str:
     values: dict[bytes, int] = {}
     details = {}
     for content in contents:
+        for component, panel in content.panels():
+            details[canonical_json([content.document["context"], *component, ""])] = panel
         for cell, detail in content.details():
             places = [
                 values.setdefault(msgspec.json.encode(value), len(values)) for value in detail["values"]

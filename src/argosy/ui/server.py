@@ -10,6 +10,7 @@ import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from argosy.core.objects import Obj
 from argosy.ui.content import Content
 from argosy.ui.page import live_page
 
@@ -38,7 +39,12 @@ async def serving(hubs: Sequence[Source], port: int) -> AsyncIterator[str]:
     routes = _Routes(hubs)
     application = web.Application(middlewares=[_guard])
     application.add_routes(
-        [web.get("/", routes.page), web.get("/api/hubs", routes.hubs), web.get("/api/cell", routes.cell)]
+        [
+            web.get("/", routes.page),
+            web.get("/api/hubs", routes.hubs),
+            web.get("/api/component", routes.component),
+            web.get("/api/cell", routes.cell),
+        ]
     )
     runner = web.AppRunner(application, access_log=None, shutdown_timeout=1)
     await runner.setup()
@@ -74,9 +80,16 @@ class _Routes:
         documents = [hub.content().document for hub in self._hubs.values()]
         return web.Response(body=msgspec.json.encode(documents), content_type="application/json", headers=tag)
 
+    async def component(self, request: web.Request) -> web.Response:
+        name, *key = (request.query.get(key, "") for key in ("hub", "namespace", "component"))
+        return _found(self._hubs[name].content().panel(*key) if name in self._hubs else None, "component")
+
     async def cell(self, request: web.Request) -> web.Response:
-        name, *cell = (request.query.get(key, "") for key in ("hub", "namespace", "component", "cluster"))
-        detail = self._hubs[name].content().detail(*cell) if name in self._hubs else None
-        if detail is None:
-            raise web.HTTPNotFound(text="There is no such cell.\n")
-        return web.Response(body=msgspec.json.encode(detail), content_type="application/json")
+        name, *key = (request.query.get(key, "") for key in ("hub", "namespace", "component", "cluster"))
+        return _found(self._hubs[name].content().detail(*key) if name in self._hubs else None, "cell")
+
+
+def _found(detail: Obj | None, noun: str) -> web.Response:
+    if detail is None:
+        raise web.HTTPNotFound(text=f"There is no such {noun}.\n")
+    return web.Response(body=msgspec.json.encode(detail), content_type="application/json")

@@ -45,16 +45,18 @@ def command(
 
     The page is read-only, is served on loopback, and shows what your own kubeconfig may read.
     """
+    # An export is for other people, whose kubeconfig lies elsewhere.
+    in_commands = None if export else kubeconfig
     with_clusters(
         kubeconfig,
         list(dict.fromkeys(contexts)),
-        lambda clients: _show([Hub(client, namespace) for client in clients], export, port, open_browser),
+        lambda clients: _show([Hub(c, namespace, in_commands) for c in clients], export, port, open_browser),
     )
 
 
 async def _show(hubs: list[Hub], export: Path | None, port: int, open_browser: bool) -> None:
     """A context that is away is shown as such, as long as one answers."""
-    await asyncio.gather(*(hub.read() for hub in hubs))
+    await asyncio.gather(*(hub.read(whole=bool(export)) for hub in hubs))
     failures = [f"{hub.context}: {hub.failure}" for hub in hubs if hub.failure]
     if len(failures) == len(hubs):
         raise ClusterFailure("\n".join(failures))

@@ -1,14 +1,18 @@
 // Everything that a cluster says becomes a text node or an attribute here, and never markup.
 
+const SVG_TAGS = new Set(["svg", "rect", "line", "circle"]);
+
+// Only describes an element. That is cheap, so a search can read rows that are never put on the screen.
 function h(selector, attributes, ...children) {
   const [tag, ...classes] = selector.split(".");
-  const element = document.createElement(tag || "div");
-  if (classes.length) element.className = classes.join(" ");
-  for (const [name, value] of Object.entries(attributes ?? {})) {
-    if (value !== undefined && value !== null && value !== false) element.setAttribute(name, value);
-  }
-  element.append(...present(children));
-  return element;
+  const given = Object.entries({ class: classes.join(" ") || null, ...attributes });
+  return {
+    tag: tag || "div",
+    attributes: new Map(
+      given.filter(([, value]) => value !== undefined && value !== null && value !== false),
+    ),
+    children: present(children),
+  };
 }
 
 function present(children) {
@@ -17,21 +21,30 @@ function present(children) {
 
 // Changes only what differs, so that focus, selection and scrolling survive an update.
 function show(parent, ...children) {
-  const wanted = h("", null, children);
-  morphChildren(parent, wanted);
-}
-
-function morphChildren(parent, wanted) {
-  const [before, after] = [[...parent.childNodes], [...wanted.childNodes]];
-  after.forEach((node, index) => (before[index] ? morph(before[index], node) : parent.append(node)));
+  const [before, after] = [[...parent.childNodes], present(children)];
+  after.forEach((wanted, index) => {
+    const old = before[index];
+    const node = old && old.localName === wanted.tag ? old : blank(wanted.tag);
+    fill(node, wanted);
+    if (node !== old) old ? old.replaceWith(node) : parent.append(node);
+  });
   before.slice(after.length).forEach((node) => node.remove());
 }
 
-function morph(node, wanted) {
-  if (node.isEqualNode(wanted)) return;
-  if (node.nodeName !== wanted.nodeName || node.nodeType !== Node.ELEMENT_NODE)
-    return node.replaceWith(wanted);
-  for (const name of node.getAttributeNames()) if (!wanted.hasAttribute(name)) node.removeAttribute(name);
-  for (const { name, value } of wanted.attributes) node.setAttribute(name, value);
-  morphChildren(node, wanted);
+function blank(tag) {
+  if (!tag) return new Text();
+  return SVG_TAGS.has(tag)
+    ? document.createElementNS("http://www.w3.org/2000/svg", tag)
+    : document.createElement(tag);
+}
+
+function fill(node, wanted) {
+  if (!wanted.tag) {
+    if (node.data !== String(wanted)) node.data = wanted;
+    return;
+  }
+  for (const name of node.getAttributeNames()) if (!wanted.attributes.has(name)) node.removeAttribute(name);
+  for (const [name, value] of wanted.attributes)
+    if (node.getAttribute(name) !== String(value)) node.setAttribute(name, value);
+  show(node, wanted.children);
 }

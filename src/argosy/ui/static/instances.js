@@ -2,21 +2,15 @@
 
 const WORDS = { repoServer: "repo server", applicationSet: "ApplicationSet controller" };
 const TLS = { verified: "TLS", unverified: "TLS, not verified", off: "no TLS" };
+const UNCHECKED = "Argosy does not contact it, and the Pods are ready whether or not it answers";
 
 function instancesView(scene) {
-  const terms = termsOf(scene.route);
-  return perHub(scene, ["ArgoCDInstance"], (hub) => {
-    const said = (i) => [
-      qualified(i),
-      i.state,
-      i.version,
-      i.workloads.map((w) => w.locations.map((l) => l.address)),
-    ];
-    const found = hub.instances.filter((instance) => matches(terms, said(instance)));
-    const [cards, more] = paged(found, scene, instanceCard);
-    if (!found.length) return nothing(scene.route, "No ArgoCDInstance yet");
+  return perHub(scene, ["ArgoCDInstance"], [], (hub) => {
+    const instances = found(hub.instances, scene.route, instanceCard);
+    const [cards, more] = paged(instances, scene, instanceCard);
+    if (!instances.length) return noneOf(hub, scene.route, "ArgoCDInstance", "ArgoCDInstance");
     return [
-      h("h1", null, "Instances", h("span.muted", null, found.length)),
+      h("h1", null, "Instances", h("span.muted", null, instances.length)),
       h(".instances", null, cards),
       more,
     ];
@@ -27,9 +21,11 @@ function instanceCard(instance) {
   const scope =
     instance.namespaces?.length !== 0 &&
     `deploys to ${instance.namespaces?.join(", ") ?? "the whole cluster"}`;
+  // Its status no longer follows its Pods.
+  const isOld = instance.state === "Paused" || instance.reason === "NotObserved";
   return h(
     "article.card",
-    null,
+    staleIf(isOld),
     h(
       "header",
       null,
@@ -38,14 +34,28 @@ function instanceCard(instance) {
         null,
         h("h2", null, qualified(instance)),
         badge(instance.state),
+        instance.reason !== instance.state && h("span.muted", null, instance.reason),
+        channelOf(instance),
         outLink(instance.link, "Argo CD"),
       ),
-      h("p.muted", null, [instance.version, scope].filter(Boolean).join(" · ")),
-      notesOf(instance.notes),
+      h(
+        "p.muted",
+        null,
+        [instance.version, scope, isOld && "Pods as last known"].filter(Boolean).join(" · "),
+      ),
+      adviceOf(instance),
     ),
     instance.workloads.length > 0 &&
       table("rows", ["Workload", "Pods", "Points to"], instance.workloads.map(workloadRow)),
   );
+}
+
+// Why it is held back is among its warnings.
+function channelOf({ channel, channelVersion, heldBack }) {
+  return [
+    channel && h("span.chip", null, `channel ${channel}`),
+    heldBack.length > 0 && badge("Held", `Held back from ${channelVersion}`),
+  ];
 }
 
 function workloadRow({ name, image, ready, replicas, locations }) {
@@ -68,7 +78,7 @@ function locationLine({ name, address, remote, tls, database }) {
       "span",
       null,
       h("code", null, address),
-      remote && h("span.chip.accent", null, "remote"),
+      remote && h("span.badge", { "data-look": "unknown", title: UNCHECKED }, "remote, not checked"),
       h("small.muted", null, notes),
     ),
   );

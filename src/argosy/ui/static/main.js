@@ -1,16 +1,30 @@
 // Keeps the page in step with the address and with the clusters.
 
 const VIEWS = {
-  overview: { title: "Overview", draw: overviewView, hint: "Search problems" },
-  fleet: { title: "Fleet", draw: fleetView, hint: "Cluster, env=prod, component, state" },
+  overview: { title: "Overview", draw: overviewView, hint: "Name, owner, state, message" },
+  fleet: { title: "Fleet", draw: fleetView, hint: "Name, env=prod, state, version" },
   instances: { title: "Instances", draw: instancesView, hint: "Search instances" },
   teams: { title: "Teams", draw: teamsView, hint: "Team, owner or app" },
 };
 const POLL_MILLISECONDS = 2000;
+// While the cells fill in.
+const QUICK_POLL_MILLISECONDS = 500;
+// A suspended command accepts a request and never answers.
+const PATIENCE_MILLISECONDS = 6000;
+const COPIED_MILLISECONDS = 1500;
 
 const byId = (id) => document.getElementById(id);
 const exported = JSON.parse(byId("exported").textContent);
-const page = { hubs: exported?.hubs, tag: null, offline: false, limit: PAGE_SIZE, listed: "", detail: {} };
+const page = {
+  hubs: exported?.hubs,
+  tag: null,
+  heardAt: null,
+  offline: false,
+  limit: PAGE_SIZE,
+  columns: PAGE_SIZE,
+  listed: "",
+  detail: {},
+};
 const endOfList = new IntersectionObserver(
   (entries) => entries.some((entry) => entry.isIntersecting) && showMore(),
 );
@@ -18,11 +32,13 @@ const endOfList = new IntersectionObserver(
 function render() {
   const route = currentRoute();
   const listed = address({ view: route.view, context: route.context, q: route.q });
-  if (listed !== page.listed) Object.assign(page, { listed, limit: PAGE_SIZE });
+  if (listed !== page.listed) Object.assign(page, { listed, limit: PAGE_SIZE, columns: PAGE_SIZE });
   renderBar(route);
   if (!page.hubs) return;
-  const hubs = page.hubs.filter((hub) => !route.context || hub.context === route.context);
-  const scene = { route, hubs, limit: page.limit, detail: detailFor(route) };
+  const hubs = page.hubs
+    .filter((hub) => !route.context || hub.context === route.context)
+    .map((hub) => ({ ...hub, lostAt: page.offline && page.heardAt }));
+  const scene = { route, hubs, limit: page.limit, columns: page.columns, detail: detailFor(route) };
   const unknown = empty(
     `There is no context ${route.context} here`,
     "Start `argosy ui` with a `--context` for it.",
@@ -56,50 +72,82 @@ function renderBar(route) {
 
 function freshness() {
   if (exported) return badge("Paused", `As of ${new Date(exported.at).toLocaleString()}`);
-  if (page.offline) return badge("Failed", "argosy ui has stopped");
+  if (page.offline) return badge("Failed", "Not connected");
   if (!page.hubs) return badge("Starting", "Loading");
-  return page.hubs.some((hub) => hub.failure) ? badge("Warning", "Out of date") : badge("Ready", "Live");
+  if (page.hubs.some((hub) => hub.failure || hub.unattendedSince)) return badge("Warning", "Out of date");
+  return isFillingIn() ? badge("Starting", "Loading") : badge("Ready", "Live");
 }
 
-function showMore() {
-  page.limit += PAGE_SIZE;
+const isFillingIn = () => page.hubs?.some((hub) => hub.pending.length && !hub.failure);
+
+function showMore(what = "limit") {
+  page[what] += PAGE_SIZE;
   render();
 }
 
-const cellKey = ({ hub, namespace, component, cluster }) =>
+const cellKey = ({ hub, namespace, component, cluster = "" }) =>
   JSON.stringify([hub, namespace, component, cluster]);
 
 function detailFor(route) {
   if (!exported) return page.detail.key === cellKey(route) ? page.detail.body : null;
   const detail = exported.details[cellKey(route)];
-  return detail && { ...detail, values: detail.values.map((index) => exported.values[index]) };
+  return detail && { ...detail, values: detail.values?.map((index) => exported.values[index]) };
 }
 
 async function fetchDetail() {
   const route = currentRoute();
-  if (exported || !route.cluster) return;
-  const { hub, namespace, component, cluster } = route;
-  const response = await fetch(`api/cell?${new URLSearchParams({ hub, namespace, component, cluster })}`);
+  if (exported || !route.component) return;
+  const { hub, namespace, component, cluster = "" } = route;
+  const query = new URLSearchParams({ hub, namespace, component, cluster });
+  const response = await fetch(`api/${cluster ? "cell" : "component"}?${query}`);
   const detail = { key: cellKey(route), body: response.ok ? await response.json() : null };
   if (detail.key === cellKey(currentRoute())) page.detail = detail;
 }
 
 async function refresh() {
+  const waiting = setTimeout(loseTouch, PATIENCE_MILLISECONDS);
   try {
     const response = await fetch("api/hubs", { headers: page.tag ? { "If-None-Match": page.tag } : {} });
-    if (response.status === 304 && !page.offline) return;
     if (response.status !== 304) page.hubs = await response.json();
-    Object.assign(page, { tag: response.headers.get("ETag"), offline: false });
-    await fetchDetail();
+    const isNews = response.status !== 304 || page.offline;
+    Object.assign(page, {
+      tag: response.headers.get("ETag"),
+      heardAt: new Date().toISOString(),
+      offline: false,
+    });
+    if (isNews) await fetchDetail().then(render);
   } catch {
-    page.offline = true;
+    loseTouch();
+  } finally {
+    clearTimeout(waiting);
   }
+}
+
+function loseTouch() {
+  page.offline = true;
   render();
 }
 
 async function poll() {
   if (!document.hidden || !page.hubs) await refresh();
-  setTimeout(poll, POLL_MILLISECONDS);
+  setTimeout(poll, isFillingIn() ? QUICK_POLL_MILLISECONDS : POLL_MILLISECONDS);
+}
+
+// Where the browser withholds the clipboard, the command is selected instead.
+async function copy(button) {
+  const code = button.previousElementSibling;
+  try {
+    await navigator.clipboard.writeText(code.textContent);
+    button.textContent = "Copied";
+    setTimeout(() => (button.textContent = "Copy"), COPIED_MILLISECONDS);
+  } catch {
+    getSelection().selectAllChildren(code);
+  }
+}
+
+function searchFor(q) {
+  history.replaceState(null, "", address({ ...currentRoute(), q }));
+  render();
 }
 
 function switchTheme() {
@@ -116,16 +164,19 @@ function preferences() {
   }
 }
 
-function stepBack() {
+function stepBack(event) {
   const { view, context, q, component } = currentRoute();
-  if (!component) return byId("view").focus();
+  if (!component || event.target === byId("search")) {
+    searchFor("");
+    return byId("view").focus();
+  }
   document.querySelector(".matrix [aria-current]")?.focus();
   location.hash = address({ view, context, q });
 }
 
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.key === "Escape") return stepBack();
+  if (event.key === "Escape") return stepBack(event);
   if (event.target.matches("input, select")) return;
   const view = Object.keys(VIEWS)[Number(event.key) - 1];
   if (view) location.hash = address({ view, context: currentRoute().context });
@@ -137,21 +188,21 @@ function onKey(event) {
 }
 
 addEventListener("keydown", onKey);
-addEventListener("click", (event) => event.target.matches(".more") && showMore());
+addEventListener("click", ({ target }) => target.matches(".more") && showMore());
+addEventListener("click", ({ target }) => target.matches(".copy") && copy(target));
+addEventListener("click", ({ target }) => target.matches(".wider") && showMore("columns"));
+addEventListener("visibilitychange", () => !exported && !document.hidden && refresh());
 addEventListener("focusin", (event) => event.target.closest(".matrix") && setTabStops());
 addEventListener("hashchange", () => {
   render();
-  if (currentRoute().cluster) fetchDetail().then(render, refresh);
+  if (currentRoute().component) fetchDetail().then(render, refresh);
 });
 byId("theme").addEventListener("click", switchTheme);
 byId("context").addEventListener("change", ({ target }) => {
   const { view, q } = currentRoute();
   location.hash = address({ view, context: target.value, q });
 });
-byId("search").addEventListener("input", ({ target }) => {
-  history.replaceState(null, "", address({ ...currentRoute(), q: target.value }));
-  render();
-});
+byId("search").addEventListener("input", ({ target }) => searchFor(target.value));
 
 if (preferences().theme) document.documentElement.dataset.theme = preferences().theme;
 render();

@@ -10,13 +10,10 @@ const TILES = [
 
 function overviewView(scene) {
   const { route, hubs } = scene;
-  const terms = termsOf(route);
-  const found = hubs
-    .flatMap((hub) => hub.problems.map((problem) => ({ ...problem, hub })))
-    .filter((p) => matches(terms, p.kind, qualified(p), p.state, p.reason, p.notes, p.hub.context))
-    .sort((a, b) => a.rank - b.rank);
-  const [cards, more] = paged(found, scene, (problem) => problemCard(problem, scene));
-  const partial = hubs.some((hub) => hub.failure || hub.limits.length);
+  const draw = (problem) => problemCard(problem, scene);
+  const all = hubs.flatMap((hub) => hub.problems.map((problem) => ({ ...problem, hub })));
+  const problems = found(all, route, draw).sort((a, b) => a.rank - b.rank);
+  const [cards, more] = paged(problems, scene, draw);
   return [
     hubs.map((hub) => notices(hub)),
     h(
@@ -24,33 +21,49 @@ function overviewView(scene) {
       null,
       TILES.map((tile) => tileOf(tile, scene)),
     ),
-    h("h1", null, "Needs attention", found.length > 0 && h("span.count", null, found.length)),
-    found.length
-      ? [h("ul.card.problems", null, cards), more]
-      : nothing(route, partial ? "All that can be seen from here is ready" : "Everything is ready"),
+    h("h1", null, "Needs attention", problems.length > 0 && h("span.count", null, problems.length)),
+    problems.length ? [h("ul.card.problems", null, cards), more] : noProblem(scene),
   ];
+}
+
+function noProblem({ route, hubs }) {
+  if (route.q) return empty("Nothing matches the search");
+  const sees = (hub) => !hub.failure && !lastKnownAt(hub) && !hub.namespace && !hub.limits.length;
+  const read = hubs.flatMap((hub) => Object.values(hub.counts)).reduce((sum, [, total]) => sum + total, 0);
+  if (hubs.every(sees)) return empty(read ? "Everything is ready" : "Argosy has no resources yet");
+  const detail = read
+    ? `The ${count(read, "resource")} that could be read had no problem.`
+    : "No resource could be read.";
+  return empty("It is not known whether all is well", `${detail} The notices above say what is left out.`);
 }
 
 function tileOf([title, kind, view], { hubs, route }) {
   const [ready, total] = [0, 1].map((i) => hubs.reduce((sum, hub) => sum + (hub.counts[kind]?.[i] ?? 0), 0));
-  const hidden = hubs.every((hub) => mayNotRead(hub, kind) || neverAnswered(hub));
-  const verdict =
-    ready === total ? badge("Ready", "all ready") : badge("Warning", `${total - ready} not ready`);
+  const unread = hubs.filter((hub) => mayNotRead(hub, kind) || neverAnswered(hub));
+  const verdict = () => {
+    if (unread.length === hubs.length)
+      return badge("Unknown", unread.some(neverAnswered) ? "not known" : "not readable");
+    if (ready < total) return badge("Warning", `${total - ready} not ready`);
+    if (hubs.some(lastKnownAt)) return badge("Unknown", total ? "last known ready" : "last known");
+    if (unread.length || hubs.some((hub) => onlyIn(hub, kind))) return badge("Unknown", "only partly read");
+    return total > 0 && badge("Ready", "all ready");
+  };
   return h(
     "a.card.tile",
     { href: address({ view, context: route.context }) },
     h("span.muted", null, title),
-    h("strong", null, hidden ? "–" : total.toLocaleString("en")),
-    hidden ? h("span.badge", { "data-look": "locked" }, "not readable") : total > 0 && verdict,
+    h("strong", null, unread.length === hubs.length ? "–" : total.toLocaleString("en")),
+    verdict(),
   );
 }
 
 function problemCard(problem, scene) {
   const target = placeOf(problem, scene.route);
+  const owner = ownerOf(problem.owner).join(" · ");
   return h(
     "li",
     null,
-    h(".state", null, badge(problem.state), h("span.muted", null, problem.reason)),
+    h(".state", null, badge(problem.state), h("span.muted", null, spelled(problem.reason))),
     h(
       "",
       null,
@@ -60,22 +73,16 @@ function problemCard(problem, scene) {
         h("span.muted", null, problem.kind),
         h(target ? "a" : "strong", { href: target }, qualified(problem)),
         scene.hubs.length > 1 && h("span.chip", null, problem.hub.context),
+        owner && h("span.muted.owner", null, owner),
         outLink(problem.link, "Argo CD"),
       ),
-      notesOf(problem.notes),
+      adviceOf(problem),
     ),
   );
 }
 
-function notesOf(notes) {
-  return notes.map(([cause, remedy]) => [
-    h("p.cause", null, prose(cause)),
-    remedy && h("p.remedy", null, prose(remedy)),
-  ]);
-}
-
 function placeOf({ kind, namespace, name, hub }, { context }) {
-  const view = TILES.find((tile) => tile[1] === kind)?.[2];
+  const view = kind === "Team" ? "teams" : TILES.find((tile) => tile[1] === kind)?.[2];
   const selection =
     kind === "FleetComponent" ? { hub: hub.context, namespace, component: name } : { q: name };
   return view && address({ view, context, ...selection });

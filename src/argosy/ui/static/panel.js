@@ -1,42 +1,30 @@
-// Beside the matrix: one component across its waves, or its values on one cluster.
+// Beside the matrix: one component, or its values on one cluster.
 
 function fleetPanel({ route, hubs, detail }) {
   if (route.view !== "fleet" || !route.component) return null;
-  const { view, context, q, hub, namespace } = route;
-  const fleet = hubs
-    .find((each) => each.context === hub)
-    ?.fleets.find((each) => each.namespace === namespace);
+  const { view, context, q, namespace } = route;
+  const hub = hubs.find((each) => each.context === route.hub);
+  const fleet = hub?.fleets.find((each) => each.namespace === namespace);
   const component = fleet?.components.find((each) => each.name === route.component);
-  const link = ({ name }, cluster) => address({ view, context, q, hub, namespace, component: name, cluster });
+  const link = ({ name }, cluster) =>
+    address({ view, context, q, hub: route.hub, namespace, component: name, cluster });
   const close = h("a.close", { href: address({ view, context, q }), "aria-label": "Close" }, "×");
-  if (!component) return [close, empty(`There is no component ${route.component} here`)];
-  if (!route.cluster) return [close, componentPanel(component, link)];
+  if (!component) return [close, empty(`No component ${route.component} can be seen here`)];
+  const framed = (content) => {
+    const at = lastKnownAt(hub);
+    const notice = at && h("p.notice", { "data-look": "unknown" }, "Last known, at ", moment(at));
+    return [close, h("", staleIf(at), notice, content)];
+  };
+  if (!route.cluster) return framed(componentPanel(component, detail, hub, link));
   const cell = cellOf(component, route.cluster);
-  if (!cell) return [close, empty(`${component.name} does not select ${route.cluster}`)];
+  if (!cell) return framed(empty(`${component.name} does not select ${route.cluster}`));
   const cluster = fleet.clusters.find((each) => each.name === route.cluster);
-  return [close, cellPanel(component, cluster, cell, detail, link)];
-}
-
-function componentPanel(component, link) {
-  const byWave = Map.groupBy(Object.entries(component.cells), ([, cell]) => cell.wave);
-  return [
-    h("h2", null, component.name),
-    h(".subject", null, badge(component.state), component.phase && badge(component.phase)),
-    notesOf(component.notes),
-    facts([
-      ["Version", component.version],
-      ["Revision", component.revision],
-    ]),
-    component.waves.map((wave) => {
-      const cells = (byWave.get(wave.name) ?? []).map(([name, cell]) =>
-        cellLink(cell, component, name, link, false),
-      );
-      return cells.length > 0 && [h(".waves", null, waveBar(wave, component)), h(".mosaic", null, cells)];
-    }),
-  ];
+  return framed(cellPanel(component, cluster ?? { name: route.cluster, labels: {} }, cell, detail, link));
 }
 
 function cellPanel(component, cluster, cell, detail, link) {
+  const cause = cell.cause ?? detail?.cause;
+  const seenAt = cell.lastKnown && lastSeenAt(cell, cluster);
   return [
     h(
       "h2",
@@ -45,13 +33,17 @@ function cellPanel(component, cluster, cell, detail, link) {
       h("span.muted", null, " on "),
       cluster.name,
     ),
-    h(".subject", null, badge(cell.state), outLink(detail?.link, "Open in Argo CD")),
-    detail?.cause && h("p.cause", null, prose(detail.cause)),
+    h(".subject", null, badge(standingOf(cell)), outLink(detail?.link, "Open in Argo CD")),
+    cause && h("p.cause", null, prose(cause)),
+    commandsOf(detail?.commands ?? []),
     facts([
-      ["Version", cell.version],
+      ["Failed", cell.undone && component.rolledBackFrom],
+      [cell.undone ? "Running now" : "Version", cell.version],
+      ["Argo CD says", cell.argo?.join(", ")],
+      ["Last known", seenAt && [`${cell.lastKnown.sync} and ${cell.lastKnown.health}, at `, moment(seenAt)]],
       ["Pinned by", detail?.pinnedBy],
       ["Hotfixes", detail?.hotfixes?.join(", ")],
-      ["Held until", detail?.heldUntil],
+      ["Held until", detail?.heldUntil && moment(detail.heldUntil)],
       ["Wave", cell.wave],
       ["Application", detail?.application],
       ["Server", cluster.server],
@@ -60,11 +52,14 @@ function cellPanel(component, cluster, cell, detail, link) {
         labelsOf(cluster).length > 0 && labelsOf(cluster).map((label) => h("span.chip", null, label)),
       ],
     ]),
-    h("h3", null, "Values"),
-    detail?.values.length
-      ? table("values", ["Field and value", "Set by"], overriddenFirst(detail.values).map(valueRow))
-      : h("p.muted", null, detail ? "Nothing is deployed here yet." : "Loading…"),
+    cell.wave && [h("h3", null, "Values"), valuesOf(detail)],
   ];
+}
+
+function valuesOf(detail) {
+  return detail?.values.length
+    ? table("values", ["Field and value", "Set by"], overriddenFirst(detail.values).map(valueRow))
+    : h("p.muted", null, detail ? "Nothing is deployed here yet." : "Loading…");
 }
 
 const overriddenFirst = (values) => values.toSorted((a, b) => !a.override - !b.override);

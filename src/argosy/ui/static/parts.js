@@ -5,18 +5,21 @@ const SPELLED = {
   AwaitingApproval: "Awaits approval",
   RollingBack: "Rolling back",
   RolledBack: "Rolled back",
+  NotReached: "Not reached",
+  NotRun: "Not run",
+  LeftBehind: "Left behind",
 };
 
 // Each look has a shape of its own, and a state is always named in text too.
 const LOOKS = {
-  good: ["Ready", "Healthy", "Complete", "Synced", "Passed"],
-  bad: ["Stalled", "Failed", "Halted", "Degraded", "RolledBack"],
+  good: ["Ready", "Healthy", "Complete", "Synced", "Passed", "Pass", "Approved"],
+  bad: ["Stalled", "Failed", "Halted", "Degraded", "RolledBack", "Fail", "Conflict"],
   warn: ["Warning", "Unhealthy", "OutOfSync", "Missing"],
-  busy: ["Reconciling", "Updating", "Progressing", "RollingBack", "Starting"],
-  wait: ["Waiting", "Soaking", "AwaitingApproval"],
+  busy: ["Reconciling", "Updating", "Progressing", "RollingBack", "Starting", "Delivering", "Withdrawing"],
+  wait: ["Waiting", "Soaking", "AwaitingApproval", "Pending", "Loading"],
   held: ["Paused", "Held", "Deferred", "Suspended"],
-  skip: ["Skipped"],
-  gone: ["Deleting", "Leaving"],
+  skip: ["Skipped", "NotReached", "NotRun", "Superseded", "Retired", "Idle"],
+  gone: ["Deleting", "Leaving", "LeftBehind"],
 };
 const LOOK_OF = new Map(
   Object.entries(LOOKS).flatMap(([look, states]) => states.map((state) => [state, look])),
@@ -26,8 +29,24 @@ const lookOf = (state) => LOOK_OF.get(state) ?? "unknown";
 const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 const qualified = ({ namespace, name }) => (namespace ? `${namespace}/${name}` : name);
 
-function badge(state, text = SPELLED[state] ?? state) {
+const spelled = (state) => SPELLED[state] ?? state;
+const some = (names, most = 3) =>
+  names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+// A commit is known by its first digits.
+const short = (version) => version.replace(/\b([0-9a-f]{7})[0-9a-f]{33}\b/g, "$1");
+
+function badge(state, text = spelled(state)) {
   return h("span.badge", { "data-look": lookOf(state) }, text);
+}
+
+const CLOCK = new Intl.DateTimeFormat(undefined, {
+  ...{ month: "short", day: "numeric" },
+  ...{ hour: "2-digit", minute: "2-digit", hourCycle: "h23", timeZoneName: "short" },
+});
+const clockTime = (time) => CLOCK.format(new Date(time));
+
+function moment(time) {
+  return h("time", { datetime: time, title: time }, clockTime(time));
 }
 
 // Messages put commands between backticks.
@@ -45,10 +64,6 @@ function meter(value, max, label) {
 
 function empty(title, detail) {
   return h(".empty", null, h("strong", null, title), detail && h("p", null, prose(detail)));
-}
-
-function nothing(route, title, detail) {
-  return route.q ? empty("Nothing matches the search") : empty(title, detail);
 }
 
 // Long lists are drawn a page at a time, as their end scrolls into sight.
@@ -76,38 +91,35 @@ function facts(entries) {
   );
 }
 
-// Says what the user may not read, so that an empty list is never taken for an empty cluster.
-function notices(hub, kinds) {
-  const relevant = hub.limits.filter((limit) => !kinds || kinds.includes(limit.kind));
-  const byScope = Map.groupBy(relevant, (limit) => limit.namespace);
-  return [
-    hub.failure &&
-      h("p.notice", { "data-look": "bad" }, prose(`${hub.context} may be out of date: ${hub.failure}`)),
-    [...byScope].map(([namespace, limits]) => {
-      const names = limits.map((limit) => limit.kind).join(", ");
-      const text = namespace ? `You may read these only in ${namespace}` : "You may not read these";
-      return h("p.notice", { "data-look": "locked" }, `${text} on ${hub.context}: ${names}`);
-    }),
-  ];
+function notesOf(notes) {
+  return notes.map(([cause, remedy]) => [
+    h("p.cause", null, prose(cause)),
+    remedy && h("p.remedy", null, prose(remedy)),
+  ]);
 }
 
-function mayNotRead(hub, kind) {
-  return hub.limits.some((limit) => limit.kind === kind && !limit.namespace);
-}
-
-function neverAnswered(hub) {
-  return hub.failure && !Object.keys(hub.counts).length;
-}
-
-// One section for each context, headed by its name if there are several.
-function perHub(scene, kinds, draw) {
-  return scene.hubs.map((hub) =>
+function commandsOf(commands) {
+  const entry = ({ purpose, line }) =>
     h(
-      "section",
+      ".command",
       null,
-      scene.hubs.length > 1 && h("h2.hub", null, hub.context),
-      notices(hub, kinds),
-      !mayNotRead(hub, kinds[0]) && !neverAnswered(hub) && draw(hub),
-    ),
-  );
+      h("span.muted", null, purpose),
+      h(
+        "code",
+        null,
+        line.split(/( )/).map((word) => (word.trim() ? h("span", null, word) : word)),
+      ),
+      h("button.copy", { type: "button", "aria-label": `Copy: ${purpose}` }, "Copy"),
+    );
+  return commands.length > 0 && h(".commands", { "data-unsearched": true }, commands.map(entry));
+}
+
+// What is wrong with a resource, and what to run.
+const adviceOf = ({ notes, commands }) => [notesOf(notes), commandsOf(commands)];
+
+const ownerOf = (owner) => [owner.team, owner.systemOwner, owner.email].filter(Boolean);
+
+// It can be scrolled with the keys, whether or not it holds a link.
+function scroller(label, ...content) {
+  return h(".card.scroller", { role: "group", "aria-label": label, tabindex: 0 }, content);
 }

@@ -12,13 +12,3 @@ function address({ view, ...parameters }) {
   const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value)).toString();
   return `#/${view}${query && "?"}${query}`;
 }
-
-function termsOf(route) {
-  return (route.q ?? "").toLowerCase().split(/\s+/).filter(Boolean);
-}
-
-function matches(terms, ...texts) {
-  if (!terms.length) return true;
-  const text = texts.flat(Infinity).join("\n").toLowerCase();
-  return terms.every((term) => text.includes(term));
-}
