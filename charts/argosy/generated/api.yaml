@@ -6447,6 +6447,9 @@ spec:
     - name: Size
       type: string
       jsonPath: .status.size
+    - name: Clusters
+      type: string
+      jsonPath: .status.readyClusters
     - name: Managed by
       type: string
       jsonPath: .spec.managedBy

@@ -65,6 +65,8 @@ class Kind(Generic[R]):
     needs no operator to be created or deleted: it has neither webhook nor finalizer."""
     inherit: Callable[[R, World], tuple[R, list[Finding]]] | None = None
     """Completes a resource with what it inherits. The check and the planner see only the result."""
+    finish: Callable[[R, Plan, World], Plan] | None = None
+    """Has the last word on a plan that is not blocked, after Blueprints have added to it."""
 
     @property
     def api_kind(self) -> ApiKind:
@@ -94,6 +96,8 @@ class Kind(Generic[R]):
                 findings.append(finding)
             blocked = any(finding.blocks for finding in findings)
             plan = Plan() if blocked else self.planner(resource, world)
+            if self.finish and not (blocked or plan.blocked):
+                plan = self.finish(resource, plan, world)
         except Blocked as early:
             plan = Plan(findings=list(early.findings))
         plan.findings = [*findings, *plan.findings]
@@ -102,6 +106,8 @@ class Kind(Generic[R]):
             plan.objects += revocation.objects
             plan.edits += revocation.edits
             plan.remove += revocation.remove
+            plan.findings += (finding for finding in revocation.findings if not finding.blocks)
+            plan.wake_at = plan.wake_at or revocation.wake_at
             plan.status = revocation.status or plan.status
         return plan
 

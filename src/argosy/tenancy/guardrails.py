@@ -72,7 +72,8 @@ def guardrails(team: XNamespace, rules: TenancyRules, world: World, *, adopted: 
     if quota:
         objects.append(_resource_quota(team.name, quota, rules))
     if network:
-        objects.append(_network_policy(team.name, network, rules, world))
+        pods = _covered_pods(team.name, world) if spec.clusters is None else {}
+        objects.append(_network_policy(team.name, network, rules, pods))
     return objects
 
 
@@ -102,7 +103,7 @@ def _resource_quota(namespace: str, quota: Quota, rules: TenancyRules) -> Obj:
     return RESOURCE_QUOTA.new(GUARDRAIL_NAME, namespace, spec={"hard": hard | quota.hard})
 
 
-def _network_policy(namespace: str, network: NetworkPolicies, rules: TenancyRules, world: World) -> Obj:
+def _network_policy(namespace: str, network: NetworkPolicies, rules: TenancyRules, pods: Obj) -> Obj:
     """One object, so that there is no moment at which the denial holds and its exceptions do not."""
     peers: list[Obj] = [{"podSelector": {}}] if network.allow_all_inside_namespace else []
     names = sorted(set(network.allow_from_namespaces))
@@ -113,7 +114,7 @@ def _network_policy(namespace: str, network: NetworkPolicies, rules: TenancyRule
     peers += [{"namespaceSelector": selector} for selector in selectors]
     # A rule with no peers would let everyone in.
     ingress = {"ingress": [{"from": peers}]} if peers else {}
-    spec = {"podSelector": _covered_pods(namespace, world), "policyTypes": ["Ingress"], **ingress}
+    spec = {"podSelector": pods, "policyTypes": ["Ingress"], **ingress}
     if network.egress is not None:
         inside: list[Obj] = [{"to": [{"podSelector": {}}]}] if network.allow_all_inside_namespace else []
         allowed = map(_egress_rule, [*rules.allow_egress_to, *network.egress])

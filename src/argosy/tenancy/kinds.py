@@ -7,9 +7,12 @@ from argosy.platform.model import instance_namespace
 from argosy.tenancy import revocation, teardown
 from argosy.tenancy.app_checks import check_app
 from argosy.tenancy.apps import plan_app
+from argosy.tenancy.delivery.planner import deliver
+from argosy.tenancy.delivery.revocation import revoke
+from argosy.tenancy.delivery.teardown import pause, tear_down
 from argosy.tenancy.guardrails import GUARDRAIL_KINDS
 from argosy.tenancy.model import Team, TeamStatus, XArgoApp, XArgoAppStatus, XNamespace, XNamespaceStatus
-from argosy.tenancy.namespaces import check_namespace, plan_namespace
+from argosy.tenancy.namespaces import check_namespace, plan_namespace, reaches
 from argosy.tenancy.teams.membership import complete_namespace
 from argosy.tenancy.teams.planner import plan_team
 
@@ -30,16 +33,19 @@ XNAMESPACE = Kind(
     inherit=complete_namespace,
     check=check_namespace,
     planner=plan_namespace,
-    makes=(NAMESPACE, *GUARDRAIL_KINDS, ROLE_BINDING),
-    reaches=lambda team, ref, world: ref.namespace == team.name,
-    while_blocked=revocation.revoke_from_namespace,
-    teardown=teardown.tear_down_namespace,
+    finish=deliver,
+    makes=(NAMESPACE, *GUARDRAIL_KINDS, ROLE_BINDING, APP_PROJECT, APPLICATION),
+    reaches=reaches,
+    while_blocked=revoke,
+    while_paused=pause,
+    teardown=tear_down,
     status=XNamespaceStatus,
     reads_status=False,
     columns=(
         Column("Team", ".spec.owner.team"),
         Column("Email", ".spec.owner.email"),
         Column("Size", ".status.size"),
+        Column("Clusters", ".status.readyClusters"),
         Column("Managed by", ".spec.managedBy", wide=True),
     ),
     short_names=("xns",),

@@ -4,16 +4,26 @@ import re
 from collections.abc import Iterator
 
 from argosy.argocd.workloads import MANAGED_BY_LABEL
-from argosy.core.apikinds import NAMESPACE, NETWORK_POLICY
+from argosy.core.apikinds import APP_PROJECT, APPLICATION, NAMESPACE, NETWORK_POLICY
 from argosy.core.fields import DNS_LABEL
 from argosy.core.findings import Blocked, Finding, conflict, error, waiting
 from argosy.core.marks import ADOPT, OWNED_BY, OWNER_LABEL, RELEASED_BY, is_owned_by, may_take, owner_id
 from argosy.core.names import label_value
-from argosy.core.objects import Obj, annotations_of, api_kind_of, is_deleting, labels_of, ref_of, without_none
+from argosy.core.objects import (
+    Obj,
+    Ref,
+    annotations_of,
+    api_kind_of,
+    is_deleting,
+    labels_of,
+    ref_of,
+    without_none,
+)
 from argosy.core.plan import Child, Plan
 from argosy.core.world import Mode, World
-from argosy.platform.model import TenancyRules, platform_of
+from argosy.platform.model import TenancyRules, instance_namespace, platform_of
 from argosy.tenancy import metadata
+from argosy.tenancy.delivery.checks import check_delivery
 from argosy.tenancy.grants import reserved_for
 from argosy.tenancy.guardrails import (
     GUARDRAIL_KINDS,
@@ -47,19 +57,23 @@ def check_namespace(team: XNamespace, world: World) -> Iterator[Finding]:
     yield from check_roles(team.spec.roles, "roles", rules)
     if team.spec.quota:
         yield from check_quota(team.spec.quota, rules)
-    yield from check_egress(team, rules, world)
+    if team.spec.clusters is None:
+        yield from check_egress(team, rules, world)
+    else:
+        yield from check_delivery(team, world)
 
 
 def plan_namespace(team: XNamespace, world: World) -> Plan:
-    rules = platform_of(world).tenancy
-    live = None if world.offline else world.get(NAMESPACE.ref(team.name))
+    """With `clusters`, these objects are then packed for the way, by `delivery.planner`."""
+    rules, on_hub = platform_of(world).tenancy, team.spec.clusters is None
+    live = None if world.offline or not on_hub else world.get(NAMESPACE.ref(team.name))
     adopted = live is not None and _claim(team, live)
     kept = [_namespace(team, rules, world, adopted=adopted), *guardrails(team, rules, world, adopted=adopted)]
     bindings = role_bindings(team.name, granted_roles(team, rules, world), rules)
     plan = Plan(
         # Roles last: no one gets in before the quota holds.
         objects=[*map(_retained, kept), *(Child(b, independent=True) for b in bindings)],
-        remove=[ref_of(child) for child in _dropped_guardrails(team, kept, world)],
+        remove=[ref_of(child) for child in _dropped_guardrails(team, kept, world)] if on_hub else [],
         summary=f"The namespace is ready for {team.spec.owner.team}",
         status=without_none(
             {"size": size_name(team.spec.quota, rules, adopted=adopted), "adopted": adopted or None}
@@ -71,6 +85,12 @@ def plan_namespace(team: XNamespace, world: World) -> Plan:
 
         report_managed_by(plan, team.name, team.spec.managed_by, world)
     return plan
+
+
+def reaches(team: Ref, child: Ref, world: World) -> bool:
+    if child.api_kind in (APP_PROJECT, APPLICATION):
+        return child.namespace == instance_namespace(world)
+    return child.namespace == team.name
 
 
 def _retained(obj: Obj) -> Child:

@@ -1,7 +1,7 @@
 """The Applications and projects that carry a namespace's objects. Names and marks are stored formats."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
@@ -11,7 +11,7 @@ from argosy.argocd.tracking import INSTALLATION_ID_ANNOTATION, TRACKING_ID_ANNOT
 from argosy.core.apikinds import APP_PROJECT, APPLICATION, NAMESPACE, ROLE_BINDING
 from argosy.core.marks import LAST_APPLIED
 from argosy.core.names import label_value, unique_name
-from argosy.core.objects import Obj, Ref
+from argosy.core.objects import Obj, Ref, api_kind_of
 from argosy.tenancy.model import TEAM
 
 STAGE = "argosy.dev/delivery"
@@ -59,9 +59,13 @@ def is_reserved_name(name: str) -> bool:
     return _OUR_NAMES.fullmatch(name) is not None
 
 
+def project_refs(namespace: str, argocd: str) -> list[Ref]:
+    return [APP_PROJECT.ref(_name(for_roles, namespace), argocd) for for_roles in (False, True)]
+
+
 @lru_cache(maxsize=4096)
-def _name(is_roles: bool, *parts: str) -> str:
-    prefix = "roles." if is_roles else "ns."
+def _name(for_roles: bool, *parts: str) -> str:
+    prefix = "roles." if for_roles else "ns."
     return prefix + unique_name(*parts, limit=_MAX_NAME - len(prefix))
 
 
@@ -78,62 +82,55 @@ class Carrier:
     def ref(self, stage: Stage, cluster: str) -> Ref:
         return APPLICATION.ref(_name(stage is Stage.ROLES, self.namespace, cluster), self.argocd)
 
-    def projects(self) -> list[Obj]:
-        return [
-            self._project(Stage.NAMESPACE, "but for its roles", [_NAMESPACES], [_EVERY_KIND]),
-            self._project(Stage.ROLES, "its roles alone", [], [_BINDINGS]),
-        ]
+    def project(self, *, for_roles: bool) -> Obj:
+        """Every list is written, empty or not: what we do not hold, others could fill in unnoticed."""
+        what = "the roles of" if for_roles else "the Namespace and guardrails of"
+        spec = {
+            "description": f"Carries {what} the XNamespace {self.namespace} to its clusters",
+            "sourceRepos": [self.chart["repoURL"]],
+            "destinations": [{"server": "*", "namespace": self.namespace}],
+            "clusterResourceWhitelist": [] if for_roles else [_NAMESPACES],
+            "namespaceResourceWhitelist": [_BINDINGS if for_roles else _EVERY_KIND],
+            "namespaceResourceBlacklist": [],
+            "roles": [],
+            "syncWindows": [],
+        }
+        labels = self._labels(Stage.ROLES if for_roles else Stage.NAMESPACE)
+        return APP_PROJECT.new(_name(for_roles, self.namespace), self.argocd, labels=labels, spec=spec)
 
-    def comparison(self, cluster: str, server: str) -> Obj:
-        """Argo CD says whether the Namespace is missing, bears the team's mark, or is someone else's."""
+    def comparison(
+        self, cluster: str, server: str, former: Iterable[Obj] = (), stage: Stage = Stage.COMPARISON
+    ) -> Obj:
+        """Argo CD says whether the Namespace is missing, bears the team's mark, or is someone else's.
+
+        `former` is what was delivered there before. It stays listed, as the hub's only record of that quota.
+        """
         marked = NAMESPACE.new(self.namespace, labels=_NEVER_APPLIED, annotations={MADE_FOR: self.team})
-        spec = {"ignoreDifferences": [_ALL_BUT_THE_MARK]}
-        return self._application(Stage.COMPARISON, cluster, server, [marked], spec, {})
+        objects = [marked, *(obj for obj in former if api_kind_of(obj) != NAMESPACE)]
+        return self._application(stage, cluster, server, objects, {"ignoreDifferences": [_ALL_BUT_THE_MARK]})
 
     def guardrails(self, cluster: str, server: str, objects: list[Obj]) -> Obj:
-        # Server-side, or an adopted Namespace would lose the labels that `kubectl apply` once gave it.
+        # So that an adopted Namespace keeps the labels that others gave it.
         policy = _automatic(syncOptions=["ServerSideApply=true", "ClientSideApplyMigration=false"])
-        return self._application(Stage.NAMESPACE, cluster, server, objects, policy, {})
-
-    def left_behind(self, cluster: str, server: str, objects: list[Obj]) -> Obj:
-        """It syncs nothing, and is the hub's only record of the Namespace and its quota."""
-        policy = {"syncPolicy": {"syncOptions": ["ServerSideApply=true", "ClientSideApplyMigration=false"]}}
-        return self._application(Stage.LEFT_BEHIND, cluster, server, objects, policy, {})
+        return self._application(Stage.NAMESPACE, cluster, server, objects, policy)
 
     def roles(self, cluster: str, server: str, objects: list[Obj], withdrawing: frozenset[str]) -> Obj:
-        marks = {WITHDRAWING: ",".join(sorted(withdrawing))} if withdrawing else {}
-        policy = _automatic(allow_empty=True)
-        application = self._application(Stage.ROLES, cluster, server, objects, policy, marks)
+        application = self._application(Stage.ROLES, cluster, server, objects, _automatic(allow_empty=True))
         application["metadata"]["finalizers"] = [RESOURCES_FINALIZER]
+        if withdrawing:
+            application["metadata"]["annotations"][WITHDRAWING] = ",".join(sorted(withdrawing))
         return application
 
     def _labels(self, stage: Stage) -> dict[str, str]:
         return {STAGE: stage.value, XNAMESPACE_LABEL: self.namespace, TEAM: label_value(self.team)}
 
-    def _project(self, stage: Stage, what: str, cluster_kinds: list[Obj], kinds: list[Obj]) -> Obj:
-        """Every list is written, empty or not: what we do not hold, others could fill in unnoticed."""
-        spec = {
-            "description": f"Carries the XNamespace {self.namespace} to its clusters, {what}",
-            "sourceRepos": [self.chart["repoURL"]],
-            "destinations": [{"server": "*", "namespace": self.namespace}],
-            "clusterResourceWhitelist": cluster_kinds,
-            "namespaceResourceWhitelist": kinds,
-            "namespaceResourceBlacklist": [],
-            "roles": [],
-            "syncWindows": [],
-        }
-        name = _name(stage is Stage.ROLES, self.namespace)
-        return APP_PROJECT.new(name, self.argocd, labels=self._labels(stage), spec=spec)
-
-    def _application(
-        self, stage: Stage, cluster: str, server: str, objects: list[Obj], spec: Obj, marks: Obj
-    ) -> Obj:
+    def _application(self, stage: Stage, cluster: str, server: str, objects: list[Obj], spec: Obj) -> Obj:
         helm = {"releaseName": "delivery", "valuesObject": {"objects": objects}}
         return APPLICATION.new(
             self.ref(stage, cluster).name,
             self.argocd,
             labels=self._labels(stage),
-            annotations={**_ANNOTATIONS, CLUSTER: cluster, TEAM: self.team, **marks},
+            annotations={**_ANNOTATIONS, CLUSTER: cluster, TEAM: self.team},
             spec={
                 "project": _name(stage is Stage.ROLES, self.namespace),
                 "source": {**self.chart, "helm": helm},
@@ -147,4 +144,5 @@ class Carrier:
 def _automatic(*, allow_empty: bool = False, **policy: list[str]) -> Obj:
     """Argo CD's own retries repeat the old values, and would keep a withdrawal waiting. Argosy retries."""
     automated = {"prune": True, "selfHeal": True} | ({"allowEmpty": True} if allow_empty else {})
-    return {"syncPolicy": {"automated": automated, "retry": {"limit": 0}, **policy}}
+    retry = {"limit": 1, "backoff": {"duration": "1s"}}  # It would drop a limit of 0 with each write.
+    return {"syncPolicy": {"automated": automated, "retry": retry, **policy}}

@@ -12,7 +12,8 @@ from argosy.core.objects import ApiKind, Obj, dig
 from argosy.core.selectors import EVERYTHING
 from argosy.core.world import World
 from argosy.platform.model import platform_of
-from argosy.tenancy.model import XNamespace
+from argosy.tenancy.model import Team, XNamespace
+from argosy.tenancy.teams.membership import team_of
 
 _TARGET_CLUSTER = ApiKind(API_VERSION, "TargetCluster")
 
@@ -35,17 +36,22 @@ def clusters_of(namespace: XNamespace, world: World) -> list[RegisteredCluster]:
     return choice_of(namespace, world).allowed
 
 
+def team_for(namespace: XNamespace, world: World) -> Team:
+    team = team_of(namespace, world)
+    if team is None:
+        problem = f"needs a Team, which says where {namespace.spec.owner.team} may go, and there is none"
+        raise Blocked(waiting("spec.clusters", problem, "have the platform team add it", "TeamNotFound"))
+    return team
+
+
 def choice_of(namespace: XNamespace, world: World) -> Choice:
     if namespace.spec.clusters is None:
         return Choice([], [])
-    name = namespace.spec.owner.team
-    team = world.get(ApiKind(API_VERSION, "Team").ref(name))
-    if team is None:
-        problem = f"needs a Team, which says where {name} may go, and there is none of that name"
-        raise Blocked(waiting("spec.clusters", problem, "have the platform team add it", "TeamNotFound"))
-    selects = Matcher(namespace.spec.clusters)
-    limit = dig(team, "spec", "clusters")
-    allows = None if limit is None else Matcher(ClusterSelector.model_validate(limit))
+    return choice_within(namespace.spec.clusters, team_for(namespace, world).spec.clusters, world)
+
+
+def choice_within(selector: ClusterSelector, limit: ClusterSelector | None, world: World) -> Choice:
+    selects, allows = Matcher(selector), None if limit is None else Matcher(limit)
 
     def choose(fleet: _Fleet) -> Choice:
         choice = Choice([], [])
@@ -69,6 +75,10 @@ def registered_among(servers: Iterable[str], world: World) -> frozenset[str]:
     """Those that Argo CD still knows, and that are not leaving."""
     asked = frozenset(servers)
     return world.shared(_fleet, _argocd(world), lambda fleet: asked & {c.server for c in fleet.clusters})
+
+
+def all_clusters(world: World, argocd: str) -> list[RegisteredCluster]:
+    return _fleet(world, argocd).clusters
 
 
 def _argocd(world: World) -> str:

@@ -9,6 +9,7 @@ from argosy.platform.model import platform_of
 from argosy.tenancy.delivery.applications import Stage
 from argosy.tenancy.delivery.clusters import clusters_of, unreachable_among
 from argosy.tenancy.delivery.delivered import Delivered, Found, delivered_for
+from argosy.tenancy.delivery.reserved import platform_use
 from argosy.tenancy.model import XNamespace
 
 
@@ -64,6 +65,9 @@ def sites_of(namespace: XNamespace, world: World) -> list[Site]:
     clusters = clusters_of(namespace, world)
     if world.offline:
         return [Site(cluster, True, Standing(State.READY)) for cluster in clusters]
+    if holder := platform_use(namespace.name, world):
+        taken = Standing(State.CONFLICT, f"{namespace.name} is reserved for {holder}")
+        return [Site(cluster, False, taken) for cluster in clusters]
     live = delivered_for(namespace.name, [platform_of(world).tenancy.instance_namespace], world)
     apps = {(a.cluster, a.server): a for a in live.values() if a.stage is not Stage.ROLES and not a.released}
     unreachable = unreachable_among((cluster.name for cluster in clusters), world)
@@ -83,10 +87,12 @@ def standing_of(app: Delivered | None) -> Standing:
         return Standing(State.FAILED, problem, "put its template back; `argosy init` writes it")
     if app.synced and app.stage is not Stage.COMPARISON:
         return Standing(State.READY)
+    if app.stage is Stage.COMPARISON and app.found is not Found.UNKNOWN:
+        return _comparison(app)
     if app.state.problem:
         remedy = f"Argosy keeps trying; see `argocd app get {app.ref.name}`"
         return Standing(State.FAILED, app.state.problem.message, remedy)
-    return _comparison(app) if app.stage is Stage.COMPARISON else DELIVERING
+    return DELIVERING
 
 
 def _comparison(app: Delivered) -> Standing:

@@ -7,7 +7,7 @@ from string import Template
 from argosy.core.objects import Obj
 from argosy.files.loader import load_text
 from argosy.files.writer import to_yaml
-from argosy.tenancy.repository.layout import CHART, PLATFORM, TEAMS
+from argosy.tenancy.repository.layout import CHART, DELIVERY, PLATFORM, TEAMS
 
 _AS_THEY_ARE = {
     "README.md": "README.md",
@@ -15,6 +15,8 @@ _AS_THEY_ARE = {
     f"{CHART}/Chart.yaml": "Chart.yaml",
     f"{CHART}/values.yaml": "values.yaml",
     f"{CHART}/templates/resources.yaml": "resources.tpl",
+    f"{DELIVERY}/Chart.yaml": "delivery/Chart.yaml",
+    f"{DELIVERY}/templates/objects.tpl": "delivery/objects.tpl",
     "examples/hello/hello.yaml": "hello.yaml",
 }
 _PLATFORM_FILES = ("platform.yaml", "argocd.yaml", "app-of-apps.yaml", "root.yaml")

@@ -18,6 +18,10 @@ spec:
       pod-security.kubernetes.io/enforce: baseline    # no Pod may reach into its node
       pod-security.kubernetes.io/warn: restricted     # raise enforce to this once nothing warns
     allowEgressTo: []           # open to teams that limit their egress, like {namespace: monitoring}
+    delivery:                   # the chart that carries a namespace with `clusters` to them
+      repoURL: $repo_url
+      targetRevision: $revision
+      path: delivery
     maxHard:                    # the most of each that a namespace may have
       services.loadbalancers: "2"
       persistentvolumeclaims: "50"
