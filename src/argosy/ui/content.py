@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 
 import msgspec
 
 from argosy.api.clusters.status import Cluster, cluster_of
+from argosy.api.fleet.details import details_of
 from argosy.api.fleet.matrix import components_of
 from argosy.api.instances import instance_of
 from argosy.api.overview import Overview, Reading
@@ -19,31 +19,32 @@ from argosy.core.objects import ApiKind, Obj, Ref, api_kind_of, dig, ref_of
 from argosy.fleet.clusters.model import TargetCluster
 from argosy.fleet.components.model import FleetComponent
 from argosy.instances.model import ArgoCDInstance
-from argosy.kube.client import Client
 from argosy.tenancy import model as tenancy
 from argosy.tenancy.model import XArgoApp, XNamespace
 from argosy.ui.commands import Commands
 from argosy.ui.fleets import Column, fleets_of
 from argosy.ui.links import Links
 from argosy.ui.notes import notes_of
-from argosy.ui.panel import panel_of
 
 _NAMESPACE, _APP, _INSTANCE = XNamespace.api_kind(), XArgoApp.api_kind(), ArgoCDInstance.api_kind()
 _TEAM = tenancy.Team.api_kind()
 
 
-class Hub(Overview):
+class Hub:
     """One context, whose content is worked out again only after a change."""
 
-    def __init__(self, client: Client, namespace: str | None, kubeconfig: Path | None = None) -> None:
-        super().__init__(client, namespace)
-        self._commands = Commands(client.connection.context, kubeconfig and kubeconfig.absolute())
+    def __init__(self, overview: Overview, commands: Commands) -> None:
+        self.overview, self.context, self._commands = overview, overview.context, commands
         self._content: tuple[int, Content] | None = None
+
+    @property
+    def changes(self) -> int:
+        return self.overview.changes
 
     def content(self) -> "Content":
         if self._content is None or self._content[0] != self.changes:
             earlier = self._content[1] if self._content else None
-            self._content = (self.changes, Content(self.reading(), earlier, self._commands))
+            self._content = (self.changes, Content(self.overview.reading(), earlier, self._commands))
         return self._content[1]
 
 
@@ -90,10 +91,12 @@ class Content:
 
     def panel(self, namespace: str, component: str) -> Obj | None:
         column = self._columns.get((namespace, component))
-        return panel_of(column, self._records[namespace, component]) if column else None
+        return details_of(column.component, self._records[namespace, component]) if column else None
 
     def panels(self) -> Iterator[tuple[tuple[str, str], Obj]]:
-        return ((key, panel_of(column, self._records[key])) for key, column in self._columns.items())
+        return (
+            (key, details_of(column.component, self._records[key])) for key, column in self._columns.items()
+        )
 
     def detail(self, namespace: str, component: str, cluster: str) -> Obj | None:
         column = self._columns.get((namespace, component))

@@ -28,7 +28,9 @@ _HEADERS = {
 
 class Source(Protocol):
     context: str
-    changes: int
+
+    @property
+    def changes(self) -> int: ...
 
     def content(self) -> Content: ...
 

@@ -10,7 +10,9 @@ from pathlib import Path
 
 import click
 
+from argosy.api.overview import Overview
 from argosy.cli.cluster import ClusterFailure, kubeconfig_option, with_clusters
+from argosy.ui.commands import Commands
 from argosy.ui.content import Hub
 from argosy.ui.page import exported_page
 from argosy.ui.server import serving
@@ -46,18 +48,23 @@ def command(
     The page is read-only, is served on loopback, and shows what your own kubeconfig may read.
     """
     # An export is for other people, whose kubeconfig lies elsewhere.
-    in_commands = None if export else kubeconfig
+    in_commands = kubeconfig.absolute() if kubeconfig and not export else None
     with_clusters(
         kubeconfig,
         list(dict.fromkeys(contexts)),
-        lambda clients: _show([Hub(c, namespace, in_commands) for c in clients], export, port, open_browser),
+        lambda clients: _show(
+            [Hub(Overview(c, namespace), Commands(c.connection.context, in_commands)) for c in clients],
+            export,
+            port,
+            open_browser,
+        ),
     )
 
 
 async def _show(hubs: list[Hub], export: Path | None, port: int, open_browser: bool) -> None:
     """A context that is away is shown as such, as long as one answers."""
-    await asyncio.gather(*(hub.read(whole=bool(export)) for hub in hubs))
-    failures = [f"{hub.context}: {hub.failure}" for hub in hubs if hub.failure]
+    await asyncio.gather(*(hub.overview.read(whole=bool(export)) for hub in hubs))
+    failures = [f"{hub.context}: {hub.overview.failure}" for hub in hubs if hub.overview.failure]
     if len(failures) == len(hubs):
         raise ClusterFailure("\n".join(failures))
     for failure in failures:
@@ -86,7 +93,7 @@ async def _serve(hubs: list[Hub], port: int, open_browser: bool) -> None:
             raise click.UsageError(
                 f"cannot listen on port {port}: {cause}; choose another with --port"
             ) from None
-        following = asyncio.gather(*(hub.keep_current() for hub in hubs))
+        following = asyncio.gather(*(hub.overview.keep_current() for hub in hubs))
         for stop in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(stop, following.cancel)
         click.echo(url)

@@ -1,4 +1,4 @@
-"""What a component's panel shows beyond its column: windows, checks, approvals, hotfixes and history."""
+"""One component beyond its cells: its windows, checks, approvals, hotfixes and history."""
 
 import math
 from collections import defaultdict
@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from argosy.api.fleet.history import History, account_of, author_of
+from argosy.api.fleet.matrix import ComponentObjects
 from argosy.core.findings import Blocked
 from argosy.core.objects import Obj, dig
 from argosy.core.parsing import parse
@@ -16,14 +17,13 @@ from argosy.fleet.components.policy import in_force
 from argosy.fleet.components.rollout.state import State
 from argosy.fleet.components.selection import waves_of
 from argosy.fleet.components.wave_checks.model import Check
-from argosy.ui.fleets import Column
 
 _MAX_ROUTINE = 20
 """Of a revision's entries that tell only of its progress, the last so many are shown."""
 
 
-def panel_of(column: Column, records: Iterable[Obj]) -> Obj:
-    obj, state = column.component.obj, column.component.state
+def details_of(component: ComponentObjects, records: Iterable[Obj]) -> Obj:
+    obj, state = component.obj, component.state
     history, spec = History(obj, records), _spec_in_force(obj, state)
     return {
         "windows": _windows(state),
