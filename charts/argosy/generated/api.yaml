@@ -5354,6 +5354,602 @@ spec:
                     type: integer
                     description: Up to this many refreshes are not delayed. Needs Argo CD 3.5.
                 nullable: true
+              notifications:
+                description: Who is told what about applications.
+                type: object
+                properties:
+                  builtIn:
+                    type: boolean
+                    description: Adds triggers such as `on-sync-failed`, and their templates. Your own of the same name win.
+                  services:
+                    description: The ways to deliver messages, by name.
+                    type: object
+                    additionalProperties:
+                      description: A way to deliver messages. Give exactly one field.
+                      type: object
+                      properties:
+                        slack:
+                          description: Slack.
+                          required:
+                          - tokenSecretRef
+                          type: object
+                          properties:
+                            tokenSecretRef:
+                              description: Where the bot's token is.
+                              required:
+                              - name
+                              - key
+                              type: object
+                              properties:
+                                name:
+                                  description: The Secret's name.
+                                  maxLength: 253
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                  type: string
+                                key:
+                                  description: The key in its data.
+                                  maxLength: 253
+                                  pattern: ^([-._a-zA-Z0-9]+)$
+                                  type: string
+                            username:
+                              maxLength: 1024
+                              pattern: ^([^\x00-\x1f\x7f]+)$
+                              type: string
+                              description: The name under which it posts.
+                            icon:
+                              maxLength: 1024
+                              pattern: ^([^\x00-\x1f\x7f]+)$
+                              type: string
+                              description: An emoji such as `:rocket:`, or the URL of an image.
+                            apiURL:
+                              type: string
+                              description: Slack's API, if it is reached at another address.
+                            disableUnfurl:
+                              type: boolean
+                              description: Show no previews of links.
+                          nullable: true
+                        email:
+                          description: A mail server.
+                          required:
+                          - host
+                          - port
+                          - from
+                          type: object
+                          properties:
+                            host:
+                              description: Its host.
+                              maxLength: 1024
+                              pattern: ^([^\x00-\x1f\x7f]+)$
+                              type: string
+                            port:
+                              description: Its port.
+                              maximum: 65535
+                              minimum: 1
+                              type: integer
+                            from:
+                              description: The sender's address.
+                              maxLength: 1024
+                              pattern: ^([^\x00-\x1f\x7f]+)$
+                              type: string
+                            username:
+                              maxLength: 1024
+                              pattern: ^([^\x00-\x1f\x7f]+)$
+                              type: string
+                              description: The user to sign in as.
+                            usernameSecretRef:
+                              description: Where that name is, instead.
+                              required:
+                              - name
+                              - key
+                              type: object
+                              properties:
+                                name:
+                                  description: The Secret's name.
+                                  maxLength: 253
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                  type: string
+                                key:
+                                  description: The key in its data.
+                                  maxLength: 253
+                                  pattern: ^([-._a-zA-Z0-9]+)$
+                                  type: string
+                              nullable: true
+                            passwordSecretRef:
+                              description: Where the user's password is.
+                              required:
+                              - name
+                              - key
+                              type: object
+                              properties:
+                                name:
+                                  description: The Secret's name.
+                                  maxLength: 253
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                  type: string
+                                key:
+                                  description: The key in its data.
+                                  maxLength: 253
+                                  pattern: ^([-._a-zA-Z0-9]+)$
+                                  type: string
+                              nullable: true
+                            html:
+                              type: boolean
+                              description: Whether messages are HTML.
+                            insecureSkipVerify:
+                              type: boolean
+                              description: Do not verify its TLS certificate.
+                          nullable: true
+                        webhook:
+                          description: A URL.
+                          type: object
+                          properties:
+                            url:
+                              type: string
+                              description: The URL.
+                            urlSecretRef:
+                              description: Where the URL is, if it holds a secret.
+                              required:
+                              - name
+                              - key
+                              type: object
+                              properties:
+                                name:
+                                  description: The Secret's name.
+                                  maxLength: 253
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                  type: string
+                                key:
+                                  description: The key in its data.
+                                  maxLength: 253
+                                  pattern: ^([-._a-zA-Z0-9]+)$
+                                  type: string
+                              nullable: true
+                            headers:
+                              description: Headers of each request.
+                              maxItems: 50
+                              type: array
+                              items:
+                                description: A header of each request.
+                                required:
+                                - name
+                                type: object
+                                properties:
+                                  name:
+                                    description: Its name.
+                                    maxLength: 256
+                                    pattern: ^([-!#%&'*+.^_`|~0-9A-Za-z]+)$
+                                    type: string
+                                  value:
+                                    maxLength: 1024
+                                    pattern: ^([^\x00-\x1f\x7f]+)$
+                                    type: string
+                                    description: Its value.
+                                  valueSecretRef:
+                                    description: Where its value is, instead.
+                                    required:
+                                    - name
+                                    - key
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: The Secret's name.
+                                        maxLength: 253
+                                        pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                        type: string
+                                      key:
+                                        description: The key in its data.
+                                        maxLength: 253
+                                        pattern: ^([-._a-zA-Z0-9]+)$
+                                        type: string
+                                    nullable: true
+                                  scheme:
+                                    maxLength: 63
+                                    pattern: ^([-_a-zA-Z0-9]+)$
+                                    type: string
+                                    description: A word that comes before the value, such as Bearer.
+                            basicAuth:
+                              description: A user and a password.
+                              required:
+                              - username
+                              - passwordSecretRef
+                              type: object
+                              properties:
+                                username:
+                                  description: The user.
+                                  maxLength: 1024
+                                  pattern: ^([^\x00-\x1f\x7f]+)$
+                                  type: string
+                                passwordSecretRef:
+                                  description: Where the password is.
+                                  required:
+                                  - name
+                                  - key
+                                  type: object
+                                  properties:
+                                    name:
+                                      description: The Secret's name.
+                                      maxLength: 253
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                      type: string
+                                    key:
+                                      description: The key in its data.
+                                      maxLength: 253
+                                      pattern: ^([-._a-zA-Z0-9]+)$
+                                      type: string
+                              nullable: true
+                            retryMax:
+                              maximum: 2147483647
+                              minimum: 1
+                              type: integer
+                              description: How often a failed request is repeated. Argo CD's default is 3.
+                            retryWaitMin:
+                              maxLength: 24
+                              pattern: ^((([0-9]{1,9})([dhms]))+)$
+                              type: string
+                              description: The first pause between two attempts. Argo CD's default is 1s.
+                            retryWaitMax:
+                              maxLength: 24
+                              pattern: ^((([0-9]{1,9})([dhms]))+)$
+                              type: string
+                              description: The longest one. Argo CD's default is 5s.
+                            insecureSkipVerify:
+                              type: boolean
+                              description: Do not verify its TLS certificate.
+                          nullable: true
+                        github:
+                          description: A GitHub App.
+                          required:
+                          - appID
+                          - installationID
+                          - privateKeySecretRef
+                          type: object
+                          properties:
+                            appID:
+                              description: The app's ID.
+                              maximum: 9007199254740992
+                              minimum: 1
+                              type: integer
+                            installationID:
+                              description: The ID of its installation.
+                              maximum: 9007199254740992
+                              minimum: 1
+                              type: integer
+                            privateKeySecretRef:
+                              description: Where its private key is, as PEM.
+                              required:
+                              - name
+                              - key
+                              type: object
+                              properties:
+                                name:
+                                  description: The Secret's name.
+                                  maxLength: 253
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                  type: string
+                                key:
+                                  description: The key in its data.
+                                  maxLength: 253
+                                  pattern: ^([-._a-zA-Z0-9]+)$
+                                  type: string
+                            enterpriseBaseURL:
+                              type: string
+                              description: The API of a GitHub Enterprise Server.
+                          nullable: true
+                        teamsWorkflows:
+                          description: Microsoft Teams. Needs Argo CD 3.3.
+                          required:
+                          - recipientUrlSecretRefs
+                          type: object
+                          properties:
+                            recipientUrlSecretRefs:
+                              description: For each recipient, where its workflow's URL is.
+                              minProperties: 1
+                              type: object
+                              additionalProperties:
+                                description: One key of a Secret in the same namespace.
+                                required:
+                                - name
+                                - key
+                                type: object
+                                properties:
+                                  name:
+                                    description: The Secret's name.
+                                    maxLength: 253
+                                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                    type: string
+                                  key:
+                                    description: The key in its data.
+                                    maxLength: 253
+                                    pattern: ^([-._a-zA-Z0-9]+)$
+                                    type: string
+                          nullable: true
+                        pagerdutyv2:
+                          description: PagerDuty.
+                          required:
+                          - serviceKeySecretRefs
+                          type: object
+                          properties:
+                            serviceKeySecretRefs:
+                              description: For each recipient, where its integration key is.
+                              minProperties: 1
+                              type: object
+                              additionalProperties:
+                                description: One key of a Secret in the same namespace.
+                                required:
+                                - name
+                                - key
+                                type: object
+                                properties:
+                                  name:
+                                    description: The Secret's name.
+                                    maxLength: 253
+                                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                    type: string
+                                  key:
+                                    description: The key in its data.
+                                    maxLength: 253
+                                    pattern: ^([-._a-zA-Z0-9]+)$
+                                    type: string
+                          nullable: true
+                        other:
+                          description: Any service, with Argo CD's own options.
+                          required:
+                          - type
+                          - options
+                          type: object
+                          properties:
+                            type:
+                              description: Its type, such as telegram.
+                              maxLength: 63
+                              pattern: ^([-_a-zA-Z0-9]+)$
+                              type: string
+                            options:
+                              description: Its options. In their text, `$name` stands for the entry of `secretRefs` with that name.
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            secretRefs:
+                              description: Where the secrets are that `options` uses.
+                              type: object
+                              additionalProperties:
+                                description: One key of a Secret in the same namespace.
+                                required:
+                                - name
+                                - key
+                                type: object
+                                properties:
+                                  name:
+                                    description: The Secret's name.
+                                    maxLength: 253
+                                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                    type: string
+                                  key:
+                                    description: The key in its data.
+                                    maxLength: 253
+                                    pattern: ^([-._a-zA-Z0-9]+)$
+                                    type: string
+                              nullable: true
+                          nullable: true
+                    nullable: true
+                  templates:
+                    description: The messages, by name.
+                    type: object
+                    additionalProperties:
+                      description: A message. Each text is a Go template. The blocks for services have Argo CD's own fields, checked.
+                      type: object
+                      properties:
+                        message:
+                          maxLength: 65536
+                          type: string
+                          description: The text, for every service.
+                        webhook:
+                          type: object
+                          description: The request, by the name of a webhook service.
+                          additionalProperties:
+                            description: The request to one webhook.
+                            type: object
+                            properties:
+                              method:
+                                enum:
+                                - DELETE
+                                - GET
+                                - PATCH
+                                - POST
+                                - PUT
+                                type: string
+                                description: POST, if it is left out.
+                              path:
+                                maxLength: 65536
+                                type: string
+                                description: What is added to the service's URL.
+                              body:
+                                maxLength: 65536
+                                type: string
+                                description: Its body.
+                          nullable: true
+                        email:
+                          description: For mail servers.
+                          type: object
+                          properties:
+                            subject:
+                              maxLength: 65536
+                              type: string
+                              description: Its subject.
+                            body:
+                              maxLength: 65536
+                              type: string
+                              description: Its body, instead of `message`.
+                          nullable: true
+                        slack:
+                          type: object
+                          description: For Slack, such as `attachments` or `blocks`.
+                          x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                        github:
+                          type: object
+                          description: For GitHub, such as `status`.
+                          x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                        teamsWorkflows:
+                          type: object
+                          description: For Microsoft Teams through Workflows. Argo CD calls this block `teams-workflows`.
+                          x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                        pagerdutyv2:
+                          type: object
+                          description: For PagerDuty's Events API v2.
+                          x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                        alertmanager:
+                          type: object
+                          description: For Alertmanager.
+                          x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                        awssqs:
+                          type: object
+                          description: For Amazon SQS.
+                          x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                        gcppubsub:
+                          type: object
+                          description: For Google Pub/Sub.
+                          x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                        googlechat:
+                          type: object
+                          description: For Google Chat.
+                          x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                        mattermost:
+                          type: object
+                          description: For Mattermost.
+                          x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                        newrelic:
+                          type: object
+                          description: For New Relic.
+                          x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                        opsgenie:
+                          type: object
+                          description: For Opsgenie.
+                          x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                        pagerduty:
+                          type: object
+                          description: For PagerDuty's older API.
+                          x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                        rocketchat:
+                          type: object
+                          description: For Rocket.Chat.
+                          x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                        teams:
+                          type: object
+                          description: For Microsoft Teams through its retired connectors.
+                          x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                    nullable: true
+                  triggers:
+                    description: When to send which, by name.
+                    type: object
+                    additionalProperties:
+                      maxItems: 100
+                      minItems: 1
+                      type: array
+                      items:
+                        description: When to send what.
+                        required:
+                        - when
+                        - send
+                        type: object
+                        properties:
+                          when:
+                            description: An expression in expr-lang, such as `app.status.sync.status == 'OutOfSync'`.
+                            maxLength: 8192
+                            minLength: 1
+                            type: string
+                          send:
+                            description: The templates that make up the message.
+                            maxItems: 100
+                            minItems: 1
+                            type: array
+                            items:
+                              maxLength: 253
+                              pattern: ^([-._a-zA-Z0-9]+)$
+                              type: string
+                          oncePer:
+                            maxLength: 8192
+                            minLength: 1
+                            type: string
+                            description: An expression. A message is sent once for each of its values, and not whenever `when` turns true.
+                          description:
+                            maxLength: 65536
+                            type: string
+                            description: What it is for.
+                    nullable: true
+                  defaultTriggers:
+                    maxItems: 100
+                    minItems: 1
+                    type: array
+                    description: The triggers of a subscription that names none.
+                    items:
+                      maxLength: 253
+                      pattern: ^([-._a-zA-Z0-9]+)$
+                      type: string
+                  serviceDefaultTriggers:
+                    description: By service, the triggers of an Application's annotation that names none.
+                    type: object
+                    additionalProperties:
+                      maxItems: 100
+                      minItems: 1
+                      type: array
+                      items:
+                        maxLength: 253
+                        pattern: ^([-._a-zA-Z0-9]+)$
+                        type: string
+                    nullable: true
+                  context:
+                    description: Values that templates and triggers see as `context`. Those of several ArgoCDConfigs add up.
+                    type: object
+                    additionalProperties:
+                      maxLength: 65536
+                      type: string
+                    nullable: true
+                  subscriptions:
+                    description: Who hears of what. Those of several ArgoCDConfigs add up.
+                    maxItems: 500
+                    type: array
+                    items:
+                      description: Who hears of what.
+                      required:
+                      - recipients
+                      type: object
+                      properties:
+                        recipients:
+                          description: Each is a service's name, a colon and a recipient, such as `slack:alerts`. A webhook's is its name.
+                          maxItems: 100
+                          minItems: 1
+                          type: array
+                          items:
+                            maxLength: 1024
+                            pattern: ^([^\x00-\x1f\x7f]+)$
+                            type: string
+                        triggers:
+                          maxItems: 100
+                          minItems: 1
+                          type: array
+                          description: The triggers. Without it, the default triggers.
+                          items:
+                            maxLength: 253
+                            pattern: ^([-._a-zA-Z0-9]+)$
+                            type: string
+                        selector:
+                          maxLength: 1024
+                          pattern: ^([^\x00-\x1f\x7f]+)$
+                          type: string
+                          description: Only for Applications with these labels, written as for `kubectl -l`.
+                nullable: true
               parameters:
                 description: The common start-up parameters.
                 type: object

@@ -5,7 +5,7 @@ from typing import Any
 
 from argosy.argocd.pod_security import containers_of
 from argosy.argocd.versions import MINORS, NEWEST, OLDEST, Version, image_name, nearest_known
-from argosy.argocd.workloads import CONTROLLER, DEX, REDIS, SERVER, Workload
+from argosy.argocd.workloads import CONTROLLER, DEX, NOTIFICATIONS, REDIS, SERVER, Workload
 from argosy.core.apikinds import APP_PROJECT, APPLICATION, APPLICATION_SET, CRD, SERVICE
 from argosy.core.findings import Field, Finding, error, failure, waiting, warning
 from argosy.core.objects import ApiKind, Obj, dig
@@ -106,6 +106,8 @@ def settings_findings(context: Context) -> Iterator[Finding]:
         problem = "hydrator.enabled is true, but an instance runs no commit server, so nothing is hydrated"
         remedy = f"run one as the Service {_COMMIT_SERVER}, or name one in the parameter commit.server"
         yield warning("", problem, remedy, "CommitServerMissing")
+    if context.spec.runs(NOTIFICATIONS) and context.report.outage:
+        yield warning("", context.report.outage, "", "NotificationsBroken")
 
 
 def crd_findings(context: Context) -> Iterator[Finding]:

@@ -25,6 +25,7 @@ from argosy.instances.model.defaults import INSTALLATION_ID, TRACKING_KEYS, TRAC
 from argosy.instances.model.inheritance import INHERITS
 from argosy.instances.model.lookup import VERSION_PIN
 from argosy.platform.model import platform_of
+from argosy.settings.model import NOBODY, record_in
 
 _FIRST_WITH_INSTALLATION_ID = Version(2, 12, 7)
 
@@ -79,5 +80,6 @@ def _holds_users_data(context: Context, name: str, live: Obj | None) -> bool:
     if live is None or name == REDIS_SECRET:
         return False
     if name in (NOTIFICATIONS_CM, NOTIFICATIONS_SECRET):
-        return bool(live.get("data"))
+        written = {slot.partition("|")[0] for slots in record_in(live).values() for slot in slots}
+        return bool(dig(live, "data", default={}).keys() - written) or NOBODY in record_in(live)
     return not is_owned_by(live, context.instance.ref) or RETAIN in annotations_of(live)

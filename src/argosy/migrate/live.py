@@ -2,7 +2,7 @@
 
 from argosy.argocd.cluster_secret import TYPE_LABEL
 from argosy.argocd.settings_keys import CM, RBAC_CM
-from argosy.argocd.workloads import CONFIG_MAPS, PART_OF
+from argosy.argocd.workloads import CONFIG_MAPS, NOTIFICATIONS_CM, PART_OF
 from argosy.core import apikinds
 from argosy.core.objects import ApiKind, Obj, dig, labels_of
 from argosy.core.selectors import EVERYTHING, Selector
@@ -32,6 +32,8 @@ async def read_install(client: Client, namespace: str) -> list[Obj]:
             f"there is no Argo CD in {namespace}, as it has no {CM}; name its namespace with -n"
         )
     objects = [obj for obj in config_maps if obj]
+    notifications = await client.get(apikinds.CONFIG_MAP.ref(NOTIFICATIONS_CM, namespace))
+    objects += [notifications] if notifications and notifications.get("data") else []
     objects += await client.list(apikinds.SECRET, namespace, Selector.having(TYPE_LABEL))
     for api_kind in (*_WORKLOADS, *_COMPANIONS):
         objects += filter(_is_part, await listed(client, api_kind, namespace))

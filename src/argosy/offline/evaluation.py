@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from argosy.areas import catalog_for
+from argosy.argocd.workloads import NOTIFICATIONS_CM
+from argosy.core.apikinds import CONFIG_MAP
 from argosy.core.findings import Finding
 from argosy.core.kind import Catalog
 from argosy.core.objects import Obj, Ref, dig, with_metadata
@@ -81,7 +83,18 @@ def conclude(intake: Intake, settling: Settling) -> Evaluation:
         for finding in _namespace_findings(ref, intake, settling):
             _report(finding, [ref], intake)
     report_plans(intake, settling)
+    _report_notifications(intake, settling.world)
     return Evaluation(intake, settling, in_order(intake.problems))
+
+
+def _report_notifications(intake: Intake, world: World) -> None:
+    """The one object of another tool's kind that is checked: one fault in it silences all notifications."""
+    for ref, document in intake.other_documents.items():
+        if (ref.api_kind, ref.name) == (CONFIG_MAP, NOTIFICATIONS_CM):
+            from argosy.settings.notifications.handwritten import file_findings
+
+            for finding in file_findings(intake.others[ref], world):
+                intake.problems.append(document.problem(finding, str(ref)))
 
 
 def report_plans(intake: Intake, settling: Settling) -> None:

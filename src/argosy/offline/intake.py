@@ -34,6 +34,7 @@ class Intake:
     others: dict[Ref, Obj] = field(default_factory=dict)
     """Of other tools' kinds: not checked, but planners see them."""
     documents: dict[Ref, Document] = field(default_factory=dict)
+    other_documents: dict[Ref, Document] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     refused: set[tuple[Ref, FieldPath]] = field(default_factory=set)
     """Metadata that the API server would refuse, so that no planner would get to say more about it."""
@@ -53,7 +54,7 @@ class Intake:
             if finding := kind_finding(document.obj, kinds):
                 self.report(document, finding)
             elif obj := _other_object(document.obj, self.namespace):
-                self.others[ref_of(obj)] = obj
+                self.others[ref_of(obj)], self.other_documents[ref_of(obj)] = obj, document
 
     def report(self, document: Document, finding: Finding, ref: Ref | None = None) -> None:
         self.problems.append(document.problem(explained(finding, document), str(ref or "")))

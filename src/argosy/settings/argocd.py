@@ -53,6 +53,10 @@ class ArgoCd:
         """By ConfigMap, what the instance sets unless a resource does. Blocks if the instance is invalid."""
         return self.world.shared(_defaults_in, self.namespace, lambda defaults: defaults)
 
+    def runs(self, workload: Workload) -> bool:
+        """Whether the instance is to run it. Blocks if the instance is invalid."""
+        return self.world.shared(_running_in, self.namespace, lambda running: workload in running)
+
     def absence(self) -> list[Finding]:
         if self.world.offline or self.world.shared(_has_config_map, self.namespace, bool):
             return []
@@ -79,6 +83,11 @@ def _defaults_in(world: World, namespace: str) -> dict[str, dict[str, str]]:
         return {}
     params = dig(world.get(CONFIG_MAP.ref(PARAMS_CM, namespace)), "data", default={})
     return default_settings(instance, version_of(instance, world), params)
+
+
+def _running_in(world: World, namespace: str) -> list[Workload]:
+    instance = instance_in(world, namespace)
+    return list(instance.spec.running) if instance else []
 
 
 def _has_config_map(world: World, namespace: str) -> bool:

@@ -6,16 +6,18 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from argosy.argocd.customizations import ASPECTS, ENTRY_FIELDS, WILDCARD_KEY, Kinds, split_key
 from argosy.argocd.settings_keys import CM
+from argosy.argocd.workloads import NOTIFICATIONS_CM
 from argosy.core.findings import FieldPath, Finding
 from argosy.core.model import Resource
 from argosy.settings.argocd import ArgoCd
+from argosy.settings.notifications.keys import namesakes_of
 from argosy.settings.yaml_text import write_yaml
 
 R = TypeVar("R", bound=Resource)
 
 
 class Slot(NamedTuple):
-    """A key of a ConfigMap or Secret. In the one key that holds all wildcards, one field of one entry."""
+    """A key of a ConfigMap or Secret, or an entry of a key to which several add. Of a wildcard, one field."""
 
     store: str
     key: str
@@ -42,6 +44,15 @@ class Slot(NamedTuple):
             (ASPECTS.get(self.field, ""), Kinds.of_entry(self.entry)) if self.entry else split_key(self.key)
         )
 
+    @property
+    def namesakes(self) -> list["Slot"]:
+        """The other slots that would define the same service for notifications."""
+        return (
+            [Slot(self.store, key) for key in namesakes_of(self.key)]
+            if self.store == NOTIFICATIONS_CM
+            else []
+        )
+
     def __str__(self) -> str:
         return f"{self.store}/{self.key}" + (f"[{self.entry}]" if self.entry else "")
 
@@ -63,7 +74,7 @@ class Enforced:
 
     def over(self, slot: Slot) -> Slot | None:
         """The enforced slot that this one is, or would undo."""
-        for rule in (slot, _WINS_OVER.get(slot)):
+        for rule in (slot, _WINS_OVER.get(slot), *slot.namesakes):
             if rule in self.slots:
                 return rule
         if not self._customizations or (told := slot.customization) is None:

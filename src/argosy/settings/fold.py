@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
 from argosy.argocd.settings_keys import ARGOCD_SECRET, CM
-from argosy.argocd.workloads import CONFIG_MAPS
+from argosy.argocd.workloads import CONFIG_MAPS, NOTIFICATIONS, NOTIFICATIONS_CM, NOTIFICATIONS_SECRET
+from argosy.core.findings import Blocked
 from argosy.core.objects import Ref, annotations_of
 from argosy.core.plan import Edit, Patch, Plan
 from argosy.core.world import NotYetKnown, World
@@ -24,7 +26,7 @@ def plan_settings(namespace: str, world: World) -> Plan:
     if not settlement.complete:
         raise NotYetKnown
     argocd, ledger = ArgoCd(world, namespace), settlement.ledger
-    if argocd.has_instance and not ledger.has_record(CM) and not _is_furnished(ledger):
+    if argocd.has_instance and not ledger.has_record(CM) and not _is_furnished(argocd, ledger):
         return Plan()
     return Plan(
         patches=[
@@ -35,9 +37,12 @@ def plan_settings(namespace: str, world: World) -> Plan:
     )
 
 
-def _is_furnished(ledger: Ledger) -> bool:
+def _is_furnished(argocd: ArgoCd, ledger: Ledger) -> bool:
     """A new instance starts its workloads on the first patch, so that one must be complete."""
-    return all(map(ledger.exists, (*CONFIG_MAPS, ARGOCD_SECRET)))
+    stores = [*CONFIG_MAPS, ARGOCD_SECRET]
+    with suppress(Blocked):  # An invalid instance starts nothing.
+        stores += (NOTIFICATIONS_CM, NOTIFICATIONS_SECRET) if argocd.runs(NOTIFICATIONS) else ()
+    return all(map(ledger.exists, stores))
 
 
 def _store_patches(argocd: ArgoCd, ledger: Ledger, settlement: Settlement) -> Iterator[Patch]:

@@ -4,7 +4,7 @@ The record is an annotation on each object itself. So it changes in the same wri
 back with them from a backup.
 """
 
-from collections import UserDict, defaultdict
+from collections import Counter, UserDict, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -14,21 +14,24 @@ import msgspec
 
 from argosy.argocd.customizations import WILDCARD_KEY
 from argosy.argocd.settings_keys import ARGOCD_SECRET, CM
-from argosy.argocd.workloads import CONFIG_MAPS
+from argosy.argocd.workloads import CONFIG_MAPS, NOTIFICATIONS_CM, NOTIFICATIONS_SECRET
 from argosy.core.apikinds import CONFIG_MAP, SECRET
 from argosy.core.marks import ADOPT
 from argosy.core.objects import Obj, Ref, annotations_of, canonical_json, dig
 from argosy.core.world import World
 from argosy.settings.claims import Slot
-from argosy.settings.model import SETTINGS_MARK
+from argosy.settings.model import SETTINGS_MARK, record_in
+from argosy.settings.notifications import keys as notifications
 from argosy.settings.yaml_text import read_yaml, write_yaml
 
 # argocd-cm comes last: it refers to the Secret, and its mark tells an instance that all is in place.
-STORES = (ARGOCD_SECRET, *(name for name in CONFIG_MAPS if name != CM), CM)
+_SECRETS = (ARGOCD_SECRET, NOTIFICATIONS_SECRET)
+STORES = (*_SECRETS, NOTIFICATIONS_CM, *(name for name in CONFIG_MAPS if name != CM), CM)
+_ADDED_UP = {(NOTIFICATIONS_CM, notifications.CONTEXT), (NOTIFICATIONS_CM, notifications.SUBSCRIPTIONS)}
 
 
 def store_ref(store: str, namespace: str) -> Ref:
-    return (SECRET if store == ARGOCD_SECRET else CONFIG_MAP).ref(store, namespace)
+    return (SECRET if store in _SECRETS else CONFIG_MAP).ref(store, namespace)
 
 
 class Holders(UserDict[Slot, str]):
@@ -36,19 +39,21 @@ class Holders(UserDict[Slot, str]):
 
     def __init__(self, holders: Mapping[Slot, str] | None = None) -> None:
         self._slots: dict[str, dict[Slot, None]] = defaultdict(dict)
-        self.entries = 0
-        """How many of the slots are in the key that holds all wildcards."""
+        self.entries = Counter[Slot]()
+        """For each key that is made of entries, how many slots in it are held."""
         super().__init__(holders)
 
     def __setitem__(self, slot: Slot, member: str) -> None:
         if slot in self.data:
             del self[slot]
         self.data[slot], self._slots[member][slot] = member, None
-        self.entries += bool(slot.entry)
+        if slot.entry:
+            self.entries[slot.whole] += 1
 
     def __delitem__(self, slot: Slot) -> None:
         del self._slots[self.data.pop(slot)][slot]
-        self.entries -= bool(slot.entry)
+        if slot.entry:
+            self.entries[slot.whole] -= 1
 
     def slots_of(self, member: str) -> list[Slot]:
         return list(self._slots.get(member, ()))
@@ -86,7 +91,7 @@ class Ledger:
         """Whether its key is there, and Argosy did not write it."""
         if slot.key not in self.data(slot.store) or slot in self.holders:
             return False
-        return not (slot.entry and self.holders.entries)
+        return not (slot.entry and self.holders.entries[slot.whole])
 
     def is_handed_over(self, slot: Slot) -> bool:
         return self._offers[slot.store] == {"true"} or slot.key in self._offers[slot.store]
@@ -100,6 +105,9 @@ def _values(store: str, data: Mapping[str, str]) -> Iterator[tuple[Slot, Any]]:
     for key, text in data.items():
         if (store, key) == (CM, WILDCARD_KEY):
             yield from entries_in(text).items()
+        elif (store, key) in _ADDED_UP:
+            entries = notifications.entries_of(key, text)
+            yield from ((Slot(store, key, entry), value) for entry, value in entries.items())
         else:
             yield Slot(store, key), text
 
@@ -117,14 +125,6 @@ def entries_in(text: str) -> Mapping[Slot, Any]:
     return {}
 
 
-def record_in(obj: Obj | None) -> dict[str, list[str]]:
-    """For each resource, the slots that it holds in one object. A record that was mangled counts as none."""
-    try:
-        return msgspec.json.decode(annotations_of(obj).get(SETTINGS_MARK, "{}"), type=dict[str, list[str]])
-    except msgspec.DecodeError:
-        return {}
-
-
 def holders_in(store: str, obj: Obj | None) -> dict[Slot, str]:
     record = record_in(obj)
     return {Slot(store, *text.split("|", 2)): member for member, texts in record.items() for text in texts}
@@ -140,9 +140,15 @@ def record_of(holders: Mapping[Slot, str]) -> str:
 
 def data_of(values: Mapping[Slot, Any]) -> dict[str, str]:
     """The `data`, for slots of one object."""
-    entries: dict[str, Obj] = {}
+    entries: dict[str, Obj] = defaultdict(dict)
     for slot, value in values.items():
-        if slot.entry:
-            entries.setdefault(slot.entry, {})[slot.field] = value
+        if slot.field:
+            entries[slot.key].setdefault(slot.entry, {})[slot.field] = value
+        elif slot.entry:
+            entries[slot.key][slot.entry] = value
     data = {slot.key: value for slot, value in values.items() if not slot.entry}
-    return dict(sorted((data | ({WILDCARD_KEY: write_yaml(entries)} if entries else {})).items()))
+    for key, each in entries.items():
+        data[key] = write_yaml(
+            [each[entry] for entry in sorted(each)] if key == notifications.SUBSCRIPTIONS else each
+        )
+    return dict(sorted(data.items()))

@@ -10,5 +10,7 @@ MAX_SIDECARS = 50
 """Of the repo server. All plugins are one Pod, so a change of one restarts, and plans again, the others."""
 MAX_SECRET_REFS = 500
 """In one ArgoCDConfig. Each reads a whole Secret."""
+MAX_BUILT_IN_WEBHOOKS = 150
+"""That the built-in templates have a request for. They must fit into what MAX_BYTES leaves of a ConfigMap."""
 MAX_YAML_GROWTH = 20
 """How many times larger aliases may make the YAML inside a value."""

@@ -19,6 +19,7 @@ from argosy.settings.claims import Contributor, Slot
 from argosy.settings.config import contributor as config
 from argosy.settings.enforcement import platform_member
 from argosy.settings.ledger import STORES, Ledger
+from argosy.settings.notifications.built_in import BUILT_IN, built_in_values
 from argosy.settings.own_health import READY_CONDITION_CHECK, own_checks
 from argosy.settings.settlement import PLATFORM, Member, Settlement
 
@@ -64,6 +65,7 @@ def settle(argocd: ArgoCd) -> Settlement:
     settlement = Settlement(ledger, [*members, *filter(None, [platform])], unmet)
     if defaults is not None:
         settlement.fill_in(_INSTANCE, defaults)
+    settlement.fill_in(BUILT_IN, built_in_values(settlement.values))
     settlement.keep_foreign_entries()
     return settlement
 

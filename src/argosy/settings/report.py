@@ -8,6 +8,7 @@ import msgspec
 
 from argosy.argocd.settings_keys import find_setting
 from argosy.argocd.versions import Version
+from argosy.argocd.workloads import NOTIFICATIONS_CM
 from argosy.core.findings import Blocked
 from argosy.core.marks import is_paused
 from argosy.core.status import bounded
@@ -36,8 +37,17 @@ def report_annotation(argocd: ArgoCd, settlement: Settlement) -> dict[str, str]:
         setting = find_setting(slot.store, slot.key)
         enforced[slot.store] += [slot.key] if setting and setting.env else []
     unmet = [str(replace(finding, path=finding.path[1:])) for finding in settlement.unmet]
-    report = Report(checked, _few(breaks), dict(enforced), _few(unmet))
+    report = Report(checked, _few(breaks), dict(enforced), _few(unmet), _outage(argocd, settlement))
     return {} if report == Report() else {SETTINGS_REPORT: msgspec.json.encode(report).decode()}
+
+
+def _outage(argocd: ArgoCd, settlement: Settlement) -> str:
+    """Offline, the file itself is told of its faults."""
+    if argocd.world.offline or not settlement.ledger.data(NOTIFICATIONS_CM):
+        return ""
+    from argosy.settings.notifications.handwritten import outage_in
+
+    return bounded(argocd.world.shared(outage_in, argocd.namespace, lambda each: str(each or "")), _MAX_LINE)
 
 
 def _move_in(world: World, namespace: str) -> tuple[str, str] | None:

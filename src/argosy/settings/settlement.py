@@ -12,9 +12,8 @@ from argosy.core.marks import ADOPT
 from argosy.settings.claims import Claim, Enforced, Slot
 from argosy.settings.ledger import Holders, Ledger
 from argosy.settings.limits import MAX_BYTES, MAX_PATTERNS, MAX_RECORD_BYTES
+from argosy.settings.model import NOBODY
 
-NOBODY = "nobody"
-"""Holds the entries that someone else put into the key that holds all wildcards."""
 PLATFORM = "Platform/default"
 """The member for the Platform's `config`."""
 
@@ -136,10 +135,10 @@ class Settlement:
         self._grant(member, free)
 
     def keep_foreign_entries(self) -> None:
-        """That key is written whole, so once it is ours, others' entries in it must be written too."""
-        if self.holders.entries or self.ledger.holders.entries:
+        """Such a key is written whole, so once it is ours, others' entries in it must be written too."""
+        if ours := self.holders.entries + self.ledger.holders.entries:
             for slot in self.ledger.values:
-                if slot.entry and slot not in self.ledger.holders and not self.enforced.over(slot):
+                if slot.whole in ours and slot not in self.ledger.holders and not self.enforced.over(slot):
                     self.holders.setdefault(slot, NOBODY)
 
     def _enforce(self, claims: Sequence[Claim] | None) -> None:
@@ -248,6 +247,9 @@ class Settlement:
         elif self.ledger.is_foreign(slot) and not self.ledger.is_handed_over(slot):
             remedy = f"remove it there, or hand it over by annotating {slot.store} with {ADOPT}={slot.key}"
             yield conflict(claim.source, f"{slot.whole} was written by someone else", remedy)
+        for other in slot.namesakes:
+            if self.holders.get(other, member) != member or self.ledger.is_foreign(other):
+                yield conflict(claim.source, f"has the name of the service {other}", "rename one of them")
 
     def _overflows(self, member: str, wanted: Mapping[Slot, Claim]) -> Iterator[Finding]:
         """The API server would refuse the whole write, and with it everyone else's changes."""

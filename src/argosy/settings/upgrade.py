@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from argosy.argocd.settings_keys import CM, GPG_KEYS_CM, PARAMS_CM, RBAC_CM, find_setting, settings_of
 from argosy.argocd.versions import Version
+from argosy.argocd.workloads import NOTIFICATIONS_CM
 from argosy.core.findings import Blocked, Finding, Severity, error, warning
 from argosy.core.objects import Ref, ref_of
 from argosy.core.world import World
@@ -147,6 +148,7 @@ def changes(
     settings = ledger.values | settlement.values
     yield from _resource_breaks(after)
     yield from _key_breaks(settlement, namespace, present, target)
+    yield from _notification_breaks(settlement, namespace, present, target)
     yield from (Change(None, finding) for finding in _new_defaults(settings, before, present, target))
     for since, holds, finding in _BEHAVIOUR:
         if present < since <= target and holds(settings):
@@ -194,6 +196,20 @@ def _key_breaks(
             for finding in key_findings(field, setting, target):
                 if finding.reason == INCOMPATIBLE:
                     yield Change(subject, replace(finding, severity=Severity.ERROR))
+
+
+def _notification_breaks(
+    settlement: Settlement, namespace: str, present: Version, target: Version
+) -> Iterator[Change]:
+    """Of the keys that would stay as they are. One that the target cannot read would silence all."""
+    if data := settlement.ledger.data(NOTIFICATIONS_CM):
+        from argosy.settings.notifications.handwritten import faults
+
+        holders = {key: settlement.holders.get(Slot(NOTIFICATIONS_CM, key), "") for key in data}
+        staying = {key: text for key, text in data.items() if not settlement.is_admitted(holders[key])}
+        known = set(faults(staying, present))
+        for fault in (fault for fault in faults(staying, target) if fault not in known):
+            yield Change(store_ref(NOTIFICATIONS_CM, namespace), fault)
 
 
 def _new_defaults(settings: Settings, argocd: ArgoCd, present: Version, target: Version) -> Iterator[Finding]:

@@ -20,6 +20,8 @@ class Report(msgspec.Struct, frozen=True, omit_defaults=True):
     """Each object in which the Platform holds keys, with those of them that Pods are given."""
     unmet: list[str] = []
     """What of the Platform's `config` does not work here."""
+    outage: str = ""
+    """Why the notifications controller sends nothing, if that is for a key that someone else wrote."""
 
 
 def report_in(world: World, namespace: str) -> Report:

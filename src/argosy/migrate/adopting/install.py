@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from argosy.argocd.cluster_secret import TYPE_LABEL
 from argosy.argocd.customizations import WILDCARD_KEY, Kinds
 from argosy.argocd.settings_keys import ARGOCD_SECRET, CM
-from argosy.argocd.workloads import CONFIG_MAPS, PART_OF
+from argosy.argocd.workloads import CONFIG_MAPS, NOTIFICATIONS_CM, PART_OF
 from argosy.core.apikinds import CONFIG_MAP, SECRET
 from argosy.core.marks import ADOPT
 from argosy.core.objects import Obj, Ref, canonical_json, dig, digest, encode_data, labels_of, ref_of
@@ -172,7 +172,9 @@ async def propose(session: Session, namespace: str, *, workloads: bool) -> Propo
 
 
 def _stays(obj: Obj) -> bool:
-    """Neither needs Argosy to go on working, and a mistake in either would be an outage."""
+    """None of these needs Argosy to go on working, and a mistake in one would be an outage."""
+    if ref_of(obj) == CONFIG_MAP.ref(NOTIFICATIONS_CM, ref_of(obj).namespace):
+        return True
     is_cluster = labels_of(obj).get(TYPE_LABEL) == "cluster"
     return is_foreign(obj) and (is_cluster or ref_of(obj).api_kind in live.INGRESS_KINDS)
 

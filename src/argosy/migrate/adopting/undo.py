@@ -19,8 +19,7 @@ from argosy.migrate.importing.importer import MigrationError
 from argosy.migrate.importing.manifests import workload_of
 from argosy.migrate.marks import held_keys
 from argosy.preview.changes import Change
-from argosy.settings.ledger import record_in
-from argosy.settings.model import SETTINGS_MARK
+from argosy.settings.model import SETTINGS_MARK, record_in
 
 _WORKLOADS = (DEPLOYMENT, STATEFUL_SET)
 _OUTSIDE_THE_SPEC = ("metadata", "status", "operation")

@@ -11,6 +11,7 @@ from argosy.migrate.importing.application_sets.reading import is_set, read_sets
 from argosy.migrate.importing.chart.values import read_values, values_in
 from argosy.migrate.importing.drafts import Note, validated
 from argosy.migrate.importing.harvest import SECRET_NAME, Harvest
+from argosy.migrate.importing.notifications import convert_notifications
 from argosy.migrate.importing.pods import is_patch
 from argosy.migrate.importing.repositories import convert_registrations
 from argosy.migrate.importing.settings import convert_settings
@@ -74,6 +75,7 @@ def harvest_of(documents: list[Obj], default_namespace: str = DEFAULT_NAMESPACE)
     harvest.namespace = harvest.namespace or default_namespace
     move_reserved_keys(harvest)
     convert_registrations(harvest)
+    convert_notifications(harvest)
     convert_settings(harvest)
     return harvest
 

@@ -12,6 +12,7 @@ from argosy.argocd.workloads import (
     CONTROLLER,
     NOTIFICATIONS,
     NOTIFICATIONS_CM,
+    NOTIFICATIONS_SECRET,
     PART_OF,
     REPO_SERVER,
     SERVER,
@@ -31,6 +32,7 @@ from argosy.migrate.importing.routes import read_route
 from argosy.migrate.importing.workloads import WorkloadDraft, as_text
 from argosy.migrate.marks import held_keys
 
+_SETTINGS = (*CONFIG_MAPS, NOTIFICATIONS_CM)
 _REMADE = (
     *("ServiceAccount", "Service", "NetworkPolicy"),
     *("Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"),
@@ -64,7 +66,7 @@ def workload_of(obj: Obj) -> Workload | None:
 
 def is_argocds(obj: Obj) -> bool:
     """Whether it can only lie in the namespace of an Argo CD."""
-    named = obj["kind"] == "ConfigMap" and obj["metadata"]["name"] in CONFIG_MAPS
+    named = obj["kind"] == "ConfigMap" and obj["metadata"]["name"] in _SETTINGS
     return named or obj["kind"] == "ArgoCD" or bool(dig(obj, "metadata", "labels", TYPE_LABEL))
 
 
@@ -73,13 +75,13 @@ def read_objects(harvest: Harvest, objects: Iterable[Obj]) -> list[Obj]:
     rest, held, running = list[Obj](), list[Obj](), dict[Workload, Obj]()
     for obj in objects:
         kind, name = obj["kind"], obj["metadata"]["name"]
-        if kind == "ConfigMap" and name in CONFIG_MAPS:
+        if kind == "ConfigMap" and name in _SETTINGS:
             _read_config_map(harvest, obj)
         elif OWNER_LABEL in labels_of(obj):
             held.append(obj)
         elif kind == "Secret" and TYPE_LABEL in labels_of(obj):
             _read_registration(harvest, obj)
-        elif name in (ARGOCD_SECRET, NOTIFICATIONS_CM) and (obj.get("data") or obj.get("stringData")):
+        elif name in (ARGOCD_SECRET, NOTIFICATIONS_SECRET) and (obj.get("data") or obj.get("stringData")):
             harvest.remark(name, "it stays as it is, and an ArgoCDInstance keeps its keys")
         elif workload := workload_of(obj):
             rest += filter(None, [running.get(workload)])

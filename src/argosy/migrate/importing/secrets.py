@@ -12,7 +12,10 @@ _ENDING = (
 )
 _NAME = rf"(?<![-\w.])(?P<name>[-\w.]*?{_ENDING})"
 _NAMES_A_SECRET_OBJECT = re.compile(r"(existing\w*|pull|tls|/auth-(tls-)?)secret$", re.IGNORECASE)
-_STANDS_FOR_ONE = re.compile(r"true|false|\$[-\w.:]+|.*\$[({].*|(\{\{|[<`]).*|(/[-a-z0-9_.]+){2,}", re.DOTALL)
+_STANDS_FOR_ONE = re.compile(
+    r"true|false|((?i:bearer|basic|token) )?\$[-\w.:]+|.*\$[({].*|(\{\{|[<`]).*|(/[-a-z0-9_.]+){2,}",
+    re.DOTALL,
+)
 """A switch, a reference, a placeholder or a file."""
 
 _VALUE = r"""(?P<secret>(?<=")[^"\n]+|(?<=')[^'\n]+|[^-=\s"';&|\\][^\s"';&|\\]*)"""

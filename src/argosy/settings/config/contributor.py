@@ -21,12 +21,15 @@ from argosy.settings.model.config import ArgoCDConfig, ArgoCDConfigSpec
 
 def _contribute(config: ArgoCDConfig, argocd: ArgoCd) -> Contribution:
     references = References(argocd.world, config.namespace, config.name)
+    notifications = _notifications(config, argocd, references)
     claims = [
         *typed_claims(config, argocd, references),
         *extra_claims(config.spec),
         *references.claims.values(),
+        *notifications.claims,
     ]
     findings = [*references.findings, *_repeats(claims), *unmet(_needs(config.spec), argocd.version)]
+    findings += notifications.findings
     for claim in claims:
         if setting := find_setting(*claim.slot[:2]):
             findings += key_findings(claim.source, setting, argocd.version)
@@ -50,6 +53,18 @@ def _contribute(config: ArgoCDConfig, argocd: ArgoCd) -> Contribution:
 def _check(config: ArgoCDConfig, argocd: ArgoCd) -> Iterator[Finding]:
     yield from typed_findings(config.spec, argocd)
     yield from extra_findings(config.spec, argocd)
+    if config.spec.notifications:
+        from argosy.settings.notifications.checks import notification_findings
+
+        yield from notification_findings(config, config.spec.notifications, argocd)
+
+
+def _notifications(config: ArgoCDConfig, argocd: ArgoCd, references: References) -> Contribution:
+    if config.spec.notifications is None:
+        return Contribution([])
+    from argosy.settings.notifications.writing import contribute  # Most commands never need it.
+
+    return contribute(config.spec.notifications, argocd, references)
 
 
 def _repeats(claims: Iterable[Claim]) -> Iterator[Finding]:

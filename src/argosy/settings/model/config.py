@@ -8,6 +8,7 @@ from argosy.core.fields import DataKey, DnsName, Duration, Email, Line, SecretKe
 from argosy.core.model import Model, Resource
 from argosy.settings.model.common import ListItem, PositiveCount, WebUrl, Word
 from argosy.settings.model.interface import Extension, Links, Terminal, Ui
+from argosy.settings.model.notifications import Notifications
 from argosy.settings.model.parameters import Parameters
 from argosy.settings.model.rbac import Rbac
 from argosy.settings.model.resources import GlobalProject, Resources, Tracking
@@ -178,6 +179,8 @@ class ArgoCDConfigSpec(Model):
     """Public keys that sign commits, as `gpg --armor --export` prints them, by key ID."""
     webhooks: Webhooks | None = None
     """The secrets with which Git hosts sign the pushes that they report."""
+    notifications: Notifications | None = None
+    """Who is told what about applications."""
     parameters: Parameters | None = None
     """The common start-up parameters."""
     extra: Extra | None = None

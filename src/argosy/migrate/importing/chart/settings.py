@@ -2,12 +2,14 @@
 
 from argosy.argocd.settings_keys import CM, GPG_KEYS_CM, KNOWN_HOSTS_CM, PARAMS_CM, RBAC_CM, TLS_CERTS_CM
 from argosy.argocd.tracking import CHART_TRACKING_LABEL
+from argosy.argocd.workloads import NOTIFICATIONS_CM
 from argosy.core.objects import canonical_json
 from argosy.instances.model.defaults import TRACKING_LABEL
 from argosy.migrate.importing.chart.ignored import is_created
 from argosy.migrate.importing.fields import Fields
 from argosy.migrate.importing.harvest import Harvest, Registration
 from argosy.migrate.importing.workloads import as_text
+from argosy.settings.yaml_text import write_yaml
 
 _MAPS = {
     "configs.cm": CM,
@@ -62,6 +64,7 @@ def read_settings(harvest: Harvest, values: Fields) -> None:
     if hosts or extra:
         text = "\n".join(filter(None, (hosts, extra)))
         harvest.set(KNOWN_HOSTS_CM, "ssh_known_hosts", text, values.name("configs.ssh"))
+    _read_notifications(harvest, values)
     _read_secrets(harvest, values["configs.secret"])
     _read_repositories(harvest, values["configs"])
     _read_clusters(harvest, values["configs.clusterCredentials"])
@@ -88,6 +91,27 @@ def _read_logging(harvest: Harvest, values: Fields) -> None:
         text = shared.take("", str) or shared.default()
         for logger in _LOGGERS.values() if text != "info" else ():
             harvest.assume(PARAMS_CM, f"{logger}.log.{aspect}", text, shared.name())
+
+
+def _read_notifications(harvest: Harvest, values: Fields) -> None:
+    given = values["notifications"]
+    if given.peek("enabled") is False:
+        return
+    if given.peek("cm.create") is False:
+        for place in ("argocdUrl", "context", "notifiers", "subscriptions", "templates", "triggers"):
+            given.set_aside(place, "the chart does not create argocd-notifications-cm")
+    for place in ("notifiers", "templates", "triggers"):
+        for key, entry in given.entries(place).items():
+            if text := entry.take("", str):
+                harvest.set(NOTIFICATIONS_CM, key, text, entry.name())
+    if subscriptions := given.take("subscriptions", list, str):
+        text = subscriptions if isinstance(subscriptions, str) else write_yaml(subscriptions)
+        harvest.set(NOTIFICATIONS_CM, "subscriptions", text, given.name("subscriptions"))
+    url, domain = given.take("argocdUrl", str), values.peek("global.domain")
+    if not url and domain and harvest.settings[NOTIFICATIONS_CM]:
+        url = f"https://{domain}"
+    if context := ({"argocdUrl": url} if url else {}) | (given.take("context", dict) or {}):
+        harvest.set(NOTIFICATIONS_CM, "context", write_yaml(context), given.name("context"))
 
 
 def _read_secrets(harvest: Harvest, secret: Fields) -> None:

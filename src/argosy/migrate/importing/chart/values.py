@@ -20,10 +20,7 @@ _ELSEWHERE = {
     "extraObjects": "apply these objects yourself",
     "nameOverride": "an instance's objects have the standard names",
     "fullnameOverride": "an instance's objects have the standard names",
-    **{
-        f"notifications.{key}": "keep it in argocd-notifications-cm or its Secret, as `adopt` does"
-        for key in ("argocdUrl", "context", "notifiers", "secret", "subscriptions", "templates", "triggers")
-    },
+    "notifications.secret": "keep it in argocd-notifications-secret, as `adopt` does",
     **{
         f"{key}.autoscaling": "keep the HorizontalPodAutoscaler, to which an instance leaves the replicas"
         for key in ("server", "repoServer")
