@@ -77,7 +77,7 @@ def validate(paths: Paths, *, namespace: str = "default") -> Validation:
     from argosy.offline.evaluation import evaluate
 
     problems, resources = [], {}
-    for world in _worlds(paths):
+    for world in worlds_in(paths):
         evaluation = evaluate(world, namespace=namespace, thorough=False)
         problems += evaluation.problems
         for ref, document in evaluation.intake.documents.items():
@@ -91,24 +91,27 @@ def render(paths: Paths, *, namespace: str = "default") -> Rendering:
     """Plans the objects that the operator would write. `namespace` is for resources that name none."""
     from argosy.offline.evaluation import evaluate
 
-    evaluations = [evaluate(world, namespace=namespace) for world in _worlds(paths)]
+    evaluations = [evaluate(world, namespace=namespace) for world in worlds_in(paths)]
     return Rendering(in_order(problem for each in evaluations for problem in each.problems), evaluations)
 
 
 def only_world(paths: Paths) -> Loaded:
     """The files, for an operation that compares them with one cluster."""
-    worlds = list(_worlds(paths))
+    worlds = list(worlds_in(paths))
     if len(worlds) != 1:
         raise Ambiguous(f"the files describe {len(worlds)} clusters; give the folder of one")
     return worlds[0]
 
 
-def _worlds(paths: Paths) -> Iterable[Loaded]:
+def names_of(paths: Paths) -> list[str]:
+    return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+
+def worlds_in(paths: Paths) -> Iterable[Loaded]:
     from argosy.files.loader import STDIN
     from argosy.offline.worlds import worlds_of
 
-    names = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-    if not names:
+    if not (names := names_of(paths)):
         raise ValueError("no path is given, so nothing would be checked")
     for name in names:
         if name != STDIN and not os.path.exists(name):  # noqa: PTH110 (pathlib takes "" for ".")

@@ -75,3 +75,5 @@ class Loaded:
     """The file and line of each document that is mere text. It may be another tool's."""
     json_streams: list[str] = field(default_factory=list)
     """The files that hold one JSON object after another. kubectl reads those, and not every tool does."""
+    cluster: str = ""
+    """In a tenants repository, the cluster whose files these are."""

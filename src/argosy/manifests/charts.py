@@ -75,7 +75,11 @@ class Charts:
     def _pull(self, url: str, name: str, version: str, scratch: Path) -> Path:
         repositories = scratch / "repositories.yaml"
         # A chart repository could name a downloader plugin by the scheme of a chart's URL.
-        own = {"HELM_PLUGINS": scratch / "none", "HELM_REPOSITORY_CACHE": scratch, "HELM_REPOSITORY_CONFIG": repositories}
+        own = {
+            "HELM_PLUGINS": scratch / "none",
+            "HELM_REPOSITORY_CACHE": scratch,
+            "HELM_REPOSITORY_CONFIG": repositories,
+        }
         env = os.environ | {key: str(path) for key, path in own.items()}
         options = [f"--version={version}"]
         try:
@@ -92,8 +96,12 @@ class Charts:
             if not name and "mediatype" in str(failure).lower():
                 raise Unsupported(f"{url} is an OCI artifact that is not a chart") from None
             said = str(failure).replace(" in source index. (try 'helm repo update')", "")
-            remedy = "check the name and the version; for credentials, `helm repo add` or `helm registry login`"
-            raise SourceError(f"cannot get the chart {name or url} {version} from {url}: {said}", remedy) from None
+            remedy = (
+                "check the name and the version; for credentials, `helm repo add` or `helm registry login`"
+            )
+            raise SourceError(
+                f"cannot get the chart {name or url} {version} from {url}: {said}", remedy
+            ) from None
         return next(into.iterdir())
 
     def _add(self, url: str, scratch: Path, env: dict[str, str]) -> None:

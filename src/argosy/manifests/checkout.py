@@ -57,17 +57,25 @@ class Checkout:
 
     @cached_property
     def _remotes(self) -> set[str]:
-        return {_identity(line.split()[1]) for line in self._ask("remote", "-v").splitlines() if line.split()[1:]}
+        return {
+            _identity(line.split()[1]) for line in self._ask("remote", "-v").splitlines() if line.split()[1:]
+        }
 
     @cached_property
     def _branches(self) -> set[str]:
         """The present one, the base, and the default."""
         names = {self._ask("symbolic-ref", "--quiet", "HEAD")}
         if self._base:
-            names.add(self._ask("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", self._base))
+            names.add(
+                self._ask("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", self._base)
+            )
         defaults = self._ask("for-each-ref", "--format=%(symref)", "refs/remotes/*/HEAD").split()
         full = filter(None, (*names, *defaults))
-        branches = {name.split("/", 3 if name.startswith("refs/remotes/") else 2)[-1] for name in full if not name.startswith("refs/tags/")}
+        branches = {
+            name.split("/", 3 if name.startswith("refs/remotes/") else 2)[-1]
+            for name in full
+            if not name.startswith("refs/tags/")
+        }
         return branches if defaults else branches.union(_USUAL_BRANCHES)
 
     def _commit(self, revision: str) -> str:

@@ -5,19 +5,20 @@ from collections.abc import Iterable
 from argosy.argocd.tracking import DEFAULT_TRACKING_LABEL, INSTALLATION_ID_ANNOTATION, TRACKING_ID_ANNOTATION
 from argosy.core.apikinds import CRD
 from argosy.core.objects import ApiKind, Obj, Ref, dig
-from argosy.manifests.apis import CLUSTER_SCOPED
 from argosy.manifests.jobs import Application
 
 Key = tuple[str, str, str, str]
 """An object's group, kind, namespace and name. Its version is no part of what it is."""
 
 
-def placed(objects: Iterable[Obj], namespace: str, cluster_scoped: frozenset[tuple[str, str]]) -> dict[Key, Obj]:
+def placed(objects: Iterable[Obj], app: Application) -> dict[Key, Obj]:
     """Each in its namespace. Of two with one name the last counts. An unknown kind is taken as namespaced."""
-    objects = list(objects)
+    objects, namespace = list(objects), app.namespace
     defined = (obj.get("spec") for obj in objects if obj["kind"] == CRD.kind)
-    own = {(str(dig(s, "group")), str(dig(s, "names", "kind"))) for s in defined if dig(s, "scope") == "Cluster"}
-    scoped, result = CLUSTER_SCOPED | cluster_scoped | own, dict[Key, Obj]()
+    own = {
+        (str(dig(s, "group")), str(dig(s, "names", "kind"))) for s in defined if dig(s, "scope") == "Cluster"
+    }
+    scoped, result = app.capabilities.cluster_scoped | own, dict[Key, Obj]()
     for obj in objects:
         group, metadata = str(obj["apiVersion"]).rpartition("/")[0], dict(obj["metadata"])
         written = metadata.pop("namespace", None)
@@ -41,7 +42,9 @@ def tracked(key: Key, obj: Obj, app: Application) -> Obj:
     method, marks = app.settings.get("application.resourceTrackingMethod") or "annotation", dict[str, Obj]()
     if "annotation" in method:
         name = obj["metadata"].get("name", "")
-        marks["annotations"] = {TRACKING_ID_ANNOTATION: f"{app.name}:{key[0]}/{key[1]}:{key[2] or app.namespace}/{name}"}
+        marks["annotations"] = {
+            TRACKING_ID_ANNOTATION: f"{app.name}:{key[0]}/{key[1]}:{key[2] or app.namespace}/{name}"
+        }
         if installation := app.settings.get("installationID"):
             marks["annotations"][INSTALLATION_ID_ANNOTATION] = installation
     if "label" in method:

@@ -45,7 +45,9 @@ def flattened(value: Any, name: str) -> Iterator[Obj]:
     if value is None:
         return
     if not (isinstance(value, dict) and isinstance(value.get("kind"), str) and value["kind"]):
-        raise SourceError(f"{name} holds a document that has no kind", "give it apiVersion, kind and metadata")
+        raise SourceError(
+            f"{name} holds a document that has no kind", "give it apiVersion, kind and metadata"
+        )
     if isinstance(value.get("items"), list):
         for item in value["items"]:
             yield from flattened(item, name)
@@ -54,8 +56,12 @@ def flattened(value: Any, name: str) -> Iterator[Obj]:
             raise SourceError(f"{name} holds a {value['kind']} without apiVersion or metadata", "add it")
         for field in ("labels", "annotations"):
             entries = dig(value, "metadata", field) or {}
-            if not (isinstance(entries, dict) and all(isinstance(each, str | None) for each in entries.values())):
-                raise SourceError(f"{name} holds a {value['kind']} whose {field} are not all text", "quote them")
+            if not (
+                isinstance(entries, dict) and all(isinstance(each, str | None) for each in entries.values())
+            ):
+                raise SourceError(
+                    f"{name} holds a {value['kind']} whose {field} are not all text", "quote them"
+                )
         yield value
 
 

@@ -94,7 +94,9 @@ class Git:
             try:
                 self.run(bare, *fetch, "--depth=1", "--", url, wanted)
             except SourceError:  # Not every server hands out a commit by its name, and none by a short one.
-                self._reaching(url, bare, [*fetch, "--", url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"])
+                self._reaching(
+                    url, bare, [*fetch, "--", url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]
+                )
             try:
                 commit = self.text(bare, "--git-dir=.", "rev-parse", "--verify", f"{wanted}^{{commit}}")
             except SourceError:
@@ -111,15 +113,17 @@ class Git:
             raise SourceError(f"cannot fetch {url}: {failure}", remedy) from None
 
     def _export(self, repository: Path, commit: str, into: Path, *options: str) -> None:
-        listing = self.run(repository, *options, "ls-tree", "-r", "-z", "--full-tree", commit).split(b"\0")[:-1]
-        entries = [(*about.split(), os.fsdecode(path)) for about, path in (e.split(b"\t", 1) for e in listing)]
+        listing = self.run(repository, *options, "ls-tree", "-r", "-z", "--full-tree", commit).split(b"\0")[
+            :-1
+        ]
+        entries = [_entry(line) for line in listing]
         if len(entries) > limits.MAX_DOWNLOAD_FILES:
             most = f"{limits.MAX_DOWNLOAD_FILES:,} files or {limits.MAX_DOWNLOAD // MIB} MiB"
             raise SourceError(f"the commit {commit} has more than {most}")
-        wanted = b"".join(name + b"\n" for mode, _, name, _ in entries if mode != _GITLINK)
+        wanted = b"".join(name + b"\n" for mode, name, _ in entries if mode != _GITLINK)
         blobs, at = self.run(repository, *options, "cat-file", "--batch", stdin=wanted), 0
         links, folders = {}, {into}
-        for mode, _, _, path in entries:
+        for mode, _, path in entries:
             if {"", ".", "..", ".git"} & set(path.split("/")):
                 raise SourceError(f"the commit {commit} holds the illegal path {path}")
             file, data = into / path / SUBMODULE if mode == _GITLINK else into / path, b""
@@ -137,3 +141,10 @@ class Git:
                 file.write_bytes(data)
         for file, target in links.items():  # Last, so that nothing is written through one.
             file.symlink_to(target)
+
+
+def _entry(line: bytes) -> tuple[bytes, bytes, str]:
+    """The mode, the object's name and the path, in a line of `git ls-tree`."""
+    about, _, path = line.partition(b"\t")
+    mode, _, name = about.split()
+    return mode, name, os.fsdecode(path)

@@ -38,7 +38,11 @@ def job(request: Request, charts: Charts) -> Job:
     chart = load(request.tree, request.folder, charts)
     version, apis = request.capabilities(options)
     # Each value is joined to its flag, so that none can be taken for a flag.
-    arguments = ["template", "chart", f"--name-template={options.get('releaseName') or app.release or app.name}"]
+    arguments = [
+        "template",
+        "chart",
+        f"--name-template={options.get('releaseName') or app.release or app.name}",
+    ]
     if namespace := options.get("namespace") or app.namespace:
         arguments.append(f"--namespace={namespace}")
     arguments += [f"--kube-version={version}", f"--api-versions={apis}", *_parameters(request, options)]
@@ -55,8 +59,14 @@ def job(request: Request, charts: Charts) -> Job:
             raise SourceError(f'the file parameter "{parameter["name"]}" has = or , in its name', "rename it")
         tree, path = _located(request, parameter["path"])
         arguments.append(f"--set-file={parameter['name']}={give(path, _read(tree, path))}")
-    arguments += [f"--values={give(path, _read(tree, path))}" for tree, path in _value_files(request, options)]
-    if inline := json_for_yaml(options["valuesObject"]) if options.get("valuesObject") else options.get("values"):
+    arguments += [
+        f"--values={give(path, _read(tree, path))}" for tree, path in _value_files(request, options)
+    ]
+    if (
+        inline := json_for_yaml(options["valuesObject"])
+        if options.get("valuesObject")
+        else options.get("values")
+    ):
         arguments.append(f"--values={give('values', inline.encode())}")
 
     arguments += [] if options.get("skipCrds") else ["--include-crds"]
@@ -69,7 +79,9 @@ def job(request: Request, charts: Charts) -> Job:
 def load(tree: Tree, folder: str, charts: Charts) -> Loaded:
     def work() -> Loaded:
         if not tree.is_file(posixpath.join(folder, "Chart.yaml")):
-            raise SourceError(f"{folder or 'the source'} has no Chart.yaml", "fix the path, or remove Helm's options")
+            raise SourceError(
+                f"{folder or 'the source'} has no Chart.yaml", "fix the path, or remove Helm's options"
+            )
         files = _with_dependencies(tree, folder, charts)
         inside = list(_with_archives(files.contents.items(), Budget()))
         schemas = (data for name, data in inside if name.endswith("values.schema.json"))
@@ -105,7 +117,9 @@ def _located(request: Request, written: str) -> tuple[Tree, str]:
         return lender, normal(request.expanded(rest).lstrip("/"))
     if _URL.match(path := request.expanded(written)):
         raise Unsupported(f"the value file {path} is outside the source")
-    return request.tree, normal(path.lstrip("/") if path.startswith("/") else posixpath.join(request.folder, path))
+    return request.tree, normal(
+        path.lstrip("/") if path.startswith("/") else posixpath.join(request.folder, path)
+    )
 
 
 def _read(tree: Tree, path: str) -> bytes:
@@ -151,7 +165,9 @@ def _with_dependencies(tree: Tree, folder: str, charts: Charts) -> Files:
     for number, dependency in enumerate(fetched):
         name, url = dependency["name"], str(dependency["repository"])
         if url.startswith("file://"):
-            archive = packed("chart", tree.files(tree.real(posixpath.join(folder, url.removeprefix("file://")))))
+            archive = packed(
+                "chart", tree.files(tree.real(posixpath.join(folder, url.removeprefix("file://"))))
+            )
         else:
             archive = charts.get(url, name, _version(dependency, locked)).archive.read_bytes()
         if archive not in contents.values():  # Two aliases share one archive.
@@ -185,13 +201,20 @@ def _version(dependency: Obj, locked: list[Obj]) -> str:
     allowed = Range.parse(wanted)
     for each in locked:
         is_same = (each["name"], each.get("repository")) == (dependency["name"], dependency["repository"])
-        if is_same and allowed and (version := version_of(str(each.get("version")))) and allowed.allows(version):
+        if (
+            is_same
+            and allowed
+            and (version := version_of(str(each.get("version"))))
+            and allowed.allows(version)
+        ):
             return str(each["version"])
     problem = f"the chart's lock file has no {dependency['name']} {wanted}"
     raise SourceError(problem, "run `helm dependency update`, and commit the lock file")
 
 
-def _with_archives(files: Iterable[tuple[str, bytes]], budget: Budget, depth: int = 0) -> Iterator[tuple[str, bytes]]:
+def _with_archives(
+    files: Iterable[tuple[str, bytes]], budget: Budget, depth: int = 0
+) -> Iterator[tuple[str, bytes]]:
     if depth > limits.MAX_NESTING:
         raise SourceError(f"charts hold charts more than {limits.MAX_NESTING} levels deep")
     for name, data in files:

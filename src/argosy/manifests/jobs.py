@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from argosy.core.objects import Obj, dig
 from argosy.manifests import SourceError
-from argosy.manifests.apis import BUILT_IN, DEFAULT_VERSION
+from argosy.manifests.apis import BUILT_IN, CLUSTER_SCOPED, DEFAULT_VERSION
 from argosy.manifests.trees import Files, Tree
 
 _VARIABLE = re.compile(r"\$(?:\{([^}]*)\}|([-*#$@!?0-9])|(\w+))", re.ASCII)
@@ -20,6 +20,7 @@ class Capabilities(NamedTuple):
     version: str = DEFAULT_VERSION
     apis: tuple[str, ...] = BUILT_IN
     """As `group/version` and `group/version/Kind`."""
+    cluster_scoped: frozenset[tuple[str, str]] = CLUSTER_SCOPED
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +100,13 @@ class Job:
 
     @classmethod
     def of(
-        cls, program: str, steps: list[list[str]], folder: str, files: Mapping[str, Files], *, may_vary: bool = False
+        cls,
+        program: str,
+        steps: list[list[str]],
+        folder: str,
+        files: Mapping[str, Files],
+        *,
+        may_vary: bool = False,
     ) -> "Job":
         digests = tuple(each.digest for each in files.values())
         return cls(program, tuple(map(tuple, steps)), folder, digests, tuple(files.items()), may_vary)

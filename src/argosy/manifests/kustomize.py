@@ -32,7 +32,9 @@ def job(request: Request, charts: Charts) -> Job:
     if options.get("ignoreMissingComponents"):
         components = [each for each in components if tree.is_folder(posixpath.join(folder, each))]
     added = {"patches": options.get("patches") or [], "components": components}
-    inputs = tree.once(("kustomize", folder, json_for_yaml(added)), lambda: _Inputs(tree, charts, folder, added))
+    inputs = tree.once(
+        ("kustomize", folder, json_for_yaml(added)), lambda: _Inputs(tree, charts, folder, added)
+    )
 
     # Of the instance's build options only these two are obeyed. The others run plugins.
     build = ["build", "."]
@@ -49,7 +51,11 @@ def job(request: Request, charts: Charts) -> Job:
 
 
 def _edits(request: Request, options: Obj) -> Iterator[list[str]]:
-    for option, field in (("namePrefix", "nameprefix"), ("nameSuffix", "namesuffix"), ("namespace", "namespace")):
+    for option, field in (
+        ("namePrefix", "nameprefix"),
+        ("nameSuffix", "namesuffix"),
+        ("namespace", "namespace"),
+    ):
         if options.get(option):
             yield ["edit", "set", field, "--", options[option]]
     if images := options.get("images"):
@@ -60,7 +66,14 @@ def _edits(request: Request, options: Obj) -> Iterator[list[str]]:
         if entries := options.get(f"common{what.title()}s"):
             expand = request.expanded if what == "label" or options.get("commonAnnotationsEnvsubst") else str
             pairs = (f"{key}:{expand(value)}" for key, value in sorted(entries.items()))
-            yield ["edit", "add", what, *(flag for key, flag in flags.items() if options.get(key)), "--", *pairs]
+            yield [
+                "edit",
+                "add",
+                what,
+                *(flag for key, flag in flags.items() if options.get(key)),
+                "--",
+                *pairs,
+            ]
 
 
 class _Inputs:
@@ -76,7 +89,9 @@ class _Inputs:
     def _kustomization(self, folder: str, added: Obj, depth: int) -> None:
         paths = (posixpath.join(folder, name) for name in NAMES)
         if not (file := next(filter(self._tree.is_file, paths), None)):
-            raise SourceError(f"{folder or 'the source'} has no kustomization.yaml", "add one, or fix the path")
+            raise SourceError(
+                f"{folder or 'the source'} has no kustomization.yaml", "add one, or fix the path"
+            )
         if depth > limits.MAX_NESTING:
             raise SourceError(f"{file} is more than {limits.MAX_NESTING} bases deep")
         if file in self._contents:
@@ -124,7 +139,9 @@ class _Inputs:
 
     def _plugins(self, folder: str, entry: str) -> None:
         if not _is_inline(entry) and self._tree.is_folder(_local(folder, entry)):
-            raise Unsupported(f"{folder or '.'} builds its generators or transformers from the folder {entry}")
+            raise Unsupported(
+                f"{folder or '.'} builds its generators or transformers from the folder {entry}"
+            )
         text = entry.encode() if _is_inline(entry) else self._file(folder, entry)
         for settings in Documents().objects_in(text, entry[:100]):
             if settings["apiVersion"] != "builtin" or settings["kind"].startswith("Helm"):
@@ -146,7 +163,9 @@ class _Inputs:
             if self._tree.is_folder(path) or not url:
                 loaded = helm.load(self._tree, path, self._repositories)
             else:
-                loaded = helm.load(self._repositories.get(url, name, version or "*").tree, "", self._repositories)
+                loaded = helm.load(
+                    self._repositories.get(url, name, version or "*").tree, "", self._repositories
+                )
             if loaded.refers_out:
                 raise Unsupported(f"the schema of the chart {name} refers to something outside the source")
             self._contents |= {f"{path}/{file}": data for file, data in loaded.files.contents.items()}

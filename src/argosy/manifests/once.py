@@ -15,7 +15,7 @@ class Once:
         self._results: dict[Hashable, Any] = {}
 
     def __call__(self, key: Hashable, work: Callable[[], T]) -> T:
-        """A `SourceError` is remembered too, so a missing chart is asked for once and not for each cluster."""
+        """A `SourceError` is remembered too, so a missing chart is asked for once, not for each cluster."""
         if key not in self._results:
             with self._locks.setdefault(key, threading.Lock()):
                 if key not in self._results:

@@ -36,7 +36,13 @@ class Programs:
     def render(self, name: str, arguments: Sequence[str], folder: Path, scratch: Path) -> bytes:
         """Runs a program on a source's files. It gets none of the user's variables, settings or plugins."""
         env = {key: os.environ[key] for key in ("PATH", "HOME") if key in os.environ}  # for version managers
-        homes = ("HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "KUSTOMIZE_PLUGIN_HOME", "KUBECONFIG")
+        homes = (
+            "HELM_CACHE_HOME",
+            "HELM_CONFIG_HOME",
+            "HELM_DATA_HOME",
+            "KUSTOMIZE_PLUGIN_HOME",
+            "KUBECONFIG",
+        )
         env |= dict.fromkeys(homes, str(scratch / "none")) | {"TMPDIR": str(scratch)}
         try:
             return self.run(name, arguments, folder, env, limits.RENDER_SECONDS, limits.MAX_OUTPUT)

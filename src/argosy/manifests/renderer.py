@@ -12,6 +12,7 @@ from typing import TypeVar
 from argosy.argocd.sources import Directory, Helm, Kustomize
 from argosy.core.findings import Blocked
 from argosy.core.merging import merge_patch
+from argosy.core.model import Model
 from argosy.core.objects import Obj
 from argosy.core.parsing import parse
 from argosy.manifests import SourceError, Unsupported, directory, helm, kustomize
@@ -28,18 +29,19 @@ T = TypeVar("T")
 R = TypeVar("R")
 Progress = Callable[[str, int, int], None]
 """Is told what is being done, how much of it is done, and of how much."""
-_OPTIONS = {"helm": Helm, "kustomize": Kustomize, "directory": Directory}
+_OPTIONS: dict[str, type[Model]] = {"helm": Helm, "kustomize": Kustomize, "directory": Directory}
 _TOOLS = (*_OPTIONS, "plugin")
 
 
 class Renderer:
-    def __init__(self, fallback: Callable[[str], Path] | None = None, progress: Progress | None = None) -> None:
+    def __init__(
+        self, fallback: Callable[[str], Path] | None = None, progress: Progress | None = None
+    ) -> None:
         self._programs, cache = Programs(fallback), Cache()
         self._charts, self._documents = Charts(self._programs, cache), Documents()
         self._progress = progress or (lambda *_: None)
         self.git = Git(self._programs, cache)
         self.checkout: Checkout | None = None
-        self.runs = 0
 
     def is_local(self, source: Obj) -> bool:
         """Whether a change to the working tree can change it."""
@@ -53,8 +55,10 @@ class Renderer:
 
     def run(self, jobs: Iterable[Job], label: str = "Rendering") -> dict[Job, list[Obj] | SourceError]:
         distinct = list(dict.fromkeys(jobs))
-        self.runs += len(distinct)
         return dict(zip(distinct, self._each(label, self._objects, distinct), strict=True))
+
+    def stop(self) -> None:
+        self._programs.stop()
 
     def _each(self, label: str, work: Callable[[T], R], items: list[T]) -> list[R | SourceError]:
         def attempt(item: T) -> R | SourceError:
@@ -72,26 +76,26 @@ class Renderer:
                     self._progress(label, len(results), len(items))
             except BaseException:
                 pool.shutdown(wait=False, cancel_futures=True)
-                self._programs.stop()
+                self.stop()
                 raise
         return results
 
     def _jobs(self, app: Application, local: Tree | None) -> Iterator[Job]:
         def lender(name: str) -> Tree | None:
             lending = (index for index, source in enumerate(app.sources) if source.get("ref") == name)
-            return next((self._tree(app, index, local) for index in lending), None)
+            return next((self.tree(app, index, local) for index in lending), None)
 
         for index, source in enumerate(app.sources):
-            refuse_plugin(source)
+            _refuse_plugin(source)
             if source.get("ref") and not (source.get("path") or source.get("chart")):
                 continue
-            tree = self._tree(app, index, local)
+            tree = self.tree(app, index, local)
             if not tree.is_folder(folder := tree.real(source.get("path", ""))):
                 where = f"{source['repoURL']} at {source.get('targetRevision') or 'HEAD'}"
                 raise SourceError(f"{where} has no folder {source['path']}", "check the path, and commit it")
             yield self._job(_with_overrides(Request(app, source, tree, folder, lender)))
 
-    def _tree(self, app: Application, index: int, local: Tree | None) -> Tree:
+    def tree(self, app: Application, index: int, local: Tree | None) -> Tree:
         source = app.sources[index]
         url, written = source.get("repoURL", ""), source.get("targetRevision") or "HEAD"
         revision = app.revisions[index] if len(app.revisions) == len(app.sources) else written
@@ -103,7 +107,7 @@ class Renderer:
         return pinned or self.git.remote(url, revision, source.get("tagPrefix", ""))
 
     def _job(self, request: Request) -> Job:
-        refuse_plugin(request.source)
+        _refuse_plugin(request.source)
         tools = [tool for tool in _TOOLS if request.source.get(tool)]
         if len(tools) > 1:
             raise SourceError(f"the source has options for {' and '.join(tools)}", "keep those of one tool")
@@ -126,11 +130,13 @@ class Renderer:
                 raise SourceError(f"the source cannot be copied: {failure.strerror}") from None
             for step in job.steps:
                 found = [f"--helm-command={self._programs.path('helm')}"] if "--enable-helm" in step else []
-                output = self._programs.render(job.program, [*step, *found], scratch / "files" / job.folder, scratch)
+                output = self._programs.render(
+                    job.program, [*step, *found], scratch / "files" / job.folder, scratch
+                )
         return self._documents.objects_in(output, f"the output of {job.program}")
 
 
-def refuse_plugin(source: Obj) -> None:
+def _refuse_plugin(source: Obj) -> None:
     if (plugin := source.get("plugin")) is not None:
         name = plugin.get("name") if isinstance(plugin, dict) else None
         raise Unsupported(f"it uses the plugin {name}" if name else "it uses a plugin")

@@ -74,7 +74,9 @@ class Tree:
 
     def read(self, path: str, budget: Budget | None = None) -> bytes:
         if not self.is_file(path):
-            raise SourceError(f"there is no file {normal(path)} in the source", "check the path, and commit it")
+            raise SourceError(
+                f"there is no file {normal(path)} in the source", "check the path, and commit it"
+            )
         try:
             with Path(self.root, self.real(path)).open("rb") as file:
                 (budget or Budget()).spend(os.fstat(file.fileno()).st_size)
@@ -101,8 +103,12 @@ class Tree:
     def files(self, folder: str) -> Files:
         def read_all() -> Files:
             budget = Budget()
-            paths = {name: posixpath.join(folder, name) for name in self.walk(folder, follow=True, budget=Budget())}
-            return Files({name: self.read(path, budget) for name, path in paths.items() if self.is_file(path)})
+            paths = {
+                name: posixpath.join(folder, name) for name in self.walk(folder, follow=True, budget=Budget())
+            }
+            return Files(
+                {name: self.read(path, budget) for name, path in paths.items() if self.is_file(path)}
+            )
 
         return self.once(("files", folder), read_all)
 
@@ -123,7 +129,9 @@ class Tree:
                 raise SourceError(f"{path} is outside the source", "keep what it needs in its repository")
             if path.count("/") > 2 * limits.MAX_NESTING or links > limits.MAX_NESTING // 10:
                 raise SourceError(f"{path[:200]} is nested too deeply, or is a loop of links")
-            self._found[path] = self._step(self._find(parent, links)[0], name, links) if name else self._found[""]
+            self._found[path] = (
+                self._step(self._find(parent, links)[0], name, links) if name else self._found[""]
+            )
         return self._found[path]
 
     def _step(self, folder: str, name: str, links: int) -> tuple[str, int]:
@@ -146,7 +154,9 @@ class Tree:
         parts = path.split("/")
         if ".git" in map(str.lower, parts):
             return True
-        return bool(self._ignored) and any("/".join(parts[:n]) in self._ignored for n in range(1, len(parts) + 1))
+        return bool(self._ignored) and any(
+            "/".join(parts[:n]) in self._ignored for n in range(1, len(parts) + 1)
+        )
 
 
 def normal(path: str) -> str:

@@ -71,7 +71,7 @@ def worlds_of(paths: Sequence[str]) -> Iterator[Loaded]:
         unnamed = _unnamed_platform_files(cluster, rest)
         problems = chart_problems(cluster.chart, cluster.name, teams, rest, [*rest, *unnamed])
         rules = [document for document in unnamed if document.obj.get("kind") in _RULE_KINDS]
-        yield Loaded([*rules, *rest, *teams], [*loaded.problems, *problems])
+        yield Loaded([*rules, *rest, *teams], [*loaded.problems, *problems], cluster=cluster.name)
 
 
 def _place_of(folder: str) -> tuple[Part, Cluster | None]:

@@ -30,6 +30,10 @@ class Change:
     before: Obj | None = None
     after: Obj | None = None
     """These two hold only the fields that are Argosy's business, and no value of a Secret."""
+    danger: str = ""
+    """What a reviewer must not miss."""
+    hubs: tuple[str, ...] = ()
+    """Where it happens, if the files describe several hubs."""
 
 
 def compared(ref: Ref, owner: Ref | None, before: Obj | None, after: Obj) -> Iterator[Change]:

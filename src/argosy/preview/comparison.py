@@ -1,9 +1,9 @@
 """Lays files over a live cluster, plans all that they touch, and tells what would change."""
 
 import asyncio
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from argosy.blueprints.values import with_defaults
@@ -24,34 +24,38 @@ from argosy.offline.field_sets import fields_of, without
 from argosy.offline.intake import Intake
 from argosy.offline.settling import Settling
 from argosy.offline.workbench import Workbench
-from argosy.preview.changes import ACTIONS, Change, compared, deletion, removals, writes
+from argosy.preview.changes import ACTIONS, compared, deletion, removals, writes
 from argosy.preview.cluster_world import NO_RIGHT, ClusterWorld
-from argosy.preview.moves import Move, moves
+from argosy.preview.clusters import with_clusters
+from argosy.preview.moves import moves
+from argosy.preview.result import Comparison
+from argosy.preview.targets import Hub
 from argosy.preview.tracking import Tracking
 
 
-@dataclass(frozen=True)
-class Comparison:
-    changes: list[Change]
-    """Deletions first."""
-    problems: list[Problem]
-    existing: frozenset[Problem]
-    """Those of the problems that the cluster has without these files, too."""
-    moves: list[Move]
-
-
 async def compare(
-    client: Client, loaded: Loaded, namespace: str, *, prune: bool = False, catalog: Catalog = CATALOG
+    client: Client,
+    loaded: Loaded,
+    namespace: str,
+    *,
+    prune: bool = False,
+    catalog: Catalog = CATALOG,
+    then: Callable[[Comparison, list[Hub]], Comparison] = with_clusters,
 ) -> Comparison:
-    """With `prune`, resources that were applied together with these, and that no file holds, are deleted."""
+    """With `prune`, resources that were applied together with these, and that no file holds, are deleted.
+
+    `then` adds the changes on clusters. It may read from the hub, too.
+    """
     cluster = ClusterWorld(client, asyncio.get_running_loop())
     try:
-        return await asyncio.to_thread(_compare, cluster, loaded, namespace, prune, catalog)
+        return await asyncio.to_thread(lambda: then(*_compare(cluster, loaded, namespace, prune, catalog)))
     except Blocked as forbidden:
         raise KubeError(f"the files {forbidden}") from None
 
 
-def _compare(cluster: World, loaded: Loaded, namespace: str, prune: bool, catalog: Catalog) -> Comparison:
+def _compare(
+    cluster: World, loaded: Loaded, namespace: str, prune: bool, catalog: Catalog
+) -> tuple[Comparison, list[Hub]]:
     intake, settling = prepare(loaded, cluster, namespace, catalog, thorough=True)
     tracking = Tracking(cluster)
     resources = {
@@ -80,12 +84,13 @@ def _compare(cluster: World, loaded: Loaded, namespace: str, prune: bool, catalo
     for ref in gone:
         changes += deletion(ref, None, settling)
     changes.sort(key=lambda change: ACTIONS.index(change.action))
-    return Comparison(
+    comparison = Comparison(
         changes,
         problems,
         _problems_before(intake, settling, catalog).intersection(problems),
         list(moves(settling)),
     )
+    return comparison, [Hub(loaded.cluster, intake, settling, changes)]
 
 
 def _problems_before(intake: Intake, after: Settling, catalog: Catalog) -> frozenset[Problem]:

@@ -1,0 +1,156 @@
+"""Adds to a comparison what changes on each cluster. Clusters with the same change are told of once."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from argosy.core.apikinds import APPLICATION, APPLICATION_SET
+from argosy.core.findings import warning
+from argosy.core.objects import Obj, Ref, canonical_json, dig
+from argosy.core.text import some
+from argosy.files.documents import Problem, in_order
+from argosy.manifests.deployed import Key, placed
+from argosy.manifests.jobs import Application
+from argosy.preview.changes import ACTIONS, Change
+from argosy.preview.dangers import judged
+from argosy.preview.object_changes import between, changed
+from argosy.preview.result import Comparison, Group, Unrendered, Waves
+from argosy.preview.targets import Hub, Pair, Target, is_carrier, pairs_of, without_clusters
+
+if TYPE_CHECKING:
+    from argosy.manifests.trees import Tree
+    from argosy.preview.workloads import Workloads
+
+NO_CLUSTERS = "the files hold none of its clusters; add their TargetClusters, or compare with the live hub"
+Select = Callable[[list[Pair]], list[Pair]]
+
+
+def with_clusters(
+    comparison: Comparison,
+    hubs: Sequence[Hub],
+    select: Select = list,
+    workloads: "Workloads | None" = None,
+    base: "Tree | None" = None,
+) -> Comparison:
+    """Without `workloads`, nothing is fetched or rendered."""
+    label = labeller(hubs)
+    pairs = select(
+        [pair for hub in hubs for pair in pairs_of(hub, None if workloads else _changed_owners(hub))]
+    )
+    found = [(pair, list(_carried(pair))) for pair in pairs]
+    if workloads:
+        shown = {hub.name: {_identity(each.ref) for each in hub.changes if not each.owner} for hub in hubs}
+        for pair, changes in workloads.changes(pairs, base):
+            # A root app deploys Argosy's own resources, whose changes are told already.
+            told = shown[pair.hub.name] if pair.target.is_on_hub else ()
+            found.append((pair, [change for change in changes if _identity(change.ref) not in told]))
+        comparison = _with_failures(comparison, hubs, workloads, label)
+    groups = grouped(found, label)
+    carriers = (each for hub in hubs for each in hub.changes if is_carrier(each.ref, each.owner))
+    return replace(
+        comparison,
+        changes=[judged(change) for change in comparison.changes],
+        groups=groups,
+        carriers=frozenset(each.ref for each in carriers),
+    )
+
+
+def labeller(hubs: Sequence[Hub]) -> Callable[[Pair], str]:
+    """Two hubs may each have a cluster of one name."""
+
+    def label(pair: Pair) -> str:
+        cluster = pair.target.cluster
+        return f"{pair.hub.name}/{cluster}" if len(hubs) > 1 and cluster != pair.hub.name else cluster
+
+    return label
+
+
+def grouped(found: Iterable[tuple[Pair, list[Change]]], label: Callable[[Pair], str]) -> list[Group]:
+    places: dict[Hashable, dict[tuple[str, str], None]] = defaultdict(dict)
+    examples: dict[Hashable, tuple[Ref, Change]] = {}
+    texts: dict[int, str] = {}  # Clusters with equal inputs share their changes.
+    for pair, changes in found:
+        for change in changes:
+            if id(change) not in texts:
+                texts[id(change)] = canonical_json(
+                    [change.action, change.ref, change.before, change.after, change.danger]
+                )
+            key = (pair.target.owner, texts[id(change)])
+            places[key][pair.target.wave, label(pair)] = None
+            examples.setdefault(key, (pair.target.owner, change))
+    groups: dict[Hashable, Group] = {}
+    for alike, (owner, change) in examples.items():
+        if (where := (owner, frozenset(places[alike]))) not in groups:
+            groups[where] = Group(owner, by_wave(places[alike]), [])
+        groups[where].changes.append(change)
+    for group in groups.values():
+        group.changes.sort(key=_gravity)
+    return sorted(groups.values(), key=lambda group: (not group.changes[0].danger, group.owner))
+
+
+def by_wave(places: Iterable[tuple[str, str]]) -> Waves:
+    waves: Waves = {}
+    for wave, cluster in places:
+        waves.setdefault(wave, []).append(cluster)
+    return waves
+
+
+def _gravity(change: Change) -> tuple[bool, int]:
+    return not change.danger, ACTIONS.index(change.action)
+
+
+def _changed_owners(hub: Hub) -> set[Ref]:
+    """A rollout that is under way, or that waits, is no change of the files'."""
+    changed = {each.ref for each in hub.changes}
+    carried = ((ref, owned.owner) for ref, owned in hub.settling.children.items())
+    owners = {owner for ref, owner in carried if owner in changed and is_carrier(ref, owner)}
+    return owners | {each.owner for each in hub.changes if each.owner and is_carrier(each.ref, each.owner)}
+
+
+def _carried(pair: Pair) -> Iterator[Change]:
+    """What a carrier holds for one cluster: a namespace's objects, or a component's Application."""
+    _, before, after = pair
+    if pair.target.delivered is not None:
+        yield from between(
+            _delivered(before), _delivered(after) if after else None, cascades=pair.target.cascades
+        )
+    elif pair.target.carrier.api_kind == APPLICATION_SET:
+        # Each cluster's has another name, so it goes by its component's.
+        ref = APPLICATION.ref(f"{pair.target.carrier.name}-*", pair.target.carrier.namespace)
+        yield from (
+            changed(ref, _application(before) if before else None, _application(after))
+            if after
+            else [Change("delete", ref)]
+        )
+
+
+def _delivered(target: Target | None) -> dict[Key, Obj]:
+    return placed(target.delivered or (), Application(target.name, target.spec)) if target else {}
+
+
+def _application(target: Target) -> Obj:
+    spec = target.spec | {"destination": {"namespace": dig(target.spec, "destination", "namespace")}}
+    if "sources" in spec:
+        spec["sources"] = {f"[{index}]": source for index, source in enumerate(spec["sources"])}
+    return {"spec": spec} | ({"metadata": target.metadata} if target.metadata else {})
+
+
+def _identity(ref: Ref) -> tuple[str, str, str]:
+    return ref.api_kind.group, ref.api_kind.kind, ref.name
+
+
+def _with_failures(
+    comparison: Comparison, hubs: Sequence[Hub], workloads: "Workloads", label: Callable[[Pair], str]
+) -> Comparison:
+    errors, unrendered = workloads.failures(label)
+    problems = [*comparison.problems, *errors]
+    for hub in hubs:
+        if hub.settling.world.offline:
+            touched = {each.ref for each in hub.changes}
+            unrendered += [Unrendered(ref, [], NO_CLUSTERS, ref in touched) for ref in without_clusters(hub)]
+        elif unknown := sorted(workloads.destinations.unknown):
+            problem = f"the hub does not know the Kubernetes version of {some(unknown)}, so one was assumed"
+            problems.append(Problem("clusters", 0, warning("", problem, "choose it with --kube-version")))
+    existing = comparison.existing.union(problem for problem, is_new in errors.items() if not is_new)
+    return replace(comparison, problems=in_order(problems), existing=existing, unrendered=unrendered)

@@ -1,0 +1,61 @@
+"""What a diff finds."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from argosy.core.objects import Ref
+from argosy.files.documents import Problem
+from argosy.preview.changes import Change
+
+if TYPE_CHECKING:
+    from argosy.preview.moves import Move
+
+Waves = dict[str, list[str]]
+"""Clusters by wave, in the order of the rollout. The wave is "" where there is no rollout."""
+
+
+class Group(NamedTuple):
+    """The changes that one resource brings to each of the same clusters."""
+
+    owner: Ref
+    waves: Waves
+    changes: list[Change]
+
+
+class Unrendered(NamedTuple):
+    """A resource whose workloads are not known on some clusters."""
+
+    owner: Ref
+    clusters: list[str]
+    reason: str
+    is_touched: bool = True
+    """Whether its source or its settings differ."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    changes: list[Change]
+    """On the hub. Deletions first."""
+    problems: list[Problem]
+    existing: frozenset[Problem]
+    """Those of the problems that the cluster has without these files, too."""
+    moves: list["Move"]
+    groups: list[Group] = field(default_factory=list)
+    """The changes on clusters, dangerous ones first."""
+    carriers: frozenset[Ref] = frozenset()
+    """The hub's objects whose content is told by the groups."""
+    unrendered: list[Unrendered] = field(default_factory=list)
+    compared_with: str = "the cluster"
+
+    @property
+    def own_changes(self) -> list[Change]:
+        """Without those that the groups tell better."""
+        return [change for change in self.changes if change.ref not in self.carriers]
+
+    @property
+    def errors(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.severity == "error"]
+
+    @property
+    def differs(self) -> bool:
+        return bool(self.changes or self.groups) or any(each.is_touched for each in self.unrendered)
