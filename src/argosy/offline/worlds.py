@@ -40,6 +40,7 @@ def worlds_of(paths: Sequence[str]) -> Iterator[Loaded]:
     place_of = cache(_place_of)
     places = {file: place_of(os.path.dirname(file)) for file in find_files(paths)}  # noqa: PTH120 (quicker)
     loaded = load_files(file for file, (part, _) in places.items() if part is not Part.CHART)
+    loaded.problems = [each for each in loaded.problems if each.file in paths or not _is_template(each)]
 
     def part_of(file: str) -> Part:
         return places.get(file, (Part.OTHER, None))[0]
@@ -100,6 +101,13 @@ def _is_chart(folder: Path) -> bool:
     return has_chart and (
         (folder / TEAMS).is_dir() or (folder.name == CHART and (folder.parent / PLATFORM).is_dir())
     )
+
+
+def _is_template(unread: Problem) -> bool:
+    """An app's chart may lie beside the resources, and its templates are not YAML yet."""
+    folders = (folder for folder in Path(unread.file).absolute().parents if folder.name == "templates")
+    is_in_chart = any((folder.parent / "Chart.yaml").is_file() for folder in folders)
+    return is_in_chart and "the input" not in unread.finding.problem
 
 
 def _unnamed_platform_files(cluster: Cluster, named: list[Document]) -> list[Document]:
