@@ -61,6 +61,7 @@ FATAL = [
     (message("{{.app.metadata.name}"), "has a {{ that is not closed"),
     (message("{{print (len .app}}"), "has unbalanced parentheses"),
     (message('{{print "a}}'), "has quoted text that is not closed"),
+    (message("{{toJson\xa0.app}}"), "has an unusual space"),
     (message("{{/* a }}"), "has a comment that is not closed"),
     (message("{{.app | toJSON}}"), 'did you mean "toJson"?'),
     (message("{{app.metadata.name}}"), 'calls "app", which is no function'),
@@ -74,6 +75,7 @@ FATAL = [
     (when("app.a == 1 AND app.b == 2"), "has two values in a row"),
     (when("{{ .app.ready }}"), "is a template, not an expression"),
     (selector("team: shop"), "is not a label selector"),
+    (selector("team=shop,\xa0a=b"), "is not a label selector"),
     (selector("team in (a,b"), "is not a label selector"),
 ]
 """Argo CD loads nothing beside one of these. Each is a key with its text, and what Argosy says."""

@@ -25,6 +25,7 @@ _CONSTANTS = ("true", "false", "nil", "$env")
 
 _VALUE, _NAME, _EDGE = "a value", "a name", ""
 
+_SPACE = " \t\r\n"
 _LABEL = r"[A-Za-z0-9](?:[-\w.]{0,61}[A-Za-z0-9])?"
 _KEY = rf"(?:{DNS_NAME}/)?{_LABEL}"
 _REQUIREMENT = re.compile(
@@ -101,10 +102,12 @@ def _check_neighbours(tokens: list[tuple[str, str]], at: FieldPath) -> None:
 
 
 def selector_findings(text: str, at: FieldPath) -> Iterator[Finding]:
-    requirements = re.findall(r"(?:^|,)((?:[^,(]|\([^()]*+\)?)*+)", text) if text.strip() else []
+    requirements = re.findall(r"(?:^|,)((?:[^,(]|\([^()]*+\)?)*+)", text) if text.strip(_SPACE) else []
     for requirement in requirements:
-        match = _REQUIREMENT.fullmatch(requirement.strip()) if len(requirement) < 65536 else None
+        match = _REQUIREMENT.fullmatch(requirement.strip(_SPACE)) if len(requirement) < 65536 else None
         values = (match["values"] or "").split(",") if match else []
-        if not (match and all(re.fullmatch(f"(?:{_LABEL})?", each.strip(), re.ASCII) for each in values)):
+        if not (
+            match and all(re.fullmatch(f"(?:{_LABEL})?", each.strip(_SPACE), re.ASCII) for each in values)
+        ):
             yield error(at, "is not a label selector", "write it like team=shop,stage in (test,prod)")
             return

@@ -34,10 +34,10 @@ FUNCTIONS = frozenset(f"{_GO} {_SPRIG}".split())
 NEWER_FUNCTIONS = frozenset({"sha512sum"})
 """Those that 2.12 lacks."""
 
-_OPENING = re.compile(r"\{\{(?:-\s)?")
-_COMMENT_END = re.compile(r"\*/(?:\s-)?\}\}")
+_OPENING = re.compile(r"\{\{(?:-[ \t\r\n])?")
+_COMMENT_END = re.compile(r"\*/(?:[ \t\r\n]-)?\}\}")
 _TOKEN = re.compile(
-    r"""(?P<end>(?:\s-)?\}\})|\s"""
+    r"""(?P<end>(?:[ \t\r\n]-)?\}\})|[ \t\r\n]"""
     r"""|(?P<word>"(?:[^"\\\n]|\\[abfnrtvxuU0-7\\"])*+"|`[^`]*+`|'(?:[^'\\\n]|\\.)++'|[-+]?\.?\d[\w.]*+"""
     r"""|(?:[$.]\w*+|\w++)(?=[\s.,|:()]|\}\}|\Z)|:=|[=|,()])"""
 )
@@ -101,6 +101,8 @@ def _stumble(rest: str) -> tuple[str, str]:
             "has quoted text that is not closed, or has an unknown escape",
             "check its quotes and backslashes",
         )
+    if character.isspace():
+        return "has an unusual space, such as a non-breaking one, inside {{ }}", "type a plain one"
     if character in "-/[":
         return f"has a stray {character} inside {{{{ }}}}", 'read such a key with index, as in index .a "b-c"'
     return f"has a stray {character} inside {{{{ }}}}", "check that each {{ before it is closed"
