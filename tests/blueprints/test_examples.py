@@ -11,7 +11,9 @@ from tests.blueprints.builders import EXAMPLES
 
 GUIDE = (EXAMPLES.parents[1] / "docs" / "blueprints.md").read_text()
 BANNER, ROBOT = re.findall(r"```yaml\n(.*?)```", GUIDE, re.DOTALL)
-DATABASE, OWNER_CARD, SERVICE, STORAGE = (path.read_text() for path in sorted(EXAMPLES.iterdir()))
+DATABASE, OWNER_CARD, PROJECT_RULES, SERVICE, STORAGE = (
+    path.read_text() for path in sorted(EXAMPLES.iterdir())
+)
 
 
 def run(command, text):
@@ -23,12 +25,13 @@ def run(command, text):
     [
         (DATABASE, ["Postgres/orders", "ConfigMap/orders-address", "ServiceAccount/orders-client"]),
         (OWNER_CARD, ["ConfigMap/owner", "Namespace/billing"]),
+        (PROJECT_RULES, ["AppProject/ledger", "ServiceAccount/default"]),
         (SERVICE, ["XNamespace/search-dev", "Namespace/search-prod", "Application/search-prod"]),
         (STORAGE, ["Bucket/files-invoices-us", "Bucket/files-exports-eu", "ConfigMap/files-exports"]),
         (BANNER, ["ArgoCDConfig/banner"]),
         (ROBOT, ["ServiceAccount/ci", "RoleBinding/ci-edit"]),
     ],
-    ids=["database", "owner-card", "service", "storage", "banner", "robot"],
+    ids=["database", "owner-card", "project-rules", "service", "storage", "banner", "robot"],
 )
 def test_an_example_is_valid_and_renders(text, expected):
     rendered = run("render", text)

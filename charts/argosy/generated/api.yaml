@@ -15168,6 +15168,42 @@ spec:
                       description: |-
                         What becomes of the object once it is no longer yielded. The default is Delete, but Retain for
                         Namespaces, PersistentVolumeClaims, PersistentVolumes and CustomResourceDefinitions.
+              patches:
+                maxItems: 50
+                type: array
+                description: 'With `extends`: changes to what Argosy itself makes for the resource, in this order.'
+                items:
+                  description: A change to what Argosy itself makes. Removing it removes its fields.
+                  required:
+                  - target
+                  - merge
+                  type: object
+                  properties:
+                    target:
+                      description: What to change.
+                      required:
+                      - kind
+                      type: object
+                      properties:
+                        kind:
+                          description: Their kind.
+                          maxLength: 1024
+                          pattern: ^([^\x00-\x1f\x7f]+)$
+                          type: string
+                        name:
+                          maxLength: 1024
+                          pattern: ^([^\x00-\x1f\x7f]+)$
+                          type: string
+                          description: The name of one. Without it, all of the kind.
+                    when:
+                      type: string
+                      description: An expression. The patch applies only where it is true.
+                    merge:
+                      description: |-
+                        Merged into the object, as an ArgoCDInstance's patches are. An AppProject's lists are added to, except
+                        for its two whitelists. Values may hold expressions, and keys may not.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
               maxRemovals:
                 description: An edit that would delete more objects than this, over all instances, waits for approval.
                 minimum: 0

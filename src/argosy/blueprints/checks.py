@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from argosy.blueprints.limits import MAX_CHAIN
 from argosy.blueprints.model import Blueprint, BlueprintSpec, Definition
+from argosy.blueprints.patches import reserved_values
 from argosy.blueprints.placement import is_namespaced
 from argosy.blueprints.references import RESOURCES
 from argosy.blueprints.revisions import (
@@ -49,6 +50,8 @@ def check(hosts: Hosts, blueprint: Blueprint, stored: Obj | None, world: World) 
     revision = revision_of(spec)
     yield from _check_fields(revision, hosts)
     yield from _check_reach(revision, world)
+    for patch in revision.patches:
+        yield from reserved_values(patch, world)
     if before := stored_revision(stored):
         yield from _check_identity(before.spec, spec)
     if spec.defines:
@@ -64,9 +67,11 @@ def _check_fields(revision: Revision, hosts: Hosts) -> Iterator[Finding]:
         schema = host | {"properties": host["properties"] | {"parameters": schema}}
     checker = Checker({"metadata": _METADATA, "spec": schema})
     outer = checker.types | {RESOURCES: checker.types["self"]}
-    for field in revision.status:
-        for expression in field.expressions:
-            yield from checker.check(expression, outer)
+    for expression in (
+        *(each for field in revision.status for each in field.expressions),
+        *(each for patch in revision.patches for each in patch.expressions),
+    ):
+        yield from checker.check(expression, outer)
     for step in revision.steps:
         types = outer | dict.fromkeys((loop.variable for loop in step.loops), checker.types["self"])
         for loop in step.loops:

@@ -46,8 +46,13 @@ class Observer:
         self._reporting: dict[ApiKind, bool] = {}
 
     @cached_property
+    def owned(self) -> dict[Ref, Obj]:
+        return {ref_of(obj): obj for obj in self._world.children(self._owner)}
+
+    @cached_property
     def live(self) -> dict[Ref, Obj]:
-        return live_children(self._owner, self._world)
+        """Those that Blueprints have made."""
+        return {ref: obj for ref, obj in self.owned.items() if maker_of(obj)}
 
     def report(self, made: Iterable[Made], pending: Iterable[Made]) -> tuple[list[Finding], Progress | None]:
         unready = [(each.child.ref, state) for each in made if (state := self.unready(each))]
@@ -79,10 +84,6 @@ class Observer:
                 and self._world.shared(_defined_api_kinds, "", lambda defined: api_kind in defined)
             )
         return health.why_not_ready(obj, reports=self._reporting[api_kind])
-
-
-def live_children(owner: Ref, world: World) -> dict[Ref, Obj]:
-    return {ref_of(obj): obj for obj in world.children(owner) if maker_of(obj)}
 
 
 def maker_of(obj: Obj | None) -> str | None:

@@ -5,9 +5,10 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-from argosy.blueprints import children
+from argosy.blueprints import children, default_account, patches
 from argosy.blueprints.expansion import Expansion, expand, spec_of
 from argosy.blueprints.model import Blueprint
+from argosy.blueprints.patch_records import Records
 from argosy.blueprints.revisions import Revision, active_revision
 from argosy.blueprints.values import violations
 from argosy.core.findings import Blocked, Finding, Severity, conflict, did_you_mean, warning
@@ -24,7 +25,16 @@ _PARAMETERS = ("spec", "parameters")
 
 
 def extended(kind: Kind[R]) -> Kind[R]:
-    return replace(kind, planner=partial(_plan, kind))
+    teardown = kind.teardown and patches.keeping_patches(kind.teardown)
+    if teardown and kind.api_kind.kind == "XNamespace":
+        teardown = default_account.releasing(teardown)
+    return replace(
+        kind,
+        planner=partial(_plan, kind),
+        while_blocked=patches.keeping_patches(kind.while_blocked),
+        while_paused=kind.while_paused and patches.keeping_patches(kind.while_paused),
+        teardown=teardown,
+    )
 
 
 def selects(revision: Revision, host: Resource) -> bool:
@@ -46,7 +56,7 @@ def _plan(kind: Kind[R], host: R, world: World) -> Plan:
         return plan
     selecting = {name: each for name, each in revisions.items() if selects(each, host)}
     seen = children.Observer(host.ref, world)
-    yielded, findings = _expand_all(selecting, host, world, seen)
+    yielded, answers, findings = _expand_all(selecting, host, world, seen)
     live = seen.live
     for name, clash in list(_clashes(plan, yielded, live)):
         findings.append(clash)
@@ -55,6 +65,11 @@ def _plan(kind: Kind[R], host: R, world: World) -> Plan:
     settled = yielded.keys() | (revisions.keys() - selecting.keys())
     plan.keep += [ref for ref, obj in live.items() if children.maker_of(obj) not in settled]
     findings += _left_behind({str(children.maker_of(obj)) for obj in live.values()} - revisions.keys(), world)
+    answers |= {name: [] for name in revisions.keys() - selecting.keys()}
+    try:
+        findings += patches.Patching(host, world, revisions, answers, seen.owned).apply(plan)
+    except Blocked as unsafe:
+        raise Blocked(*plan.findings, *findings, *unsafe.findings) from None
     if not plan.blocked:
         findings += _add(plan, yielded, seen, world)
     plan.findings += (_harmless(finding) if world.mode is Mode.LIVE else finding for finding in findings)
@@ -81,21 +96,26 @@ def _holds_more_than(plan: Plan, host: Resource) -> bool:
     inventory = host.status.get("inventory")
     if inventory is None:
         return bool(host.metadata.uid)
+    if Records.stored_in(host.status).blueprints or (
+        host.kind == "XNamespace" and default_account.is_held(host.status)
+    ):
+        return True
     return any((held["kind"], held["name"]) not in own for held in inventory if not held.get("patch"))
 
 
 def _expand_all(
     revisions: Mapping[str, Revision], host: Resource, world: World, seen: children.Observer
-) -> tuple[dict[str, Expansion], list[Finding]]:
-    yielded, findings = {}, list(_undeclared_parameters(list(revisions.values()), host))
+) -> tuple[dict[str, Expansion], dict[str, patches.Rendered], list[Finding]]:
+    yielded, answers, findings = {}, {}, list(_undeclared_parameters(list(revisions.values()), host))
     for name, revision in revisions.items():
         try:
             if wrong := parameter_violations(revision, host):
                 raise Blocked(*(replace(one, problem=f"{one.problem} (Blueprint {name})") for one in wrong))
-            yielded[name] = expand(name, revision, host, world, seen)
+            merges = patches.rendered(name, revision, host, world)
+            yielded[name], answers[name] = expand(name, revision, host, world, seen), merges
         except Blocked as failed:
             findings += failed.findings
-    return yielded, findings
+    return yielded, answers, findings
 
 
 def _undeclared_parameters(revisions: list[Revision], host: Resource) -> Iterator[Finding]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from argosy.blueprints import children
+from argosy.blueprints import children, patches
 from argosy.blueprints.checks import Hosts
 from argosy.blueprints.defined import Instance
 from argosy.blueprints.expansion import Expansion, expand, spec_of
@@ -50,6 +50,8 @@ def impact_of(name: str, before: Revision | None, after: Revision, hosts: Hosts,
         seen = children.Observer(instance.ref, world)
         try:
             expansion = expand(name, after, instance, world, seen, forecast=True) if selected else Expansion()
+            if selected:
+                patches.rendered(name, after, instance, world)
         except Blocked as failed:
             impact.failing.append(f"{instance.ref} ({failed.findings[0].problem})")
             continue

@@ -128,6 +128,27 @@ class Entry(Model):
     Namespaces, PersistentVolumeClaims, PersistentVolumes and CustomResourceDefinitions."""
 
 
+class PatchTarget(Model):
+    """Objects that Argosy makes for the extended resource, or a namespace's default ServiceAccount."""
+
+    kind: Line
+    """Their kind."""
+    name: Line | None = None
+    """The name of one. Without it, all of the kind."""
+
+
+class BlueprintPatch(Model):
+    """A change to what Argosy itself makes. Removing it removes its fields."""
+
+    target: PatchTarget
+    """What to change."""
+    when: str | None = None
+    """An expression. The patch applies only where it is true."""
+    merge: Obj
+    """Merged into the object, as an ArgoCDInstance's patches are. An AppProject's lists are added to, except
+    for its two whitelists. Values may hold expressions, and keys may not."""
+
+
 class BlueprintSpec(Model):
     """Either more objects for a built-in kind, or a new kind."""
 
@@ -149,6 +170,8 @@ class BlueprintSpec(Model):
     """Makes a new kind, whose resources become the objects."""
     resources: list[Entry] = Field(default=[], max_length=100)
     """The templates. Their objects are made in this order, but each after those that it refers to."""
+    patches: list[BlueprintPatch] | None = Field(default=None, max_length=50)
+    """With `extends`: changes to what Argosy itself makes for the resource, in this order."""
     max_removals: int = Field(default=20, ge=0)
     """An edit that would delete more objects than this, over all instances, waits for approval."""
 
@@ -158,13 +181,15 @@ class BlueprintSpec(Model):
             raise ValueError("needs exactly one of extends and defines; set one")
         if self.defines and (self.selector or self.parameters):
             raise ValueError("selector and parameters go only with extends; remove them")
+        if self.defines and self.patches:
+            raise ValueError("patches go only with extends; write those fields into the templates")
         return self
 
     @property
     def is_v2(self) -> bool:
-        """Whether it has one of the fields that came with references. They have no defaults, or every stored
-        Blueprint would get a new revision."""
-        fields: list[object] = [self.defines and self.defines.status]
+        """Whether it has one of the fields that came with references and patches. They have no defaults, or
+        every stored Blueprint would get a new revision."""
+        fields: list[object] = [self.patches, self.defines and self.defines.status]
         for entry in self.resources:
             fields += (entry.id, entry.depends_on, entry.failed_when, entry.message)
         return any(field is not None for field in fields)

@@ -12,6 +12,7 @@ from argosy.blueprints.checks import Hosts, check
 from argosy.blueprints.defined import definition_objects
 from argosy.blueprints.impact import Impact, impact_of, instances_of, stored_instances
 from argosy.blueprints.model import APPROVE, DEFINITION, Blueprint, BlueprintStatus
+from argosy.blueprints.patch_records import Records
 from argosy.blueprints.revisions import Revision, revision_of, stored_revision
 from argosy.core.apikinds import CRD
 from argosy.core.findings import Blocked, Finding, failure, waiting
@@ -74,7 +75,7 @@ def _written(blueprint: Obj, world: World) -> Revision | None:
 def _withdraw(hosts: Hosts, blueprint: Obj, active: Revision, world: World) -> Plan:
     """Deleting an extension is an edit that yields nothing. It stays until its objects are gone."""
     name = blueprint["metadata"]["name"]
-    empty = revision_of(active.spec.model_copy(update={"resources": [], "parameters": None}))
+    empty = revision_of(active.spec.model_copy(update={"resources": [], "parameters": None, "patches": None}))
     if active != empty:
         impact = impact_of(name, active, empty, hosts, world)
         if held := list(_approval(name, annotations_of(blueprint), empty, impact)):
@@ -82,9 +83,10 @@ def _withdraw(hosts: Hosts, blueprint: Obj, active: Revision, world: World) -> P
     holders = [
         str(host.ref)
         for host in instances_of(empty, hosts, world)
-        if children.made_by(name, children.live_children(host.ref, world))
+        if name in Records.stored_in(host.status).blueprints
+        or children.made_by(name, children.Observer(host.ref, world).live)
     ]
-    removing = Progress("Removing", f"Its objects are being removed from {some(holders)}")
+    removing = Progress("Removing", f"Its objects and patches are being removed from {some(holders)}")
     return Plan(status=_status(empty, empty), progress=removing if holders else None)
 
 

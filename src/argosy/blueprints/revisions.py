@@ -11,6 +11,7 @@ import msgspec
 
 from argosy.blueprints.limits import MAX_BLUEPRINT_BYTES, MAX_NESTING
 from argosy.blueprints.model import Blueprint, BlueprintSpec, Entry
+from argosy.blueprints.patch_rules import check_expression, check_merge, check_target
 from argosy.blueprints.placement import check_metadata_keys
 from argosy.blueprints.references import (
     RESOURCES,
@@ -27,7 +28,7 @@ from argosy.core.apikinds import CRD, NAMESPACE
 from argosy.core.cel import paths_in
 from argosy.core.findings import Blocked, FieldPath, Finding, error
 from argosy.core.marks import GROUP
-from argosy.core.objects import ApiKind, Obj, canonical_json, dig, digest
+from argosy.core.objects import ApiKind, Obj, Ref, canonical_json, dig, digest
 from argosy.core.world import Mode, World
 
 VARIABLES = ("metadata", "spec")
@@ -83,6 +84,20 @@ class StatusField(NamedTuple):
     expressions: tuple[Expression, ...]
 
 
+class PatchStep(NamedTuple):
+    """One entry of `patches`."""
+
+    path: FieldPath
+    kind: str
+    name: str | None
+    when: Expression | None
+    merge: Any
+    expressions: tuple[Expression, ...]
+
+    def aims_at(self, ref: Ref) -> bool:
+        return ref.api_kind.kind == self.kind and self.name in (None, ref.name)
+
+
 @dataclass(frozen=True)
 class Revision:
     id: str
@@ -93,6 +108,7 @@ class Revision:
     steps: tuple[Step, ...] = field(compare=False)
     """In the order in which they are made."""
     status: tuple[StatusField, ...] = field(compare=False)
+    patches: tuple[PatchStep, ...] = field(compare=False)
 
 
 def revision_of(spec: BlueprintSpec) -> Revision:
@@ -145,6 +161,7 @@ def check_form(spec: BlueprintSpec) -> list[Finding]:
 def _check_size(spec: BlueprintSpec) -> Iterator[Finding]:
     level = [declared_schema(spec)[0], *([entry.template, entry.for_each] for entry in spec.resources)]
     level.append(spec.defines.status if spec.defines else None)
+    level += (patch.merge for patch in spec.patches or ())
     for _ in range(MAX_NESTING + 1):
         lists = (part.values() if isinstance(part, dict) else part for part in level if part)
         level = [inner for items in lists for inner in items if isinstance(inner, dict | list)]
@@ -173,14 +190,31 @@ def _compiled(text: str) -> Revision:
         compiler.findings += check_references(expression, named)
     order, cycles = in_order([step.id for step in steps], [step.needs for step in steps])
     compiler.findings += cycles
+    compiler.unavailable[RESOURCES] = "a patch cannot read the entries; repeat the name that it needs"
+    patches = tuple(_patches(spec, compiler))
     if compiler.findings:
         raise Blocked(*compiler.findings)
     schema, _ = declared_schema(spec)
     needed = {name for step in steps for name in step.needs}
     ordered = tuple(replace(steps[index], is_needed=steps[index].id in needed) for index in order)
     return Revision(
-        digest(text, 10), text, spec, None if schema is None else normalised(schema), ordered, status
+        digest(text, 10), text, spec, None if schema is None else normalised(schema), ordered, status, patches
     )
+
+
+def _patches(spec: BlueprintSpec, compiler: Compiler) -> Iterator[PatchStep]:
+    for index, patch in enumerate(spec.patches or ()):
+        path, kind, name = ("spec", "patches", index), patch.target.kind, patch.target.name
+        first = len(compiler.expressions)
+        when = compiler.condition(patch.when, (*path, "when"), VARIABLES)
+        merge = compiler.template(patch.merge, (*path, "merge"), VARIABLES)
+        step = PatchStep(path, kind, name, when, merge, tuple(compiler.expressions[first:]))
+        wrong = list(check_target(str(spec.extends), kind, name, (*path, "target")))
+        wrong = wrong or list(check_merge(kind, patch.merge, (*path, "merge"), rendered=False))
+        compiler.findings += wrong or (
+            finding for each in step.expressions if each is not when for finding in check_expression(each)
+        )
+        yield step
 
 
 def _status_fields(written: Obj, variables: tuple[str, ...], compiler: Compiler) -> Iterator[StatusField]:

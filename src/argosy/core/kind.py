@@ -108,6 +108,7 @@ class Kind(Generic[R]):
             plan.remove += revocation.remove
             plan.findings += (finding for finding in revocation.findings if not finding.blocks)
             plan.wake_at = plan.wake_at or revocation.wake_at
+            plan.conditions = plan.conditions or revocation.conditions
             plan.status = revocation.status or plan.status
         return plan
 

@@ -49,6 +49,8 @@ class Patch:
     """Take fields that another manager holds. Without it, those are a conflict."""
     wanted_by: Mapping[str, Sequence[Ref]] = field(default_factory=dict, compare=False)
     """In a fold: by path, such as `data.url`, the members that are told of drift and fights there."""
+    independent: bool = False
+    """Its failure does not hold up pruning."""
 
     @property
     def ref(self) -> Ref:
@@ -64,6 +66,8 @@ class Edit:
 
     ref: Ref
     merge: Obj
+    independent: bool = False
+    """Its failure does not hold up pruning."""
 
 
 @dataclass(frozen=True)

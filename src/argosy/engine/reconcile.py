@@ -230,9 +230,12 @@ async def carry_out(
             break
     else:
         for patch in plan.patches:
-            complete &= await step("patch", patch.ref, applier.patch(patch, manager or patch_manager(owner)))
+            write = applier.patch(patch, manager or patch_manager(owner))
+            complete &= await step("patch", patch.ref, write, alone=patch.independent) or patch.independent
         for edit in plan.edits:
-            complete &= await step("edit", edit.ref, applier.edit(edit))
+            complete &= (
+                await step("edit", edit.ref, applier.edit(edit), alone=edit.independent) or edit.independent
+            )
     for ref in plan.remove:
         complete &= await step("delete", ref, applier.prune(ref, owner, even_retained=True), alone=True)
     for ref in plan.delete if complete else ():

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from argosy.argocd.pod_security import RESTRICTED_CONTAINER, containers_of, entries, shortfall, violations
+from argosy.argocd.patching import merged
+from argosy.argocd.pod_security import containers_of, entries, shortfall, violations
 from argosy.argocd.workloads import NAME_LABEL, PART_OF
 from argosy.core.findings import FieldPath, Finding, Hints, did_you_mean, error, warning
 from argosy.core.marks import GROUP
-from argosy.core.merging import deep_merge, strategic_merge
 from argosy.core.objects import Obj, dig
 from argosy.instances.context import Context
 from argosy.instances.model.instance import InstancePatch
@@ -45,7 +45,7 @@ def apply_patches(context: Context, objects: list[Obj]) -> tuple[list[Obj], list
             remedy = did_you_mean(patch.target.name or "", of_kind, "remove it, or switch its target on")
             findings.append(warning((*path, "target"), "matches none of the instance's objects", remedy))
         for index in targets:
-            patched = _patched(objects[index], patch.merge)
+            patched = merged(objects[index], patch.merge)
             findings += _consequences(context, objects[index], patched, (*path, "merge"))
             # One that has lost its name or its kind is refused above, and could not even be referred to.
             if all(dig(patched, *field) == dig(objects[index], *field) for field in _IDENTITY):
@@ -75,17 +75,6 @@ def unknown_volumes(path: FieldPath, obj: Obj) -> Iterator[Finding]:
 
 def _violations(workload: Obj | None) -> Iterator[str]:
     return violations(dig(workload, *_POD), dig(workload, "spec", "template", "metadata", "annotations"))
-
-
-def _patched(obj: Obj, patch: Obj) -> Obj:
-    patched: Obj = strategic_merge(obj, patch)
-    known = {str(container.get("name")) for container in containers_of(dig(obj, *_POD))}
-    for container in containers_of(dig(patched, *_POD)):
-        if str(container.get("name")) not in known:
-            container["securityContext"] = deep_merge(
-                RESTRICTED_CONTAINER, container.get("securityContext", {})
-            )
-    return patched
 
 
 def _refusals(context: Context, patch: InstancePatch, path: FieldPath) -> Iterator[Finding]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from argosy.argocd.patching import UNPATCHED_DIGEST
 from argosy.argocd.pod_failures import pod_failure
 from argosy.argocd.workloads import NAME_LABEL, REDIS, SERVER, Workload
 from argosy.core.findings import Finding, failure
@@ -66,7 +67,8 @@ def _pod_failure(context: Context, workload: Workload) -> str | None:
 
 def _is_current(live: Obj | None, planned: Obj) -> bool:
     """One that is ready, but with its former spec, must not pass for done."""
-    same = annotations_of(live).get(DIGEST) == annotations_of(planned)[DIGEST]
+    marks = annotations_of(live)
+    same = marks.get(UNPATCHED_DIGEST, marks.get(DIGEST)) == annotations_of(planned)[DIGEST]
     return bool(same and dig(live, "status", "observedGeneration") == dig(live, "metadata", "generation"))
 
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from argosy.argocd.application_status import REFRESH, state_of
+from argosy.argocd.patching import unpatched
 from argosy.core.apikinds import APP_PROJECT, ROLE_BINDING
 from argosy.core.findings import Blocked
 from argosy.core.marks import APP_LABEL
@@ -109,7 +110,7 @@ def revoke_metadata(obj: Obj, namespace: Obj, rules: TenancyRules, world: World)
 
 def revoke_from_app(obj: Obj, world: World) -> Plan:
     plan = Plan()
-    projects = {ref_of(c): c for c in world.children(ref_of(obj)) if api_kind_of(c) == APP_PROJECT}
+    projects = {ref_of(c): unpatched(c) for c in world.children(ref_of(obj)) if api_kind_of(c) == APP_PROJECT}
     if on_clusters := next((each for each in projects.values() if APP_LABEL in labels_of(each)), None):
         return _revoke_on_clusters(obj, on_clusters, world)
     for application in applications_of(obj, world):

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from argosy.argocd.application_status import REFRESH
 from argosy.argocd.cluster_selector import ClusterSelector, Matcher
+from argosy.argocd.patching import unpatched
 from argosy.core.apikinds import APP_PROJECT, APPLICATION, FLEET_COMPONENT
 from argosy.core.findings import Blocked, failure, waiting
 from argosy.core.marks import APP_LABEL, DIGEST, PAUSED, is_owned_by
@@ -102,7 +103,7 @@ def _repositories_in_use(app: XArgoApp, live: Obj | None, world: World) -> list[
     if report.is_observed(live) and (told := dig(live, "status", "tenant", "repositories")):
         return list(told)
     project = world.get(APP_PROJECT.ref(app.name, ref_of(live).namespace))
-    return list(dig(project, "spec", "sourceRepos", default=()))
+    return list(dig(project and unpatched(project), "spec", "sourceRepos", default=()))
 
 
 def add_component(
