@@ -16,9 +16,7 @@ FENCED = re.compile(r"^( *)```ya?ml\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
 
 
 def blocks():
-    for page in sorted(
-        [ROOT / "README.md", *(ROOT / "docs").glob("*.md"), *(ROOT / "docs/rollouts").glob("*.md")]
-    ):
+    for page in sorted([ROOT / "README.md", *(ROOT / "docs").glob("*.md"), *(ROOT / "docs").glob("*/*.md")]):
         if page.name == "adding-a-kind.md":
             continue  # Its kind exists only where test_adding_a_kind.py has followed it.
         text = page.read_text(encoding="utf-8")

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from argosy import api
-from argosy.api.fleet.plan import plan_fleet
+from argosy.api.fleet.plan import forecasts_against, plan_fleet
 from argosy.argocd.application_status import REFRESH, RESOURCES_FINALIZER
 from argosy.core.apikinds import APPLICATION, FLEET_COMPONENT
 from argosy.core.globs import matches
@@ -16,11 +16,12 @@ from argosy.core.objects import annotations_of, dig, labels_of, ref_of
 from argosy.core.world import Mode
 from argosy.files.writer import to_yaml_stream
 from argosy.fleet.clusters.model import TargetCluster
+from argosy.offline.evaluation import evaluate_objects
 from argosy.tenancy.kinds import XARGOAPP
 from argosy.tenancy.model import OUTCOME_REASONS
 from argosy.tenancy.projects import is_halted
 from tests.fleet.components.simulation import chart
-from tests.support.fleet import CHART, change_window, labelled
+from tests.support.fleet import CHART, change_window, labelled, registered
 from tests.support.teams import xnamespace
 from tests.support.tenancy import findings_of, reconciled, rules, with_metadata
 from tests.tenancy.app_simulation import APP, CLUSTERS, NAME, TeamHub, app, delivery, namespace, policy, team
@@ -394,6 +395,28 @@ def test_files_alone_give_each_clusters_application_and_the_fleet_plan(tmp_path)
         ("a", "canary", "2.0.0"),
         ("b", "rest", "1.0.0"),
     ]
+
+
+def test_the_live_plan_takes_clusters_and_team_from_the_hub():
+    hub = TeamHub(app())
+    hub.put(registered("d", env="prod"))
+    [forecast] = forecasts_against(evaluate_objects([namespace(), release("2.0.0")]), hub.objects.values())
+    assert [(c.cluster, c.action) for c in forecast.clusters] == [
+        ("a", "change"),
+        ("b", "change"),
+        ("d", "add"),
+    ]
+
+
+def test_a_teams_file_alone_is_checked_against_the_platforms_policies(tenants):
+    def problems_with(name):
+        tenants.write("shop.yaml", to_yaml_stream([namespace(), app(rolloutPolicy=name)]))
+        messages = (each["message"] for each in tenants.findings("ArgoCD/app-of-apps/prod/shop.yaml"))
+        return [message for message in messages if "RolloutPolicy" in message]
+
+    tenants.write("rollouts.yaml", to_yaml_stream([policy(), team()]), folder="platform/prod")
+    assert problems_with("standard") == []
+    assert "RolloutPolicy standrad does not exist" in problems_with("standrad")[0]
 
 
 def test_validate_of_a_team_on_the_hub_loads_nothing_of_the_fleet(tmp_path):

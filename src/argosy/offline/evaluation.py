@@ -18,6 +18,7 @@ from argosy.core.snapshot import Snapshot
 from argosy.core.world import Api, World
 from argosy.files.documents import Document, Loaded, Place, Problem, in_order
 from argosy.offline.intake import Intake, api_kind_in
+from argosy.offline.on_clusters import go_to_clusters
 from argosy.offline.settling import Settling
 from argosy.offline.workbench import Workbench
 
@@ -45,7 +46,10 @@ def evaluate(
     now: datetime | None = None,
 ) -> Evaluation:
     """Treats the documents as one cluster's. `thorough=False` is quicker, and enough to find problems."""
-    catalog = catalog or catalog_for({api_kind_in(document).kind for document in loaded.documents})
+    written = {api_kind_in(document).kind for document in loaded.documents}
+    catalog = catalog or catalog_for(
+        written | ({"FleetComponent"} if go_to_clusters(loaded.documents) else set())
+    )
     intake, settling = prepare(loaded, Snapshot(now=now), namespace, catalog, thorough=thorough)
     settling.settle(intake.others | intake.resources)
     return conclude(intake, settling)

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from argosy.core.findings import error
 from argosy.files.documents import Document, Loaded, Problem
 from argosy.files.loader import find_files, load_files
+from argosy.offline.on_clusters import go_to_clusters
 from argosy.offline.tenants import chart_problems
 from argosy.tenancy.repository.layout import CHART, PLATFORM, TEAMS
 
@@ -71,7 +72,8 @@ def worlds_of(paths: Sequence[str]) -> Iterator[Loaded]:
         rest = [*shared, *(document for document in own if part_of(document.file) is not Part.TEAMS)]
         unnamed = _unnamed_platform_files(cluster, rest)
         problems = chart_problems(cluster.chart, cluster.name, teams, rest, [*rest, *unnamed])
-        rules = [document for document in unnamed if document.obj.get("kind") in _RULE_KINDS]
+        rule_kinds = (*_RULE_KINDS, "RolloutPolicy") if go_to_clusters(teams) else _RULE_KINDS
+        rules = [document for document in unnamed if document.obj.get("kind") in rule_kinds]
         yield Loaded([*rules, *rest, *teams], [*loaded.problems, *problems], cluster=cluster.name)
 
 
