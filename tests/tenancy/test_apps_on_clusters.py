@@ -411,7 +411,7 @@ def test_the_live_plan_takes_clusters_and_team_from_the_hub():
 def test_a_teams_file_alone_is_checked_against_the_platforms_policies(tenants):
     def problems_with(name):
         tenants.write("shop.yaml", to_yaml_stream([namespace(), app(rolloutPolicy=name)]))
-        messages = (each["message"] for each in tenants.findings("ArgoCD/app-of-apps/prod/shop.yaml"))
+        messages = (each["problem"] for each in tenants.findings("ArgoCD/app-of-apps/prod/shop.yaml"))
         return [message for message in messages if "RolloutPolicy" in message]
 
     tenants.write("rollouts.yaml", to_yaml_stream([policy(), team()]), folder="platform/prod")
