@@ -1,7 +1,9 @@
 """`argosy init`, and how `validate` reads the repository that it writes."""
 
 import json
+import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 import yaml
@@ -42,6 +44,37 @@ def test_init_again_adds_a_cluster_and_changes_no_file(tenants):
     assert all("/staging/" in line for line in result.stdout.splitlines())
     assert (tenants.path / "README.md").read_text() == "Ours"
     assert "ssh://git@host/t.git" in (tenants.path / "platform/staging/root.yaml").read_text()
+
+
+def test_init_brings_the_delivery_chart_into_a_repository_of_the_release(tenants, tmp_path_factory):
+    older = tmp_path_factory.mktemp("older")
+    shutil.copytree(Path(__file__).parents[1] / "release/data/repository", older, dirs_exist_ok=True)
+    before = {path: path.read_bytes() for path in older.rglob("*") if path.is_file()}
+    [file] = older.glob("platform/*/platform.yaml")
+
+    result = tenants.argosy("init", str(older), "--delivery")
+
+    assert [Path(line).relative_to(older).parts[0] for line in result.stdout.splitlines()] == ["delivery"] * 2
+    assert all(path.read_bytes() == text for path, text in before.items())
+    advice, *addition, _next = result.stderr.splitlines(keepends=True)
+    assert f"add to spec.tenancy in {file}" in advice
+    file.write_text(file.read_text() + "".join(addition))
+    tenancy = yaml.safe_load(file.read_text())["spec"]["tenancy"]
+    assert tenancy["delivery"] == {key: tenancy["privilegedApps"][1][key] for key in tenancy["delivery"]} | {
+        "path": "delivery"
+    }
+    assert tenants.findings(str(older)) == []
+    assert "spec.tenancy" not in tenants.argosy("init", str(older), "--delivery").stderr
+
+
+def test_init_keeps_out_of_another_chart_named_delivery(tenants):
+    tenants.write("delivery/Chart.yaml", "{apiVersion: v2, name: parcels, version: 1.0.0}", folder="new")
+
+    tenants.argosy("init", "new")
+
+    platform = yaml.safe_load((tenants.path / "new/platform/production/platform.yaml").read_text())
+    assert (tenants.path / "new" / platform["spec"]["tenancy"]["delivery"]["path"] / "templates").is_dir()
+    assert [path.name for path in (tenants.path / "new/delivery").iterdir()] == ["Chart.yaml"]
 
 
 @pytest.mark.parametrize(

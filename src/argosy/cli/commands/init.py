@@ -2,14 +2,18 @@
 
 import json
 import subprocess
+import textwrap
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from argosy.cli.scaffold import checked_scaffold
 from argosy.core.editor_schemas import ANY_KIND, schema_files
+from argosy.files.writer import to_yaml
 from argosy.kinds import CATALOG
 from argosy.tenancy.repository.layout import CHART, PLATFORM, SCHEMAS, TEAMS
+from argosy.tenancy.repository.upgrade import delivery_folder, missing_deliveries
 
 _PLACEHOLDER = "https://git.example.com/platform/tenants.git"
 
@@ -19,15 +23,23 @@ _PLACEHOLDER = "https://git.example.com/platform/tenants.git"
 @click.option("--cluster", default="production", show_default=True, help="The name of the cluster's folders.")
 @click.option("--repo-url", help="Where Argo CD will fetch this repository.  [default: DIR's git origin]")
 @click.option("--revision", default="HEAD", show_default=True, help="The branch that the cluster follows.")
-def command(folder: Path, cluster: str, repo_url: str | None, revision: str) -> None:
+@click.option("--delivery", is_flag=True, help="Write only the chart that carries teams to other clusters.")
+def command(folder: Path, cluster: str, repo_url: str | None, revision: str, delivery: bool) -> None:
     """Write a tenants repository to DIR: one file per team, and the root apps that sync them.
 
     No existing file is changed, so running it again with another --cluster adds that cluster.
     """
     repo_url = repo_url or _origin_of(folder) or _PLACEHOLDER
     scaffold = checked_scaffold(repo_url, cluster, revision, "--repo-url")
-    for name, text in (scaffold.files() | _editor_files()).items():
+    scaffold = replace(scaffold, delivery_folder=delivery_folder(folder))
+    for name, text in (scaffold.delivery_files() if delivery else scaffold.files() | _editor_files()).items():
         _write_new(folder / name, text)
+    for file, source in missing_deliveries(folder, scaffold):
+        click.echo(f"To put teams on other clusters, add to spec.tenancy in {file}:", err=True)
+        click.echo(textwrap.indent(to_yaml({"delivery": source}), "    ").rstrip(), err=True)
+    if delivery:
+        click.echo("Next: commit and push.", err=True)
+        return
     if repo_url == _PLACEHOLDER:
         click.echo(f"Replace {_PLACEHOLDER} in these files with the repository's address.", err=True)
     if top := _enclosing_repository(folder):

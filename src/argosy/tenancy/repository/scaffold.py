@@ -7,7 +7,7 @@ from string import Template
 from argosy.core.objects import Obj
 from argosy.files.loader import load_text
 from argosy.files.writer import to_yaml
-from argosy.tenancy.repository.layout import CHART, DELIVERY, PLATFORM, TEAMS
+from argosy.tenancy.repository.layout import CHART, DELIVERY, DELIVERY_TEMPLATE, PLATFORM, TEAMS
 
 _AS_THEY_ARE = {
     "README.md": "README.md",
@@ -15,8 +15,6 @@ _AS_THEY_ARE = {
     f"{CHART}/Chart.yaml": "Chart.yaml",
     f"{CHART}/values.yaml": "values.yaml",
     f"{CHART}/templates/resources.yaml": "resources.tpl",
-    f"{DELIVERY}/Chart.yaml": "delivery/Chart.yaml",
-    f"{DELIVERY}/templates/objects.tpl": "delivery/objects.tpl",
     "examples/hello/hello.yaml": "hello.yaml",
 }
 _PLATFORM_FILES = ("platform.yaml", "argocd.yaml", "app-of-apps.yaml", "root.yaml")
@@ -27,6 +25,7 @@ class Scaffold:
     repo_url: str
     cluster: str
     revision: str = "HEAD"
+    delivery_folder: str = DELIVERY
 
     @property
     def teams_folder(self) -> str:
@@ -44,8 +43,15 @@ class Scaffold:
         """Their text, by their path in the repository."""
         return {
             **{path: _template(name) for path, name in _AS_THEY_ARE.items()},
+            **self.delivery_files(),
             self.example_team: self._filled("team.yaml"),
             **{f"{self.platform_folder}/{name}": self._filled(name) for name in _PLATFORM_FILES},
+        }
+
+    def delivery_files(self) -> dict[str, str]:
+        return {
+            f"{self.delivery_folder}/Chart.yaml": _template("delivery/Chart.yaml"),
+            f"{self.delivery_folder}/{DELIVERY_TEMPLATE}": _template("delivery/objects.tpl"),
         }
 
     def platform(self) -> Obj:
@@ -70,6 +76,7 @@ class Scaffold:
             "repo_url": self.repo_url,
             "cluster": self.cluster,
             "revision": self.revision,
+            "delivery_path": self.delivery_folder,
             "platform_path": self.platform_folder,
         }
         scalars = {key: to_yaml([text]).removeprefix("- ").rstrip() for key, text in values.items()}

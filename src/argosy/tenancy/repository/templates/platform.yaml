@@ -21,7 +21,7 @@ spec:
     delivery:                   # the chart that carries a namespace with `clusters` to them
       repoURL: $repo_url
       targetRevision: $revision
-      path: delivery
+      path: $delivery_path
     maxHard:                    # the most of each that a namespace may have
       services.loadbalancers: "2"
       persistentvolumeclaims: "50"
