@@ -20,6 +20,8 @@ RETAIN = "argosy.dev/retain"
 RELEASED_BY = "argosy.dev/released-by"
 # On the FleetComponent and the AppProject of an app on other clusters: its name.
 APP_LABEL = "argosy.dev/app"
+# On an Application that carries a namespace to another cluster: what it is for, such as "roles".
+DELIVERY_LABEL = "argosy.dev/delivery"
 
 # Set by users.
 ADOPT = "argosy.dev/adopt"

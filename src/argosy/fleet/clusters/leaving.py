@@ -7,7 +7,7 @@ from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.argocd.cluster_secret import IN_CLUSTER_NAME, IN_CLUSTER_SERVER, LEAVING_LABEL, cluster_of
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET, NAMESPACE
 from argosy.core.findings import Blocked, Finding, waiting
-from argosy.core.marks import OWNED_BY, OWNER_LABEL
+from argosy.core.marks import DELIVERY_LABEL, OWNED_BY, OWNER_LABEL
 from argosy.core.objects import Obj, Ref, annotations_of, canonical_json, dig, is_deleting, labels_of, ref_of
 from argosy.core.plan import Child, Edit, Plan, Progress
 from argosy.core.text import some
@@ -135,6 +135,10 @@ def _remove_applications(
 ) -> None:
     removing = []
     for app in _applications_of(secret, world) if world.serves(APPLICATION) else ():
+        if labels_of(app).get(DELIVERY_LABEL) == "roles" and not force:
+            # Its XNamespace deletes it with its objects. Once the cluster is gone, nothing could.
+            removing.append(app["metadata"]["name"])
+            continue
         maker = None if is_deleting(app) else _would_bring_back(app, world)
         if maker is None and _remove(plan, app, with_workloads, force):
             removing.append(app["metadata"]["name"])
