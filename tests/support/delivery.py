@@ -5,7 +5,7 @@ from argosy.core.objects import api_kind_of, labels_of
 from argosy.platform.model import Platform
 from argosy.tenancy.delivery.applications import STAGE, XNAMESPACE_LABEL, Stage
 from argosy.tenancy.model import Team
-from argosy.tenancy.repository.layout import DELIVERY
+from argosy.tenancy.model.travel import objects_in
 from argosy.tenancy.repository.scaffold import Scaffold
 from tests.support.fleet import bootstrapped, compared
 from tests.support.instances import instance
@@ -13,8 +13,7 @@ from tests.support.instances import instance
 
 def chart_files():
     """The delivery chart, as `argosy init` writes it."""
-    files = Scaffold("https://git.example.com/tenants.git", "hub").files()
-    return {path: text for path, text in files.items() if path.startswith(f"{DELIVERY}/")}
+    return Scaffold("https://git.example.com/tenants.git", "hub").delivery_files()
 
 
 def platform(repo_url="git://127.0.0.1:1/tenants.git", **tenancy):
@@ -26,10 +25,6 @@ def platform(repo_url="git://127.0.0.1:1/tenants.git", **tenancy):
 def roaming_team(name="payments", **spec):
     """By default it may use every cluster."""
     return Team.api_kind().new(name, spec={"email": f"{name}@example.com", "clusters": {}, **spec})
-
-
-def objects_in(application):
-    return application["spec"]["source"]["helm"]["valuesObject"]["objects"]
 
 
 def answered(application, namespace="Missing", now=None):

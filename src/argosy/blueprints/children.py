@@ -20,6 +20,7 @@ from argosy.core.plan import Child, Progress
 from argosy.core.stamping import stamped_child
 from argosy.core.text import some
 from argosy.core.world import World
+from argosy.tenancy.model.travel import carried_by
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,9 @@ class Observer:
 
     @cached_property
     def owned(self) -> dict[Ref, Obj]:
-        return {ref_of(obj): obj for obj in self._world.children(self._owner)}
+        """With those that a namespace has on other clusters, as they were last sent."""
+        on_hub = self._world.children(self._owner)
+        return {ref_of(obj): obj for obj in on_hub} | carried_by(on_hub)
 
     @cached_property
     def live(self) -> dict[Ref, Obj]:

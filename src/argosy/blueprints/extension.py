@@ -10,6 +10,7 @@ from argosy.blueprints.expansion import Expansion, expand, spec_of
 from argosy.blueprints.model import Blueprint
 from argosy.blueprints.patch_records import Records
 from argosy.blueprints.revisions import Revision, active_revision
+from argosy.blueprints.travel import require_portable
 from argosy.blueprints.values import violations
 from argosy.core.findings import Blocked, Finding, Severity, conflict, did_you_mean, warning
 from argosy.core.kind import Kind, planned
@@ -18,6 +19,7 @@ from argosy.core.objects import ApiKind, Obj, Ref, dig, seniority
 from argosy.core.openapi import OPEN
 from argosy.core.plan import Plan
 from argosy.core.world import Mode, World
+from argosy.tenancy.model.travel import travels
 
 R = TypeVar("R", bound=Resource)
 
@@ -71,7 +73,7 @@ def _plan(kind: Kind[R], host: R, world: World) -> Plan:
     except Blocked as unsafe:
         raise Blocked(*plan.findings, *findings, *unsafe.findings) from None
     if not plan.blocked:
-        findings += _add(plan, yielded, seen, world)
+        findings += _add(plan, yielded, host, seen, world)
     plan.findings += (_harmless(finding) if world.mode is Mode.LIVE else finding for finding in findings)
     return plan
 
@@ -112,7 +114,9 @@ def _expand_all(
             if wrong := parameter_violations(revision, host):
                 raise Blocked(*(replace(one, problem=f"{one.problem} (Blueprint {name})") for one in wrong))
             merges = patches.rendered(name, revision, host, world)
-            yielded[name], answers[name] = expand(name, revision, host, world, seen), merges
+            expansion = expand(name, revision, host, world, seen)
+            require_portable(name, expansion, host, world)
+            yielded[name], answers[name] = expansion, merges
         except Blocked as failed:
             findings += failed.findings
     return yielded, answers, findings
@@ -152,13 +156,14 @@ def _left_behind(blueprints: Iterable[str], world: World) -> Iterator[Finding]:
 
 
 def _add(
-    plan: Plan, yielded: Mapping[str, Expansion], seen: children.Observer, world: World
+    plan: Plan, yielded: Mapping[str, Expansion], host: Resource, seen: children.Observer, world: World
 ) -> list[Finding]:
     findings: list[Finding] = []
     for name, expansion in yielded.items():
         made = expansion.made
         plan.keep += expansion.kept
-        unserved = children.unserved(name, made, world)
+        # What travels needs its CRD there, not here.
+        unserved = children.unserved(name, (m for m in made if not travels(host, m.child.ref, world)), world)
         findings += unserved.values()
         plan.objects += (each.child for each in made if each.step.api_kind not in unserved)
         plan.keep += (each.child.ref for each in made if each.step.api_kind in unserved)

@@ -145,10 +145,6 @@ class Patching:
         return [patch.obj for patch in plan.patches if patch.ref == account]
 
     def _on_clusters(self) -> Iterator[Finding]:
-        """The records have left with the objects, so all stays as it is while a Blueprint is missing."""
-        for name in sorted(self._stored.blueprints - self.revisions.keys()):
-            problem = f"Blueprint {name} is not in force, and nothing is written without its patches"
-            raise Blocked(waiting("", problem, *_GONE))
         for name, answer in self.answers.items():
             if any(step.aims_at(default_account.of(self.host.ref)) for step, _ in answer):
                 problem = f"Blueprint {name} patches the default ServiceAccount only on the hub"

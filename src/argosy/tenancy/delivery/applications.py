@@ -9,12 +9,12 @@ from functools import lru_cache
 from argosy.argocd.application_status import RESOURCES_FINALIZER
 from argosy.argocd.tracking import INSTALLATION_ID_ANNOTATION, TRACKING_ID_ANNOTATION
 from argosy.core.apikinds import APP_PROJECT, APPLICATION, NAMESPACE, ROLE_BINDING
-from argosy.core.marks import LAST_APPLIED
+from argosy.core.marks import DELIVERY_LABEL, LAST_APPLIED
 from argosy.core.names import label_value, unique_name
 from argosy.core.objects import Obj, Ref, api_kind_of
 from argosy.tenancy.model import TEAM
 
-STAGE = "argosy.dev/delivery"
+STAGE = DELIVERY_LABEL
 XNAMESPACE_LABEL = "argosy.dev/xnamespace"
 CLUSTER = "argosy.dev/cluster"
 WITHDRAWING = "argosy.dev/withdrawing"
@@ -39,6 +39,13 @@ _ALL_BUT_THE_MARK = _NAMESPACES | {
 }
 # No label may have such a value. So a sync by hand fails, instead of marking someone else's Namespace.
 _NEVER_APPLIED = {STAGE: "this Application only compares, and must not be synced"}
+_SYNC_OPTIONS = (
+    # So that an adopted Namespace keeps the labels that others gave it.
+    "ServerSideApply=true",
+    "ClientSideApplyMigration=false",
+    # So that the guardrails arrive although a cluster lacks the CRD of what a Blueprint adds.
+    "SkipDryRunOnMissingResource=true",
+)
 _ANNOTATIONS = {
     # Or each commit to the repository would render the chart again for every team and cluster.
     "argocd.argoproj.io/manifest-generate-paths": ".",
@@ -110,8 +117,7 @@ class Carrier:
         return self._application(stage, cluster, server, objects, {"ignoreDifferences": [_ALL_BUT_THE_MARK]})
 
     def guardrails(self, cluster: str, server: str, objects: list[Obj]) -> Obj:
-        # So that an adopted Namespace keeps the labels that others gave it.
-        policy = _automatic(syncOptions=["ServerSideApply=true", "ClientSideApplyMigration=false"])
+        policy = _automatic(syncOptions=list(_SYNC_OPTIONS))
         return self._application(Stage.NAMESPACE, cluster, server, objects, policy)
 
     def roles(self, cluster: str, server: str, objects: list[Obj], withdrawing: frozenset[str]) -> Obj:

@@ -53,8 +53,8 @@ def with_deletion(objects: list[Obj], *, allowed: bool) -> list[Obj]:
 def _protected(child: Child) -> Obj:
     """Even a cascading delete of the Application leaves it. A guardrail that the file drops is pruned."""
     stays = child.retain and not _is_guardrail(child.obj)
-    own = annotations_of(child.obj).get(_SYNC_OPTIONS)
-    options = filter(None, [own, "Prune=false" if stays else None, "Delete=false"])
+    own = annotations_of(child.obj).get(_SYNC_OPTIONS, "").split(",")
+    options = dict.fromkeys(filter(None, [*own, "Prune=false" if stays else None, "Delete=false"]))
     return _annotated(_without_hooks(child.obj), _SYNC_OPTIONS, ",".join(options))
 
 

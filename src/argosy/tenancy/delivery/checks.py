@@ -22,7 +22,9 @@ def check_delivery(namespace: XNamespace, world: World) -> Iterator[Finding]:
         yield conflict("metadata.name", problem, "choose another", "Forbidden")
     if platform_of(world).tenancy.delivery is None:
         problem = "needs the Platform's tenancy.delivery, the chart that carries a namespace there"
-        yield waiting(_FIELD, problem, "have the platform team run `argosy init` again", "DeliveryNotSetUp")
+        yield waiting(
+            _FIELD, problem, "have the platform team run `argosy init --delivery`", "DeliveryNotSetUp"
+        )
     if not world.serves(APPLICATION):
         yield waiting("", "the cluster lacks Argo CD's CRDs", "run `argosy install`", "CRDsMissing")
     team = team_for(namespace, world)

@@ -15,6 +15,9 @@ from argosy.platform.model import platform_of
 from argosy.tenancy.model import Team, XNamespace
 from argosy.tenancy.teams.membership import team_of
 
+ANY_CLUSTER = RegisteredCluster("any-cluster", "https://any-cluster.invalid", {}, {}, "")
+"""Stands in where files are rendered without their TargetClusters."""
+
 _TARGET_CLUSTER = ApiKind(API_VERSION, "TargetCluster")
 
 

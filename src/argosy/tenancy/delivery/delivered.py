@@ -12,6 +12,7 @@ from argosy.core.selectors import Selector
 from argosy.core.world import World
 from argosy.tenancy.delivery.applications import CLUSTER, STAGE, WITHDRAWING, XNAMESPACE_LABEL, Carrier, Stage
 from argosy.tenancy.model import ADOPTED, TEAM
+from argosy.tenancy.model.travel import objects_in
 
 
 class Found(Enum):
@@ -85,7 +86,7 @@ def summarize(app: Obj) -> Delivered | None:
             stage=Stage(labels_of(app)[STAGE]),
             cluster=marks[CLUSTER],
             server=spec["destination"]["server"],
-            objects=[obj for obj in spec["source"]["helm"]["valuesObject"]["objects"] if ref_of(obj)],
+            objects=[obj for obj in objects_in(app) if ref_of(obj)],
             carrier=Carrier(labels_of(app)[XNAMESPACE_LABEL], marks[TEAM], ref.namespace, chart),
             state=state,
             found=_found(app, state),

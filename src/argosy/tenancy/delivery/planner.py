@@ -5,30 +5,22 @@ from collections.abc import Iterator
 from argosy.argocd.cluster_secret import RegisteredCluster, is_in_cluster
 from argosy.core.apikinds import NAMESPACE, ROLE_BINDING
 from argosy.core.findings import Finding, failure, warning
-from argosy.core.marks import GROUP, RELEASED_BY, RETAIN, is_owned_by, owner_id
+from argosy.core.marks import RELEASED_BY, RETAIN, is_owned_by, owner_id
 from argosy.core.objects import Ref, annotations_of, ref_of
-from argosy.core.plan import Edit, Plan
-from argosy.core.text import counted, some
+from argosy.core.plan import Child, Edit, Plan
+from argosy.core.text import some
 from argosy.core.world import Mode, World
 from argosy.tenancy.delivery.applications import Carrier, Stage
 from argosy.tenancy.delivery.cargo import Cargo, cargo_of
-from argosy.tenancy.delivery.clusters import Choice, all_clusters, choice_of
+from argosy.tenancy.delivery.clusters import ANY_CLUSTER, Choice, all_clusters, choice_of
 from argosy.tenancy.delivery.delivered import Delivered, Found
 from argosy.tenancy.delivery.dispatch import Dispatch, projects_in
 from argosy.tenancy.delivery.retries import is_fresh
 from argosy.tenancy.delivery.sites import DELIVERING
 from argosy.tenancy.model import ADOPTED, TEAM, XNamespace
+from argosy.tenancy.model.travel import carried_by, travels
 from argosy.tenancy.teams.membership import team_of
 from argosy.tenancy.teardown import revoke_managed_by
-
-_ANY_CLUSTER = RegisteredCluster("any-cluster", "https://any-cluster.invalid", {}, {}, "")
-
-
-def travels(namespace: XNamespace, ref: Ref) -> bool:
-    if namespace.spec.clusters is None:
-        return False
-    inside = ref.namespace == namespace.name and ref.api_kind.group != GROUP
-    return inside or ref == NAMESPACE.ref(namespace.name)
 
 
 def deliver(namespace: XNamespace, plan: Plan, world: World) -> Plan:
@@ -37,15 +29,13 @@ def deliver(namespace: XNamespace, plan: Plan, world: World) -> Plan:
     dispatch, choice = Dispatch(namespace.name, namespace.status, world), choice_of(namespace, world)
     carrier, served = None, set[Ref]()
     if namespace.spec.clusters is not None:
-        cargo = cargo_of(namespace, [child for child in plan.objects if travels(namespace, child.ref)])
-        plan.objects = [child for child in plan.objects if not travels(namespace, child.ref)]
+        cargo = cargo_of(namespace, _unload(namespace, plan, dispatch, world))
         carrier = dispatch.carrier(namespace.spec.owner.team)
-        # Files may be rendered without the TargetClusters'.
         unknown = world.offline and not all_clusters(world, dispatch.argocd)
-        for cluster in [_ANY_CLUSTER] if unknown else choice.allowed:
+        for cluster in [ANY_CLUSTER] if unknown else choice.allowed:
             served |= _deliver_to(cluster, namespace, cargo, carrier, dispatch, world)
         plan.findings += () if unknown else _advice(namespace, choice)
-        plan.summary += f" on {counted(len(choice.allowed), 'cluster')}"
+        plan.summary += f" on {some([cluster.name for cluster in choice.allowed]) or 'no cluster'}"
         _leave_the_hub(namespace, plan, world)
     others = [app for ref, app in dispatch.live.items() if ref not in served]
     selected = {key for cluster in choice.allowed for key in (cluster.name, cluster.server)}
@@ -53,10 +43,19 @@ def deliver(namespace: XNamespace, plan: Plan, world: World) -> Plan:
         # Its cluster has another name or address now, or another Argo CD.
         superseded = app.stage is not Stage.ROLES and {app.cluster, app.server} & selected
         (dispatch.remove if superseded else dispatch.leave)(app)
-    if world.mode is Mode.PREVIEW:
-        held = (app for app in others if app.stage is Stage.NAMESPACE)
-        plan.findings += _left_behind(namespace, [app.cluster for app in held if app.server not in selected])
     return dispatch.add_to(plan, len(choice.allowed) if carrier else None, carrier)
+
+
+def _unload(namespace: XNamespace, plan: Plan, dispatch: Dispatch, world: World) -> list[Child]:
+    """Takes out of the plan what travels. What it would leave as it is, is sent again as it was."""
+    leaving = {ref for ref in (*(c.ref for c in plan.objects), *plan.keep) if travels(namespace, ref, world)}
+    children = {child.ref: child for child in plan.objects if child.ref in leaving}
+    if kept := leaving - children.keys():
+        sent = carried_by(app.obj for app in dispatch.live.values())
+        children |= {ref: Child(sent[ref]) for ref in sorted(kept & sent.keys())}
+    plan.objects = [child for child in plan.objects if child.ref not in leaving]
+    plan.keep = [ref for ref in plan.keep if ref not in leaving]
+    return list(children.values())
 
 
 def _deliver_to(
@@ -120,31 +119,19 @@ def _claim(
 def _leave_the_hub(namespace: XNamespace, plan: Plan, world: World) -> None:
     """Like a cluster that is no longer selected, the hub loses the roles and keeps the rest."""
     live = None if world.offline else world.get(NAMESPACE.ref(namespace.name))
-    if live is None or not is_owned_by(live, namespace.ref):
+    holds = live is not None and is_owned_by(live, namespace.ref)
+    listed = (entry.get("namespace") for entry in namespace.status.get("inventory") or ())
+    if live is None or not (holds or namespace.name in listed):
         return
-    plan.edits += revoke_managed_by(live)
-    plan.keep = [ref for ref in plan.keep if not travels(namespace, ref)]
+    plan.edits += revoke_managed_by(live) if holds else ()
     for child in world.children(namespace.ref):
-        ref = ref_of(child)
-        if travels(namespace, ref) and ref.api_kind == ROLE_BINDING:
+        if not travels(namespace, ref := ref_of(child), world):
+            continue
+        if ref.api_kind == ROLE_BINDING:
             plan.remove.append(ref)
-        elif travels(namespace, ref) and RETAIN not in annotations_of(child):
+        elif RETAIN not in annotations_of(child):
             plan.edits.append(Edit(ref, {"metadata": {"annotations": {RETAIN: "true"}}}))
             plan.keep.append(ref)
-    if world.mode is Mode.PREVIEW and not any(
-        is_in_cluster(c.server) for c in choice_of(namespace, world).allowed
-    ):
-        plan.findings += _left_behind(namespace, ["the hub"])
-
-
-def _left_behind(namespace: XNamespace, places: list[str]) -> Iterator[Finding]:
-    if places:
-        problem = (
-            f"leaves Namespace {namespace.name} behind on {some(sorted(places), 20)}, "
-            "where it keeps its workloads and its quota, and loses its roles"
-        )
-        remedy = f"once it is not needed there: kubectl delete namespace {namespace.name}"
-        yield warning("spec.clusters", problem, remedy, "LeftBehind")
 
 
 def _advice(namespace: XNamespace, choice: Choice) -> Iterator[Finding]:

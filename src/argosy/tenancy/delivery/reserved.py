@@ -1,15 +1,15 @@
 """The namespaces that are the platform's on other clusters."""
 
-from argosy.core.marks import API_VERSION
-from argosy.core.objects import ApiKind, Obj, dig
+from argosy.core.apikinds import FLEET_COMPONENT
+from argosy.core.marks import APP_LABEL
+from argosy.core.objects import Obj, dig
 from argosy.core.selectors import Requirement, Selector
 from argosy.core.world import World
 from argosy.platform.model import platform_of
 from argosy.tenancy.delivery.clusters import all_clusters
 from argosy.tenancy.grants import reserved_for
 
-_COMPONENT = ApiKind(API_VERSION, "FleetComponent")
-_NO_TEAMS_APP = Selector((Requirement("argosy.dev/app", "DoesNotExist"),))
+_NO_TEAMS_APP = Selector((Requirement(APP_LABEL, "DoesNotExist"),))
 
 
 def platform_use(name: str, world: World) -> str | None:
@@ -31,7 +31,7 @@ def component_in(name: str, world: World) -> str | None:
 def _destinations(world: World, argocd: str) -> dict[str, str]:
     """For each namespace that a component deploys to on any cluster, or may, that component."""
     components: dict[str, str] = {}
-    for component, written in world.summaries(_COMPONENT, argocd, _NO_TEAMS_APP, _written):
+    for component, written in world.summaries(FLEET_COMPONENT, argocd, _NO_TEAMS_APP, _written):
         for text in written:
             for namespace in _filled_in(text, argocd, world) if "${" in text else [text]:
                 components.setdefault(namespace, component)

@@ -84,7 +84,7 @@ def standing_of(app: Delivered | None) -> Standing:
         return DELIVERING
     if app.found is Found.NOT_IN_THE_CHART and app.stage is not Stage.ROLES:
         problem = "the delivery chart yields no Namespace"
-        return Standing(State.FAILED, problem, "put its template back; `argosy init` writes it")
+        return Standing(State.FAILED, problem, "put its template back; `argosy init --delivery` writes it")
     if app.synced and app.stage is not Stage.COMPARISON:
         return Standing(State.READY)
     if app.stage is Stage.COMPARISON and app.found is not Found.UNKNOWN:
