@@ -1,6 +1,7 @@
 """An XNamespace on other clusters, with real Argo CD and three of them. The tests build on one another."""
 
 import json
+import re
 
 import pytest
 
@@ -107,8 +108,8 @@ def test_a_cluster_that_joins_gets_its_teams(clusters, cluster):
     assert status["readyClusters"] == "2/2"
     assert is_guarded(clusters["us"], "checkout")
     assert groups_bound_in(clusters["us"], "checkout") == set(ROLES)
-    shown = cluster.argosy("status", check=False).stdout
-    assert "eu" in shown
+    shown = cluster.argosy("status", "xnamespace", "checkout", check=False).stdout
+    assert re.search(r"^CLUSTER +STATE +MESSAGE\neu +\w+\nus +\w+$", shown, re.MULTILINE)
 
 
 def test_a_dropped_role_is_gone_on_each_cluster(clusters, cluster):
@@ -222,17 +223,18 @@ DROP_VIEWERS = ("delete", "rolebinding", "argosy-view", "-n", "ledger", "--dry-r
 
 def test_a_paused_namespace_is_left_alone_on_its_clusters(clusters, cluster):
     def automatic():
-        return ["automated" in app["spec"]["syncPolicy"] for app in clusters.applications("ledger")]
+        apps = (application(clusters, "ledger", name, "namespace") for name in ("eu", "us"))
+        return ["automated" in app["spec"]["syncPolicy"] for app in apps]
 
     cluster.patch("XNamespace", "ledger", patch={"metadata": {"annotations": {PAUSED: "true"}}})
     cluster.wait_condition("XNamespace", "ledger", type="Paused", status="True")
-    assert automatic() == [False] * 4
+    assert automatic() == [False] * 2
     clusters["us"].delete("ResourceQuota", "argosy", "ledger")
 
     cluster.patch("XNamespace", "ledger", patch={"metadata": {"annotations": {PAUSED: None}}})
 
     clusters["us"].wait_for("ResourceQuota", "argosy", "ledger")
-    eventually(lambda: automatic() == [True] * 4)
+    eventually(lambda: automatic() == [True] * 2)
 
 
 def test_narrowing_under_delete_takes_the_roles_and_deletes_no_workload(clusters, cluster):

@@ -19,6 +19,7 @@ from argosy.offline.workbench import Workbench
 from argosy.offline.worlds import worlds_of
 from argosy.preview.changes import ACTIONS, Change, compared, deletion, removals
 from argosy.preview.result import Comparison
+from argosy.preview.stranding import stranding_problems
 from argosy.preview.targets import Hub
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ def compare_with(
         )
         hubs.append(_hub(name, before, after, now))
         known = {_gist(each, base) for each in before.problems}
-        problems += after.problems
+        problems += [*after.problems, *stranding_problems(hubs[-1].settling)]
         existing |= {each for each in after.problems if _gist(each, root) in known}
     return Comparison(
         _merged(hubs), in_order(problems), frozenset(existing), list(_moves(hubs)), compared_with="the base"

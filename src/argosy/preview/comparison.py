@@ -29,6 +29,7 @@ from argosy.preview.cluster_world import NO_RIGHT, ClusterWorld
 from argosy.preview.clusters import with_clusters
 from argosy.preview.moves import moves
 from argosy.preview.result import Comparison
+from argosy.preview.stranding import stranding_problems
 from argosy.preview.targets import Hub
 from argosy.preview.tracking import Tracking
 
@@ -71,6 +72,7 @@ def _compare(
     settling.observe(ref for ref in map(ref_of, live) if ref not in resources)
     settling.settle({**others, **resources, **dict.fromkeys(gone)})
     problems = conclude(intake, settling).problems
+    problems += stranding_problems(settling)
 
     changes = [*writes(settling), *removals(settling)]
     for ref, obj in resources.items():
