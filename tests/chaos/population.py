@@ -69,6 +69,18 @@ def _team(name):
     return make
 
 
+def _bounds(rng):
+    budget = {"budget": {"cpu": rng.choice(["32", "64"])}}
+    yield _new(
+        "Team",
+        "red",
+        files=["red.yaml"],
+        roles=_roles(rng),
+        suspended=rng.random() < 0.3,
+        **_some(rng, budget),
+    )
+
+
 def _argocd(home):
     def make(rng):
         switches = {name: {"enabled": rng.random() < 0.3} for name in ("server", "dex", "applicationSet")}
@@ -143,6 +155,7 @@ _GROUPS = {
     "fleet": (_fleet, 0.8),
     "extension": (_extension, 1),
     "definition": (_definition, 1),
+    "bounds": (_bounds, 1),
 }
 GROUPS = tuple(_GROUPS)
 

@@ -22,6 +22,17 @@ def xnamespace(name, roles=None, **spec):
     return XNAMESPACE.new(name, spec={"owner": owner, "roles": roles or {"developers": "edit"}, **spec})
 
 
+def named_team(name, **spec):
+    """It owns the names that begin with its own, and gives its developers `edit`."""
+    usual = {"email": f"{name}@example.com", "names": [f"{name}-*"], "roles": {f"{name}-dev": "edit"}}
+    return team(name, **usual | spec)
+
+
+def member(name, team=None, **spec):
+    """An XNamespace, by default of the Team with whose name its own begins."""
+    return xnamespace(name, **{"owner": {"team": team or name.partition("-")[0]}} | spec)
+
+
 def xargoapp(name, **spec):
     return XARGOAPP.new(name, spec={"source": {"repoURL": "git://127.0.0.1:1/app.git", "path": "."}, **spec})
 
@@ -45,10 +56,11 @@ def settle(cluster, *resources):
     return [cluster.wait_for(obj["kind"], obj["metadata"]["name"], until=is_reported) for obj in resources]
 
 
-def may(cluster, group, verb, resource, namespace=None):
+def may(cluster, group, verb, resource, namespace=None, name=""):
     """Whether a member of the group may do that. A resource is written like `deployments.apps`."""
     plural, _, api_group = resource.partition(".")
     attributes = {"verb": verb, "resource": plural, "group": api_group, "namespace": namespace or ""}
+    attributes["name"] = name
     spec = {"user": "ada", "groups": [group, "system:authenticated"], "resourceAttributes": attributes}
     review = ApiKind("authorization.k8s.io/v1", "SubjectAccessReview").new("", spec=spec)
     return cluster.run(cluster.client.create(review))["status"]["allowed"]

@@ -149,6 +149,16 @@ def test_validate_protects_a_privileged_app_that_the_chart_was_not_told_of(tenan
     assert "mesh is the name of a root app" in tenants.argosy("validate", ".").stdout
 
 
+def test_no_extra_kind_lets_a_team_s_file_hold_a_team(tenants):
+    tenants.replace("ArgoCD/values.yaml", "extraKinds: []", "extraKinds: [Team]")
+    tenants.write("own.yaml", "{apiVersion: argosy.dev/v1, kind: Team, metadata: {name: own}}")
+
+    assert "prod/own.yaml holds a Team" in helm().stderr
+    assert [each["problem"] for each in tenants.findings()] == [
+        "a team's file cannot hold a Team, which sets that team's limits"
+    ]
+
+
 def test_extra_kinds_pass(tenants):
     service = xnamespace("search") | {"apiVersion": "example.com/v1", "kind": "XService"}
     tenants.write("service.yaml", yaml.safe_dump(service))

@@ -7001,6 +7001,9 @@ spec:
                     storage:
                       description: Its storage.
                       type: string
+                    awaits:
+                      type: string
+                      description: 'While this is more than the namespace holds: the UID and generation of the XNamespace that asked.'
                     leftBehind:
                       type: boolean
                       description: True if no XNamespace asks for it any more, and the Namespace is still there.

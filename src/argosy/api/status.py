@@ -9,8 +9,9 @@ import msgspec
 
 from argosy.api.discovery import kind_called, served_kinds
 from argosy.api.feed import Feed
-from argosy.core.marks import PAUSED, is_paused
-from argosy.core.objects import Obj, Ref, annotations_of, dig, is_deleting, ref_of
+from argosy.api.left_behind import LeftBehind, read_left_behind
+from argosy.core.marks import API_VERSION, PAUSED, is_paused
+from argosy.core.objects import ApiKind, Obj, Ref, annotations_of, dig, is_deleting, ref_of
 from argosy.core.status import PAUSE_FAILED, condition_of, is_ready, pause_failure
 from argosy.kube.client import Client
 from argosy.kube.errors import KubeError
@@ -35,6 +36,12 @@ class ResourceStatus:
     def urgency(self) -> tuple[int, bool, str, Ref]:
         return (STATES.index(self.state), not self.warning, self.ref.api_kind.kind, self.ref)
 
+    @property
+    def clusters(self) -> list[Obj]:
+        """Of an XNamespace or XArgoApp on other clusters: how it stands on each."""
+        is_teams = self.ref.api_kind in (ApiKind(API_VERSION, "XNamespace"), ApiKind(API_VERSION, "XArgoApp"))
+        return list(dig(self.obj, "status", "clusters", default=())) if is_teams else []
+
     def dump(self) -> Obj:
         return {
             "apiVersion": self.ref.api_kind.api_version,
@@ -47,6 +54,7 @@ class ResourceStatus:
             "warning": self.warning,
             "conditions": dig(self.obj, "status", "conditions", default=[]),
             "inventory": dig(self.obj, "status", "inventory", default=[]),
+            **({"clusters": self.clusters} if self.clusters else {}),
         }
 
 
@@ -61,6 +69,8 @@ class Statuses(NamedTuple):
     resources: list[ResourceStatus]
     """Problems first."""
     limits: list[Limit]
+    left_behind: list[LeftBehind]
+    """Only if all is asked for."""
 
 
 async def read_status(
@@ -76,7 +86,9 @@ async def read_status(
         where = f"in {within}" if within else "in all namespaces; -n looks in one"
         raise KubeError(f"you may not list {', '.join(each.api_kind.kind for each in kinds)} {where}")
     named = (obj for feed in feeds for ref, obj in feed.objects.items() if name in (None, ref.name))
-    return Statuses(statuses_of(named), limits_of(feeds))
+    return Statuses(
+        statuses_of(named), limits_of(feeds), [] if kind or within else await read_left_behind(client)
+    )
 
 
 def statuses_of(resources: Iterable[Obj]) -> list[ResourceStatus]:

@@ -7,20 +7,20 @@ from argosy.instances.checks import check_instance
 from argosy.instances.model import ArgoCDInstance
 from argosy.instances.model.inheritance import inherit
 from argosy.instances.model.status import InstanceStatus
-from argosy.instances.planner import plan_instance
+from argosy.instances.suspension import plan_unless_suspended, with_suspension
 from argosy.instances.teardown import tear_down
 
 INSTANCE = Kind(
     model=ArgoCDInstance,
     plural="argocdinstances",
     namespaced=True,
-    planner=plan_instance,
+    planner=plan_unless_suspended,
     check=check_instance,
     inherit=inherit,
     reaches=is_admin_binding,
     optional=is_elsewhere,
-    while_blocked=revocation,
-    while_paused=while_paused,
+    while_blocked=with_suspension(revocation),
+    while_paused=with_suspension(while_paused),
     teardown=tear_down,
     makes=(
         apikinds.CONFIG_MAP,

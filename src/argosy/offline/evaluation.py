@@ -5,15 +5,17 @@ evaluation.problems, evaluation.failed, evaluation.settling.plans, objects_of(ev
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from argosy.areas import catalog_for
 from argosy.argocd.workloads import NOTIFICATIONS_CM
 from argosy.core.apikinds import CONFIG_MAP
-from argosy.core.findings import Finding
+from argosy.core.findings import Blocked, Finding
 from argosy.core.kind import Catalog
-from argosy.core.objects import Obj, Ref, dig, with_metadata
+from argosy.core.marks import API_VERSION
+from argosy.core.objects import ApiKind, Obj, Ref, dig, with_metadata
 from argosy.core.snapshot import Snapshot
 from argosy.core.world import Api, World
 from argosy.files.documents import Document, Loaded, Place, Problem, in_order
@@ -23,6 +25,7 @@ from argosy.offline.settling import Settling
 from argosy.offline.workbench import Workbench
 
 DEFAULT_NAMESPACE = "default"
+_TEAM = ApiKind(API_VERSION, "Team")
 _NAMESPACE_FIELD = ("metadata", "namespace")
 
 
@@ -88,6 +91,10 @@ def conclude(intake: Intake, settling: Settling) -> Evaluation:
             _report(finding, [ref], intake)
     report_plans(intake, settling)
     _report_notifications(intake, settling.world)
+    if _TEAM in settling.kinds and _has_teams(settling):
+        from argosy.offline.team_files import file_problems  # Most files have no Team.
+
+        intake.problems += file_problems(intake, settling)
     return Evaluation(intake, settling, in_order(intake.problems))
 
 
@@ -99,6 +106,12 @@ def _report_notifications(intake: Intake, world: World) -> None:
 
             for finding in file_findings(intake.others[ref], world):
                 intake.problems.append(document.problem(finding, str(ref)))
+
+
+def _has_teams(settling: Settling) -> bool:
+    with suppress(Blocked):  # The plans have said why they cannot be read.
+        return bool(settling.world.list(_TEAM))
+    return False
 
 
 def report_plans(intake: Intake, settling: Settling) -> None:

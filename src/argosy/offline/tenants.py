@@ -69,7 +69,11 @@ def _check_team_document(
     document: Document, cluster: str, extra_kinds: list[Any], reserved: list[Any]
 ) -> Iterator[Problem]:
     kind = document.obj.get("kind")
-    if not (_is(document, "XNamespace") or _is(document, "XArgoApp") or kind in extra_kinds):
+    if _is(document, "Team"):
+        problem = "a team's file cannot hold a Team, which sets that team's limits"
+        remedy = f"have the platform team put it in {PLATFORM}/{cluster}/"
+        yield document.problem(error("kind", problem, remedy, "Forbidden"))
+    elif not (_is(document, "XNamespace") or _is(document, "XArgoApp") or kind in extra_kinds):
         problem = f"a team's file holds only XNamespace and XArgoApp of {API_VERSION}, not {kind or 'this'}"
         yield document.problem(error("kind", problem, _where_it_belongs(document, cluster), "Forbidden"))
     elif kind == "XArgoApp" and _name(document) in reserved:

@@ -20,7 +20,7 @@ from argosy.offline.tenants import chart_problems
 from argosy.tenancy.repository.layout import CHART, PLATFORM, TEAMS
 
 # These decide what a team's file means, so they count even if only that file was named.
-_RULE_KINDS = ("Platform", "Blueprint")
+_RULE_KINDS = ("Platform", "Blueprint", "Team")
 
 
 class Part(Enum):
@@ -75,6 +75,12 @@ def worlds_of(paths: Sequence[str]) -> Iterator[Loaded]:
         rule_kinds = (*_RULE_KINDS, "RolloutPolicy") if go_to_clusters(teams) else _RULE_KINDS
         rules = [document for document in unnamed if document.obj.get("kind") in rule_kinds]
         yield Loaded([*rules, *rest, *teams], [*loaded.problems, *problems], cluster=cluster.name)
+
+
+def teams_folder_of(folder: Path) -> Path | None:
+    """The cluster's folder of teams' files in which this one lies."""
+    part, cluster = _place_of(str(folder))
+    return cluster.chart / TEAMS / cluster.name if cluster and part is Part.TEAMS else None
 
 
 def _place_of(folder: str) -> tuple[Part, Cluster | None]:

@@ -18,6 +18,7 @@ from argosy.offline.settling import Settling
 from argosy.offline.workbench import Workbench
 from argosy.offline.worlds import worlds_of
 from argosy.preview.changes import ACTIONS, Change, compared, deletion, removals
+from argosy.preview.offboarding import offboarding_problems
 from argosy.preview.result import Comparison
 from argosy.preview.stranding import stranding_problems
 from argosy.preview.targets import Hub
@@ -59,6 +60,8 @@ def compare_with(
         hubs.append(_hub(name, before, after, now))
         known = {_gist(each, base) for each in before.problems}
         problems += [*after.problems, *stranding_problems(hubs[-1].settling)]
+        gone = [each.ref for each in hubs[-1].changes if each.action == "delete"]
+        problems += offboarding_problems(gone, before.settling.world, after.settling.world)
         existing |= {each for each in after.problems if _gist(each, root) in known}
     return Comparison(
         _merged(hubs), in_order(problems), frozenset(existing), list(_moves(hubs)), compared_with="the base"

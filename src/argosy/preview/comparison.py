@@ -28,6 +28,7 @@ from argosy.preview.changes import ACTIONS, compared, deletion, removals, writes
 from argosy.preview.cluster_world import NO_RIGHT, ClusterWorld
 from argosy.preview.clusters import with_clusters
 from argosy.preview.moves import moves
+from argosy.preview.offboarding import offboarding_problems
 from argosy.preview.result import Comparison
 from argosy.preview.stranding import stranding_problems
 from argosy.preview.targets import Hub
@@ -73,6 +74,7 @@ def _compare(
     settling.settle({**others, **resources, **dict.fromkeys(gone)})
     problems = conclude(intake, settling).problems
     problems += stranding_problems(settling)
+    problems += offboarding_problems(gone, cluster, settling.world)
 
     changes = [*writes(settling), *removals(settling)]
     for ref, obj in resources.items():

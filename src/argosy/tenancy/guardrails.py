@@ -70,7 +70,7 @@ def guardrails(team: XNamespace, rules: TenancyRules, world: World, *, adopted: 
     if quota or spec.limits:
         objects.append(_limit_range(team.name, spec.limits, rules))
     if quota:
-        objects.append(_resource_quota(team.name, quota, rules))
+        objects.append(resource_quota(team.name, quota, rules))
     if network:
         pods = _covered_pods(team.name, world) if spec.clusters is None else {}
         objects.append(_network_policy(team.name, network, rules, pods))
@@ -91,7 +91,7 @@ def _limit_range(namespace: str, limits: Limits | None, rules: TenancyRules) -> 
     return LIMIT_RANGE.new(GUARDRAIL_NAME, namespace, spec=spec)
 
 
-def _resource_quota(namespace: str, quota: Quota, rules: TenancyRules) -> Obj:
+def resource_quota(namespace: str, quota: Quota, rules: TenancyRules) -> Obj:
     size = rules.sizes[quota.resources or rules.default_size]
     hard = {
         "requests.cpu": quota.cpu or size.cpu,

@@ -1,7 +1,15 @@
 """Team, XNamespace and XArgoApp, as the engine and the commands know them."""
 
 from argosy.argocd import application_status
-from argosy.core.apikinds import APP_PROJECT, APPLICATION, FLEET_COMPONENT, NAMESPACE, ROLE_BINDING
+from argosy.core.apikinds import (
+    APP_PROJECT,
+    APPLICATION,
+    CLUSTER_ROLE,
+    CLUSTER_ROLE_BINDING,
+    FLEET_COMPONENT,
+    NAMESPACE,
+    ROLE_BINDING,
+)
 from argosy.core.kind import Column, Kind, View
 from argosy.platform.model import instance_namespace
 from argosy.tenancy import revocation, teardown
@@ -13,14 +21,17 @@ from argosy.tenancy.delivery.teardown import pause, tear_down
 from argosy.tenancy.guardrails import GUARDRAIL_KINDS
 from argosy.tenancy.model import Team, TeamStatus, XArgoApp, XArgoAppStatus, XNamespace, XNamespaceStatus
 from argosy.tenancy.namespaces import check_namespace, plan_namespace, reaches
+from argosy.tenancy.teams.bounds import bounded
 from argosy.tenancy.teams.membership import complete_namespace
-from argosy.tenancy.teams.planner import plan_team
+from argosy.tenancy.teams.planner import hold_while_named, plan_team
 
 TEAM = Kind(
     Team,
     plural="teams",
     namespaced=False,
     planner=plan_team,
+    makes=(CLUSTER_ROLE, CLUSTER_ROLE_BINDING),
+    teardown=hold_while_named,
     status=TeamStatus,
     columns=(Column("Email", ".spec.email"), Column("Suspended", ".spec.suspended", "boolean")),
     max_name_length=63,
@@ -75,6 +86,8 @@ XARGOAPP = Kind(
     # Argo CD may track an app's objects by a label that holds its name.
     max_name_length=63,
 )
+
+XNAMESPACE, XARGOAPP = bounded(XNAMESPACE), bounded(XARGOAPP)
 
 NAMESPACES = View(NAMESPACE)
 APPLICATIONS = View(APPLICATION, application_status.trim)

@@ -14,7 +14,9 @@ MAX_PATTERNS = 200
 _name_glob = text_type(r"[-*.a-z0-9]+", 63, "is not a name or a glob; write it like pay-*")
 
 
-def _within_the_folder(path: str) -> str:
+def _within_the_folder(written: str) -> str:
+    """As in CODEOWNERS, it may begin with a slash, and end with one to mean a folder."""
+    path = written.removeprefix("./").removeprefix("/") + ("*" if written.endswith("/") else "")
     if "\\" in path or {"", ".", ".."} & set(path.split("/")):
         raise ValueError("is not a plain path below a cluster's folder; write payments.yaml or payments/*")
     return path
@@ -101,6 +103,8 @@ class Grant(Model):
     """Its memory."""
     storage: str
     """Its storage."""
+    awaits: str | None = None
+    """While this is more than the namespace holds: the UID and generation of the XNamespace that asked."""
     left_behind: bool | None = None
     """True if no XNamespace asks for it any more, and the Namespace is still there."""
 

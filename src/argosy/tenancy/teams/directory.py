@@ -12,6 +12,7 @@ from argosy.core.selectors import EVERYTHING
 from argosy.core.world import World
 from argosy.tenancy.model import Team
 from argosy.tenancy.teams.claims import Claim, Claims
+from argosy.tenancy.teams.ledger import Ledger
 
 T = TypeVar("T")
 
@@ -41,6 +42,13 @@ class Names:
             Claim(glob, claimant.name) for claimant in self._claimants.values() for glob in claimant.globs
         )
 
+    def with_claimant(self, claimant: Claimant) -> "Names":
+        """For a Team under admission, which no shared reading sees."""
+        stored = self._claimants.get(claimant.name)
+        if stored and stored.globs == claimant.globs:
+            return self
+        return Names((self._claimants | {claimant.name: claimant}).values())
+
     def owner_of(self, name: str) -> str | None:
         rivals = [self._claimants[claim.team] for claim in self._claims.on(name)]
         if len(rivals) > 1:
@@ -66,8 +74,14 @@ class Names:
 class Directory(NamedTuple):
     teams: dict[str, Team | Finding]
     """Without their status. Of an invalid one, why its resources wait."""
-    claimants: tuple[Claimant, ...]
+    ledgers: dict[str, Ledger]
     names: Names
+
+
+class _Entry(NamedTuple):
+    claimant: Claimant
+    team: Team | Finding
+    ledger: Ledger
 
 
 def ask(world: World, question: Callable[[Directory], T]) -> T:
@@ -76,7 +90,7 @@ def ask(world: World, question: Callable[[Directory], T]) -> T:
 
 def team_named(name: str, world: World) -> Team | None:
     """One that is invalid blocks the reader."""
-    team = ask(world, lambda directory: directory.teams.get(name))
+    team = world.once(_team_reading(name))
     if isinstance(team, Finding):
         raise Blocked(team)
     return team
@@ -84,13 +98,27 @@ def team_named(name: str, world: World) -> Team | None:
 
 def owner_of(name: str, world: World) -> str | None:
     """The Team that owns this name of an XNamespace or XArgoApp."""
-    return ask(world, lambda directory: directory.names.owner_of(name))
+    return world.once(_owner_reading(name))
+
+
+# A plan asks several times, and the world remembers each question for as long as the resource exists.
+@lru_cache(maxsize=64)
+def _team_reading(name: str) -> Callable[[World], Team | Finding | None]:
+    return lambda world: ask(world, lambda directory: directory.teams.get(name))
+
+
+@lru_cache(maxsize=64)
+def _owner_reading(name: str) -> Callable[[World], str | None]:
+    return lambda world: ask(world, lambda directory: directory.names.owner_of(name))
 
 
 def _directory(world: World, _: str) -> Directory:
     entries = world.summaries(TEAM_KIND, None, EVERYTHING, _entry)
-    claimants = tuple(claimant for claimant, _ in entries)
-    return Directory({claimant.name: team for claimant, team in entries}, claimants, _names(claimants))
+    return Directory(
+        teams={entry.claimant.name: entry.team for entry in entries},
+        ledgers={entry.claimant.name: entry.ledger for entry in entries},
+        names=_names(tuple(entry.claimant for entry in entries)),
+    )
 
 
 @lru_cache(maxsize=2)  # Most changes to a Team leave its names alone.
@@ -98,13 +126,15 @@ def _names(claimants: tuple[Claimant, ...]) -> Names:
     return Names(claimants)
 
 
-def _entry(obj: Obj) -> tuple[Claimant, Team | Finding]:
+def _entry(obj: Obj) -> _Entry:
     claimant = Claimant.of(obj)
+    team: Team | Finding
     try:
-        return claimant, parse(Team, TEAM_KIND.new(claimant.name, spec=obj.get("spec")))
+        team = parse(Team, TEAM_KIND.new(claimant.name, spec=obj.get("spec")))
     except Blocked as invalid:
         problem = f"Team {claimant.name} is invalid ({invalid.findings[0]})"
-        return claimant, waiting("", problem, "fix that first", "ReferenceInvalid")
+        team = waiting("", problem, "fix that first", "ReferenceInvalid")
+    return _Entry(claimant, team, Ledger.stored_in(obj))
 
 
 def _texts(value: object) -> tuple[str, ...]:

@@ -1,5 +1,8 @@
 """Which Team a resource belongs to, and what it gets from that."""
 
+from collections.abc import Callable
+from functools import lru_cache, partial
+
 from argosy.core.apikinds import NAMESPACE
 from argosy.core.findings import Blocked, Finding, conflict, waiting
 from argosy.core.marks import is_owned_by
@@ -28,6 +31,15 @@ def team_of(resource: Member, world: World) -> Team | None:
 
 def team_of_app(app: str, namespace: str, world: World) -> Team | None:
     """Until its namespace has an XNamespace, its name says whose it is. A privileged app is no team's."""
+    return world.once(_app_reading(app, namespace))
+
+
+@lru_cache(maxsize=64)  # The same function each time, so that a plan parses the XNamespace once for it.
+def _app_reading(app: str, namespace: str) -> Callable[[World], Team | None]:
+    return partial(_team_of_app, app, namespace)
+
+
+def _team_of_app(app: str, namespace: str, world: World) -> Team | None:
     if platform_of(world).tenancy.privileged_app(app):
         return None
     if granting := world.resource(XNamespace, namespace):
@@ -58,8 +70,8 @@ def complete_namespace(namespace: XNamespace, world: World) -> tuple[XNamespace,
     spec = namespace.spec
     try:
         team = team_of(namespace, world)
-    except Blocked as unknown:
-        return namespace, list(unknown.findings)
+    except Blocked:
+        return namespace, []  # The check says so, after what is wrong in the file itself.
     email = spec.owner.email or (team.spec.email if team else None)
     findings = [] if email else [_no_email(spec.owner.team, team)]
     if team is None:

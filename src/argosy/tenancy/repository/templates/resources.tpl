@@ -33,6 +33,9 @@ was left out.
   {{- $kind := toString .resource.kind }}
   {{- $metadata := .resource.metadata }}
   {{- $tenancy := and (eq (toString .resource.apiVersion) "argosy.dev/v1") (has $kind (list "XNamespace" "XArgoApp")) }}
+  {{- if and (hasPrefix "argosy.dev/" (toString .resource.apiVersion)) (eq $kind "Team") }}
+    {{- fail (printf "%s holds a Team, which sets a team's limits; it belongs in the platform folder" .file) }}
+  {{- end }}
   {{- if not (or $tenancy (has $kind .rules.extraKinds)) }}
     {{- fail (printf "%s holds a %s of %v, which is neither XNamespace nor XArgoApp of argosy.dev/v1, nor in extraKinds" .file $kind .resource.apiVersion) }}
   {{- end }}
