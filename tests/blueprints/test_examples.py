@@ -10,7 +10,7 @@ from argosy.core import cel
 from tests.blueprints.builders import EXAMPLES
 
 GUIDE = (EXAMPLES.parents[1] / "docs" / "blueprints.md").read_text()
-BANNER, ROBOT = re.findall(r"```yaml\n(.*?)```", GUIDE, re.DOTALL)
+BANNER, FREEZE, ROBOT, CLAIM = re.findall(r"```yaml\n(.*?)```", GUIDE, re.DOTALL)
 DATABASE, OWNER_CARD, PROJECT_RULES, SERVICE, STORAGE = (
     path.read_text() for path in sorted(EXAMPLES.iterdir())
 )
@@ -55,6 +55,30 @@ def test_validate_points_at_the_line(right, wrong, expected):
 
     assert result.exit_code == 1
     assert re.search(f":{line}: error: .*{re.escape(expected)}", result.stdout)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "expected"),
+    [
+        ('"${resources.db.', '"${resources.dbb.', 'no entry has the id "dbb"; did you mean "db"?'),
+        ("[address]", "[adress]", 'no entry has the id "adress"; did you mean "address"?'),
+        ("${spec.size}", "${resources.address.data.host}", "closes a cycle: db needs address needs db"),
+    ],
+)
+def test_a_misspelt_id_or_a_cycle_is_refused_with_its_line(right, wrong, expected):
+    line = DATABASE[: DATABASE.index(right)].count("\n") + 1
+
+    result = run("validate", DATABASE.replace(right, wrong))
+
+    assert result.exit_code == 1
+    assert re.search(f":{line}: error: .*{re.escape(expected)}", result.stdout)
+
+
+def test_the_guides_claim_is_the_examples_and_its_freeze_reaches_a_project():
+    app = PROJECT_RULES[PROJECT_RULES.rindex("---") :]
+
+    assert yaml.safe_load(CLAIM) == next(yaml.safe_load_all(DATABASE))
+    assert "schedule: 0 16 * * 5" in run("render", FREEZE + app).stdout
 
 
 def test_validate_checks_what_an_instance_yields():

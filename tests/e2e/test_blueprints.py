@@ -11,7 +11,7 @@ from argosy.core.merging import deep_merge
 from argosy.core.objects import ApiKind, dig
 from argosy.core.status import condition_of
 from argosy.kube.errors import ApiError
-from tests.blueprints.builders import ANYTHING, example
+from tests.blueprints.builders import ANYTHING, example, extending
 from tests.support.eventually import eventually
 
 BUCKET = ApiKind("cloud.example.com/v1", "Bucket")
@@ -173,6 +173,19 @@ def test_a_service_becomes_two_namespaces_and_two_synced_apps(cluster, sandbox):
         assert cluster.get("ConfigMap", "owner", name)["data"]["team"] == "discovery"
     assert cluster.get("XNamespace", "search-prod")["spec"]["roles"] == {"discovery": "view"}
     assert cluster.kubectl("get", "xservices").stdout.split()[:3] == ["NAME", "TEAM", "READY"]
+
+
+def test_an_instance_is_ready_with_patched_workloads(cluster):
+    noted = {"target": {"kind": "Deployment"}, "merge": {"metadata": {"labels": {"noted": "yes"}}}}
+
+    cluster.apply(extending(name="noted", kind="ArgoCDInstance", patches=[noted]))
+
+    cluster.wait_ready("Blueprint", "noted")
+    cluster.wait_condition("ArgoCDInstance", "argocd", "argocd", type="Patched", status="True")
+    cluster.wait_ready("ArgoCDInstance", "argocd", "argocd")
+    assert {dig(each, "metadata", "labels", "noted") for each in cluster.list("Deployment", "argocd")} == {
+        "yes"
+    }
 
 
 def test_a_restart_writes_nothing_and_what_was_dropped_meanwhile_goes(cluster, sandbox):
