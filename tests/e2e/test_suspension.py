@@ -2,10 +2,12 @@
 
 import pytest
 
+from argosy.argocd.application_status import REFRESH
 from argosy.argocd.workloads import CONTROLLER, MANAGED_BY_LABEL, REDIS, REPO_SERVER
 from argosy.core.apikinds import AUTOSCALER
 from argosy.core.marks import PAUSED
-from argosy.core.objects import dig, labels_of
+from argosy.core.objects import annotations_of, dig, labels_of
+from argosy.core.status import condition_of, is_ready
 from tests.support.eventually import eventually
 from tests.support.instances import application, greeting, instance
 from tests.support.teams import may, member, named_team, xargoapp
@@ -26,16 +28,36 @@ def repository(sandbox, cluster):
     target = {"apiVersion": "apps/v1", "kind": "Deployment", "name": REPO_SERVER.name}
     cluster.apply(AUTOSCALER.new("repo", OWN, spec={"scaleTargetRef": target, "maxReplicas": 3}))
     cluster.apply(instance(OWN, acceptNamespaces=[MANAGED], **CORE))
-    for namespace in ("argocd", OWN):
-        cluster.wait_ready("ArgoCDInstance", "argocd", namespace)
+    cluster.wait_ready("ArgoCDInstance", "argocd", "argocd")
+    wait_own_argocd(cluster)
     source = {"repoURL": repository.url, "path": ".", "targetRevision": "main"}
     cluster.apply(xargoapp(APP, source=source), application(OWN, repository.url, MANAGED))
-    eventually(lambda: greetings(cluster) == ["first", "first"])
+    wait_greetings(cluster, "first")
     return repository
 
 
 def greetings(cluster):
     return [dig(cluster.get("ConfigMap", "greeting", each), "data", "text") for each in (APP, MANAGED)]
+
+
+def wait_own_argocd(cluster):
+    def is_at_work(obj):
+        return is_ready(obj) and not condition_of(obj, "Warning") and MANAGED in obj["status"]["namespaces"]
+
+    cluster.wait_for("ArgoCDInstance", "argocd", OWN, until=is_at_work)
+
+
+def wait_greetings(cluster, text):
+    """An Argo CD that has just started may have looked at an app before it learnt of the namespace."""
+
+    def arrived():
+        for name, home in ((APP, "argocd"), ("web", OWN)):
+            app = cluster.get("Application", name, home)
+            if dig(app, "status", "conditions") and REFRESH not in annotations_of(app):
+                cluster.refresh(name, home)
+        return greetings(cluster) == [text, text]
+
+    eventually(arrived)
 
 
 def replicas(cluster):
@@ -61,8 +83,9 @@ def test_suspension_stops_a_team_and_can_be_undone(cluster, repository):
     cluster.wait_ready("Team", "pay")
     eventually(lambda: cluster.list("Pod", OWN) == [])
     eventually(lambda: not may(cluster, "pay-dev", "get", "secrets", OWN))
-    assert MANAGED_BY_LABEL not in labels_of(cluster.get("Namespace", MANAGED))
-    assert cluster.get("AppProject", APP, "argocd")["spec"]["roles"] == []
+    cluster.wait_for("Namespace", MANAGED, until=lambda obj: MANAGED_BY_LABEL not in labels_of(obj))
+    cluster.wait_for("AppProject", APP, "argocd", until=lambda obj: obj["spec"]["roles"] == [])
+    cluster.wait_for("Application", APP, "argocd", until=lambda app: not dig(app, "spec", "syncPolicy"))
 
     pause_instance(cluster, None)
     cluster.wait_condition("ArgoCDInstance", "argocd", OWN, type="Warning", reason="TeamSuspended")
@@ -77,10 +100,9 @@ def test_suspension_stops_a_team_and_can_be_undone(cluster, repository):
 
     cluster.apply(named_team("pay"))
     eventually(lambda: replicas(cluster) == [1, 1, 2])
-    cluster.wait_ready("XNamespace", MANAGED)
-    cluster.wait_ready("ArgoCDInstance", "argocd", OWN)
+    wait_own_argocd(cluster)
     cluster.refresh("web", OWN)
-    eventually(lambda: greetings(cluster) == ["second", "second"])
+    wait_greetings(cluster, "second")
     eventually(lambda: may(cluster, "pay-dev", "get", "secrets", OWN))
 
 

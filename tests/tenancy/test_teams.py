@@ -11,7 +11,7 @@ from argosy.core.snapshot import Snapshot
 from argosy.core.stamping import stamped_child
 from argosy.instances.kinds import INSTANCE
 from argosy.offline.evaluation import evaluate_objects
-from argosy.tenancy.kinds import TEAM, XNAMESPACE
+from argosy.tenancy.kinds import TEAM, XARGOAPP, XNAMESPACE
 from argosy.tenancy.teams.claims import Claim, Claims
 from tests.support.delivery import objects_in, platform
 from tests.support.fleet import registered
@@ -177,6 +177,14 @@ def test_suspension_reaches_a_namespace_that_the_platform_refuses():
 
     assert [ref.name for ref in plan.remove] == ["argosy-edit"]
     assert plan.edits[0].merge["metadata"]["labels"] == {"argocd.argoproj.io/managed-by": None}
+
+
+def test_an_app_whose_deletion_hangs_keeps_no_role():
+    app = xargoapp("pay-a", deletionPolicy="Delete")
+    objects = reconciled(PAY, member("pay-a"), app)
+    plan = XARGOAPP.teardown(app | {"status": {"destination": "pay-a"}}, live(*objects, SUSPENDED))
+
+    assert plan.progress and plan.edits[-1].merge == {"spec": {"roles": []}}
 
 
 def test_a_suspended_team_is_not_ready_before_its_resources_have_followed():

@@ -21,7 +21,7 @@ INSTANCE = Kind(
     optional=is_elsewhere,
     while_blocked=with_suspension(revocation),
     while_paused=with_suspension(while_paused),
-    teardown=tear_down,
+    teardown=with_suspension(tear_down),
     makes=(
         apikinds.CONFIG_MAP,
         apikinds.SECRET,

@@ -64,7 +64,7 @@ def plan_unless_suspended(instance: ArgoCDInstance, world: World) -> Plan:
 
 
 def with_suspension(planner: Callable[[Obj, World], Plan]) -> Callable[[Obj, World], Plan]:
-    """For an instance that is blocked or paused."""
+    """For an instance that is blocked, paused or being deleted."""
 
     def plan_both(obj: Obj, world: World) -> Plan:
         plan = planner(obj, world)

@@ -28,7 +28,11 @@ _AWAITING_A_SYNC = ("AwaitingSync", "Syncing")
 
 def bounded(kind: Kind[Any]) -> Kind[Any]:
     return replace(
-        kind, check=partial(_check, kind), planner=partial(_plan, kind), while_paused=partial(_pause, kind)
+        kind,
+        check=partial(_check, kind),
+        planner=partial(_plan, kind),
+        while_paused=partial(_pause, kind),
+        teardown=partial(_tear_down, kind) if kind.model is XArgoApp else kind.teardown,
     )
 
 
@@ -94,10 +98,8 @@ def label_edits(resource: Resource, team: str | None) -> list[Edit]:
 
 def _pause(kind: Kind[Any], obj: Obj, world: World) -> Plan:
     """A team can pause its own resources, and must not keep a role by that which its Team has withdrawn."""
-    plan, revoke = kind.while_paused(obj, world) if kind.while_paused else Plan(), kind.while_blocked
-    is_app = kind.model is XArgoApp
-    namespace = dig(obj, "status", "destination", default="") if is_app else ref_of(obj).name
-    revocation = planned(lambda: revoke(obj, world) if revoke and team_in(namespace, world) else Plan())
+    plan = kind.while_paused(obj, world) if kind.while_paused else Plan()
+    revocation = _revocation(kind, obj, world)
     roles = [child for child in revocation.objects if _holds_roles(child)]
     going_on = {child.ref for child in roles}
     edits = [edit for edit in revocation.edits if edit.ref in going_on or edit.ref.api_kind == NAMESPACE]
@@ -107,6 +109,22 @@ def _pause(kind: Kind[Any], obj: Obj, world: World) -> Plan:
         edits=[*(edit for edit in plan.edits if edit.ref not in going_on), *edits],
         remove=[*plan.remove, *revocation.remove],
     )
+
+
+def _tear_down(kind: Kind[Any], obj: Obj, world: World) -> Plan:
+    """Nor by a deletion that hangs. The rest of an app's project stays, since Argo CD needs it to finish."""
+    plan = kind.teardown(obj, world) if kind.teardown else Plan()
+    for child in _revocation(kind, obj, world).objects if plan.progress else ():
+        if child.ref.api_kind == APP_PROJECT:
+            plan.edits.append(Edit(child.ref, {"spec": {"roles": child.obj["spec"]["roles"]}}))
+    return plan
+
+
+def _revocation(kind: Kind[Any], obj: Obj, world: World) -> Plan:
+    """Empty for a resource that has no Team."""
+    is_app, revoke = kind.model is XArgoApp, kind.while_blocked
+    namespace = dig(obj, "status", "destination", default="") if is_app else ref_of(obj).name
+    return planned(lambda: revoke(obj, world) if revoke and team_in(namespace, world) else Plan())
 
 
 def _holds_roles(child: Child) -> bool:
