@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from argosy.api.discovery import ServedKind, served_kinds
-from argosy.api.errors import NotFound
 from argosy.api.feed import Feed
 from argosy.api.left_behind import LeftBehind, read_left_behind
 from argosy.api.status import ResourceStatus, statuses_of
@@ -104,12 +103,12 @@ class _Reader:
             return None
 
 
-def _no_such_team(name: str, reader: _Reader, namespaces: list[Obj]) -> Exception:
+def _no_such_team(name: str, reader: _Reader, namespaces: list[Obj]) -> KubeError:
     if _XNAMESPACE in reader.refused:
         return KubeError(f'you may read neither the Team "{name}" nor all XNamespaces; its roles say who may')
     known = {*map(_owner, namespaces), *(ref.name for ref in reader.objects if ref.api_kind == _TEAM)}
     remedy = did_you_mean(name, known, "`kubectl get teams,xnamespaces` shows those that exist")
-    return NotFound(f'there is no team "{name}"; {remedy}')
+    return KubeError(f'there is no team "{name}"; {remedy}')
 
 
 def _owner(namespace: Obj) -> str:
