@@ -170,6 +170,7 @@ def test_a_cluster_that_joins_later_gets_the_app_with_its_own_values(company):
     company.register("us-1", env="prod", region="us")
     company.runs_on("canary", "eu-1", "us-1")
     assert company.workloads()["us-1"] == "two us x4"
+    assert "us-1" in company.hub.argosy("status", "xapp", APP, check=False).stdout
 
 
 def test_the_teams_groups_have_their_rights_on_each_clusters_application(company, tmp_path):
@@ -255,7 +256,7 @@ def test_narrowing_under_delete_keeps_the_workloads_and_deleting_the_app_does_no
     before = company.uids("plain")
     (tmp_path / "narrow.yaml").write_text(to_yaml_stream([plain("canary")]))
     diff = company.hub.argosy("diff", tmp_path / "narrow.yaml", check=False)
-    assert f"workloads in the namespace {APP} on eu-1, us-1 are left behind" in diff.stdout + diff.stderr
+    assert f"leaves its workloads in {APP} behind on eu-1, us-1" in diff.stdout + diff.stderr
 
     company.hub.apply(plain("canary"))
     company.runs_on("canary", app="pay-plain")

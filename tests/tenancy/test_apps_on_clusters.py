@@ -9,6 +9,7 @@ import pytest
 from argosy import api
 from argosy.api.fleet.plan import forecasts_against, plan_fleet
 from argosy.argocd.application_status import REFRESH, RESOURCES_FINALIZER
+from argosy.blueprints.model import Blueprint
 from argosy.core.apikinds import APPLICATION, FLEET_COMPONENT
 from argosy.core.globs import matches
 from argosy.core.marks import PAUSED
@@ -17,6 +18,7 @@ from argosy.core.world import Mode
 from argosy.files.writer import to_yaml_stream
 from argosy.fleet.clusters.model import TargetCluster
 from argosy.offline.evaluation import evaluate_objects
+from argosy.preview.base_revision import compare_with
 from argosy.tenancy.kinds import XARGOAPP
 from argosy.tenancy.model import OUTCOME_REASONS
 from argosy.tenancy.projects import is_halted
@@ -341,7 +343,7 @@ def test_narrowing_deletes_no_workload_under_delete_and_says_what_stays(narrowed
     hub = TeamHub(namespace(clusters={}), app(deletionPolicy="Delete"), delivered="abc")
     assert left_behind(hub.preview()) == []
     assert left_behind(hub.preview(narrowed)) == [
-        "its workloads in the namespace shop on a, b are left behind, and no longer synced"
+        "leaves its workloads in shop behind on a, b, and stops syncing them"
     ]
 
     hub.write(narrowed)
@@ -354,11 +356,11 @@ def test_moving_from_the_hub_and_back_deletes_no_workload_and_says_what_stays():
     on_the_hub = reconciled(xnamespace("shop"))
     hub = TeamHub(*on_the_hub, app(deletionPolicy="Delete"))
     hub.mark(APPLICATION.ref("shop", "argocd"), finalizers=[RESOURCES_FINALIZER])
-    assert "on the hub are left behind" in left_behind(hub.preview(namespace()))[0]
+    assert "behind on the hub" in left_behind(hub.preview(namespace()))[0]
 
     hub.write(namespace())
     assert APPLICATION.ref("shop", "argocd") not in hub.objects and hub.syncing() == ["a", "b"]
-    assert "on a, b are left behind" in left_behind(hub.preview(*on_the_hub))[0]
+    assert "behind on a, b" in left_behind(hub.preview(*on_the_hub))[0]
 
     assert hub.made["spec"]["deletionPolicy"] == "Retain"
     hub.write(*on_the_hub)
@@ -394,6 +396,37 @@ def test_files_alone_give_each_clusters_application_and_the_fleet_plan(tmp_path)
     assert [(c.cluster, c.wave, c.version) for c in forecast.clusters] == [
         ("a", "canary", "2.0.0"),
         ("b", "rest", "1.0.0"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "place"),
+    [
+        ([xnamespace("shop"), app()], [namespace(), app()], "the hub"),
+        ([namespace(), app()], [xnamespace("shop"), app()], "a, b"),
+        ([namespace(), app()], [namespace(), app(clusters={"names": ["a"]})], "b"),
+    ],
+)
+def test_a_diff_of_two_revisions_says_what_is_left_behind(tmp_path, before, after, place):
+    for folder, objects in (("before", before), ("after", after)):
+        common = [rules(delivery={"repoURL": URL}), *CLUSTERS, team()]
+        (tmp_path / folder).mkdir()
+        files(tmp_path / folder, *common, *objects)
+    comparison, _ = compare_with(
+        [str(tmp_path / "after")], tmp_path / "after", tmp_path / "before", "default"
+    )
+    said = [each.finding.problem for each in comparison.problems if each.resource == str(APP)]
+    assert said == [f"leaves its workloads in shop behind on {place}, and stops syncing them"]
+
+
+def test_a_patch_of_the_application_is_said_to_stay_on_the_hub():
+    patches = [{"target": {"kind": "Application"}, "merge": {"metadata": {"labels": {"a": "b"}}}}]
+    blueprint = Blueprint.api_kind().new("marks", spec={"extends": "XArgoApp", "patches": patches})
+    problems = evaluate_objects(
+        [blueprint, rules(delivery={"repoURL": URL}), team(), namespace(), app()]
+    ).problems
+    assert [each.finding.problem for each in problems] == [
+        "Blueprint marks patches an app's Application only on the hub"
     ]
 
 

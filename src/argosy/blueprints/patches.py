@@ -20,6 +20,7 @@ from argosy.blueprints.patch_rules import (
 )
 from argosy.blueprints.revisions import PatchStep, Revision
 from argosy.blueprints.templates import ExpansionError, Expression, Scope, holds, render
+from argosy.core.apikinds import FLEET_COMPONENT
 from argosy.core.findings import Blocked, Finding, waiting, warning
 from argosy.core.marks import DIGEST
 from argosy.core.model import Resource
@@ -105,6 +106,8 @@ class Patching:
             bearers += self._patch_account(plan)
         elif isinstance(self.host, XNamespace):
             findings += self._on_clusters()
+        elif any(child.ref.api_kind == FLEET_COMPONENT for child in plan.objects):
+            findings += self._without_an_application()
         records = Records.of(bearers)
         plan.conditions += records.conditions()
         for name in sorted(records.blueprints - self.revisions.keys()):
@@ -143,6 +146,13 @@ class Patching:
         live = None if self.world.offline else self.world.get(account)
         default_account.patch(plan, self.host.ref, live, self._for(account, live), self.world)
         return [patch.obj for patch in plan.patches if patch.ref == account]
+
+    def _without_an_application(self) -> Iterator[Finding]:
+        """On other clusters, an app's Applications are its component's."""
+        for name, answer in self.answers.items():
+            if any(step.kind == "Application" for step, _ in answer):
+                problem = f"Blueprint {name} patches an app's Application only on the hub"
+                yield warning("", problem, "write those fields in the XArgoApp")
 
     def _on_clusters(self) -> Iterator[Finding]:
         for name, answer in self.answers.items():

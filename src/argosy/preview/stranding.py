@@ -1,10 +1,10 @@
-"""Where a change of `clusters` would leave a team's Namespace behind."""
+"""Where a change of `clusters` would leave a team's Namespace or workloads behind."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from argosy.argocd.cluster_secret import is_in_cluster
-from argosy.core.apikinds import APPLICATION, NAMESPACE
+from argosy.core.apikinds import APPLICATION, FLEET_COMPONENT, NAMESPACE
 from argosy.core.findings import Blocked, warning
 from argosy.core.objects import Obj, Ref, annotations_of, api_kind_of, dig, labels_of, ref_of
 from argosy.core.text import some
@@ -12,7 +12,8 @@ from argosy.files.documents import Problem
 from argosy.offline.settling import Settling
 from argosy.tenancy.delivery.applications import CLUSTER, STAGE, Stage
 from argosy.tenancy.delivery.clusters import ANY_CLUSTER
-from argosy.tenancy.model import XNamespace
+from argosy.tenancy.model import XArgoApp, XNamespace
+from argosy.tenancy.on_clusters.left_behind import left_behind
 
 _HUB = "the hub"
 
@@ -27,6 +28,18 @@ def stranding_problems(settling: Settling) -> Iterator[Problem]:
                 )
                 remedy = f"once it is not needed there: kubectl delete namespace {ref.name}"
                 yield Problem(str(ref), 0, warning("spec.clusters", problem, remedy, "LeftBehind"), str(ref))
+    if settling.world.offline:  # Beside a cluster, an app's own plan says so.
+        yield from _stranded_workloads(settling)
+
+
+def _stranded_workloads(settling: Settling) -> Iterator[Problem]:
+    for ref, plan in sorted(settling.plans.items()):
+        if ref.api_kind == XArgoApp.api_kind() and plan.objects:
+            made = (child.obj for child in plan.objects if child.ref.api_kind == FLEET_COMPONENT)
+            findings = left_behind(
+                ref, settling.world.base.children(ref), dig(next(made, None), "spec", "clusters", "names")
+            )
+            yield from (Problem(str(ref), 0, finding, str(ref)) for finding in findings)
 
 
 def _places_left(ref: Ref, settling: Settling) -> list[str]:
