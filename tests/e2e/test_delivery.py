@@ -7,7 +7,7 @@ import pytest
 
 from argosy.core.apikinds import CONFIG_MAP, NAMESPACE
 from argosy.core.marks import PAUSED
-from argosy.core.objects import annotations_of, dig, is_deleting, labels_of
+from argosy.core.objects import annotations_of, dig, is_deleting, labels_of, with_metadata
 from argosy.core.status import condition_of
 from argosy.tenancy.delivery.applications import CLUSTER, STAGE
 from tests.support.delivery import Clusters, chart_files, roaming_team
@@ -29,6 +29,38 @@ TEXTS = {
     "example.com/words": "Zoë 🚢 \u2028 'no' # 1e3",
     "example.com/number": "0x10",
 }
+FREEZE = """
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: freeze}
+spec:
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: ["*"], apiVersions: [v1], operations: [DELETE], resources: [rolebindings]}
+  validations: [{expression: "false", message: roles are frozen}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: freeze}
+spec: {policyName: freeze, validationActions: [Deny]}
+"""
+DROP_VIEWERS = ("delete", "rolebinding", "argosy-view", "-n", "ledger", "--dry-run=server")
+OWNER_CARD = """
+apiVersion: argosy.dev/v1
+kind: Blueprint
+metadata: {name: owner-card}
+spec:
+  extends: XNamespace
+  selector: {matchLabels: {card: "yes"}}
+  resources:
+    - template:
+        apiVersion: v1
+        kind: ConfigMap
+        metadata: {name: owner, namespace: "${metadata.name}"}
+        data: {team: "${spec.owner.team}"}
+  patches:
+    - {target: {kind: ResourceQuota}, merge: {spec: {hard: {secrets: "9"}}}}
+"""
 
 
 def team(**spec):
@@ -59,6 +91,11 @@ def is_guarded(cluster, name):
 def application(clusters, name, cluster, stage):
     found = (app for app in clusters.applications(name) if annotations_of(app)[CLUSTER] == cluster)
     return next((app for app in found if labels_of(app)[STAGE] == stage), None)
+
+
+def diff_of(cluster, resource):
+    shown = cluster.argosy("diff", "-", input=json.dumps(resource), check=False)
+    return " ".join((shown.stdout + shown.stderr).split())
 
 
 @pytest.fixture(scope="module")
@@ -181,12 +218,12 @@ def test_a_team_cannot_keep_a_withdrawn_role(clusters, cluster):
     for name in ("eu", "us"):
         eventually(lambda name=name: groups_bound_in(clusters[name], "ledger") == {"developers"})
     us.patch("NetworkPolicy", "argosy", "ledger", patch={"metadata": {"finalizers": None}})
-    cluster.apply([clusters.platform(), namespace("ledger")])
+    cluster.apply(clusters.platform())
+    cluster.wait_ready("XNamespace", "ledger")
 
 
 def test_status_names_a_cluster_where_a_role_still_stands_and_argosy_syncs_again(clusters, cluster):
     us = clusters["us"]
-    clusters.wait_states("ledger", eu="Ready", us="Ready")
     us.apply(FREEZE)
     eventually(lambda: us.kubectl(*DROP_VIEWERS, check=False).returncode)
 
@@ -203,22 +240,22 @@ def test_status_names_a_cluster_where_a_role_still_stands_and_argosy_syncs_again
     assert groups_bound_in(us, "ledger") == {"developers"}
 
 
-FREEZE = """
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata: {name: freeze}
-spec:
-  matchConstraints:
-    resourceRules:
-      - {apiGroups: ["*"], apiVersions: [v1], operations: [DELETE], resources: [rolebindings]}
-  validations: [{expression: "false", message: roles are frozen}]
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata: {name: freeze}
-spec: {policyName: freeze, validationActions: [Deny]}
-"""
-DROP_VIEWERS = ("delete", "rolebinding", "argosy-view", "-n", "ledger", "--dry-run=server")
+def test_what_a_blueprint_adds_travels_and_goes_when_it_no_longer_applies(clusters, cluster):
+    us = clusters["us"]
+    cluster.apply(OWNER_CARD)
+    carded = namespace("ledger", roles={"developers": "edit"})
+
+    cluster.apply(with_metadata(carded, labels={"card": "yes"}))
+
+    assert us.wait_for("ConfigMap", "owner", "ledger")["data"] == {"team": "payments"}
+    us.wait_for("ResourceQuota", "argosy", "ledger", until=lambda quota: "secrets" in quota["spec"]["hard"])
+
+    cluster.apply(carded)
+
+    eventually(lambda: us.get("ConfigMap", "owner", "ledger") is None)
+    us.wait_for(
+        "ResourceQuota", "argosy", "ledger", until=lambda quota: "secrets" not in quota["spec"]["hard"]
+    )
 
 
 def test_a_paused_namespace_is_left_alone_on_its_clusters(clusters, cluster):
@@ -250,11 +287,6 @@ def test_narrowing_under_delete_takes_the_roles_and_deletes_no_workload(clusters
     assert groups_bound_in(us, "checkout") == set()
     assert still_runs(us, "checkout")
     assert is_guarded(us, "checkout")
-
-
-def diff_of(cluster, resource):
-    shown = cluster.argosy("diff", "-", input=json.dumps(resource), check=False)
-    return " ".join((shown.stdout + shown.stderr).split())
 
 
 def test_a_team_gets_back_what_it_left_behind(clusters, cluster):
@@ -301,12 +333,12 @@ def test_deleting_the_chart_deletes_nothing_and_a_team_can_still_be_suspended(cl
         eventually(lambda name=name: groups_bound_in(clusters[name], "checkout") == set())
     clusters.repository.commit(chart_files())
     cluster.apply(team())
+    eventually(lambda: groups_bound_in(us, "checkout") == set(ROLES))
     clusters.wait_states("checkout", eu="Ready", us="Ready")
-    assert groups_bound_in(us, "checkout") == set(ROLES)
 
 
 def test_a_namespace_that_leaves_the_hub_keeps_its_workloads_there(clusters, cluster):
-    on_hub = namespace("refunds", clusters=None, deletionPolicy="Delete")
+    on_hub = namespace("refunds", deletionPolicy="Delete")
     del on_hub["spec"]["clusters"]
     cluster.apply(on_hub)
     cluster.wait_ready("XNamespace", "refunds")
@@ -354,6 +386,7 @@ def test_a_cluster_that_does_not_answer_is_not_ready_and_catches_up(clusters, cl
 def test_deleting_the_team_or_the_file_under_retain_deletes_no_workload(clusters, cluster):
     us = clusters["us"]
     cluster.delete("Team", "payments", wait=False)
+    clusters.wait_states("ledger", eu="Ready", us="Ready")
 
     cluster.delete("XNamespace", "checkout")
 

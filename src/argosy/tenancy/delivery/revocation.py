@@ -28,7 +28,8 @@ def revoke(obj: Obj, world: World) -> Plan:
     apps = [app for app in dispatch.live.values() if not app.released]
     if not apps:
         return plan
-    servers = _still_meant_for(obj, apps[0].carrier.team, world)
+    holder = min(apps, key=lambda app: app.stage is Stage.LEFT_BEHIND).carrier.team
+    servers = _still_meant_for(obj, holder, world)
     left: dict[str, list[Obj]] = {}  # As a rule, all clusters hold the same.
     for app in apps:
         carrier = dispatch.carrier_of(app)
