@@ -84,6 +84,12 @@ def test_the_demo_shows_a_rollout_and_a_broken_version_is_rolled_back(demo):
     assert "Not promoted" in output
 
 
+def test_the_demo_puts_a_team_on_a_cluster_that_joins(demo):
+    assert re.search(r"^demo-main +Ready", shell(demo, tip(demo, "See a team on another")), re.MULTILINE)
+    assert "payments-dev" in shell(demo, "kubectl -n ledger get rolebinding argosy-edit -o yaml")
+    assert "greeting" in shell(demo, "kubectl -n ledger get configmaps")
+
+
 def test_the_examples_of_the_manual_work(demo):
     manual = (Path(__file__).parents[2] / "docs/sandbox.md").read_text()
     [examples] = re.findall(r"## Look inside\n.*?```sh\n(.*?)```", manual, re.DOTALL)
