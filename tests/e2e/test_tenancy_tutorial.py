@@ -26,7 +26,7 @@ def test_the_tutorial_works_and_prints_what_it_says(tmp_path):
     finally:
         run_program("argosy", "sandbox", "down", env=env, check=False)
 
-    assert len(blocks("text")) == 4
+    assert len(blocks("text")) == 5
     for printed in blocks("text"):
         assert printed in run.stdout
     assert "These would be made." in run.stdout

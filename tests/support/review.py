@@ -79,6 +79,13 @@ def counting_programs(folder):
     return log
 
 
+def empty_cache(folder):
+    """For XDG_CACHE_HOME: without sources, but with the sandbox's programs."""
+    (folder / "argosy").mkdir(parents=True)
+    (folder / "argosy/programs").symlink_to(programs.program("helm").parents[2])
+    return str(folder)
+
+
 class Review:
     def __init__(self, folder, monkeypatch):
         self.outside = folder
@@ -87,7 +94,7 @@ class Review:
         self._log = counting_programs(folder / "bin")
         monkeypatch.chdir(self.path)
         monkeypatch.setenv("PATH", f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}")
-        monkeypatch.setenv("XDG_CACHE_HOME", str(folder / "cache"))
+        monkeypatch.setenv("XDG_CACHE_HOME", empty_cache(folder / "cache"))
         monkeypatch.setenv("HELM_CONFIG_HOME", str(folder / "helm"))
         monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(folder / "gitconfig"))
         monkeypatch.setenv("KUBECONFIG", str(folder / "no-cluster"))

@@ -85,10 +85,11 @@ def _blocks(comparison: Comparison) -> Iterator[_Details]:
 def _fit(blocks: list[_Details], room: int) -> None:
     """First as many headings as fit, and then their lines: of the short ones all, of the longest a start."""
     slack = 40  # for a line that says how much is missing
+    for_lines = room // 4
     for block in blocks:
         cost = _size(block.markdown()) + slack
         for change in block.changes:
-            if (cost := cost + _size(change[0]) + slack + _fence_room(change[0])) > room:
+            if (cost := cost + _size(change[0]) + slack + _fence_room(change[0])) > room - for_lines:
                 break
             room, cost = room - cost, 0
             block.shown.append(1)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from argosy.argocd.version_ranges import version_of
 from argosy.core.objects import Obj, digest
-from argosy.manifests import SourceError, Unsupported
+from argosy.manifests import SourceError, Unsupported, limits
 from argosy.manifests.cache import Cache
 from argosy.manifests.documents import map_in
 from argosy.manifests.once import Once
@@ -129,9 +129,10 @@ class Charts:
 def unpacked(archive: bytes, budget: Budget) -> Iterator[tuple[str, bytes]]:
     """A chart's files, by their paths below its folder."""
     try:
-        with tarfile.open(fileobj=io.BytesIO(archive), mode="r|gz") as members:
+        budget.spend(len(plain := zlib.decompressobj(wbits=31).decompress(archive, limits.MAX_INPUT + 1)))
+        with tarfile.open(fileobj=io.BytesIO(plain), mode="r:") as members:
             for member in members:
-                budget.spend(member.size)
+                budget.spend(member.size if member.issparse() else 0)
                 name = normal(member.name.partition("/")[2])
                 if name.startswith(("/", "../")) or name == "..":
                     raise SourceError(f"a chart's archive holds the illegal path {member.name}")

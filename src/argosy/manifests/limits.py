@@ -6,7 +6,7 @@ RENDER_SECONDS = 90
 """As in the repo server."""
 DOWNLOAD_SECONDS = 300
 MAX_MEMORY = 2048 * MIB
-"""Of one run of Helm or Kustomize."""
+"""Of one run of a program."""
 MAX_OUTPUT = 64 * MIB
 MAX_DOWNLOAD = 1024 * MIB
 """Of one commit or chart, unpacked."""

@@ -19,6 +19,7 @@ from argosy.manifests import SourceError, limits
 from argosy.manifests.once import Once
 
 _MAX_MESSAGE = 1500
+_WATCH_SECONDS = 0.05
 _NOISE = ("Use --debug flag", "WARNING: Kubernetes configuration", "# Warning:", "hint:")
 
 
@@ -81,7 +82,7 @@ class Programs:
             try:
                 if self._stopped:
                     raise SourceError(f"{name} was interrupted")
-                _confine(process.pid, name)
+                _limit_files(process.pid)
                 output, errors = _collect(process, name, seconds, max_output)
             finally:
                 _kill(process)
@@ -103,12 +104,17 @@ class Programs:
         raise SourceError(f"{name} is not on the PATH", "install it")
 
 
-def _confine(pid: int, name: str) -> None:
+def _limit_files(pid: int) -> None:
     if sys.platform == "linux":
-        with suppress(OSError, ValueError):  # It has ended already, or has lower limits.
+        with suppress(OSError, ValueError):  # It has ended already, or has a lower limit.
             resource.prlimit(pid, resource.RLIMIT_FSIZE, (limits.MAX_DOWNLOAD,) * 2)
-            if name != "git":
-                resource.prlimit(pid, resource.RLIMIT_DATA, (limits.MAX_MEMORY,) * 2)
+
+
+def _memory(pid: int) -> int:
+    """It is watched, because Go reserves its heap in a way that no resource limit fits. 0 but on Linux."""
+    with suppress(OSError):
+        return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * resource.getpagesize()
+    return 0
 
 
 def _collect(process: subprocess.Popen[bytes], name: str, seconds: float, limit: int) -> tuple[bytes, bytes]:
@@ -119,9 +125,11 @@ def _collect(process: subprocess.Popen[bytes], name: str, seconds: float, limit:
         selector.register(process.stdout, selectors.EVENT_READ, output)
         selector.register(process.stderr, selectors.EVENT_READ, errors)
         while selector.get_map():
-            if (left := deadline - time.monotonic()) <= 0:
+            if time.monotonic() > deadline:
                 raise too_slow
-            for key, _ in selector.select(left):
+            if _memory(process.pid) > limits.MAX_MEMORY:
+                raise SourceError(f"{name} took more than {limits.MAX_MEMORY // MIB} MiB, and was stopped")
+            for key, _ in selector.select(_WATCH_SECONDS):
                 if chunk := os.read(key.fd, MIB):
                     key.data.extend(chunk)
                 else:
@@ -143,7 +151,5 @@ def _kill(process: subprocess.Popen[bytes]) -> None:
 
 def _message(errors: bytes) -> str:
     text = errors.decode(errors="replace")
-    if "runtime: out of memory" in text or "runtime: cannot allocate memory" in text:
-        return f"needs more than {limits.MAX_MEMORY // MIB} MiB of memory"
     lines = (line.strip().removeprefix("Error: ").removeprefix("fatal: ") for line in text.splitlines())
     return elided(" ".join(line for line in lines if line and not line.startswith(_NOISE)), _MAX_MESSAGE)

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from argosy.core.findings import Severity
 from argosy.core.objects import Obj, Ref, canonical_json, ref_of
 from argosy.core.snapshot import Snapshot
 from argosy.files.documents import Loaded, Problem, in_order
@@ -57,12 +58,14 @@ def compare_with(
         before, after = (
             evaluate(side.get(name, Loaded()), namespace=namespace, now=now) for side in (old, new)
         )
-        hubs.append(_hub(name, before, after, now))
         known = {_gist(each, base) for each in before.problems}
         problems += [*after.problems, *stranding_problems(hubs[-1].settling)]
         gone = [each.ref for each in hubs[-1].changes if each.action == "delete"]
         problems += offboarding_problems(gone, before.settling.world, after.settling.world)
         existing |= {each for each in after.problems if _gist(each, root) in known}
+        # A file that cannot be read any more would be taken for one that was removed.
+        is_whole = all(p.resource or p in existing or p.severity != "error" for p in after.problems)
+        hubs.append(_hub(name, before, after, now, is_whole=is_whole))
     return Comparison(
         _merged(hubs), in_order(problems), frozenset(existing), list(_moves(hubs)), compared_with="the base"
     ), hubs
@@ -84,11 +87,10 @@ def _written(evaluation: Evaluation) -> dict[Ref, Obj]:
     } | evaluation.intake.resources
 
 
-def _hub(name: str, before: Evaluation, after: Evaluation, now: datetime) -> Hub:
+def _hub(name: str, before: Evaluation, after: Evaluation, now: datetime, *, is_whole: bool) -> Hub:
     settled, written = _Settled(before, now), _written(after)
-    # A file that cannot be read would be taken for one that was removed.
-    misread = {each.resource for each in after.intake.problems if each.finding.fails_validation}
-    gone = [ref for ref in before.intake.resources if ref not in written and "" not in misread]
+    denied = {each.resource for each in after.problems if each.finding.severity is Severity.ERROR}
+    gone = [ref for ref in before.intake.resources if ref not in written and is_whole]
 
     world = Workbench(settled)
     world.apis = after.settling.world.apis
@@ -105,7 +107,7 @@ def _hub(name: str, before: Evaluation, after: Evaluation, now: datetime) -> Hub
         changes += deletion(ref, None, settling)
     for ref, obj in written.items():
         # What is wrong in it may be a credential.
-        is_refused = ref in after.intake.resources and str(ref) in misread
+        is_refused = ref in after.intake.resources and str(ref) in denied
         if obj != settled.written.get(ref) and not is_refused:
             owned = settling.children.get(ref)
             changes += compared(ref, owned and owned.owner, settled.written.get(ref), obj)

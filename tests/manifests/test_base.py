@@ -1,0 +1,76 @@
+"""`diff --base` on plain manifests, which need only git."""
+
+import json
+
+import pytest
+
+from argosy.manifests.renderer import Renderer
+from tests.support.fleet import component
+from tests.support.review import Review, config_map, stream, team
+from tests.support.teams import xnamespace
+
+
+@pytest.fixture
+def review(tmp_path, monkeypatch):
+    return Review(tmp_path, monkeypatch)
+
+
+def app(name, text="old", **source):
+    return team(name, **source) | {f"{name}/a.yaml": stream(config_map("a", text=text))}
+
+
+def test_a_change_to_one_team_among_many_renders_only_that_team(review, monkeypatch):
+    elsewhere = team("far", repoURL="file:///never/fetched")
+    review.commit({name: text for n in range(20) for name, text in app(f"team-{n}").items()} | elsewhere)
+    review.write(app("team-7", "new"))
+    rendered, objects = [], Renderer._objects
+    monkeypatch.setattr(Renderer, "_objects", lambda self, job: rendered.append(job) or objects(self, job))
+
+    run = review.diff()
+    assert (run.exit_code, run.stderr) == (1, "1 to update.\n")
+    assert "== XArgoApp team-7 on in-cluster\nupdate ConfigMap team-7/a\n" in run.stdout
+    assert [list(job.files[0][1].contents) for job in rendered] == [["team-7/a.yaml"]] * 2
+
+
+def test_a_removed_file_shows_what_goes_and_what_stays(review):
+    review.commit(app("shop") | {"argosy/trial.yaml": stream(xnamespace("trial", deletionPolicy="Delete"))})
+    review.write({"argosy/shop.yaml": None, "argosy/trial.yaml": None})
+
+    printed = json.loads(review.diff("-o", "json", "argosy/shop.yaml", path="argosy/trial.yaml").stdout)
+    changes = [*printed["changes"], *printed["groups"][0]["changes"]]
+    fates = {(each["kind"], each["name"]): (each["action"], bool(each["danger"])) for each in changes}
+    assert fates["Namespace", "trial"] == ("delete", True)
+    assert fates["XArgoApp", "shop"] == ("delete", False)
+    assert fates["Namespace", "shop"] == fates["ConfigMap", "a"] == ("release", False)
+
+
+def test_a_file_that_cannot_be_read_deletes_nothing(review):
+    review.commit(app("shop"))
+    review.write({"argosy/shop.yaml": "kind: ["})
+    run = review.diff()
+    assert (run.exit_code, run.stdout) == (1, "") and "New errors:\nargosy/shop.yaml:" in run.stderr
+
+
+def test_what_is_not_rendered_is_named_and_never_unchanged(review):
+    review.commit(app("shop", plugin={"name": "cue"}) | {"argosy/mesh.yaml": stream(component())})
+    same = review.diff()
+    review.write({"shop/a.yaml": "changed"})
+    for run, code in ((same, 0), (review.diff(), 1)):
+        assert run.exit_code == code and "No changes" not in run.output
+        assert "not rendered: XArgoApp shop on in-cluster: it uses the plugin cue\n" in run.stdout
+        assert "not rendered: FleetComponent argocd/mesh: the files hold none of its clusters" in run.stdout
+
+
+def test_wrong_usage_exits_2_and_a_link_out_is_refused(review):
+    review.commit(app("shop"))
+    for arguments, message in {
+        ("--base", "nowhere", "argosy"): 'has no revision "nowhere"',
+        ("--base", "HEAD", "missing"): 'no file or folder "missing", here or in HEAD',
+        ("--base", "HEAD", "--cluster", "a", "argosy"): "--cluster needs --manifests",
+        ("--base", "HEAD", "--context", "a", "argosy"): "reads no cluster",
+        ("--base", "HEAD", "argosy", ".."): "is outside the repository",
+    }.items():
+        run = review.argosy("diff", *arguments)
+        assert run.exit_code == 2 and message in run.stderr
+    (review.path / "argosy/link.yaml").symlink_to(review.outside / "private.yaml")
+    assert "argosy/link.yaml is a link that leads outside the repository" in review.diff().stderr
