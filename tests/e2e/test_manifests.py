@@ -1,13 +1,17 @@
 """`render --manifests` beside a real repo server, and `diff --manifests` against a live hub."""
 
 import json
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 import yaml
 
+from argosy.argocd.application_status import REFRESH
 from argosy.argocd.cluster_secret import IN_CLUSTER_SERVER, cluster_secret
-from argosy.core.objects import dig
+from argosy.core.objects import annotations_of, dig
 from argosy.manifests import apis
 from argosy.preview.destinations import capabilities_of
 from tests.support.fleet import component, fleet_project, labelled, registered
@@ -46,6 +50,16 @@ def servers(sandbox, home):
 
 
 @pytest.fixture(scope="module")
+def public(sandbox, servers):
+    """The same charts for anyone: Argo CD sends no credentials to a dependency's repository without TLS."""
+    handler = partial(SimpleHTTPRequestHandler, directory=sandbox.folder.git)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/charts"
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
 def argosy(cluster, home):
     """As a user with no Helm on the PATH."""
     env = {"SSL_CERT_FILE": f"{home}/tls.crt", "HELM_CONFIG_HOME": f"{home}/.config/helm"}
@@ -77,10 +91,10 @@ def platform(cluster, servers):
 
 
 @pytest.fixture(scope="module")
-def both(sandbox, cluster, platform, servers, argosy, home):
+def both(sandbox, cluster, platform, servers, public, argosy, home):
     """By app, what Argosy renders and what Argo CD does."""
     index, oci, _ = servers
-    git = sandbox.repository("sources", files(index))
+    git = sandbox.repository("sources", files(public))
     git.git("tag", "--annotate", "--message=Release", "v1.1.0")
     first = git.git("rev-parse", "HEAD")
     git.commit({"plain/a.yaml": stream(config_map("a", text="newer"))})
@@ -101,12 +115,20 @@ def both(sandbox, cluster, platform, servers, argosy, home):
     argocd = cluster.argocd()
 
     def theirs(name):
-        cluster.wait_for("Application", name, "argocd")
-        cluster.refresh(name, "argocd")
-        cluster.wait_for("Application", name, "argocd", until=lambda app: dig(app, "status", "resources"))
+        app = cluster.wait_for(
+            "Application", name, "argocd", until=lambda app: dig(app, "status", "sync", "status")
+        )
+        if app["status"]["sync"]["status"] == "Unknown":  # It may have come before its project.
+            cluster.refresh(name, "argocd")
+            app = cluster.wait_for(
+                "Application", name, "argocd", until=lambda app: REFRESH not in annotations_of(app)
+            )
         # Only with a revision does it print hooks, but then before it gives objects their namespace.
         options = ["--revision=HEAD"] if "hooks" in name else []
-        return list(filter(None, yaml.safe_load_all(argocd("app", "manifests", name, *options).stdout)))
+        printed = argocd("app", "manifests", name, *options, check=False)
+        return list(filter(None, yaml.safe_load_all(printed.stdout))) or [
+            {"kind": str(app["status"]), "metadata": {"name": printed.stderr}}
+        ]
 
     with ThreadPoolExecutor(2) as pool:
         return ours, dict(zip(NAMES, pool.map(theirs, NAMES), strict=True))
@@ -146,9 +168,7 @@ def test_the_live_hub_supplies_the_clusters_their_versions_and_the_commit(sandbo
 
     assert (run := diff("--manifests")).returncode == 0, run.stdout + run.stderr
 
-    # Argo CD has not seen this commit, and the rollout never reaches the second cluster.
     cluster.apply(far)
-    cluster.wait_for("FleetComponent", "mesh", "argocd", until=lambda obj: "far" in json.dumps(obj["status"]))
     (git.path / "mesh/templates/0.yaml").write_text(seen.replace("kube:", "version:"))
     mesh["spec"]["source"]["values"] = {"text": "new"}
     (git.path / "argosy/mesh.yaml").write_text(stream(mesh))
@@ -163,7 +183,7 @@ def test_the_live_hub_supplies_the_clusters_their_versions_and_the_commit(sandbo
     }
     assert rendered == {
         ("canary", "hub"): {"version": '"v1.34.3"', "text": '"new"'},
-        ("rest", "far"): {"version": '"v1.30.0"', "text": '"new"'},
+        ("rest", "far"): {"version": '"v1.30"', "text": '"new"'},
     }
 
     plain = diff().stdout

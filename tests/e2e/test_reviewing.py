@@ -12,6 +12,7 @@ import yaml
 
 from argosy.core.objects import encode_data
 from argosy.sandbox import programs
+from tests.support import delivery
 from tests.support.fleet import component, labelled
 from tests.support.instances import instance
 from tests.support.registry import PASSWORD, USER, helm
@@ -27,6 +28,7 @@ from tests.support.review import (
     team,
     template,
 )
+from tests.support.teams import xargoapp, xnamespace
 from tests.support.varied_sources import CRD, DEPLOYMENT, ROLE
 
 TEXT = template(text=".Values.text")
@@ -231,6 +233,41 @@ def test_who_moves_with_a_channel_is_told_without_a_cluster(review):
     for output in ("text", "markdown"):
         run = review.argosy("diff", "--base", "HEAD", "-o", output, "argosy")
         assert "on the channel stable, moves from v3.3.6 to v3.4.3" in run.stdout, run.output
+
+
+def test_a_team_on_clusters_shows_its_namespace_and_its_app_by_cluster(review):
+    def files(where, role, text, **spec):
+        namespace = xnamespace("shop", {"developers": role}, clusters=where, **spec)
+        app = xargoapp("shop", source={"repoURL": URL, "path": "shop", "values": {"text": text}})
+        return {"argosy/shop.yaml": stream(namespace, app)}
+
+    rules = {
+        "argosy/platform.yaml": stream(delivery.platform(), delivery.roaming_team()),
+        "argosy/clusters.yaml": FLEET,
+    }
+    big = labelled(size="big")
+    review.commit(
+        rules
+        | files(big, "view", "old")
+        | chart("shop", template("{{ .Release.Name }}", text=".Values.text"))
+    )
+    review.write(files(big, "edit", "new"))
+    run = review.diff()
+
+    assert (
+        "== XNamespace shop on 2 clusters\n   asia, us\ncreate RoleBinding shop/argosy-edit\n" in run.stdout
+    ), run.output
+    assert "delete RoleBinding shop/argosy-view\n" in run.stdout and "objects:" not in run.stdout
+    assert "update ConfigMap shop/shop\n" in run.stdout.partition("== XArgoApp shop on 2 clusters")[2]
+    assert review.runs == ["helm template --name-template=shop"] * 2
+    assert {"Namespace", "RoleBinding", "ConfigMap"} <= {
+        obj["kind"] for obj in review.objects("--cluster=us")
+    }
+
+    review.write(files({"names": ["us"]}, "view", "old", deletionPolicy="Delete"))
+    left = review.diff().stdout
+    assert "release Namespace shop" in left and "delete RoleBinding shop/argosy-view" in left
+    assert "release ConfigMap shop/shop" in left and "Dangerous" not in left
 
 
 def test_nothing_that_the_repository_names_is_run_and_the_environment_stays_out(review, monkeypatch):

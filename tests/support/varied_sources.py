@@ -68,7 +68,6 @@ def files(index):
         "plain/windows.yaml": "\ufeff" + one("windows").replace("\n", "\r\n"),
         "plain/skipped.yaml": "# +argocd:skip-file-rendering\n" + one("skipped"),
         "plain/values.yaml": "replicas: 3\n",
-        "plain/package.json": '{"name": "no manifest"}',
         "plain/notes.txt": one("text"),
         "plain/deep/c.yaml": one("c"),
         "plain/deep/test/d.yaml": one("d"),
@@ -125,7 +124,7 @@ def sources(git, first, index, oci):
     ]
     variables = "$ARGOCD_APP_NAME ${ARGOCD_APP_REVISION_SHORT} $ARGOCD_APP_SOURCE_PATH $HOME $$5"
     patch = {"target": {"kind": "Deployment"}, "patch": "- {op: add, path: /spec/paused, value: true}"}
-    labels = {"commonLabels": {"app-name": "$ARGOCD_APP_NAME"}}
+    labels = {"commonLabels": {"tier": "web"}}
     return {
         "folder": folder("plain"),
         "folder-recurse": folder("plain", directory={"recurse": True}),

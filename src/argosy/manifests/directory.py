@@ -24,14 +24,15 @@ def job(request: Request) -> Job:
 
 
 def objects_in(files: Files, documents: Documents) -> Iterator[Obj]:
-    """A file that cannot be read is an error only if it looks like a manifest."""
+    """YAML that cannot be read is an error only if it looks like a manifest. JSON always is."""
     for name, text in files.contents.items():
-        is_json = name.endswith(".json")
+        if name.endswith(".json"):
+            yield from _json_objects(text, name)
+            continue
         try:
-            yield from _json_objects(text, name) if is_json else documents.objects_in(text, name)
+            yield from documents.objects_in(text, name)
         except SourceError:
-            sign = b'"%b":' if is_json else b"%b:"
-            if all(sign % field in text for field in (b"apiVersion", b"kind", b"metadata")):
+            if all(sign in text for sign in (b"apiVersion:", b"kind:", b"metadata:")):
                 raise
 
 

@@ -59,13 +59,14 @@ def compare_with(
             evaluate(side.get(name, Loaded()), namespace=namespace, now=now) for side in (old, new)
         )
         known = {_gist(each, base) for each in before.problems}
-        problems += [*after.problems, *stranding_problems(hubs[-1].settling)]
-        gone = [each.ref for each in hubs[-1].changes if each.action == "delete"]
-        problems += offboarding_problems(gone, before.settling.world, after.settling.world)
+        problems += after.problems
         existing |= {each for each in after.problems if _gist(each, root) in known}
         # A file that cannot be read any more would be taken for one that was removed.
         is_whole = all(p.resource or p in existing or p.severity != "error" for p in after.problems)
         hubs.append(_hub(name, before, after, now, is_whole=is_whole))
+        problems += stranding_problems(hubs[-1].settling)
+        gone = [each.ref for each in hubs[-1].changes if each.action == "delete"]
+        problems += offboarding_problems(gone, before.settling.world, after.settling.world)
     return Comparison(
         _merged(hubs), in_order(problems), frozenset(existing), list(_moves(hubs)), compared_with="the base"
     ), hubs

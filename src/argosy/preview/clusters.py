@@ -1,7 +1,7 @@
 """Adds to a comparison what changes on each cluster. Clusters with the same change are told of once."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -38,7 +38,8 @@ def with_clusters(
     pairs = select(
         [pair for hub in hubs for pair in pairs_of(hub, None if workloads else _changed_owners(hub))]
     )
-    found = [(pair, list(_carried(pair))) for pair in pairs]
+    known: dict[str, list[Change]] = {}
+    found = [(pair, _carried(pair, known)) for pair in pairs]
     if workloads:
         shown = {hub.name: {_identity(each.ref) for each in hub.changes if not each.owner} for hub in hubs}
         for pair, changes in workloads.changes(pairs, base):
@@ -108,21 +109,19 @@ def _changed_owners(hub: Hub) -> set[Ref]:
     return owners | {each.owner for each in hub.changes if each.owner and is_carrier(each.ref, each.owner)}
 
 
-def _carried(pair: Pair) -> Iterator[Change]:
+def _carried(pair: Pair, known: dict[str, list[Change]]) -> list[Change]:
     """What a carrier holds for one cluster: a namespace's objects, or a component's Application."""
-    _, before, after = pair
-    if pair.target.delivered is not None:
-        yield from between(
-            _delivered(before), _delivered(after) if after else None, cascades=pair.target.cascades
-        )
-    elif pair.target.carrier.api_kind == APPLICATION_SET:
-        # Each cluster's has another name, so it goes by its component's.
-        ref = APPLICATION.ref(f"{pair.target.carrier.name}-*", pair.target.carrier.namespace)
-        yield from (
-            changed(ref, _application(before) if before else None, _application(after))
-            if after
-            else [Change("delete", ref)]
-        )
+    (_, before, after), target = pair, pair.target
+    if target.delivered is not None:
+        return [*between(_delivered(before), _delivered(after) if after else None, cascades=target.cascades)]
+    if target.carrier.api_kind != APPLICATION_SET:
+        return []
+    # Each cluster's has another name, so it goes by its component's.
+    ref = APPLICATION.ref(f"{target.carrier.name}-*", target.carrier.namespace)
+    old, new = (_application(each) if each else None for each in (before, after))
+    if (key := canonical_json([ref, old, new])) not in known:
+        known[key] = [*changed(ref, old, new)] if new else [Change("delete", ref)]
+    return known[key]
 
 
 def _delivered(target: Target | None) -> dict[Key, Obj]:

@@ -46,6 +46,7 @@ class Destinations:
         """`assumed` holds for a cluster as far as nothing is known of it."""
         self._assumed, self._live_hub = assumed, live_hub
         self._labelled: dict[tuple[str, str], dict[str, str]] = {}
+        self._known: dict[tuple[str, str, str], Capabilities] = {}
         self.unknown: set[str] = set()
         """The clusters whose version was assumed."""
 
@@ -56,7 +57,9 @@ class Destinations:
         if is_before and not world.offline:
             state = state_of(_get(world, APPLICATION, target.name, target), target.spec)
             revisions = revisions or (tuple(state.revisions) if state.current else ())
-        capabilities = self._capabilities(hub, target)
+        if (place := (hub.name, target.carrier.namespace, target.cluster)) not in self._known:
+            self._known[place] = self._capabilities(hub, target)
+        capabilities = self._known[place]
         return Application(target.name, target.spec, capabilities, settings, target.release, revisions)
 
     def _capabilities(self, hub: Hub, target: Target) -> Capabilities:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
@@ -17,6 +18,7 @@ from argosy.offline.settling import Settling
 from argosy.offline.workbench import Workbench
 from argosy.preview.changes import Change
 from argosy.tenancy.delivery.applications import CLUSTER, STAGE, Stage
+from argosy.tenancy.model.travel import objects_in
 
 if TYPE_CHECKING:
     from argosy.fleet.components.rollout.state import State
@@ -52,7 +54,7 @@ class Target:
     cascades: bool = False
     """Whether its objects go when it does."""
 
-    @property
+    @cached_property
     def is_on_hub(self) -> bool:
         destination = self.spec.get("destination", {})
         return destination.get("name") == IN_CLUSTER_NAME or is_in_cluster(destination.get("server", ""))
@@ -129,7 +131,7 @@ def _targets(obj: Obj | None, owner: Ref, world: World, hub: Hub) -> Iterable[Ta
     if ref.api_kind == APPLICATION_SET:
         return _members(obj, owner, world) if is_carrier(ref, owner) else ()
     if is_carrier(ref, owner):
-        objects = dig(spec, "source", "helm", "valuesObject", "objects", default=[])
+        objects = objects_in(obj)
         syncs = labels_of(obj).get(STAGE) in (Stage.NAMESPACE, Stage.ROLES)
         target = Target(owner, ref, annotations_of(obj).get(CLUSTER, ""), ref.name, spec, delivered=objects)
         return [replace(target, cascades=labels_of(obj)[STAGE] == Stage.ROLES)] if syncs else ()

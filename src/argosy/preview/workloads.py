@@ -28,6 +28,7 @@ from argosy.tenancy.repository.layout import TEAMS
 
 Jobs = list[Job] | SourceError
 Outputs = dict[Job, list[Obj] | SourceError]
+_UNKNOWN = Unsupported("a Blueprint fills it with values that only a cluster knows")
 
 
 @dataclass
@@ -159,10 +160,19 @@ class Workloads:
 
     def _prepare(self, cases: list[_Case], base: Tree | None) -> None:
         working_tree = self.renderer.checkout.working_tree if self.renderer.checkout else None
-        sides = [(app, tree) for c in cases for app, tree in ((c.old, base), (c.new, working_tree)) if app]
+        sides = [
+            (app, tree)
+            for c in cases
+            if not _is_provisional(c.pair)
+            for app, tree in ((c.old, base), (c.new, working_tree))
+            if app
+        ]
         prepared = iter(self.renderer.prepare(sides))
         for case in cases:
-            case.old_jobs, case.new_jobs = (next(prepared) if app else [] for app in (case.old, case.new))
+            case.old_jobs, case.new_jobs = (
+                _UNKNOWN if app and _is_provisional(case.pair) else next(prepared) if app else []
+                for app in (case.old, case.new)
+            )
 
     def _has_same_jobs(self, case: _Case) -> bool:
         old, new = case.old, case.new
@@ -172,9 +182,16 @@ class Workloads:
             return False
         if case.old_jobs == case.new_jobs:
             return True
-        (was, *more), (job, *_) = case.old_jobs, case.new_jobs
-        is_root = not more and job.program == was.program == "helm" and self.renderer.is_local(new.sources[0])
-        return is_root and self._without_teams(was, new) == self._without_teams(job, new)
+        return self._is_tenants_chart(new) and all(
+            self._without_teams(was, new) == self._without_teams(job, new)
+            for was, job in zip(case.old_jobs, case.new_jobs, strict=True)
+        )
+
+    def _is_tenants_chart(self, app: Application) -> bool:
+        (source, *more), checkout = app.sources, self.renderer.checkout
+        if more or not (checkout and self.renderer.is_local(source)):
+            return False
+        return {TEAMS, "Chart.yaml"}.issubset(checkout.working_tree.names(normal(source.get("path", ""))))
 
     def _without_teams(self, job: Job, app: Application) -> object:
         """The tenants chart only hands on teams' files, and those that were given are compared directly."""
@@ -212,6 +229,11 @@ class Workloads:
                         continue
                 return True
         return False
+
+
+def _is_provisional(pair: Pair) -> bool:
+    owned = pair.hub.settling.children.get(pair.target.carrier)
+    return bool(owned and owned.child.provisional)
 
 
 def _inputs(app: Application) -> object:

@@ -12,6 +12,7 @@ from argosy.cli.changes import comparison_json, echo_comparison
 from argosy.cli.cluster import cluster_options, with_cluster
 from argosy.cli.manifest_options import check_usage, manifest_options, options_from
 from argosy.cli.options import echo_json, exit_on_refusal, output_option
+from argosy.cli.startup import short_lived
 
 
 @click.command("diff")
@@ -56,9 +57,9 @@ def command(
             "--base compares with git and reads no cluster; leave out --kubeconfig and --context"
         )
     else:
-        from argosy.api.manifests import diff_with_base
+        with short_lived(), options_from(given) as options:
+            from argosy.api.manifests import diff_with_base
 
-        with options_from(given) as options:
             comparison = diff_with_base(
                 paths, base, options, manifests=manifests, namespace=namespace or "default"
             )
