@@ -82,6 +82,7 @@ def test_an_archive_stays_inside(job):
     ("fields", "failure"),
     [
         ({"resources": ["../../private.yaml"]}, SourceError),
+        ({"patchesStrategicMerge": ["{/../../../private.yaml"]}, SourceError),
         ({"Bases": ["../.."]}, SourceError),
         ({"components": ["/"]}, SourceError),
         ({"patches": [{"PATH": "../../private.yaml"}]}, SourceError),
@@ -126,6 +127,14 @@ def test_a_broken_manifest_is_told_by_file_and_line(job):
     files = job(directory, {"app/a.yaml": MANIFEST + "---\nkind: [\n"}).files[0][1]
     with pytest.raises(SourceError, match=r"app/a\.yaml:10: is not valid YAML"):
         list(directory.objects_in(files, Documents()))
+
+
+@pytest.mark.parametrize(
+    "text", ['{"name": "no manifest"}', "{} {}", '{"a": NaN}', '{"a":' * 200 + "1" + "}" * 200]
+)
+def test_json_that_is_no_manifest_is_an_error_as_in_argocd(job, text):
+    with pytest.raises(SourceError, match=r"^app/a\.json"):
+        list(directory.objects_in(job(directory, {"app/a.json": text}).files[0][1], Documents()))
 
 
 def test_jsonnet_is_named(job):

@@ -69,8 +69,8 @@ def summary(comparison: Comparison) -> str:
     unrendered = {each.owner for each in comparison.unrendered}
     is_partial = unrendered or any(each.finding.reason == "RenderFailed" for each in comparison.errors)
     sentences = [f"{counted(len(unrendered), 'resource')} not rendered."] if unrendered else []
-    if changes or comparison.changes or not is_partial:
-        sentences.insert(0, tally(changes or comparison.changes))
+    if changes or not is_partial:
+        sentences.insert(0, tally(changes))
     else:
         sentences.append("Nothing that was rendered differs.")
     if comparison.errors:

@@ -1,14 +1,15 @@
 """A folder of plain manifests."""
 
 import codecs
-import json
 import posixpath
 from collections.abc import Iterator
 
+import msgspec
+
 from argosy.argocd.globs import glob_matches
-from argosy.core.objects import Obj
+from argosy.core.objects import Obj, json_for_yaml
 from argosy.manifests import SourceError, Unsupported
-from argosy.manifests.documents import Documents, flattened
+from argosy.manifests.documents import Documents
 from argosy.manifests.jobs import Job, Request
 from argosy.manifests.trees import Budget, Files
 
@@ -27,7 +28,7 @@ def objects_in(files: Files, documents: Documents) -> Iterator[Obj]:
     """YAML that cannot be read is an error only if it looks like a manifest. JSON always is."""
     for name, text in files.contents.items():
         if name.endswith(".json"):
-            yield from _json_objects(text, name)
+            yield from documents.objects_in(_as_yaml(text, name), name)
             continue
         try:
             yield from documents.objects_in(text, name)
@@ -58,8 +59,8 @@ def _as_utf8(data: bytes) -> bytes:
     return data.removeprefix(codecs.BOM_UTF8)
 
 
-def _json_objects(text: bytes, name: str) -> list[Obj]:
+def _as_yaml(text: bytes, name: str) -> bytes:
     try:
-        return list(flattened(json.loads(text), name))
-    except (ValueError, RecursionError) as failure:
-        raise SourceError(f"{name} is not one JSON object: {failure}") from None
+        return json_for_yaml(msgspec.json.decode(text, type=dict)).encode()
+    except (msgspec.DecodeError, ValueError, RecursionError) as failure:
+        raise SourceError(f"{name} is not one JSON object: {failure}", "fix it, or exclude it") from None

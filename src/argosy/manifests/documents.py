@@ -27,7 +27,7 @@ class Documents:
                 source = re.match(rb"\s*# Source: (.*)", text)
                 where = (source[1].decode(errors="replace"), -2) if source else (name, line)
                 values = _values(text, usage, *where)
-                self._read[text] = [obj for value in values for obj in flattened(value, where[0])]
+                self._read[text] = [obj for value in values for obj in _flattened(value, where[0])]
             objects += self._read[text]
             line += text.count(b"\n")
         return objects
@@ -40,7 +40,7 @@ def map_in(text: bytes, name: str) -> Obj:
     return value or {}
 
 
-def flattened(value: Any, name: str) -> Iterator[Obj]:
+def _flattened(value: Any, name: str) -> Iterator[Obj]:
     """A List counts as its items."""
     if value is None:
         return
@@ -50,7 +50,7 @@ def flattened(value: Any, name: str) -> Iterator[Obj]:
         )
     if isinstance(value.get("items"), list):
         for item in value["items"]:
-            yield from flattened(item, name)
+            yield from _flattened(item, name)
     elif "items" not in value or value["items"] is not None or {"spec", "status"} & value.keys():
         if not isinstance(value.get("metadata"), dict) or not value.get("apiVersion"):
             raise SourceError(f"{name} holds a {value['kind']} without apiVersion or metadata", "add it")

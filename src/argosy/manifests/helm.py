@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from argosy.argocd.globs import glob_matches
 from argosy.argocd.version_ranges import Range, version_of
-from argosy.core.objects import Obj, json_for_yaml
+from argosy.core.objects import Obj, dig, json_for_yaml
 from argosy.manifests import SourceError, Unsupported, limits
 from argosy.manifests.charts import Charts, packed, unpacked
 from argosy.manifests.documents import map_in
@@ -178,7 +178,7 @@ def _with_dependencies(tree: Tree, folder: str, charts: Charts) -> Files:
 def _dependencies(files: Files, *names: str) -> list[Obj]:
     for name in names:
         if listed := map_in(files.contents.get(name, b""), name).get("dependencies"):
-            if not all(isinstance(each, dict) and isinstance(each.get("name"), str) for each in listed):
+            if not (isinstance(listed, list) and all(isinstance(dig(each, "name"), str) for each in listed)):
                 raise SourceError(f"a dependency in {name} has no name", "give each a name and a version")
             return list(listed)
     return []

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from argosy.core.objects import Obj, json_for_yaml
@@ -182,7 +183,10 @@ def _local(folder: str, entry: str) -> str:
 
 
 def _is_inline(entry: object) -> bool:
-    return isinstance(entry, str) and ("\n" in entry.strip() or entry.lstrip().startswith("{"))
+    """Kustomize takes for a path whatever it cannot read as objects."""
+    with suppress(SourceError):
+        return isinstance(entry, str) and bool(Documents().objects_in(entry.encode(), ""))
+    return False
 
 
 def _at(value: Any, *path: str) -> Iterator[Any]:

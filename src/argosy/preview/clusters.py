@@ -47,14 +47,15 @@ def with_clusters(
             told = shown[pair.hub.name] if pair.target.is_on_hub else ()
             found.append((pair, [change for change in changes if _identity(change.ref) not in told]))
         comparison = _with_failures(comparison, hubs, workloads, label)
-    groups = grouped(found, label)
-    carriers = (each for hub in hubs for each in hub.changes if is_carrier(each.ref, each.owner))
-    return replace(
-        comparison,
-        changes=[judged(change) for change in comparison.changes],
-        groups=groups,
-        carriers=frozenset(each.ref for each in carriers),
-    )
+    explained = {pair.target.carrier for pair, changes in found if changes}
+    explained |= {each.ref for each in comparison.changes if not is_carrier(each.ref, each.owner)}
+    carriers = {
+        each.ref: each.ref in explained or each.owner in explained
+        for each in comparison.changes
+        if is_carrier(each.ref, each.owner)
+    }
+    changes = [judged(change) for change in comparison.changes]
+    return replace(comparison, changes=changes, groups=_grouped(found, label), carriers=carriers)
 
 
 def labeller(hubs: Sequence[Hub]) -> Callable[[Pair], str]:
@@ -67,7 +68,7 @@ def labeller(hubs: Sequence[Hub]) -> Callable[[Pair], str]:
     return label
 
 
-def grouped(found: Iterable[tuple[Pair, list[Change]]], label: Callable[[Pair], str]) -> list[Group]:
+def _grouped(found: Iterable[tuple[Pair, list[Change]]], label: Callable[[Pair], str]) -> list[Group]:
     places: dict[Hashable, dict[tuple[str, str], None]] = defaultdict(dict)
     examples: dict[Hashable, tuple[Ref, Change]] = {}
     texts: dict[int, str] = {}  # Clusters with equal inputs share their changes.
@@ -83,14 +84,14 @@ def grouped(found: Iterable[tuple[Pair, list[Change]]], label: Callable[[Pair], 
     groups: dict[Hashable, Group] = {}
     for alike, (owner, change) in examples.items():
         if (where := (owner, frozenset(places[alike]))) not in groups:
-            groups[where] = Group(owner, by_wave(places[alike]), [])
+            groups[where] = Group(owner, _by_wave(places[alike]), [])
         groups[where].changes.append(change)
     for group in groups.values():
         group.changes.sort(key=_gravity)
     return sorted(groups.values(), key=lambda group: (not group.changes[0].danger, group.owner))
 
 
-def by_wave(places: Iterable[tuple[str, str]]) -> Waves:
+def _by_wave(places: Iterable[tuple[str, str]]) -> Waves:
     waves: Waves = {}
     for wave, cluster in places:
         waves.setdefault(wave, []).append(cluster)

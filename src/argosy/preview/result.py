@@ -1,6 +1,7 @@
 """What a diff finds."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from argosy.core.objects import Ref
@@ -42,15 +43,16 @@ class Comparison:
     moves: list["Move"]
     groups: list[Group] = field(default_factory=list)
     """The changes on clusters, dangerous ones first."""
-    carriers: frozenset[Ref] = frozenset()
-    """The hub's objects whose content is told by the groups."""
+    carriers: Mapping[Ref, bool] = field(default_factory=dict)
+    """The hub's objects that only carry things to clusters, with whether other changes explain theirs."""
     unrendered: list[Unrendered] = field(default_factory=list)
     compared_with: str = "the cluster"
 
     @property
     def own_changes(self) -> list[Change]:
-        """Without those that the groups tell better."""
-        return [change for change in self.changes if change.ref not in self.carriers]
+        """Without the carriers' content, which the groups tell better."""
+        told = (change for change in self.changes if not self.carriers.get(change.ref))
+        return [replace(c, before=None, after=None) if c.ref in self.carriers else c for c in told]
 
     @property
     def errors(self) -> list[Problem]:

@@ -24,7 +24,7 @@ from argosy.preview.destinations import Destinations
 from argosy.preview.object_changes import between
 from argosy.preview.result import Unrendered
 from argosy.preview.targets import Hub, Pair
-from argosy.tenancy.repository.layout import TEAMS
+from argosy.tenancy.repository.layout import PLATFORM, TEAMS
 
 Jobs = list[Job] | SourceError
 Outputs = dict[Job, list[Obj] | SourceError]
@@ -131,8 +131,8 @@ class Workloads:
 
     def _cases(self, pairs: list[Pair]) -> list[_Case]:
         application = self.destinations.application
-        for pair in pairs:
-            self._recognise_root(pair)
+        for hub in {pair.hub.name: pair.hub for pair in pairs}.values():
+            self._recognise_root(hub)
         return [
             _Case(
                 pair,
@@ -143,13 +143,13 @@ class Workloads:
             if pair.target.delivered is None
         ]
 
-    def _recognise_root(self, pair: Pair) -> None:
-        """An app that syncs the folder of its own file names the repository at hand, remote or not."""
-        checkout, source = self.renderer.checkout, pair.target.spec.get("source", {})
-        document = pair.hub.intake.documents.get(pair.target.owner)
-        if checkout and document and (folder := normal(source.get("path", ""))):
-            is_recursive = dig(source, "directory", "recurse")
-            if is_recursive and Path(document.file).resolve().parent == checkout.root / folder:
+    def _recognise_root(self, hub: Hub) -> None:
+        """The platform's root syncs the folder of its own file, and so names the repository at hand."""
+        checkout, folder = self.renderer.checkout, f"{PLATFORM}/{hub.name}"
+        for document in hub.intake.documents.values() if checkout else ():
+            source = dig(document.obj, "spec", "source")
+            is_root = dig(source, "path") == folder and isinstance(dig(source, "repoURL"), str)
+            if checkout and is_root and Path(document.file).resolve().parent == checkout.root / folder:
                 checkout.is_also(source["repoURL"])
 
     def _may_differ(self, case: _Case) -> bool:
