@@ -11,7 +11,7 @@ _FIELDS = ("data", "stringData")
 
 def decoded(obj: Obj) -> Obj:
     """With all values as text in `data`, so that it makes no difference how they are written."""
-    if obj["kind"] != "Secret" or not all(isinstance(obj.get(field), dict | None) for field in _FIELDS):
+    if not _is_secret(obj["kind"]) or not all(isinstance(obj.get(field), dict | None) for field in _FIELDS):
         return obj
     data = dict(obj.get("data") or {})
     for key, value in data.items():
@@ -24,7 +24,7 @@ def decoded(obj: Obj) -> Obj:
 
 def hidden(obj: Obj, kind: str, stand_in: str) -> Obj:
     """`obj` may be a part of an object of that kind."""
-    if kind != "Secret":
+    if not _is_secret(kind):
         return obj
     if LAST_APPLIED in (annotations := annotations_of(obj)):
         obj = with_metadata(obj, annotations=annotations | {LAST_APPLIED: stand_in})
@@ -32,3 +32,8 @@ def hidden(obj: Obj, kind: str, stand_in: str) -> Obj:
     return obj | {
         field: dict.fromkeys(its, stand_in) if isinstance(its, dict) else stand_in for field, its in given
     }
+
+
+def _is_secret(kind: str) -> bool:
+    """A slip in its kind makes it no less secret."""
+    return kind.strip().lower() == "secret"
