@@ -122,7 +122,9 @@ def test_no_plan_is_suspended_inside_the_runtime_of_cel():
     sys.setprofile(watch)
     try:
         for obj in blueprints:
-            obj["spec"]["resources"][0]["template"]["metadata"]["labels"] = {"unseen": "${string(20 + 22)}"}
+            first = (obj["spec"].get("resources") or obj["spec"]["patches"])[0]
+            written = first.get("template") or first["merge"]
+            written.setdefault("metadata", {})["labels"] = {"unseen": "${string(20 + 22)}"}
             assert not kind.plan(obj, Snapshot([obj])).blocked
     finally:
         sys.setprofile(None)
