@@ -16,6 +16,12 @@ from tests.ui.scene import Fixed, platform, served
 
 _COMPONENTS = 20
 _VALUES = {"features": {f"feature{number}": {"enabled": True, "weight": number} for number in range(50)}}
+_OBJECTS_OF_A_CHART = [
+    *(("", kind) for kind in ("ConfigMap", "Secret", "Service", "ServiceAccount")),
+    *(("rbac.authorization.k8s.io", kind) for kind in ("Role", "RoleBinding")),
+    ("apps", "Deployment"),
+    ("policy", "PodDisruptionBudget"),
+]
 _ACTIONS = {
     "open the fleet": "#/fleet",
     "search the fleet": "#/fleet?q=healthy",
@@ -59,10 +65,35 @@ def _start(clusters):
 
 async def _store(client, obj):
     metadata = {key: obj["metadata"].get(key) for key in ("name", "namespace", "labels", "annotations")}
-    status = {key: value for key, value in obj.get("status", {}).items() if key != "history"}
+    status = _synced(obj) if obj["kind"] == APPLICATION.kind else obj.get("status", {})
     await client.create(obj | {"metadata": metadata, "status": status})
     if "conditions" in status:
         await client.patch(ref_of(obj), {"status": status | {"observedGeneration": 1}}, subresource="status")
+
+
+def _synced(app):
+    """With what Argo CD's controller notes of one sync of a small chart. The simulation leaves that out."""
+    source, status = app["spec"]["source"], app["status"]
+    name, at = source["chart"], status["reconciledAt"]
+    objects = [
+        {"group": group, "version": "v1", "kind": kind, "namespace": name, "name": name, "status": "Synced"}
+        for group, kind in _OBJECTS_OF_A_CHART
+    ]
+    applied = [
+        each | {"hookPhase": "Running", "syncPhase": "Sync", "message": f"{each['kind']}/{name} created"}
+        for each in objects
+    ]
+    synced = {"revision": source["targetRevision"], "source": source}
+    operation = {
+        "operation": {"initiatedBy": {"automated": True}, "sync": {"revision": synced["revision"]}},
+        "phase": "Succeeded",
+        "message": "successfully synced (all tasks run)",
+        "startedAt": at,
+        "finishedAt": at,
+        "syncResult": synced | {"resources": applied},
+    }
+    history = [synced | {"id": 0, "deployedAt": at}]
+    return status | {"resources": objects, "operationState": operation, "history": history}
 
 
 def _work(size):

@@ -10,10 +10,12 @@ from playwright.sync_api import expect
 from argosy.core.marks import API_VERSION
 from argosy.core.objects import ApiKind, dig
 from tests.support.browser import check_accessibility, chromium, greens, tab
+from tests.support.delivery import chart_files, platform, roaming_team
 from tests.support.eventually import eventually
 from tests.support.fleet import bootstrapped, change_window, component, labelled
 from tests.support.instances import instance
 from tests.support.prometheus import Prometheus
+from tests.support.teams import xargoapp, xnamespace
 from tests.support.ui import argosy_ui, go_to, run_copied
 
 pytestmark = pytest.mark.sandbox(clusters=2)
@@ -198,6 +200,26 @@ def test_the_panel_shows_a_hotfix_and_the_commit_that_waits(page, rollouts):
     check_accessibility(page)
 
 
+def test_teams_shows_a_budget_and_an_app_on_each_cluster(page, sandbox, rollouts):
+    chart = sandbox.repository("delivery", chart_files())
+    source = {"repoURL": rollouts.repository.url, "path": ".", "targetRevision": "v1.0.0"}
+    rollouts.hub.apply(
+        platform(chart.url),
+        roaming_team(budget={"cpu": "8", "memory": "32768Mi", "namespaces": 3}),
+        xnamespace("checkout", clusters={}),
+        xargoapp("checkout", source=source),
+    )
+    go_to(page, "Teams")
+    budget = page.locator(".budgets tbody tr", has_text="canary, eu-1")
+    expect(budget.locator(".usage")).to_have_text(["2 of 8", "4 of 32 Gi", "1 of 3"])
+    expect(page.locator(".app .cell")).to_have_text(["canary Healthy", "eu-1 Healthy"])
+    expect(page.locator(".teams")).not_to_contain_text("No quota")
+    check_accessibility(page)
+    page.get_by_role("link", name="eu-1 Healthy").click()
+    expect(page.locator("aside h2")).to_have_text("app.checkout on eu-1")
+    expect(page.get_by_role("link", name="Open in Argo CD")).to_be_visible()
+
+
 def test_a_cluster_that_does_not_answer_is_shown_as_last_known(page, sandbox, cluster):
     expect(page.get_by_role("link", name="mesh on eu-1: Healthy")).to_be_visible()
     sandbox.remotes[1].stop_api_server()
@@ -206,9 +228,9 @@ def test_a_cluster_that_does_not_answer_is_shown_as_last_known(page, sandbox, cl
 
     row = page.locator(".matrix tbody tr", has_text="eu-1")
     expect(row.get_by_role("rowheader")).to_contain_text("UnreachableLast known before")
-    expect(page.locator(".legend")).to_contain_text("1 Unreachable, last known")
     expect(page.locator(".matrix thead th", has_text="mesh")).to_contain_text("1/2")
     expect(rows_found(page, "Unreachable mesh")).to_have_text(["eu-1"])
+    expect(page.locator(".legend")).to_have_text("1 Unreachable, last known")
     assert greens(page, ".matrix") == []
     row.get_by_role("link", name="mesh on eu-1: Unreachable, last known at v3.0.0").click()
     expect(page.locator("aside dd time")).to_be_visible()
