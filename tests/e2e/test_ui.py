@@ -1,6 +1,7 @@
 """`argosy ui` in Chromium, against a hub with real Argo CD that deploys to the hub itself."""
 
 import asyncio
+import contextlib
 import signal
 import socket
 
@@ -8,8 +9,10 @@ import pytest
 import yaml
 from playwright.sync_api import expect
 
+from argosy.api.overview import Overview
 from argosy.core.marks import API_VERSION
 from argosy.core.objects import ApiKind
+from argosy.kube.kubeconfig import load_connection
 from tests.support.browser import check_accessibility, chromium, greens, tab
 from tests.support.eventually import eventually
 from tests.support.fleet import bootstrapped, component, fleet_project, labelled
@@ -209,31 +212,52 @@ def test_what_the_namespace_option_leaves_out_is_not_taken_for_absent(browser, k
             expect(page.locator(".notice", has_text="With -n default")).to_be_visible()
 
 
-def test_the_first_view_comes_from_status_and_the_cells_fill_in(browser, hub, tmp_path):
-    listed = asyncio.Event()
+@contextlib.contextmanager
+def holding_back(hub, folder, is_held):
+    """Gives a kubeconfig that leads through a proxy, and a function that lets the held requests go."""
+    released = asyncio.Event()
 
-    async def hold_applications(request, forward):
-        if request.path.endswith(("/applications", "/applicationsets")):
-            await listed.wait()
-        request = request.clone(
-            headers={**request.headers, "Authorization": f"Bearer {hub.connection.token}"}
-        )
-        return await forward(request)
+    async def handle(request, forward):
+        if is_held(request.path):
+            await released.wait()
+        return await forward(request.clone(headers={**request.headers, **token}))
 
-    async def let_through():
-        listed.set()
+    async def release():
+        released.set()
 
+    token, config = {"Authorization": f"Bearer {hub.connection.token}"}, yaml.safe_load(hub.kubeconfig_text())
     with running_proxy(hub) as proxy:
-        proxy.handle, config = hold_applications, yaml.safe_load(hub.kubeconfig_text())
-        config["clusters"][0]["cluster"] = {"server": proxy.url}
-        (tmp_path / "kubeconfig").write_text(yaml.safe_dump(config))
-        with argosy_ui(tmp_path / "kubeconfig") as url, tab(browser, url) as page:
-            replicas = open_cell(page, "Loading")
-            expect(page.locator(".matrix thead")).to_contain_text("mesh1/1")
-            expect(page.locator("#freshness")).to_have_text("Loading")
-            hub.run(let_through())
-            expect(page.get_by_role("link", name="mesh on eu-1: Healthy")).to_be_visible()
-            expect(replicas).to_be_visible()
+        proxy.handle, config["clusters"][0]["cluster"] = handle, {"server": proxy.url}
+        (folder / "kubeconfig").write_text(yaml.safe_dump(config))
+        yield folder / "kubeconfig", lambda: hub.run(release())
+
+
+def test_the_first_view_comes_from_status_and_the_cells_fill_in(browser, hub, tmp_path):
+    with (
+        holding_back(hub, tmp_path, lambda path: "/application" in path) as (kubeconfig, release),
+        argosy_ui(kubeconfig) as url,
+        tab(browser, url) as page,
+    ):
+        replicas = open_cell(page, "Loading")
+        expect(page.locator(".matrix thead")).to_contain_text("mesh1/1")
+        expect(page.locator("#freshness")).to_have_text("Loading")
+        release()
+        expect(page.get_by_role("link", name="mesh on eu-1: Healthy")).to_be_visible()
+        expect(replicas).to_be_visible()
+
+
+def test_a_hub_that_hangs_is_out_of_date_like_one_that_refuses(sandbox, hub, tmp_path, monkeypatch):
+    hanging = []
+    with holding_back(hub, tmp_path, lambda _: hanging) as (kubeconfig, _):
+        overview = Overview(sandbox.open_client(load_connection(kubeconfig)), None)
+        eventually(lambda: hub.run(overview.read()) or not overview.failure)
+        hanging.append(True)
+        monkeypatch.setattr("argosy.api.overview._ANSWER_SECONDS", 0.1)
+        hub.run(overview.read())
+    reading = overview.reading()
+    assert "no answer within" in reading.failure
+    assert reading.heard_at
+    assert reading.resources
 
 
 def test_a_suspended_command_is_not_live_and_a_copied_command_runs_in_any_context(browser, kubeconfig):
@@ -258,6 +282,8 @@ def test_an_export_is_the_same_page_in_one_file(browser, hub, tmp_path):
     with tab(browser, file.as_uri(), offline=True) as page:
         check_markup_is_text(page)
         expect(open_cell(page, "")).to_contain_text("2component")
+        page.locator("aside").get_by_role("link", name="mesh", exact=True).click()
+        expect(page.locator(".timeline").first).to_contain_text("on eu-1")
 
 
 def test_what_stops_it_from_starting_is_named(hub, kubeconfig, url, tmp_path):

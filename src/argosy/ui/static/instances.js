@@ -34,7 +34,7 @@ function instanceCard(instance) {
         null,
         h("h2", null, qualified(instance)),
         badge(instance.state),
-        instance.reason !== instance.state && h("span.muted", null, instance.reason),
+        instance.reason && instance.reason !== instance.state && h("span.muted", null, instance.reason),
         channelOf(instance),
         outLink(instance.link, "Argo CD"),
       ),

@@ -43,7 +43,8 @@ const CLOCK = new Intl.DateTimeFormat(undefined, {
   ...{ month: "short", day: "numeric" },
   ...{ hour: "2-digit", minute: "2-digit", hourCycle: "h23", timeZoneName: "short" },
 });
-const clockTime = (time) => CLOCK.format(new Date(time));
+// A record of history may have been edited by hand.
+const clockTime = (time) => (Date.parse(time) ? CLOCK.format(new Date(time)) : time);
 
 function moment(time) {
   return h("time", { datetime: time, title: time }, clockTime(time));
