@@ -77,7 +77,8 @@ class Budget(msgspec.Struct, frozen=True):
 
 def budget_of(team: Obj) -> Budget:
     status, limits = summarize(team), dig(team, "spec", "budget", default={})
-    nothing: Obj = {"clusters": []} | dict.fromkeys(limits, 0 if status.state == "Ready" else None)
+    is_empty = status.state == "Ready" and not dig(team, "status", "namespaces")
+    nothing: Obj = {"clusters": []} | dict.fromkeys(limits, 0 if is_empty else None)
     uses = [
         BudgetUse(used["clusters"], {key: _usage(key, used.get(key), limits[key]) for key in limits})
         for used in (dig(team, "status", "used") or [nothing] if limits else ())

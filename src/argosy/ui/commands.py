@@ -7,15 +7,18 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
-from argosy.api.fleet.matrix import Cell
 from argosy.api.status import ResourceStatus
 from argosy.argocd.workloads import PART_OF
 from argosy.core.marks import API_VERSION, is_paused
 from argosy.core.objects import Obj, dig, ref_of
 from argosy.core.selectors import Selector
+
+if TYPE_CHECKING:
+    from argosy.api.fleet.matrix import Cell
 
 
 class Command(msgspec.Struct, frozen=True):
@@ -67,7 +70,7 @@ class Commands:
         if phase == "Halted":
             yield command(f"Take hotfix {name} off", "rollback")
 
-    def for_cell(self, status: ResourceStatus, cell: Cell) -> list[Command]:
+    def for_cell(self, status: ResourceStatus, cell: "Cell") -> list[Command]:
         """What holds up the rollout holds up the cell, so those commands come first."""
         obj, cluster = status.obj, cell.cluster
         if is_paused(obj):

@@ -4,30 +4,36 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from argosy.api.clusters.status import Cluster, cluster_of
-from argosy.api.fleet.details import details_of
-from argosy.api.fleet.matrix import components_of
 from argosy.api.instances import instance_of
 from argosy.api.overview import Overview, Reading
 from argosy.api.status import STATES, ResourceStatus, statuses_of
 from argosy.api.teams import Team, application_of, budget_of, component_of, destination_of, teams_of
-from argosy.core.apikinds import APPLICATION, APPLICATION_SET, CONFIG_MAP, FLEET_REVISION, RESOURCE_QUOTA
+from argosy.core.apikinds import (
+    APPLICATION,
+    APPLICATION_SET,
+    CONFIG_MAP,
+    FLEET_COMPONENT,
+    FLEET_REVISION,
+    RESOURCE_QUOTA,
+)
+from argosy.core.marks import API_VERSION
 from argosy.core.objects import ApiKind, Obj, Ref, api_kind_of, dig, ref_of
-from argosy.fleet.clusters.model import TargetCluster
-from argosy.fleet.components.model import FleetComponent
-from argosy.instances.model import ArgoCDInstance
-from argosy.tenancy import model as tenancy
-from argosy.tenancy.model import XArgoApp, XNamespace
 from argosy.ui.commands import Commands
 from argosy.ui.fleets import Column, fleets_of
 from argosy.ui.links import Links
 from argosy.ui.notes import notes_of
 
-_NAMESPACE, _APP, _INSTANCE = XNamespace.api_kind(), XArgoApp.api_kind(), ArgoCDInstance.api_kind()
-_TEAM = tenancy.Team.api_kind()
+# The rollouts' own code takes a fifth of a second to import, and the first view does without it.
+if TYPE_CHECKING:
+    from argosy.api.fleet.matrix import ComponentObjects
+
+_NAMESPACE, _APP, _TEAM = (ApiKind(API_VERSION, kind) for kind in ("XNamespace", "XArgoApp", "Team"))
+_INSTANCE, _CLUSTER = (ApiKind(API_VERSION, kind) for kind in ("ArgoCDInstance", "TargetCluster"))
 
 
 class Hub:
@@ -58,7 +64,7 @@ class Content:
             self._objects[api_kind_of(obj)].append(obj)
         self._links = Links(self._objects[_INSTANCE], self._objects[CONFIG_MAP])
         self._clusters: dict[str, list[Cluster]] = defaultdict(list)
-        for obj in self._objects[TargetCluster.api_kind()]:
+        for obj in self._objects[_CLUSTER]:
             self._clusters[ref_of(obj).namespace].append(cluster_of(obj))
         self._columns: dict[tuple[str, str], Column] = {}
         for key, column in self._new_columns():
@@ -90,31 +96,39 @@ class Content:
         }
 
     def panel(self, namespace: str, component: str) -> Obj | None:
+        from argosy.api.fleet.details import details_of
+
         column = self._columns.get((namespace, component))
-        return details_of(column.component, self._records[namespace, component]) if column else None
+        if column is None or column.component is None:
+            return None
+        return details_of(column.component, self._records[namespace, component])
 
     def panels(self) -> Iterator[tuple[tuple[str, str], Obj]]:
-        return (
-            (key, details_of(column.component, self._records[key])) for key, column in self._columns.items()
-        )
+        return ((key, panel) for key in self._columns if (panel := self.panel(*key)))
 
     def detail(self, namespace: str, component: str, cluster: str) -> Obj | None:
         column = self._columns.get((namespace, component))
-        return column.detail(cluster, self._links) if column and cluster in column.cells else None
+        return column.detail(cluster, self._links) if column else None
 
     def details(self) -> Iterator[tuple[tuple[str, str, str], Obj]]:
-        for key, column in self._columns.items():
-            for cluster in column.cells:
-                yield (*key, cluster), column.detail(cluster, self._links)
+        cells = ((*key, cluster) for key, column in self._columns.items() for cluster in column.cells)
+        return ((cell, detail) for cell in cells if (detail := self.detail(*cell)))
 
     def _new_columns(self) -> Iterator[tuple[tuple[str, str], Column]]:
-        loading = not {APPLICATION, APPLICATION_SET}.isdisjoint(self._reading.pending)
+        is_listed = {APPLICATION, APPLICATION_SET}.isdisjoint(self._reading.pending)
+        components = self._components() if is_listed else {}
+        for obj in sorted(self._objects[FLEET_COMPONENT], key=ref_of):
+            _, namespace, name = ref_of(obj)
+            rights = (self._may_read(api_kind, namespace) for api_kind in (APPLICATION, APPLICATION_SET))
+            yield (namespace, name), Column(obj, components.get((namespace, name)), self._commands, *rights)
+
+    def _components(self) -> "dict[tuple[str, str], ComponentObjects]":
+        from argosy.api.fleet.matrix import components_of
+
         away = {ns: frozenset(c.name for c in all_ if c.away_since) for ns, all_ in self._clusters.items()}
-        fleet = (self._objects[kind] for kind in (FleetComponent.api_kind(), APPLICATION_SET, APPLICATION))
-        for key, objects in components_of(*fleet).items():
-            component = replace(objects, away=away.get(key[0], frozenset()))
-            rights = (self._may_read(api_kind, key[0]) for api_kind in (APPLICATION, APPLICATION_SET))
-            yield key, Column(component, self._commands, loading, *rights)
+        fleet = (self._objects[kind] for kind in (FLEET_COMPONENT, APPLICATION_SET, APPLICATION))
+        components = components_of(*fleet).items()
+        return {key: replace(each, away=away.get(key[0], frozenset())) for key, each in components}
 
     def _may_read(self, api_kind: ApiKind, namespace: str) -> bool:
         limits = self._reading.limits
@@ -160,14 +174,14 @@ class Content:
 
     def _component_of(self, resource: Obj) -> ResourceStatus | None:
         held = component_of(resource) if api_kind_of(resource) == _APP else None
-        return self._statuses.get(FleetComponent.api_kind().ref(held[1], held[0])) if held else None
+        return self._statuses.get(FLEET_COMPONENT.ref(held[1], held[0])) if held else None
 
     def _owner_of(self, obj: Obj) -> dict[str, str]:
         """That of the team's namespace which it is, lies in, or deploys to."""
         ref = ref_of(obj)
         if ref.api_kind == _TEAM:
             return self._with_email({"team": ref.name})
-        app = dig(obj, "spec", "tenant", "app") if ref.api_kind == FleetComponent.api_kind() else None
+        app = dig(obj, "spec", "tenant", "app") if ref.api_kind == FLEET_COMPONENT else None
         if app and (status := self._statuses.get(_APP.ref(app))):
             return self._owner_of(status.obj)
         names = [destination_of(obj), ref.name] if ref.api_kind == _APP else [ref.namespace]

@@ -3,16 +3,19 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from argosy.api.clusters.status import Cluster
-from argosy.api.fleet.matrix import Cell, ComponentObjects
 from argosy.api.status import STATES, ResourceStatus, summarize
 from argosy.core.objects import Obj, canonical_json, dig
 from argosy.ui.commands import Commands
 from argosy.ui.links import Links
 from argosy.ui.notes import notes_of
+
+if TYPE_CHECKING:
+    from argosy.api.fleet.matrix import Cell, ComponentObjects
 
 _UNSEEN = "You may not read its Application."
 _LOADING = {"state": "Loading", "cause": "The Applications are being listed."}
@@ -27,24 +30,25 @@ _LOST = {
 class Column:
     """One component. It is worked out again only when one of its objects has changed."""
 
-    component: ComponentObjects
+    obj: Obj
+    component: "ComponentObjects | None"
+    """None until the Applications are listed."""
     commands: Commands
-    loading: bool
     may_read_apps: bool
     may_read_sets: bool
 
     @cached_property
     def status(self) -> ResourceStatus:
-        return summarize(self.component.obj)
+        return summarize(self.obj)
 
     @cached_property
-    def cells(self) -> dict[str, Cell]:
-        return {} if self.loading else {cell.cluster: cell for cell in self.component.row.cells}
+    def cells(self) -> "dict[str, Cell]":
+        return {cell.cluster: cell for cell in self.component.row.cells} if self.component else {}
 
     @cached_property
     def summary(self) -> Obj:
         """Until there are cells, all of it comes from the component's status."""
-        told = self.component.obj.get("status", {})
+        told = self.obj.get("status", {})
         summary = {
             "name": self.status.ref.name,
             "state": self.status.state,
@@ -57,7 +61,7 @@ class Column:
             "failedOn": self._failed_on,
             "rolledBackFrom": "",
         }
-        if not self.cells:
+        if not (self.component and self.cells):
             return summary | {"cells": self._cells_in_status(), "otherCells": self._other_cells()}
         row = self.component.row
         return summary | {
@@ -68,7 +72,9 @@ class Column:
             "otherCells": None,
         }
 
-    def detail(self, cluster: str, links: Links) -> Obj:
+    def detail(self, cluster: str, links: Links) -> Obj | None:
+        if not (self.component and cluster in self.cells):
+            return None
         cell = self.cells[cluster]
         commands = self.commands.for_cell(self.status, cell) if self.may_read_apps else []
         return {
@@ -78,14 +84,14 @@ class Column:
             "pinnedBy": cell.pinned_by,
             "hotfixes": cell.hotfixes,
             "heldUntil": cell.held_until,
-            "link": links.application(self.component.row.namespace, cell.application),
+            "link": links.application(self.status.ref.namespace, cell.application),
             "values": [
                 {"field": s.field, "value": _shown(s.value), "override": s.set_by, "beaten": s.overridden}
                 for s in self.component.settings(cluster)
             ],
         }
 
-    def _brief(self, cell: Cell) -> Obj:
+    def _brief(self, cell: "Cell") -> Obj:
         """There are thousands, so what is as usual is left out."""
         brief: Obj = {"state": cell.state, "version": cell.version, "wave": cell.wave}
         if not self.may_read_apps:
@@ -94,13 +100,13 @@ class Column:
             brief["lastKnown"] = cell.last_known
         elif unusual := [word for word in (cell.sync, cell.health) if word not in ("", "Synced", "Healthy")]:
             brief["argo"] = list(dict.fromkeys(unusual))
-        state = self.component.state
-        if state.rollout.rolled_back and cell.cluster in state.rollout.failures:
+        state = self.component and self.component.state
+        if state and state.rollout.rolled_back and cell.cluster in state.rollout.failures:
             brief["undone"] = state.members[cell.cluster].revision != state.rollout.revision
         return brief
 
     def _cells_in_status(self) -> dict[str, Obj]:
-        told = self.component.obj.get("status", {})
+        told = self.obj.get("status", {})
         cause = "The cluster does not answer."
         cells = {name: {"state": "Unreachable", "cause": cause} for name in told.get("unreachable", ())}
         problems = {
@@ -110,24 +116,24 @@ class Column:
 
     def _other_cells(self) -> Obj | None:
         """What stands for a cluster of which it is not known whether the component selects it."""
-        if not dig(self.component.obj, "status", "clusters"):
+        if not dig(self.obj, "status", "clusters"):
             return None
-        cell = _LOADING if self.loading else _LOST if self.may_read_sets else _HIDDEN
+        cell = (_LOST if self.may_read_sets else _HIDDEN) if self.component else _LOADING
         return cell | {"version": "", "wave": ""}
 
     @cached_property
     def _failed_on(self) -> list[str]:
         """The clusters whose failure has stopped the rollout."""
-        told = self.component.obj.get("status", {})
+        told = self.obj.get("status", {})
         if told.get("phase") not in ("Halted", "RollingBack", "RolledBack", "Failed"):
             return []
-        if self.cells:
+        if self.component and self.cells:
             rollout = self.component.state.rollout
             return sorted(rollout.failures.keys() - set(rollout.orders.skip))
         return sorted(each["cluster"] for each in told.get("problems", ()) if each["state"] == "Failed")
 
     def _waves(self) -> Iterator[Obj]:
-        told = self.component.obj.get("status", {})
+        told = self.obj.get("status", {})
         phase, waves = told.get("phase"), told.get("waves", [])
         failed = {self.cells[name].wave for name in self._failed_on if name in self.cells}
         front = next((wave["name"] for wave in waves if wave["clusters"] and not wave["passed"]), None)
