@@ -325,7 +325,8 @@ def test_each_app_is_in_teams_with_its_cause_and_is_found_by_its_owner(browser, 
 def test_an_instance_shows_its_channel_what_it_waits_for_and_what_nobody_has_checked(browser, hub, url):
     version = hub.get("ArgoCDInstance", "hub", "argocd")["status"]["version"]
     rules = {"instances": {"channels": {"stable": version}}}
-    off = {name: {"enabled": False} for name in ("server", "repoServer", "redis", "applicationSet")}
+    others = ("server", "repoServer", "redis", "applicationSet", "dex", "notifications")
+    off = {name: {"enabled": False} for name in others}
     away = {"redis": {"address": "127.0.0.1:1"}, "repoServer": {"address": "127.0.0.1:2"}}
     unstartable = {"env": [{"name": "A", "valueFrom": {"secretKeyRef": {"name": "absent", "key": "a"}}}]}
     hub.create_namespace("edge")
