@@ -43,15 +43,18 @@ def measure(size):
         yield from _memory(sandbox, size)
 
 
+def as_applied(obj):
+    metadata = {key: value for key, value in obj["metadata"].items() if key not in _SERVER_SET}
+    return {key: value for key, value in obj.items() if key != "status"} | {"metadata": metadata}
+
+
 def _written(hub):
     """For each resource, its status and its children as they were applied."""
     kinds = [kind for kind in CATALOG.kinds if kind.api_kind.kind in ("XNamespace", "XArgoApp")]
     children = defaultdict(list)
     for made in dict.fromkeys(made for kind in kinds for made in kind.makes):
         for child in hub.run(hub.client.list(made, None, Selector.having(marks.OWNER_LABEL))):
-            metadata = {key: value for key, value in child["metadata"].items() if key not in _SERVER_SET}
-            child.pop("status", None)
-            children[metadata["labels"][marks.OWNER_LABEL]].append({**child, "metadata": metadata})
+            children[child["metadata"]["labels"][marks.OWNER_LABEL]].append(as_applied(child))
     resources = [resource for kind in kinds for resource in hub.list(kind.api_kind)]
     return {ref_of(r): (r["status"], children[marks.owner_id(ref_of(r))]) for r in resources}
 
