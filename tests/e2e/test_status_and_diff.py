@@ -1,6 +1,7 @@
 """`argosy status`, `pause`, `resume` and `diff`, against the operator at work."""
 
 import json
+import re
 
 import pytest
 import yaml
@@ -134,7 +135,8 @@ def test_a_pause_that_cannot_be_carried_out_says_why_everywhere(cluster, argosy,
     assert "Applications are frozen" in status["message"]
     argosy("ui", "--export", str(tmp_path / "page.html"))
     page = (tmp_path / "page.html").read_text()
-    assert '"state":"Stalled","reason":"PauseFailed"' in page and "Applications are frozen" in page
+    assert re.search(r'"state":"Stalled"[^{}]*"reason":"PauseFailed"', page)
+    assert "Applications are frozen" in page
 
     cluster.delete("ValidatingAdmissionPolicyBinding", "freeze")
     assert argosy("pause", "XArgoApp", "shop").exit_code == 0
@@ -369,6 +371,7 @@ def test_a_blueprints_kind_has_status_and_diff(cluster, argosy, changes):
     eventually(lambda: cluster.apply(both))
     eventually(lambda: is_ready(cluster.get(TEAMS, "all")))
     assert argosy("status", "teams", "all").exit_code == 0
+    assert "Found no teams.argosy.dev" in argosy("status", "teams.argosy.dev").stderr
     assert changes(blueprint, both) == []
     fewer = changes(TEAMS.new("all", spec={"names": ["red"]}))
     assert fewer[0] == ("delete", "XNamespace", "blue")

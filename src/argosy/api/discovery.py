@@ -8,6 +8,7 @@ from argosy.api.errors import Ambiguous, NotFound
 from argosy.core.apikinds import RECORDS
 from argosy.core.crd import CATEGORY
 from argosy.core.findings import did_you_mean
+from argosy.core.marks import API_VERSION
 from argosy.core.objects import ApiKind, Obj, ref_of
 from argosy.core.text import some
 from argosy.kube.client import Client
@@ -17,6 +18,7 @@ _DISCOVERY = ",".join(
     f"application/json;g=apidiscovery.k8s.io;v={version};as=APIGroupDiscoveryList"
     for version in ("v2", "v2beta1")
 )
+_TEAM = ApiKind(API_VERSION, "Team")
 
 
 class ServedKind(NamedTuple):
@@ -54,6 +56,8 @@ async def served_kinds(client: Client) -> list[ServedKind]:
 
 def kind_called(word: str, kinds: Sequence[ServedKind]) -> ServedKind:
     found = [kind for kind in kinds if kind.is_called(word)]
+    # Blueprints could define a Team before Argosy had one, and commands that name theirs keep working.
+    found = [kind for kind in found if kind.api_kind != _TEAM] or found
     if len(found) > 1:
         choices = " or ".join(f"{kind.plural}.{kind.api_kind.group}" for kind in found)
         raise KubeError(f'"{word}" names several kinds; write {choices}')
