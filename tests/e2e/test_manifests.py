@@ -73,7 +73,7 @@ def platform(cluster, servers):
     cluster.create_namespace("argocd")
     settings = [
         rules(sourceRepos=["*"]),
-        instance("argocd", scope="Cluster", dex={"enabled": False}),
+        instance("argocd", scope="Cluster", dex={"enabled": False}, tracking={"installationID": "hub"}),
         config(
             tlsCertificates={"localhost": registry.certificate}, kustomize={"buildOptions": "--enable-helm"}
         ),

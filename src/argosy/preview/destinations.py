@@ -53,6 +53,8 @@ class Destinations:
     def application(self, hub: Hub, target: Target, *, is_before: bool = False) -> Application:
         world = hub.settling.world.base if is_before else hub.settling.world
         settings = dig(_get(world, CONFIG_MAP, CM, target), "data", default={})
+        if "installationID" in settings and _is_id_made_up(hub, target):
+            settings = settings | {"installationID": ""}
         revisions = target.revisions
         if is_before and not world.offline:
             state = state_of(_get(world, APPLICATION, target.name, target), target.spec)
@@ -87,6 +89,15 @@ class Destinations:
             kinds = hub.settling.kinds.items()
             scoped |= {(each.group, each.kind) for each, kind in kinds if not kind.namespaced}
         return Capabilities(str(version or self._assumed.version), self._assumed.apis, scoped)
+
+
+def _is_id_made_up(hub: Hub, target: Target) -> bool:
+    """An instance that is given no installation ID gets one that only its cluster knows."""
+    owned = hub.settling.children.get(CONFIG_MAP.ref(CM, target.carrier.namespace))
+    world = hub.settling.world
+    return bool(
+        world.offline and owned and not dig(world.get(owned.owner), "spec", "tracking", "installationID")
+    )
 
 
 def _get(world: World, api_kind: ApiKind, name: str, beside: Target) -> Obj | None:
