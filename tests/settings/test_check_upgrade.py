@@ -1,10 +1,13 @@
 import json
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from argosy.cli.commands.check_upgrade import command
+from argosy.cli.main import main
 from argosy.files.writer import to_yaml_stream
+from tests.support.governed import DROPPED_IN_3_3
 from tests.support.instances import instance
 from tests.support.settings import config, repository, standard_install
 
@@ -91,3 +94,36 @@ def test_an_input_without_settings_is_not_passed_in_silence():
 @pytest.mark.parametrize("version", ["latest", "2.15", "1.8.0"])
 def test_a_version_that_does_not_exist_is_wrong_usage(version):
     assert check("", "--to", version).exit_code == 2
+
+
+def test_the_owner_of_an_instance_is_not_told_how_to_apply_crds():
+    assert "--server-side" in check(standard_install("v3.2.0"), "--to", "3.3").stdout
+    assert "--server-side" not in check([instance("argocd", version="v3.2.0")], "--to", "3.3").stdout
+
+
+@pytest.fixture
+def tenants(tmp_path, monkeypatch):
+    """Two clusters with an instance in the same namespace. Only the later one has a setting that breaks."""
+    monkeypatch.chdir(tmp_path)
+    for cluster, version in (("dev", "v3.2.0"), ("prod", "v3.1.9")):
+        CliRunner().invoke(main, ["init", ".", "--cluster", cluster, "--repo-url", "https://example.com/t"])
+        with Path(f"platform/{cluster}/platform.yaml").open("a") as platform:
+            platform.write(
+                f"  instances: {{channels: {{stable: {version}}}, defaults: {{channel: stable}}}}\n"
+            )
+        settings = config(extra={"params": {DROPPED_IN_3_3: "300"} if cluster == "prod" else {}})
+        Path(f"platform/{cluster}/settings.yaml").write_text(to_yaml_stream([settings]))
+    return lambda *arguments: CliRunner().invoke(command, ["--channel", "stable", *arguments])
+
+
+def test_each_cluster_of_a_tenants_repository_is_checked_by_itself(tenants):
+    report = json.loads(tenants(".", "--to", "3.4", "-o", "json").stdout)
+
+    assert [(each["cluster"], each["version"], each["moves"]) for each in report["installs"]] == [
+        ("dev", "v3.2.0", True),
+        ("prod", "v3.1.9", False),
+    ]
+    errors = [each["file"] for each in report["findings"] if each["severity"] == "error"]
+    assert errors == ["platform/prod/settings.yaml"]
+    assert tenants("platform/dev", "--to", "3.4").exit_code == 0
+    assert (refused := tenants(".")).exit_code == 2 and "at different versions" in refused.stderr

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from argosy.api.errors import NotFound
-from argosy.api.files import Checked
+from argosy.api.errors import Ambiguous, NotFound
+from argosy.api.files import Checked, worlds_in
 from argosy.argocd.settings_keys import CM, PARAMS_CM, RBAC_CM
 from argosy.argocd.versions import OLDEST, Version
 from argosy.argocd.workloads import PART_OF
@@ -15,8 +16,7 @@ from argosy.core.objects import Obj, Ref, dig, ref_of
 from argosy.core.selectors import Selector
 from argosy.core.snapshot import Snapshot
 from argosy.core.world import World
-from argosy.files.documents import Document, Problem
-from argosy.files.loader import load
+from argosy.files.documents import Document, Loaded, Problem
 from argosy.instances.model import ArgoCDInstance, holder_in, instance_in
 from argosy.kinds import CATALOG
 from argosy.kube.client import Client
@@ -31,17 +31,27 @@ _KINDS = (ArgoCDInstance.api_kind(), *(kind.api_kind for kind in KINDS))
 _CONFIG_MAPS = (CM, PARAMS_CM, RBAC_CM)
 
 
+class Install(NamedTuple):
+    namespace: str
+    cluster: str
+    """Empty unless the files describe several."""
+    version: Version | None
+    """The present one, if it is known."""
+    channel: str | None
+    broken: bool
+    """It has an error, and would not follow its channel to this version."""
+
+    @property
+    def place(self) -> str:
+        return f"{self.namespace} of {self.cluster}" if self.cluster else self.namespace
+
+
 @dataclass(frozen=True)
 class UpgradeReport(Checked):
     """A problem that has no place in a file has the line 0."""
 
-    installs: list[tuple[str, Version | None]] = field(default_factory=list)
-    """Each namespace, with its present version if that is known."""
-    target: Version = OLDEST
-    channels: dict[str, str] = field(default_factory=dict)
-    """By namespace, the channel that its instance follows."""
-    broken: set[str] = field(default_factory=set)
-    """The namespaces with an error. An instance there would not follow its channel to this version."""
+    installs: list[Install]
+    target: Version
 
 
 def report_on_files(
@@ -51,7 +61,22 @@ def report_on_files(
     target: Version | None,
     channel: str | None = None,
 ) -> UpgradeReport:
-    loaded, intake = load(paths), Intake(namespace)
+    """Each cluster of a tenants repository is judged apart, by its own Platform."""
+    worlds, reports, problems = list(worlds_in(paths)), [], []
+    for loaded in worlds:
+        cluster = loaded.cluster if len(worlds) > 1 else ""
+        reports.append(report_on(*_objects_in(loaded, namespace), present, target, channel, cluster))
+        problems += [*loaded.problems, *reports[-1].problems]
+    if len({str(report.target) for report in reports}) > 1:
+        raise Ambiguous(
+            f"the clusters have {channel} at different versions; give --to, or the folder of one cluster"
+        )
+    installs = [install for report in reports for install in report.installs]
+    return UpgradeReport(_errors_first(problems), installs, reports[0].target)
+
+
+def _objects_in(loaded: Loaded, namespace: str) -> tuple[list[Obj], dict[Ref, Document]]:
+    intake = Intake(namespace)
     kinds = {kind.api_kind: kind for kind in CATALOG.kinds}
     intake.take_others(intake.take_resources(loaded.documents, kinds), kinds)
     documents = dict(intake.documents)
@@ -61,11 +86,7 @@ def report_on_files(
                 str(dig(document.obj, "metadata", key, default="")) for key in ("name", "namespace")
             )
             documents[CONFIG_MAP.ref(name, within or namespace)] = document
-    report = report_on(
-        [*intake.resources.values(), *intake.others.values()], documents, present, target, channel
-    )
-    report.problems[:0] = loaded.problems
-    return report
+    return [*intake.resources.values(), *intake.others.values()], documents
 
 
 async def read_installs(client: Client, namespace: str | None) -> list[Obj]:
@@ -108,30 +129,32 @@ def report_on(
     present: Version | None,
     target: Version | None,
     channel: str | None = None,
+    cluster: str = "",
 ) -> UpgradeReport:
     """With a channel, only on its instances, and by default for its version."""
     world, namespaces = Snapshot(objects), _namespaces(map(ref_of, objects))
     channels = {namespace: name for namespace in namespaces if (name := _channel_in(world, namespace))}
     if channel:
         namespaces = [namespace for namespace in namespaces if channels.get(namespace) == channel]
-        target = _target_on(channel, world, namespaces, set(channels.values()), target)
+        target = _target_on(channel, world, namespaces, set(channels.values()), target, cluster)
     assert target
-    report = UpgradeReport([], target=target, channels=channels)
+    problems, installs = [], []
     for namespace in namespaces:
         version = present or ArgoCd(world, namespace).version
-        report.installs.append((namespace, version))
-        for subject, finding in changes(world, namespace, version or OLDEST, target):
-            if finding.fails_validation:
-                report.broken.add(namespace)
+        found = list(changes(world, namespace, version or OLDEST, target))
+        broken = any(change.finding.fails_validation for change in found)
+        installs.append(install := Install(namespace, cluster, version, channels.get(namespace), broken))
+        for subject, finding in found:
             if subject and subject in documents:
-                report.problems.append(documents[subject].problem(finding, str(subject)))
+                problems.append(documents[subject].problem(finding, str(subject)))
             else:
-                report.problems.append(Problem("", 0, finding, str(subject or f"Argo CD in {namespace}")))
-    # What the Platform's config breaks, it breaks for each instance.
-    report.problems[:] = sorted(
-        dict.fromkeys(report.problems), key=lambda each: not each.finding.fails_validation
-    )
-    return report
+                problems.append(Problem("", 0, finding, str(subject or f"Argo CD in {install.place}")))
+    return UpgradeReport(_errors_first(problems), installs, target)
+
+
+def _errors_first(problems: Iterable[Problem]) -> list[Problem]:
+    """Each once, though a file may count for every instance, and in every cluster."""
+    return sorted(dict.fromkeys(problems), key=lambda each: not each.finding.fails_validation)
 
 
 def _channel_in(world: World, namespace: str) -> str | None:
@@ -143,13 +166,15 @@ def _channel_in(world: World, namespace: str) -> str | None:
 
 
 def _target_on(
-    channel: str, world: World, followers: list[str], used: set[str], given: Version | None
+    channel: str, world: World, followers: list[str], used: set[str], given: Version | None, cluster: str
 ) -> Version:
     named = dig(world.get(PLATFORM_REF), "spec", "instances", "channels", default={})
     if channel not in (known := used | set(named)):
         remedy = did_you_mean(
             channel, known, f"use {' or '.join(sorted(known))}" if known else "leave --channel out"
         )
+        if cluster:
+            raise NotFound(f"the cluster {cluster} has no channel {channel}; name other folders, or {remedy}")
         raise NotFound(f"there is no channel {channel}; {remedy}")
     told = (dig(holder_in(world, namespace), "status", "channelVersion") for namespace in followers)
     versions = (Version.of_image(f":{text}") for text in (named.get(channel), *told))

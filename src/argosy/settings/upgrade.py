@@ -51,6 +51,9 @@ def _loses_logs(settings: Settings) -> bool:
     return _cm(settings, "server.rbac.log.enforce.enable") != "true" and lacks_logs_rule(policy)
 
 
+_CRD_OUTGROWS_APPLY = warning(
+    "", "the ApplicationSet CRD outgrows a plain `kubectl apply`", "apply it with --server-side"
+)
 _BEHAVIOUR: tuple[tuple[Version, Callable[[Settings], object], Finding], ...] = (
     (
         Version(3, 0),
@@ -93,11 +96,7 @@ _BEHAVIOUR: tuple[tuple[Version, Callable[[Settings], object], Finding], ...] = 
             "use argocd_app_info",
         ),
     ),
-    (
-        Version(3, 3),
-        lambda _: True,
-        warning("", "the ApplicationSet CRD outgrows a plain `kubectl apply`", "apply it with --server-side"),
-    ),
+    (Version(3, 3), lambda _: True, _CRD_OUTGROWS_APPLY),
     (
         Version(3, 4),
         lambda _: True,
@@ -151,6 +150,8 @@ def changes(
     yield from _notification_breaks(settlement, namespace, present, target)
     yield from (Change(None, finding) for finding in _new_defaults(settings, before, present, target))
     for since, holds, finding in _BEHAVIOUR:
+        if finding is _CRD_OUTGROWS_APPLY and before.has_instance:
+            continue  # `argosy install` applies an instance's CRDs.
         if present < since <= target and holds(settings):
             yield Change(None, replace(finding, reason="BehaviourChanged"))
 

@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from argosy.api import Problem
-from argosy.api.errors import NotFound
-from argosy.api.upgrade import UpgradeReport, read_installs, report_on, report_on_files
+from argosy.api.errors import Ambiguous, NotFound
+from argosy.api.upgrade import Install, UpgradeReport, read_installs, report_on, report_on_files
 from argosy.argocd.versions import MINORS, NEWEST, Version
 from argosy.cli.cluster import cluster_options, with_cluster
 from argosy.cli.options import echo_json, exit_on_refusal, output_option
@@ -51,7 +51,7 @@ def _version(context: click.Context, parameter: click.Parameter, text: Any) -> V
 @click.option("-A", "--all-namespaces", is_flag=True, help="In all namespaces, which is the default.")
 @output_option("text", "json")
 @cluster_options
-@exit_on_refusal(NotFound)
+@exit_on_refusal(Ambiguous, NotFound)
 def command(
     paths: tuple[str, ...],
     target: Version | None,
@@ -80,10 +80,7 @@ def command(
     target = report.target
     errors, warnings = len(report.errors), len(report.warnings)
     if output == "json":
-        installs = [
-            {"namespace": name, "version": version and str(version)} | _fate(name, report)
-            for name, version in report.installs
-        ]
+        installs = list(map(_described, report.installs))
         findings = [as_json(problem) for problem in report.problems]
         echo_json(
             {
@@ -101,9 +98,12 @@ def command(
     raise SystemExit(1 if errors else 0)
 
 
-def _fate(namespace: str, report: UpgradeReport) -> dict[str, Any]:
-    channel = report.channels.get(namespace)
-    return {"channel": channel, "moves": namespace not in report.broken} if channel else {}
+def _described(install: Install) -> dict[str, Any]:
+    return (
+        {"namespace": install.namespace, "version": install.version and str(install.version)}
+        | ({"cluster": install.cluster} if install.cluster else {})
+        | ({"channel": install.channel, "moves": not install.broken} if install.channel else {})
+    )
 
 
 def _line(problem: Problem) -> str:
@@ -115,18 +115,13 @@ def _line(problem: Problem) -> str:
 
 
 def _summarize(report: UpgradeReport, target: Version, counts: str) -> None:
-    for namespace in (namespace for namespace, version in report.installs if version is None):
-        click.echo(
-            f"The version in {namespace} is not known, so {MINORS[0].short} is assumed; --from names it.",
-            err=True,
-        )
-    for namespace in sorted(report.broken & report.channels.keys()):
-        click.echo(
-            printable(
-                f"The instance in {namespace} would not follow {report.channels[namespace]} to {target}."
-            ),
-            err=True,
-        )
+    for install in report.installs:
+        if install.version is None:
+            assumed = f"{MINORS[0].short} is assumed; --from names it"
+            click.echo(printable(f"The version in {install.place} is not known, so {assumed}."), err=True)
+        if install.broken and install.channel:
+            stays = f"would not follow {install.channel} to {target}"
+            click.echo(printable(f"The instance in {install.place} {stays}."), err=True)
     if not report.installs:
         remedy = "For Helm values or an ArgoCD resource, pipe `argosy import` into this command"
         click.echo(f"No settings of Argo CD were found, so nothing was checked. {remedy}.", err=True)
