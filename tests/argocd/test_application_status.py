@@ -119,3 +119,15 @@ def test_a_number_counts_as_argo_cd_has_rounded_it(written, compared, current):
 
     app = with_status({"sync": {"comparedTo": spec(compared)}}) | {"spec": spec(written)}
     assert state_of(app).done() == state_of(trim(app), spec(written)).done() == current
+
+
+@pytest.mark.parametrize(("namespace", "name"), [("shop", "web"), ("toys", "toys/web")])
+def test_a_resource_outside_the_apps_namespace_is_named_with_its_own(namespace, name):
+    resource = REFUSED | {
+        "namespace": namespace,
+        "health": {"status": "Degraded", "message": "port is invalid"},
+    }
+    degraded = with_status({"health": {"status": "Degraded"}, "resources": [resource]})
+
+    for app in (degraded, with_status(OUT_OF_SYNC, failed(resource))):
+        assert state_of(trim(app)).problem.message == f"Service {name}: port is invalid"

@@ -77,3 +77,11 @@ def test_without_root_follows_apps_a_root_still_shows_refused_files_and_other_ro
 def test_by_default_and_in_a_team_s_own_argocd_apps_count():
     assert own_checks(live(), "argocd")[APPS] == READY_CONDITION_CHECK
     assert own_checks(live(rules(rootFollowsApps=False)), "shop")[APPS] == READY_CONDITION_CHECK
+
+
+def test_a_root_whose_resource_lacks_its_namespace_is_told_how_to_go_on():
+    remedy = remedy_for(
+        'ArgoCDInstance toys/argocd: namespaces "toys" not found', "app-of-apps", TenancyRules()
+    )
+
+    assert "make toys with an XNamespace" in remedy and "argocd app sync app-of-apps" in remedy

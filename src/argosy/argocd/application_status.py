@@ -17,6 +17,7 @@ RESOURCES_FINALIZER = "resources-finalizer.argocd.argoproj.io"
 
 _MAX_TEXT = 1000
 _MAX_LISTED = 3
+_NAMES = ("kind", "namespace", "name")
 _RUNNING = ("Running", "Terminating")
 _FAILED = ("Failed", "Error")
 _UNREADY = ("Degraded", "Progressing", "Suspended")
@@ -61,16 +62,17 @@ def state_of(app: Obj | None, wanted: Obj | None = None) -> AppState:
     target = _target(wanted or spec)
     applied = wanted is None or _target(spec) == target
     current = applied and _target(dig(status, "sync", "comparedTo", default={})) == target
+    home = dig(spec, "destination", "namespace")
     return AppState(
         sync=dig(status, "sync", "status") or "Unknown",
         health=dig(status, "health", "status") or "Unknown",
         revisions=_revisions(dig(status, "sync", default={})),
         current=current,
         operating=dig(app, "operation") is not None or dig(status, "operationState", "phase") in _RUNNING,
-        problem=_problem(status, target, current) if applied else None,
+        problem=_problem(status, target, current, home) if applied else None,
         compared_at=dig(status, "reconciledAt", default=""),
         finished_at=dig(status, "operationState", "finishedAt", default=""),
-        unready=_causes(_unready(status)),
+        unready=_causes(_unready(status), home),
     )
 
 
@@ -147,7 +149,7 @@ def _trimmed_resources(app: Obj) -> list[Obj]:
     unready, namespace = _unready(app["status"]), own_namespace(app)
     kept = unready if namespace is None or namespace in unready else [*unready, namespace]
     compared = ("status", "requiresPruning")
-    return [_only(r, "kind", "name", "health", *(compared if r is namespace else ())) for r in kept]
+    return [_only(r, *_NAMES, "health", *(compared if r is namespace else ())) for r in kept]
 
 
 def _trimmed_history(app: Obj) -> list[Obj] | None:
@@ -161,7 +163,7 @@ def _trimmed_operation(operation: Obj | None) -> Obj | None:
     kept = _only(operation, "phase", "startedAt", "finishedAt")
     if _has_failed(operation):
         result = operation.get("syncResult") or {}
-        failed = [_only(r, "kind", "name", "status", "hookPhase", "message") for r in _failed(operation)]
+        failed = [_only(r, *_NAMES, "status", "hookPhase", "message") for r in _failed(operation)]
         kept |= _only(operation, "message", "retryCount")
         kept["syncResult"] = _only(result, "revision", "revisions") | _target(result) | {"resources": failed}
     return kept
@@ -202,8 +204,8 @@ def _revisions(block: Obj) -> tuple[str, ...]:
     return tuple(block.get("revisions") or filter(None, [block.get("revision")]))
 
 
-def _problem(status: Obj, target: Obj, current: bool) -> Problem | None:
-    if current and (failure := _sync_failure(status, target)):
+def _problem(status: Obj, target: Obj, current: bool, home: str | None) -> Problem | None:
+    if current and (failure := _sync_failure(status, target, home)):
         return failure
     for error in _errors(status):
         # An invalid spec is never compared, so that error cannot wait for `current`.
@@ -211,11 +213,12 @@ def _problem(status: Obj, target: Obj, current: bool) -> Problem | None:
             return Problem(error["type"], _text(error.get("message", "")))
     if current and dig(status, "health", "status") == "Degraded":
         degraded = [r for r in _unready(status) if r["health"]["status"] == "Degraded"]
-        return Problem("Degraded", _causes(degraded) or _text(dig(status, "health", "message") or _UNNAMED))
+        overall = dig(status, "health", "message") or _UNNAMED
+        return Problem("Degraded", _causes(degraded, home) or _text(overall))
     return None
 
 
-def _sync_failure(status: Obj, target: Obj) -> Problem | None:
+def _sync_failure(status: Obj, target: Obj, home: str | None) -> Problem | None:
     """The last sync's failure, if it was of this revision of these sources and still matters."""
     operation = status.get("operationState") or {}
     result = operation.get("syncResult") or {}
@@ -229,7 +232,7 @@ def _sync_failure(status: Obj, target: Obj) -> Problem | None:
     # A failed hook leaves the app Synced. Any other failure is over once the objects are as they should be.
     if dig(status, "sync", "status") == "Synced" and all(r.get("status") == "SyncFailed" for r in failed):
         return None
-    causes = "; ".join(_about(resource, resource.get("message")) for resource in failed)
+    causes = "; ".join(_about(resource, resource.get("message"), home) for resource in failed)
     # The count and time of the next attempt would make each attempt a new message.
     summary = re.sub(r"\.? Retrying attempt #\d+ at .*", "", operation.get("message", ""))
     return Problem("SyncFailed", _text(causes or summary))
@@ -254,8 +257,8 @@ def _unready(status: Obj) -> list[Obj]:
     return sorted(unready, key=lambda r: _UNREADY.index(r["health"]["status"]))[:_MAX_LISTED]
 
 
-def _causes(resources: list[Obj]) -> str:
-    causes = [_about(resource, dig(resource, "health", "message")) for resource in resources]
+def _causes(resources: list[Obj], home: str | None) -> str:
+    causes = [_about(resource, dig(resource, "health", "message"), home) for resource in resources]
     return _text("; ".join(causes)) if causes else ""
 
 
@@ -266,8 +269,12 @@ def _failed(operation: Obj) -> list[Obj]:
     ]
 
 
-def _about(resource: Obj, message: str | None) -> str:
-    return f"{resource.get('kind')} {resource.get('name')}: {message or 'no cause given'}"
+def _about(resource: Obj, message: str | None, home: str | None) -> str:
+    """One outside the app's own namespace is named with its own: a root may hold forty called argocd."""
+    name, namespace = resource.get("name"), resource.get("namespace")
+    if home and namespace and namespace != home:
+        name = f"{namespace}/{name}"
+    return f"{resource.get('kind')} {name}: {message or 'no cause given'}"
 
 
 def _text(message: str) -> str:

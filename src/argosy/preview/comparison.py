@@ -8,9 +8,9 @@ from typing import Any
 
 from argosy.blueprints.values import with_defaults
 from argosy.core import marks
-from argosy.core.apikinds import CRD
+from argosy.core.apikinds import CRD, NAMESPACE
 from argosy.core.crd import schema_in
-from argosy.core.findings import Blocked, Severity
+from argosy.core.findings import Blocked, Severity, warning
 from argosy.core.kind import Catalog, Kind
 from argosy.core.merging import apply_merge
 from argosy.core.objects import Obj, Ref, annotations_of, labels_of, ref_of
@@ -73,6 +73,7 @@ def _compare(
     settling.observe(ref for ref in map(ref_of, live) if ref not in resources)
     settling.settle({**others, **resources, **dict.fromkeys(gone)})
     problems = conclude(intake, settling).problems
+    problems += _missing_namespaces(intake, settling)
     problems += stranding_problems(settling)
     problems += offboarding_problems(gone, cluster, settling.world)
 
@@ -95,6 +96,18 @@ def _compare(
         list(moves(settling)),
     )
     return comparison, [Hub(loaded.cluster, intake, settling, changes)]
+
+
+def _missing_namespaces(intake: Intake, settling: Settling) -> Iterator[Problem]:
+    """The API server would refuse such a resource, and a root app gives up on it after five tries."""
+    for ref, document in intake.documents.items():
+        with suppress(Blocked):  # The user may not read the Namespace.
+            if ref.namespace and settling.world.get(NAMESPACE.ref(ref.namespace)) is None:
+                problem = f"there is no namespace {ref.namespace}, and these files make none"
+                remedy = "correct the name, or merge its XNamespace no later than this"
+                yield document.problem(
+                    warning("metadata.namespace", problem, remedy, "NamespaceNotFound"), str(ref)
+                )
 
 
 def _problems_before(intake: Intake, after: Settling, catalog: Catalog) -> frozenset[Problem]:

@@ -1,4 +1,4 @@
-"""The way out when an app's project refuses one of its objects. Argo CD itself names only the kind."""
+"""The way out when an app's object is refused, by its project or for want of a namespace."""
 
 import re
 
@@ -6,13 +6,18 @@ from argosy.core.marks import GROUP
 from argosy.platform.model import TenancyRules
 
 _REFUSED_KIND = re.compile(r"resource ([-.a-z0-9]*):(\w+) is not permitted in project")
+_MISSING_NAMESPACE = re.compile(r'namespaces "([-a-z0-9]+)" not found')
 _RBAC = "rbac.authorization.k8s.io"
 
 
 def remedy_for(message: str, app: str, rules: TenancyRules) -> str | None:
     """For Argo CD's message on a failed sync. None if it is about something else."""
     if rules.privileged_app(app):
-        return None
+        missing = _MISSING_NAMESPACE.search(message)
+        return missing and (
+            f"correct the name, or make {missing[1]} with an XNamespace; Argo CD gives up after some tries, "
+            f"and then needs a new commit or `argocd app sync {app}`"
+        )
     remedies = (_remedy(group, kind, app, rules) for group, kind in _REFUSED_KIND.findall(message))
     return "; ".join(dict.fromkeys(remedies)) or None
 
