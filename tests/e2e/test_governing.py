@@ -14,9 +14,10 @@ from argosy.argocd.versions import Version
 from argosy.argocd.workloads import DEX, NOTIFICATIONS, REDIS, WORKLOADS
 from argosy.core.objects import dig
 from argosy.core.status import condition_of, is_ready
-from argosy.files.writer import to_yaml
+from argosy.files.writer import to_yaml, to_yaml_stream
 from argosy.kube.errors import ApiError
 from argosy.sandbox import programs
+from argosy.settings.model import ArgoCDConfig
 from tests.support.cluster import run_program
 from tests.support.eventually import eventually
 from tests.support.governed import DROPPED_IN_3_3
@@ -140,6 +141,14 @@ def test_one_instance_follows_its_channel_and_one_with_a_dropped_setting_stays_u
     sandbox.start_operator()
     assert wait_until_held(cluster)["status"]["version"] == "v3.1.9"
     assert cluster.get("Deployment", "argocd-server", "legacy")["metadata"]["generation"] == generation
+
+    assert condition_of(wait_until_held(cluster), "Ready")["message"].endswith("held back from v3.4.3")
+
+    emptied = ArgoCDConfig.api_kind().new("main", "legacy", spec={})
+    misplaced = ArgoCDConfig.api_kind().new("main", "lgeacy", spec={})
+    preview = cluster.argosy("diff", "-", input=to_yaml_stream([emptied, misplaced]), check=False)
+    assert preview.stdout.count("update ConfigMap legacy/argocd-cmd-params-cm") == 1
+    assert preview.stderr.count("there is no namespace") == 1 and "no namespace lgeacy" in preview.stderr
 
     cluster.delete("ArgoCDConfig", "main", "legacy")
     assert "heldBack" not in wait_until_it_runs(cluster, "legacy", "v3.4.3")["status"]

@@ -107,7 +107,8 @@ def test_without_its_channel_a_new_instance_waits_and_one_that_runs_stays():
 def test_a_teams_files_need_not_hold_the_platform_but_may_not_give_a_version_too():
     assert told(offline(instance(channel="stable"))) == []
     assert told(offline(instance(channel="stable", version="v3.4.3"))) == [
-        "error: spec.channel: cannot stand beside version; remove version to follow the channel"
+        "error: spec.channel: cannot stand beside version; "
+        "remove version to follow the channel, or channel to stay at that version"
     ]
 
 

@@ -259,3 +259,13 @@ def test_schema_writes_a_file_per_kind():
     result = argosy("schema", "editor")
     assert "editor/xnamespace.json" in result.stdout.splitlines()
     assert json.loads(Path("editor/argosy.json").read_text())["allOf"]
+
+
+def test_an_invalid_platform_is_reported_once_and_not_by_each_of_its_readers():
+    platform = (
+        "apiVersion: argosy.dev/v1\nkind: Platform\nmetadata: {name: default}\nspec: {tenancy: {size: 1}}\n"
+    )
+    result = argosy("validate", ".", team=TEAM, platform=platform)
+
+    [line] = result.stdout.splitlines()
+    assert result.exit_code == 1 and line.startswith("platform.yaml:4: error: spec.tenancy.size")

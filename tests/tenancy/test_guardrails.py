@@ -140,6 +140,7 @@ def test_saying_nothing_is_no_way_past_max_hard(asked, further):
     [
         ({"services.loadbalancers": 3}, "ask for at most 2"),
         ({"secrets": 3}, "not among the Platform's tenancy.maxHard"),
+        ({"services.nodeports": 3}, "have the platform team add it"),
         ({"services.loadbalancer": 1}, 'did you mean "services.loadbalancers"'),
         ({"services.loadbalancers": "500m"}, "write a whole number"),
         ({"requests.cpu": 1000}, "sets it with quota.cpu"),

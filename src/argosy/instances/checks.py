@@ -46,7 +46,8 @@ def _findings(instance: ArgoCDInstance) -> Iterator[Finding]:
     if not spec.running:
         yield error("spec", "every workload is switched off", "switch one on, or delete the instance")
     if spec.channel and spec.version:
-        yield error("spec.channel", "cannot stand beside version", "remove version to follow the channel")
+        remedy = "remove version to follow the channel, or channel to stay at that version"
+        yield error("spec.channel", "cannot stand beside version", remedy)
     if spec.channel and spec.images.argocd:
         yield warning(
             "spec.images.argocd", "does not follow the channel", "for a mirror, use images.registry"

@@ -48,6 +48,7 @@ def plan_instance(instance: ArgoCDInstance, world: World) -> Plan:
         plan.status = status_fields(context, course)
         plan.summary = f"Argo CD {context.version} is running"
         plan.summary += f", on the channel {instance.spec.channel}" if instance.spec.channel else ""
+        plan.summary += f", held back from {course.target}" if course.held_back and course.target else ""
         plan.findings += world.write_failures(instance.ref)
         _follow_workloads(context, plan)
         if course.progress and not plan.progress:

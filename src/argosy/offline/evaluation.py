@@ -26,6 +26,7 @@ from argosy.offline.workbench import Workbench
 
 DEFAULT_NAMESPACE = "default"
 _TEAM = ApiKind(API_VERSION, "Team")
+_PLATFORM = str(ApiKind(API_VERSION, "Platform").ref("default"))
 _NAMESPACE_FIELD = ("metadata", "namespace")
 
 
@@ -95,7 +96,14 @@ def conclude(intake: Intake, settling: Settling) -> Evaluation:
         from argosy.offline.team_files import file_problems  # Most files have no Team.
 
         intake.problems += file_problems(intake, settling)
-    return Evaluation(intake, settling, in_order(intake.problems))
+    return Evaluation(intake, settling, in_order(_without_echoes(intake.problems)))
+
+
+def _without_echoes(problems: list[Problem]) -> list[Problem]:
+    """Nearly every resource reads the Platform. Their complaints about it would bury its own error."""
+    if any(each.resource == _PLATFORM and each.line and each.finding.fails_validation for each in problems):
+        return [each for each in problems if each.finding.reason != "PlatformInvalid"]
+    return problems
 
 
 def _report_notifications(intake: Intake, world: World) -> None:

@@ -45,6 +45,7 @@ def compared(ref: Ref, owner: Ref | None, before: Obj | None, after: Obj) -> Ite
 
 
 def writes(settling: Settling) -> Iterator[Change]:
+    applied: dict[Ref, tuple[Ref | None, Obj | None, Obj]] = {}
     for ref, applies in _applies(settling).items():
         owned = settling.children.get(ref)
         live = settling.world.base.get(ref)
@@ -52,14 +53,24 @@ def writes(settling: Settling) -> Iterator[Change]:
             after: Obj = {}
             for desired in applies.values():
                 after = apply_merge(after, desired)
-            before = live and _our_part(live, after, list(applies))
-            yield from compared(ref, owned and owned.owner, before, after)
+            applied[ref] = owned and owned.owner, live and _our_part(live, after, list(applies)), after
+    edited: list[Change] = []
     for planner, edits in settling.edits.items():
         for edit in edits:
-            if live := settling.world.base.get(edit.ref):
+            if not (live := settling.world.base.get(edit.ref)):
+                continue
+            touched = _common(live, edit.merge)
+            if settling.is_fold(planner) and edit.ref in applied:  # To the reader, its two writes are one.
+                owner, before, after = applied[edit.ref]
+                applied[edit.ref] = owner, deep_merge(touched, before or {}), merge_patch(after, edit.merge)
+            else:
                 owner = None if settling.is_fold(planner) else planner
-                edited = merge_patch(live, edit.merge)
-                yield from compared(edit.ref, owner, _common(live, edit.merge), _common(edited, edit.merge))
+                edited += compared(
+                    edit.ref, owner, touched, _common(merge_patch(live, edit.merge), edit.merge)
+                )
+    for ref, write in applied.items():
+        yield from compared(ref, *write)
+    yield from edited
 
 
 def removals(settling: Settling) -> Iterator[Change]:

@@ -11,6 +11,7 @@ from argosy.core.marks import API_VERSION
 from argosy.core.objects import ApiKind, Obj
 from argosy.core.world import World
 from argosy.platform.model import EgressRule, TenancyRules
+from argosy.platform.model.guardrails import STANDARD_QUOTA_NAMES
 from argosy.tenancy.metadata import NAME_LABEL
 from argosy.tenancy.model import Limits, NetworkPolicies, Quota, XNamespace
 
@@ -47,7 +48,9 @@ def _check_hard(asked: dict[str, str], allowed: dict[str, str]) -> Iterator[Find
     for name, amount in asked.items():
         path = ("spec", "quota", "hard", name)
         if name not in allowed:
-            remedy = did_you_mean(name, allowed, "remove it, or have the platform team add it there")
+            remedy = "remove it, or have the platform team add it there"
+            if name not in STANDARD_QUOTA_NAMES:  # Those resemble each other, and are no slips.
+                remedy = did_you_mean(name, allowed, remedy)
             yield error(path, "is not among the Platform's tenancy.maxHard", remedy, "Forbidden")
         elif amount_of(amount) > amount_of(allowed[name]):
             problem = f"{amount} is more than the Platform allows"
