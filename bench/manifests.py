@@ -40,7 +40,7 @@ spec:
     spec:
       containers:
         - name: main
-          image: mesh:{{ .Values.tag }}
+          image: mesh:{{ .Values.tag | default 1 }}
           ports: [{name: web, containerPort: 8080}]
 """
 
