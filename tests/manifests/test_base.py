@@ -6,7 +6,7 @@ import pytest
 
 from argosy.manifests.renderer import Renderer
 from tests.support.fleet import component
-from tests.support.review import Review, config_map, stream, team
+from tests.support.review import URL, Review, clusters, config_map, stream, team
 from tests.support.teams import xnamespace
 
 
@@ -61,7 +61,7 @@ def test_what_is_not_rendered_is_named_and_never_unchanged(review):
         assert "not rendered: FleetComponent argocd/mesh: the files hold none of its clusters" in run.stdout
 
 
-def test_wrong_usage_exits_2_and_a_link_out_is_refused(review):
+def test_wrong_usage_exits_2(review):
     review.commit(app("shop"))
     for arguments, message in {
         ("--base", "nowhere", "argosy"): 'has no revision "nowhere"',
@@ -72,5 +72,54 @@ def test_wrong_usage_exits_2_and_a_link_out_is_refused(review):
     }.items():
         run = review.argosy("diff", *arguments)
         assert run.exit_code == 2 and message in run.stderr
-    (review.path / "argosy/link.yaml").symlink_to(review.outside / "private.yaml")
-    assert "argosy/link.yaml is a link that leads outside the repository" in review.diff().stderr
+
+
+@pytest.mark.parametrize("target", ["../../private.yaml", "../.git/private.yaml"])
+def test_a_link_out_is_an_error_of_its_file_and_can_be_removed(review, target):
+    review.commit(app("shop"))
+    review.write({f"argosy/{target}": stream(xnamespace("private"))} | app("shop", "new"))
+    (review.path / "argosy/link.yaml").symlink_to(target)
+
+    comment = review.diff("-omarkdown").stdout
+    assert "### New errors\n\n```text\n- argosy/link.yaml:1: error: is a link that leads outside" in comment
+    assert "+   text: new" in comment and "private" not in comment
+    review.commit({})
+    assert "Errors that the base has already:\nargosy/link.yaml:1" in review.diff().stderr
+    review.write({"argosy/link.yaml": None})
+    assert review.diff().stderr == "No changes.\n"
+
+
+def fleet(*names):
+    mesh = component(source={"repoURL": URL, "path": "mesh"}, deletionPolicy="Delete")
+    return {
+        "argosy/clusters.yaml": clusters({name: {} for name in names}),
+        "argosy/mesh.yaml": stream(mesh),
+        "mesh/a.yaml": stream(config_map("a", text="old")),
+    }
+
+
+@pytest.mark.parametrize("typo", ["bootstrp", "[bootstrap"])
+def test_a_cluster_with_a_typo_loses_nothing_and_gets_other_changes(review, typo):
+    files = fleet("asia", "us")
+    review.commit(files)
+    review.write({"argosy/clusters.yaml": files["argosy/clusters.yaml"].replace("bootstrap", typo)})
+    review.write({"mesh/a.yaml": stream(config_map("a", text="new"))})
+
+    run = review.diff()
+    assert run.stdout.startswith("== FleetComponent argocd/mesh on 2 clusters\n")
+    assert "New errors:\nargosy/clusters.yaml:" in run.stderr and "\n1 to update. What has" in run.stderr
+
+
+def test_what_the_base_could_not_read_is_not_simply_new(review):
+    review.commit(fleet("us") | {"argosy/clusters.yaml": "kind: ["})
+    review.write(fleet("us"))
+    assert "argosy/clusters.yaml: warning: has an error in the base, so what it holds" in review.diff().stderr
+
+
+def test_a_root_app_does_not_show_a_resource_that_is_refused(review):
+    review.commit(team("root", path="argosy"))
+    spec = {"url": "https://git.example.com/a.git", "password": "hunter2"}
+    wrong = {"apiVersion": "argosy.dev/v1", "kind": "Repository", "metadata": {"name": "a"}, "spec": spec}
+    review.write({"argosy/repository.yaml": stream(wrong)})
+    run = review.diff()
+    assert "New errors:\nargosy/repository.yaml:" in run.stderr and "hunter2" not in run.output

@@ -1,18 +1,17 @@
 """What Argo CD would deploy for files, and what a change to them does, without a cluster."""
 
-import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from argosy.api.errors import NotFound, Refused
+from argosy.api.errors import NotFound
 from argosy.api.files import Checked, worlds_in
 from argosy.core.findings import did_you_mean
 from argosy.core.objects import Obj, Ref
 from argosy.files.documents import in_order
-from argosy.files.loader import STDIN, find_files
+from argosy.files.loader import STDIN
 from argosy.manifests import SourceError
 from argosy.manifests.checkout import Checkout
 from argosy.manifests.jobs import Capabilities
@@ -134,10 +133,3 @@ def _check_inside(paths: Sequence[str], root: Path, base: Path, revision: str) -
         earlier = base / real.relative_to(root)
         if not (real.exists() or earlier.exists()):
             raise NotFound(f'there is no file or folder "{path}", here or in {revision}')
-        for top, place in ((root, real), (base, earlier)):
-            for link in filter(os.path.islink, find_files([place])):
-                if not Path(os.path.realpath(link)).is_relative_to(top):
-                    name = os.path.relpath(link, top)
-                    raise Refused(
-                        f"{name} is a link that leads outside the repository; commit the file itself"
-                    )

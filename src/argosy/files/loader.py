@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -39,11 +40,15 @@ def load(paths: Iterable[str | os.PathLike[str]]) -> Loaded:
     return load_files(find_files(paths))
 
 
-def load_files(files: Iterable[str]) -> Loaded:
+def load_files(files: Iterable[str], within: Path | None = None) -> Loaded:
+    """`within` is a repository that is not trusted: no link is followed out of it, or into its .git."""
     loaded, usage = Loaded(), Usage()
     for count, file in enumerate(files, 1):
         if count > MAX_FILES:
             finding = error("", f"the input has more than {MAX_FILES:,} files", "give fewer at a time")
+            loaded.problems.append(Problem(file, 1, finding))
+        elif within and not _is_within(file, within):
+            finding = error("", "is a link that leads outside the repository", "commit the file itself")
             loaded.problems.append(Problem(file, 1, finding))
         else:
             _load_file(file, loaded, usage)
@@ -82,6 +87,13 @@ def _files_below(folder: str) -> Iterator[str]:
                 yield from _files_below(entry.path)
         elif entry.name.lower().endswith(SUFFIXES) and (entry.is_symlink() or entry.is_file()):
             yield entry.path.removeprefix("./")
+
+
+def _is_within(file: str, repository: Path) -> bool:
+    real = Path(os.path.realpath(file))
+    return real.is_relative_to(repository) and ".git" not in map(
+        str.lower, real.relative_to(repository).parts
+    )
 
 
 def _load_file(file: str, loaded: Loaded, usage: Usage) -> None:

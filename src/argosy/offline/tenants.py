@@ -9,7 +9,7 @@ from argosy.core.findings import did_you_mean, error
 from argosy.core.marks import API_VERSION
 from argosy.core.objects import Obj, dig
 from argosy.files.documents import Document, Problem
-from argosy.files.loader import load
+from argosy.files.loader import load_files
 from argosy.platform.model import TenancyRules
 from argosy.tenancy.repository.layout import PLATFORM, TEAMS
 
@@ -17,10 +17,17 @@ _FIELD_FOR = {"ResourceQuota": "spec.quota", "LimitRange": "spec.limits", "RoleB
 
 
 def chart_problems(
-    chart: Path, cluster: str, teams: list[Document], named: list[Document], others: list[Document]
+    chart: Path,
+    cluster: str,
+    teams: list[Document],
+    named: list[Document],
+    others: list[Document],
+    within: Path | None,
 ) -> Iterator[Problem]:
     """`others` are the cluster's documents outside its teams' folder, and `named` those to report on."""
-    defaults = next((document.obj for document in load([chart / "values.yaml"]).documents), {})
+    defaults = next(
+        (document.obj for document in load_files([str(chart / "values.yaml")], within).documents), {}
+    )
     for root in _roots(named, chart):
         yield from _check_root(root, chart, defaults)
     roots = _roots(others, chart)

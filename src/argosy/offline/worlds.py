@@ -36,11 +36,11 @@ class Cluster(NamedTuple):
     name: str
 
 
-def worlds_of(paths: Sequence[str]) -> Iterator[Loaded]:
+def worlds_of(paths: Sequence[str], within: Path | None = None) -> Iterator[Loaded]:
     """The documents of each cluster that the paths describe, with the problems found in reading them."""
     place_of = cache(_place_of)
     places = {file: place_of(os.path.dirname(file)) for file in find_files(paths)}  # noqa: PTH120 (quicker)
-    loaded = load_files(file for file, (part, _) in places.items() if part is not Part.CHART)
+    loaded = load_files((file for file, (part, _) in places.items() if part is not Part.CHART), within)
     loaded.problems = [each for each in loaded.problems if each.file in paths or not _is_template(each)]
 
     def part_of(file: str) -> Part:
@@ -70,8 +70,8 @@ def worlds_of(paths: Sequence[str]) -> Iterator[Loaded]:
         assert cluster is not None
         teams = [document for document in own if part_of(document.file) is Part.TEAMS]
         rest = [*shared, *(document for document in own if part_of(document.file) is not Part.TEAMS)]
-        unnamed = _unnamed_platform_files(cluster, rest)
-        problems = chart_problems(cluster.chart, cluster.name, teams, rest, [*rest, *unnamed])
+        unnamed = _unnamed_platform_files(cluster, rest, within)
+        problems = chart_problems(cluster.chart, cluster.name, teams, rest, [*rest, *unnamed], within)
         rule_kinds = (*_RULE_KINDS, "RolloutPolicy") if go_to_clusters(teams) else _RULE_KINDS
         rules = [document for document in unnamed if document.obj.get("kind") in rule_kinds]
         yield Loaded([*rules, *rest, *teams], [*loaded.problems, *problems], cluster=cluster.name)
@@ -118,10 +118,10 @@ def _is_template(unread: Problem) -> bool:
     return is_in_chart and "the input" not in unread.finding.problem
 
 
-def _unnamed_platform_files(cluster: Cluster, named: list[Document]) -> list[Document]:
+def _unnamed_platform_files(cluster: Cluster, named: list[Document], within: Path | None) -> list[Document]:
     folder = cluster.chart.parent / PLATFORM / cluster.name
     if not folder.is_dir():
         return []
     known = {Path(document.file).resolve() for document in named}
     files = find_files([os.path.relpath(folder)])
-    return load_files(file for file in files if Path(file).resolve() not in known).documents
+    return load_files((file for file in files if Path(file).resolve() not in known), within).documents

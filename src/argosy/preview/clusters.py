@@ -41,7 +41,7 @@ def with_clusters(
     known: dict[str, list[Change]] = {}
     found = [(pair, _carried(pair, known)) for pair in pairs]
     if workloads:
-        shown = {hub.name: {_identity(each.ref) for each in hub.changes if not each.owner} for hub in hubs}
+        shown = {hub.name: _told(hub, comparison) for hub in hubs}
         for pair, changes in workloads.changes(pairs, base):
             # A root app deploys Argosy's own resources, whose changes are told already.
             told = shown[pair.hub.name] if pair.target.is_on_hub else ()
@@ -134,6 +134,13 @@ def _application(target: Target) -> Obj:
     if "sources" in spec:
         spec["sources"] = {f"[{index}]": source for index, source in enumerate(spec["sources"])}
     return {"spec": spec} | ({"metadata": target.metadata} if target.metadata else {})
+
+
+def _told(hub: Hub, comparison: Comparison) -> set[tuple[str, str, str]]:
+    """The resources that have a change or an error. What is wrong in one may be a credential."""
+    refused = {each.resource for each in comparison.errors}
+    changed = (each.ref for each in hub.changes if not each.owner)
+    return set(map(_identity, (*changed, *(ref for ref in hub.intake.resources if str(ref) in refused))))
 
 
 def _identity(ref: Ref) -> tuple[str, str, str]:
