@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -340,6 +341,20 @@ def test_a_chart_that_costs_too_much_is_stopped(review, monkeypatch, limit, valu
     review.write(team("shop") | chart("shop", text))
     run = review.render()
     assert run.exit_code == 1 and message in run.stderr
+
+
+def test_without_helm_only_helm_is_downloaded_and_that_is_said(review, monkeypatch):
+    helm_folder, asked = programs.program("helm").parent, []
+    review.write(team("shop") | chart("shop", TEXT))
+    (only_git := review.outside / "only-git").mkdir()
+    (only_git / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(only_git))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(review.outside / "empty"))
+    monkeypatch.setattr(programs, "install", lambda *packages: asked.extend(packages) or helm_folder)
+
+    run = review.render()
+    assert (run.exit_code, [each.partition("==")[0] for each in asked]) == (0, ["kubernetes-helm"])
+    assert run.stderr.startswith("helm is not on the PATH; getting ")
 
 
 def test_a_terminal_shows_the_progress(review):

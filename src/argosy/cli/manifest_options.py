@@ -96,7 +96,13 @@ def _from_sandbox(name: str) -> Path:
     from argosy.sandbox import SandboxError, programs
 
     try:
-        return programs.program(name)
+        if programs.is_cached(*programs.BASE_PACKAGES):
+            return programs.program(name)
+        # The whole sandbox would take 800 MB.
+        (package,) = (each for each in programs.BASE_PACKAGES if f"{name}==" in each)
+        if not programs.is_cached(package):
+            click.echo(f"{name} is not on the PATH; getting {package} from conda-forge.", err=True)
+        return programs.install(package) / name
     except (ImportError, SandboxError) as failure:
         cause = str(failure) if isinstance(failure, SandboxError) else "Argosy lacks its extra `sandbox`"
         raise _MissingProgram(f"{name} is not on the PATH, and {cause}; install {name}") from None
