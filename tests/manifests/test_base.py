@@ -58,6 +58,8 @@ def test_what_is_not_rendered_is_named_and_never_unchanged(review):
     for run, code in ((same, 0), (review.diff(), 1)):
         assert run.exit_code == code and "No changes" not in run.output
         assert "not rendered: XArgoApp shop on in-cluster: it uses the plugin cue\n" in run.stdout
+        assert ("changed, but not rendered: XArgoApp shop" in run.stdout) == bool(code)
+        assert ("2 resources not rendered, 1 of them changed." in run.stderr) == bool(code)
         assert "not rendered: FleetComponent argocd/mesh: the files hold none of its clusters" in run.stdout
 
 
@@ -106,8 +108,38 @@ def test_a_cluster_with_a_typo_loses_nothing_and_gets_other_changes(review, typo
     review.write({"mesh/a.yaml": stream(config_map("a", text="new"))})
 
     run = review.diff()
-    assert run.stdout.startswith("== FleetComponent argocd/mesh on 2 clusters\n")
+    assert run.stdout.startswith("== FleetComponent argocd/mesh on 2 clusters\n   asia, us\n")
     assert "New errors:\nargosy/clusters.yaml:" in run.stderr and "\n1 to update. What has" in run.stderr
+
+
+def test_a_change_that_varies_by_cluster_is_shown_once_with_the_lines_that_vary(review):
+    names = ["asia", "europe", "test", "us"]
+    waves = [{"name": "canary", "clusters": {"names": ["test"]}}, {"name": "rest"}]
+    mesh = component(source={"repoURL": URL, "path": "mesh/${cluster.name}"}, rollout={"waves": waves})
+    review.commit(
+        fleet(*names) | {"argosy/mesh.yaml": stream(mesh)} | {f"mesh/{n}/README": "" for n in names}
+    )
+    for name in names:
+        text = f"level=1\nzone={name.replace('us', 'asia')}\n"
+        review.write({f"mesh/{name}/a.yaml": stream(config_map("a", file=text))})
+
+    run = review.diff()
+    assert run.stdout.splitlines()[:11] == [
+        "== FleetComponent argocd/mesh on 4 clusters",
+        "   wave canary: test",
+        "   wave rest: asia, europe, us",
+        "create ConfigMap mesh/a",
+        "+ apiVersion: v1",
+        "+ data:",
+        "+   file: |",
+        "+     level=1",
+        "+     zone=test   # on test",
+        "+     zone=asia   # on asia, us",
+        "+     zone=europe   # on europe",
+    ]
+    assert run.stderr.endswith("\n1 to create.\n")
+    assert review.diff("-omarkdown").stdout.count("<details>") == 1
+    assert len(json.loads(review.diff("-ojson").stdout)["groups"]) == 3
 
 
 def test_what_the_base_could_not_read_is_not_simply_new(review):

@@ -4,10 +4,11 @@ import difflib
 import itertools
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import click
 
-from argosy.api.changes import Change, Comparison, Group, Unrendered, Waves
+from argosy.api.changes import Change, Comparison, Group, Unrendered, Waves, gravity
 from argosy.cli import problems
 from argosy.cli.channels import move_json, move_lines
 from argosy.core.objects import Obj
@@ -21,6 +22,13 @@ _MAX_COMPARED_LINES = 5000
 """Beyond these, looking for the lines that two texts share would take minutes."""
 
 
+@dataclass(frozen=True)
+class Varying(Change):
+    """It stands for changes that differ by cluster, and so has lines in place of objects."""
+
+    lines: tuple[str, ...] = ()
+
+
 def echo_comparison(comparison: Comparison, *, dangers: bool) -> None:
     if dangers and (lines := list(danger_lines(comparison))):
         click.secho("Dangerous changes:", bold=True, fg="red")
@@ -31,7 +39,7 @@ def echo_comparison(comparison: Comparison, *, dangers: bool) -> None:
         for line in wave_lines(group.waves):
             click.echo(f"   {line}")
         echo_changes(group.changes)
-    for line in (*note_lines(comparison), *map(unrendered_line, comparison.unrendered)):
+    for line in (*note_lines(comparison), *unrendered_lines(comparison)):
         click.echo(line)
     for heading, section in problem_sections(comparison).items():
         click.secho(f"{heading}:", bold=True, err=True)
@@ -54,7 +62,9 @@ def comparison_json(comparison: Comparison, changes: list[Change]) -> Obj:
             }
             for group in comparison.groups
         ],
-        "notRendered": [unrendered_json(each) for each in comparison.unrendered],
+        "notRendered": [
+            unrendered_json(each) | {"changed": each.is_touched} for each in comparison.unrendered
+        ],
     }
 
 
@@ -68,7 +78,9 @@ def summary(comparison: Comparison) -> str:
     changes = [*comparison.own_changes, *(change for group in comparison.groups for change in group.changes)]
     unrendered = {each.owner for each in comparison.unrendered}
     is_partial = unrendered or any(each.finding.reason == "RenderFailed" for each in comparison.errors)
-    sentences = [f"{counted(len(unrendered), 'resource')} not rendered."] if unrendered else []
+    touched = {each.owner for each in comparison.unrendered if each.is_touched}
+    of_which = f", {len(touched):,} of them changed" if touched else ""
+    sentences = [f"{counted(len(unrendered), 'resource')} not rendered{of_which}."] if unrendered else []
     if changes or not is_partial:
         sentences.insert(0, tally(changes))
     else:
@@ -96,14 +108,16 @@ def danger_lines(comparison: Comparison) -> Iterator[str]:
     """Deletions first."""
     found = [(change, _where(change)) for change in comparison.own_changes]
     for group in comparison.groups:
-        found += [(change, f" (of {group.owner}) on {some(_clusters(group), 3)}") for change in group.changes]
-    for change, where in sorted(found, key=lambda pair: pair[0].action != "delete"):
+        found += [
+            (change, f" (of {group.owner}) on {some(clusters_of(group), 3)}") for change in group.changes
+        ]
+    for change, where in sorted(found, key=lambda pair: gravity(pair[0])):
         if change.danger:
             yield printable(f"{change.action} {change.ref}{where}: {change.danger}")
 
 
 def group_heading(group: Group) -> str:
-    clusters = _clusters(group)
+    clusters = clusters_of(group)
     return printable(
         f"{group.owner} on {clusters[0] if len(clusters) == 1 else counted(len(clusters), 'cluster')}"
     )
@@ -118,15 +132,25 @@ def wave_lines(waves: Waves) -> Iterator[str]:
 def change_lines(change: Change) -> Iterator[str]:
     """Its heading, and then the difference."""
     yield printable(f"{change.action} {change.ref}{_where(change)}{_NOTES.get(change.action, '')}")
+    yield from change.lines if isinstance(change, Varying) else difference(change)
+
+
+def difference(change: Change) -> Iterator[str]:
     before, after = _lines(change.before), _lines(change.after)
     if min(len(before), len(after)) > _MAX_COMPARED_LINES:
         before, after = _without_common_ends(before, after)
     if min(len(before), len(after)) > _MAX_COMPARED_LINES:
-        difference = iter([*(f"-{line}" for line in before), *(f"+{line}" for line in after)])
+        lines = iter([*(f"-{line}" for line in before), *(f"+{line}" for line in after)])
     else:  # past the file names and the first hunk's numbers
-        difference = itertools.islice(difflib.unified_diff(before, after, lineterm=""), 3, None)
-    for line in difference:
+        lines = itertools.islice(difflib.unified_diff(before, after, lineterm=""), 3, None)
+    for line in lines:
         yield "  ..." if line.startswith("@@") else printable(f"{line[0]} {line[1:]}")
+
+
+def unrendered_lines(comparison: Comparison) -> Iterator[str]:
+    """Those first that a reviewer must check in another way."""
+    for each in sorted(comparison.unrendered, key=lambda each: not each.is_touched):
+        yield "changed, but " * each.is_touched + unrendered_line(each)
 
 
 def unrendered_line(each: Unrendered) -> str:
@@ -154,7 +178,7 @@ def _where(change: Change) -> str:
     )
 
 
-def _clusters(group: Group) -> list[str]:
+def clusters_of(group: Group) -> list[str]:
     return [cluster for clusters in group.waves.values() for cluster in clusters]
 
 

@@ -60,7 +60,7 @@ def as_markdown(comparison: Comparison) -> str:
     lists = {
         **dict(reversed(sections.items())),
         "Dangerous changes": list(text.danger_lines(comparison)),
-        "Not rendered": list(map(text.unrendered_line, comparison.unrendered)),
+        "Not rendered": list(text.unrendered_lines(comparison)),
         "Notes": list(text.note_lines(comparison)),
         "Warnings": warnings,
     }

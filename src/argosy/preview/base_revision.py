@@ -61,7 +61,7 @@ def compare_with(
     known = {_gist(each, base) for before in befores.values() for each in before.problems}
     problems = [each for after in afters.values() for each in after.problems]
     existing = {each for each in problems if _gist(each, root) in known}
-    is_whole = existing.issuperset(filter(_is_unread, problems))
+    is_whole = all(each in existing for each in problems if _is_unread(each))
     problems += _mended(old.values(), {_gist(each, root) for each in problems}, root, base)
     for name in names:
         before, after = befores[name], afters[name]

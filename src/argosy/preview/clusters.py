@@ -12,7 +12,7 @@ from argosy.core.text import some
 from argosy.files.documents import Problem, in_order
 from argosy.manifests.deployed import Key, placed
 from argosy.manifests.jobs import Application
-from argosy.preview.changes import ACTIONS, Change
+from argosy.preview.changes import Change
 from argosy.preview.dangers import judged
 from argosy.preview.object_changes import between, changed
 from argosy.preview.result import Comparison, Group, Unrendered, Waves
@@ -55,7 +55,12 @@ def with_clusters(
         if is_carrier(each.ref, each.owner)
     }
     changes = [judged(change) for change in comparison.changes]
-    return replace(comparison, changes=changes, groups=_grouped(found, label), carriers=carriers)
+    places: dict[Ref, list[tuple[str, str]]] = defaultdict(list)
+    for pair in pairs:
+        places[pair.target.owner].append((pair.target.wave, label(pair)))
+    rollouts = {owner: _by_wave(dict.fromkeys(its)) for owner, its in places.items()}
+    comparison = replace(comparison, changes=changes, carriers=carriers, rollouts=rollouts)
+    return comparison.with_groups(_grouped(found, label))
 
 
 def labeller(hubs: Sequence[Hub]) -> Callable[[Pair], str]:
@@ -86,9 +91,7 @@ def _grouped(found: Iterable[tuple[Pair, list[Change]]], label: Callable[[Pair],
         if (where := (owner, frozenset(places[alike]))) not in groups:
             groups[where] = Group(owner, _by_wave(places[alike]), [])
         groups[where].changes.append(change)
-    for group in groups.values():
-        group.changes.sort(key=_gravity)
-    return sorted(groups.values(), key=lambda group: (not group.changes[0].danger, group.owner))
+    return list(groups.values())
 
 
 def _by_wave(places: Iterable[tuple[str, str]]) -> Waves:
@@ -96,10 +99,6 @@ def _by_wave(places: Iterable[tuple[str, str]]) -> Waves:
     for wave, cluster in places:
         waves.setdefault(wave, []).append(cluster)
     return waves
-
-
-def _gravity(change: Change) -> tuple[bool, int]:
-    return not change.danger, ACTIONS.index(change.action)
 
 
 def _changed_owners(hub: Hub) -> set[Ref]:

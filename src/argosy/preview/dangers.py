@@ -1,6 +1,7 @@
 """The changes that lose data, that Kubernetes refuses, or that give someone more rights."""
 
 import itertools
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -77,8 +78,8 @@ def _rights(kind: tuple[str, str], before: Obj, after: Obj) -> Iterator[str]:
     if kind[0] != _RBAC:
         return
     rules = _maps(before.get("rules"))
-    if wider := [rule for rule in _maps(after.get("rules")) if not _is_covered(rule, rules)]:
-        yield f"wider RBAC: {some([_in_words(rule) for rule in wider], 3)}"
+    if wider := [gain for rule in _maps(after.get("rules")) if (gain := _gain(rule, rules))]:
+        yield f"wider RBAC: {some(list(dict.fromkeys(wider)), 3)}"
     selectors = (dig(obj, "aggregationRule", "clusterRoleSelectors") for obj in (before, after))
     had, has = ({canonical_json(each) for each in _maps(listed)} for listed in selectors)
     if has - had or _aggregated(after) - _aggregated(before):
@@ -100,23 +101,28 @@ def _subjects(binding: Obj) -> set[str]:
     }
 
 
-def _is_covered(rule: Obj, rules: list[Obj]) -> bool:
+def _gain(rule: Obj, rules: list[Obj]) -> str:
+    """In words, the verbs and things of a rule that the others do not cover. Empty if they cover all."""
     if rule in rules:
-        return True
-    fields = (
-        ("verbs", "nonResourceURLs") if rule.get("nonResourceURLs") else ("verbs", "apiGroups", "resources")
+        return ""
+    is_urls = bool(rule.get("nonResourceURLs"))
+    fields = ("verbs", "nonResourceURLs") if is_urls else ("verbs", "apiGroups", "resources")
+    lists = [_texts(rule, "resourceNames") or [""], *(_texts(rule, field) for field in fields)]
+    verbs, things = lists[1], lists[-1]
+    if math.prod(map(len, lists)) * (len(rules) + 1) <= _MAX_COMPARISONS:
+        gained = [
+            values for name, *values in itertools.product(*lists) if not _covers(rules, name, fields, values)
+        ]
+        verbs, things = (list(dict.fromkeys(values[at] for values in gained)) for at in (0, -1))
+    return f"{'/'.join(verbs)} on {'the URLs ' * is_urls}{' + '.join(things)}" if verbs and things else ""
+
+
+def _covers(rules: list[Obj], name: str, fields: tuple[str, ...], values: list[str]) -> bool:
+    return any(
+        name in (_texts(rule, "resourceNames") or [name])
+        and all(_allows(_texts(rule, field), value) for field, value in zip(fields, values, strict=True))
+        for rule in rules
     )
-    grants = itertools.product(
-        _texts(rule, "resourceNames") or [""], *(_texts(rule, field) for field in fields)
-    )
-    for count, (name, *values) in enumerate(grants):
-        with_name = (each for each in rules if name in (_texts(each, "resourceNames") or [name]))
-        if count * len(rules) > _MAX_COMPARISONS or not any(
-            all(_allows(_texts(each, field), str(value)) for field, value in zip(fields, values, strict=True))
-            for each in with_name
-        ):
-            return False
-    return True
 
 
 def _allows(patterns: list[str], value: str) -> bool:
@@ -124,11 +130,6 @@ def _allows(patterns: list[str], value: str) -> bool:
     if value.startswith("/"):
         return any(value == each or (each.endswith("*") and value.startswith(each[:-1])) for each in patterns)
     return bool({value, "*", f"*/{value.partition('/')[2]}"}.intersection(patterns))
-
-
-def _in_words(rule: Obj) -> str:
-    things = _texts(rule, "resources") or _texts(rule, "nonResourceURLs")
-    return f"{'/'.join(_texts(rule, 'verbs'))} on {'/'.join(things)}"
 
 
 def _texts(rule: Obj, field: str) -> list[str]:

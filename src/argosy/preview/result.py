@@ -1,12 +1,12 @@
 """What a diff finds."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from argosy.core.objects import Ref
 from argosy.files.documents import Problem
-from argosy.preview.changes import Change
+from argosy.preview.changes import ACTIONS, Change
 
 if TYPE_CHECKING:
     from argosy.preview.moves import Move
@@ -33,6 +33,10 @@ class Unrendered(NamedTuple):
     """Whether its source or its settings differ."""
 
 
+def gravity(change: Change) -> tuple[bool, int]:
+    return not change.danger, ACTIONS.index(change.action)
+
+
 @dataclass(frozen=True)
 class Comparison:
     changes: list[Change]
@@ -47,6 +51,15 @@ class Comparison:
     """The hub's objects that only carry things to clusters, with whether other changes explain theirs."""
     unrendered: list[Unrendered] = field(default_factory=list)
     compared_with: str = "the cluster"
+    rollouts: Mapping[Ref, Waves] = field(default_factory=dict)
+    """All clusters that were compared, for the owner of each group."""
+
+    def with_groups(self, groups: Iterable[Group]) -> "Comparison":
+        """The gravest first."""
+        ordered = (group._replace(changes=sorted(group.changes, key=gravity)) for group in groups)
+        return replace(
+            self, groups=sorted(ordered, key=lambda each: (not each.changes[0].danger, each.owner))
+        )
 
     @property
     def own_changes(self) -> list[Change]:

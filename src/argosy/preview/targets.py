@@ -156,7 +156,7 @@ def _members(application_set: Obj, owner: Ref, world: World) -> list[Target]:
     from argosy.fleet.components.application_set import application_metadata, application_spec
     from argosy.fleet.components.model import FleetComponent
     from argosy.fleet.components.policy import in_force
-    from argosy.fleet.components.selection import waves_of
+    from argosy.fleet.components.selection import ONLY_WAVE, waves_of
 
     ref, state, known_as = ref_of(application_set), _state(application_set), _known_as(owner, world)
     order: dict[str, int] = {}
@@ -169,8 +169,9 @@ def _members(application_set: Obj, owner: Ref, world: World) -> list[Target]:
         member.held = False  # That is a state of the rollout, and no part of what the files say.
         spec = msgspec.json.decode(application_spec(state, member, state.project))
         metadata = application_metadata(state, member)
+        wave = "" if member.wave == ONLY_WAVE and len(order) < 2 else member.wave
         targets.append(
-            Target(known_as, ref, member.cluster, member.application, spec, metadata, member.wave, release)
+            Target(known_as, ref, member.cluster, member.application, spec, metadata, wave, release)
         )
     return targets
 

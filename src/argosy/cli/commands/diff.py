@@ -10,6 +10,7 @@ from argosy.api.changes import Comparison
 from argosy.api.errors import Ambiguous, NotFound
 from argosy.cli.changes import comparison_json, echo_comparison
 from argosy.cli.cluster import cluster_options, with_cluster
+from argosy.cli.condensing import condensed
 from argosy.cli.manifest_options import check_usage, manifest_options, options_from
 from argosy.cli.options import echo_json, exit_on_refusal, output_option
 from argosy.cli.startup import short_lived
@@ -70,9 +71,9 @@ def command(
     elif output == "markdown":
         from argosy.cli.markdown import as_markdown
 
-        click.echo(as_markdown(comparison), nl=False)
+        click.echo(as_markdown(condensed(comparison)), nl=False)
     else:
-        echo_comparison(comparison, dangers=is_review)
+        echo_comparison(condensed(comparison), dangers=is_review)
     raise SystemExit(1 if comparison.errors or comparison.differs else 0)
 
 
