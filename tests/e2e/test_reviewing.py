@@ -11,7 +11,8 @@ from contextlib import suppress
 import pytest
 import yaml
 
-from argosy.core.objects import encode_data
+from argosy.cli.markdown import MARKER
+from argosy.core.objects import ApiKind, encode_data
 from argosy.sandbox import programs
 from tests.support import delivery
 from tests.support.fleet import component, labelled
@@ -313,6 +314,43 @@ def test_nothing_that_the_repository_names_is_run_and_the_environment_stays_out(
     assert not ran.exists()
 
 
+@pytest.mark.parametrize(
+    ("discover", "taken"),
+    [
+        ({"fileName": "./helmfile*"}, ["shop"]),
+        ({"fileName": "*.cue"}, []),
+        ({"find": {"glob": "**/*.cue"}}, ["blog"]),
+        ({"find": {"command": ["false"]}}, ["blog", "shop"]),
+    ],
+)
+def test_a_source_that_a_plugin_discovers_is_named_and_not_rendered(review, discover, taken):
+    spec = {"generate": {"command": ["true"]}, "discover": discover}
+    plugin = ApiKind("argosy.dev/v1", "ConfigManagementPlugin").new("own", "argocd", spec=spec)
+    files = {"shop/helmfile.txt": "", "blog/deep/a.cue": "", "named/helmfile.txt": ""}
+    apps = team("shop") | team("blog") | team("named", directory={"recurse": True})
+    review.commit(apps | files | {"argosy/plugin.yaml": stream(plugin)})
+    review.write(dict.fromkeys(files, "changed"))
+
+    unrendered = json.loads(review.diff("-o", "json").stdout)["notRendered"]
+    assert sorted(each["owner"] for each in unrendered) == [f"XArgoApp {name}" for name in taken]
+    assert all(each["changed"] and "the plugin own" in each["reason"] for each in unrendered)
+
+
+def test_a_diff_that_leaves_the_workloads_out_says_so(review):
+    review.commit(team("shop") | chart("shop", TEXT))
+
+    assert "--manifests does that" in review.argosy("diff", "--base", "HEAD", "argosy").stderr
+    assert "--manifests" not in review.diff().stderr
+
+
+def test_the_notes_on_teams_need_no_cluster(review):
+    own = xnamespace("shop")
+    review.commit({"argosy/shop.yaml": stream(own), "argosy/argocd.yaml": stream(instance("shop"))})
+    review.write({"argosy/shop.yaml": None})
+
+    assert "suspend" in review.diff("-o", "markdown").stdout
+
+
 def test_a_schema_cannot_make_helm_read_a_file(review):
     review.write({"../schema.json": '{"required": ["told"]}'})
     schema = json.dumps({"$ref": f"file://{review.outside}/schema.json"})
@@ -415,6 +453,19 @@ def test_the_workflow_shows_a_change_and_fails_only_for_a_new_error(review, work
     (review.path / "examples/hello").rmdir()
     assert run_step(workflow, "diff", review.path, **env) == 1
     assert "has no folder examples/hello" in (review.outside / "diff.md").read_text()
+
+
+def test_the_workflow_leaves_no_older_diff_standing_when_it_has_none(review, workflow):
+    review.commit({})
+    review.commit({"README.md": "Another."})
+    review.write({"../broken/argosy": "#!/bin/sh\nexit 2\n"})
+    (review.outside / "broken/argosy").chmod(0o755)
+    script = yaml.safe_load(workflow.read_text())["jobs"]["diff"]["steps"][-2]["run"]
+    env = {"GITHUB_BASE_REF": "trunk", "RUNNER_TEMP": str(review.outside), "GITHUB_STEP_SUMMARY": os.devnull}
+    env["PATH"] = f"{review.outside / 'broken'}{os.pathsep}{os.environ['PATH']}"
+
+    assert subprocess.run(["bash", "-ec", script], env=os.environ | env).returncode == 1
+    assert (review.outside / "diff.md").read_text().startswith(f"{MARKER}\n### New errors")
 
 
 @pytest.mark.parametrize(

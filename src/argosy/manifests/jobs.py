@@ -34,6 +34,8 @@ class Application:
     """The name of a Helm release for which the source gives none, if that is not the Application's."""
     revisions: tuple[str, ...] = ()
     """By source, what a live Argo CD has resolved its targetRevision to."""
+    discovering: tuple[tuple[str, str | None], ...] = ()
+    """The plugins that take a source without being named, each with its glob, or None if a command tells."""
 
     @property
     def sources(self) -> list[Obj]:

@@ -15,7 +15,7 @@ from argosy.core.merging import merge_patch
 from argosy.core.model import Model
 from argosy.core.objects import Obj
 from argosy.core.parsing import parse
-from argosy.manifests import SourceError, Unsupported, directory, helm, kustomize
+from argosy.manifests import SourceError, directory, helm, kustomize, plugins
 from argosy.manifests.cache import Cache
 from argosy.manifests.charts import Charts
 from argosy.manifests.checkout import Checkout
@@ -86,7 +86,7 @@ class Renderer:
             return next((self.tree(app, index, local) for index in lending), None)
 
         for index, source in enumerate(app.sources):
-            _refuse_plugin(source)
+            plugins.refuse_named(source)
             if source.get("ref") and not (source.get("path") or source.get("chart")):
                 continue
             tree = self.tree(app, index, local)
@@ -107,10 +107,12 @@ class Renderer:
         return pinned or self.git.remote(url, revision, source.get("tagPrefix", ""))
 
     def _job(self, request: Request) -> Job:
-        _refuse_plugin(request.source)
+        plugins.refuse_named(request.source)
         tools = [tool for tool in _TOOLS if request.source.get(tool)]
         if len(tools) > 1:
             raise SourceError(f"the source has options for {' and '.join(tools)}", "keep those of one tool")
+        if not tools:
+            plugins.refuse_discovered(request)
         names = [] if tools else request.tree.names(request.folder)
         if tools == ["kustomize"] or any(name in kustomize.NAMES for name in names):
             return kustomize.job(request, self._charts)
@@ -134,12 +136,6 @@ class Renderer:
                     job.program, [*step, *found], scratch / "files" / job.folder, scratch
                 )
         return self._documents.objects_in(output, f"the output of {job.program}")
-
-
-def _refuse_plugin(source: Obj) -> None:
-    if (plugin := source.get("plugin")) is not None:
-        name = plugin.get("name") if isinstance(plugin, dict) else None
-        raise Unsupported(f"it uses the plugin {name}" if name else "it uses a plugin")
 
 
 def _with_overrides(request: Request) -> Request:

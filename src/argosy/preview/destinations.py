@@ -1,6 +1,7 @@
 """What the repo server is told beside an Application: the cluster's version and APIs, and the settings."""
 
 import asyncio
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ from argosy.argocd.cluster_secret import registered_clusters
 from argosy.argocd.settings_keys import CM
 from argosy.core.apikinds import APPLICATION, CONFIG_MAP
 from argosy.core.findings import Blocked
-from argosy.core.objects import ApiKind, Obj, dig, labels_of
+from argosy.core.objects import ApiKind, Obj, dig, labels_of, ref_of
 from argosy.core.world import World
 from argosy.kube.errors import ApiError
 from argosy.manifests.jobs import Application, Capabilities
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from argosy.kube.client import Client
 
 _TARGET_CLUSTER = ApiKind("argosy.dev/v1", "TargetCluster")
+_PLUGIN = ApiKind("argosy.dev/v1", "ConfigManagementPlugin")
 _VERSION_LABEL = "argocd.argoproj.io/kubernetes-version"
 
 
@@ -47,6 +49,7 @@ class Destinations:
         self._assumed, self._live_hub = assumed, live_hub
         self._labelled: dict[tuple[str, str], dict[str, str]] = {}
         self._known: dict[tuple[str, str, str], Capabilities] = {}
+        self._discovering: dict[tuple[str, str, bool], tuple[tuple[str, str | None], ...]] = {}
         self.unknown: set[str] = set()
         """The clusters whose version was assumed."""
 
@@ -62,7 +65,12 @@ class Destinations:
         if (place := (hub.name, target.carrier.namespace, target.cluster)) not in self._known:
             self._known[place] = self._capabilities(hub, target)
         capabilities = self._known[place]
-        return Application(target.name, target.spec, capabilities, settings, target.release, revisions)
+        if (side := (hub.name, target.carrier.namespace, is_before)) not in self._discovering:
+            self._discovering[side] = tuple(_discovering_plugins(world, target.carrier.namespace))
+        plugins = self._discovering[side]
+        return Application(
+            target.name, target.spec, capabilities, settings, target.release, revisions, plugins
+        )
 
     def _capabilities(self, hub: Hub, target: Target) -> Capabilities:
         if self._live_hub and target.is_on_hub:
@@ -89,6 +97,14 @@ class Destinations:
             kinds = hub.settling.kinds.items()
             scoped |= {(each.group, each.kind) for each, kind in kinds if not kind.namespaced}
         return Capabilities(str(version or self._assumed.version), self._assumed.apis, scoped)
+
+
+def _discovering_plugins(world: World, namespace: str) -> Iterator[tuple[str, str | None]]:
+    with suppress(Blocked):
+        for plugin in world.list(_PLUGIN, namespace):
+            if discover := dig(plugin, "spec", "discover"):
+                glob = dig(discover, "fileName") or dig(discover, "find", "glob")
+                yield ref_of(plugin).name, str(glob) if glob else None
 
 
 def _is_id_made_up(hub: Hub, target: Target) -> bool:

@@ -243,6 +243,7 @@ def _inputs(app: Application) -> object:
         app.namespace,
         app.spec.get("project"),
         app.settings.get("kustomize.buildOptions"),
+        app.discovering,
     )
 
 

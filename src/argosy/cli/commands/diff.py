@@ -74,6 +74,8 @@ def command(
         click.echo(as_markdown(condensed(comparison)), nl=False)
     else:
         echo_comparison(condensed(comparison), dangers=is_review)
+        if base is not None and not manifests:
+            click.echo("The workloads were not compared; --manifests does that.", err=True)
     raise SystemExit(1 if comparison.errors or comparison.differs else 0)
 
 

@@ -42,9 +42,10 @@ jobs:
           GIT_ALLOW_PROTOCOL: https:ssh
         run: |
           git branch --force "$GITHUB_BASE_REF" HEAD^1
-          # Differences exit 1, and are no failure.
-          argosy diff --base "refs/heads/$GITHUB_BASE_REF" --manifests -o markdown . > "$RUNNER_TEMP/diff.md" || test $? = 1
-          test -s "$RUNNER_TEMP/diff.md"
+          # Differences exit 1, and are no failure. Without a diff, an earlier push's comment must not stand.
+          argosy diff --base "refs/heads/$GITHUB_BASE_REF" --manifests -o markdown . > "$RUNNER_TEMP/diff.md" || true
+          test -s "$RUNNER_TEMP/diff.md" ||
+            printf '<!-- argosy diff -->\n### New errors\n\nThere is no diff of this push. The job log says why.\n' > "$RUNNER_TEMP/diff.md"
           cat "$RUNNER_TEMP/diff.md" >> "$GITHUB_STEP_SUMMARY"
           if grep --quiet '^### New errors' "$RUNNER_TEMP/diff.md"; then exit 1; fi
       - uses: actions/upload-artifact@v4
