@@ -69,6 +69,20 @@ def test_a_foreign_key_is_a_conflict_until_it_is_handed_over(offer):
     assert install.fold().data() == {"url": ONE, "admin.enabled": "true"}
 
 
+def test_one_remedy_hands_over_all_foreign_keys_and_withdraws_no_other_offer():
+    obj = config(url=ONE, admin={"enabled": True})
+    install = Install(obj)
+    install.edit(CM, data={"url": "theirs", "admin.enabled": "false", "exec.enabled": "true"})
+    install.annotate(CM, {ADOPT: "exec.enabled"})
+
+    (finding,) = install.fold().findings(obj)
+    offer = finding.partition(f"{ADOPT}=")[2]
+    assert offer == "admin.enabled,exec.enabled,url"
+
+    install.annotate(CM, {ADOPT: offer})
+    assert install.fold().data() == {"url": ONE, "admin.enabled": "true", "exec.enabled": "true"}
+
+
 def test_a_released_key_is_removed_for_all_its_managers_unless_it_is_handed_back():
     install = Install(config(url=ONE)).fold().put(config())
     assert [edit.merge for edit in FOLD.plan("argocd", install.world()).edits] == [{"data": {"url": None}}]

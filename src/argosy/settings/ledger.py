@@ -93,8 +93,13 @@ class Ledger:
             return False
         return not (slot.entry and self.holders.entries[slot.whole])
 
-    def is_handed_over(self, slot: Slot) -> bool:
-        return self._offers[slot.store] == {"true"} or slot.key in self._offers[slot.store]
+    def is_withheld(self, slot: Slot) -> bool:
+        """Whether it is foreign, and has not been handed over."""
+        offers = self._offers[slot.store]
+        return self.is_foreign(slot) and offers != {"true"} and slot.key not in offers
+
+    def offered_keys(self, store: str) -> set[str]:
+        return self._offers[store] & self.data(store).keys()
 
 
 def _offers_on(obj: Obj | None) -> set[str]:

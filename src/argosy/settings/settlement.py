@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from argosy.argocd.customizations import Kinds
 from argosy.core.findings import Finding, conflict, error, waiting, warning
 from argosy.core.marks import ADOPT
+from argosy.core.text import some
 from argosy.settings.claims import Claim, Enforced, Slot
 from argosy.settings.ledger import Holders, Ledger
 from argosy.settings.limits import MAX_BYTES, MAX_PATTERNS, MAX_RECORD_BYTES
@@ -203,12 +204,9 @@ class Settlement:
             for claim in claims
             if claim.slot not in shared or self._is_let_go(claim.slot)
         }
-        obstacles = [
-            found
-            for slot, claim in wanted.items()
-            if slot not in shared
-            for found in self._bars(name, slot, claim)
-        ]
+        own = {slot: claim for slot, claim in wanted.items() if slot not in shared}
+        obstacles = [found for slot, claim in own.items() for found in self._bars(name, slot, claim)]
+        obstacles += self._foreign(own)
         obstacles += self._overflows(name, wanted)
         obstacles += self._overlaps(name, wanted)
         return {slot: claim.value for slot, claim in wanted.items()}, list(dict.fromkeys(obstacles))
@@ -231,7 +229,11 @@ class Settlement:
                 self._values[slot] = value
 
     def _slot_for(self, member: str, claim: Claim) -> Slot:
-        return claim.spare if claim.spare and any(self._bars(member, claim.slot, claim)) else claim.slot
+        if claim.spare and (
+            self.ledger.is_withheld(claim.slot) or any(self._bars(member, claim.slot, claim))
+        ):
+            return claim.spare
+        return claim.slot
 
     def _bars(self, member: str, slot: Slot, claim: Claim) -> Iterator[Finding]:
         holder = self.holders.get(slot, member)
@@ -244,12 +246,23 @@ class Settlement:
             )
         elif holder != member and holder in self._claims:
             yield _taken(claim, slot, holder)
-        elif self.ledger.is_foreign(slot) and not self.ledger.is_handed_over(slot):
-            remedy = f"remove it there, or hand it over by annotating {slot.store} with {ADOPT}={slot.key}"
-            yield conflict(claim.source, f"{slot.whole} was written by someone else", remedy)
         for other in slot.namesakes:
             if self.holders.get(other, member) != member or self.ledger.is_foreign(other):
                 yield conflict(claim.source, f"has the name of the service {other}", "rename one of them")
+
+    def _foreign(self, wanted: Mapping[Slot, Claim]) -> Iterator[Finding]:
+        """One for each store: its annotation must name all keys at once, as none arrives without the rest."""
+        withheld = defaultdict(list)
+        for slot in filter(self.ledger.is_withheld, wanted):
+            withheld[slot.store].append(slot)
+        for store, slots in withheld.items():
+            keys = {slot.key for slot in slots}
+            offer = ",".join(sorted(keys | self.ledger.offered_keys(store)))
+            problem, them = f"{slots[0].whole} was written by someone else", "it"
+            if others := sorted(keys - {slots[0].key}):
+                problem, them = f"{problem}, like {some(others)}", "them"
+            remedy = f"remove {them} there, or hand {them} over by annotating {store} with {ADOPT}={offer}"
+            yield conflict(wanted[slots[0]].source, problem, remedy)
 
     def _overflows(self, member: str, wanted: Mapping[Slot, Claim]) -> Iterator[Finding]:
         """The API server would refuse the whole write, and with it everyone else's changes."""
