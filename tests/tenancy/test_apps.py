@@ -305,6 +305,15 @@ def test_readiness(app, world, reason):
     assert plan.status.get("revision") == (None if reason == "Comparing" else "abc")
 
 
+def test_an_app_that_does_not_sync_points_to_its_projects_sync_windows():
+    world = running(SHOP, sync="OutOfSync")
+    window = {"spec": {"syncWindows": [{"kind": "deny", "schedule": "0 16 * * 5", "duration": "64h"}]}}
+    frozen = [deep_merge(obj, window) if obj["kind"] == "AppProject" else obj for obj in world]
+
+    assert "sync window" in plan_of(SHOP, *frozen).progress.message
+    assert "sync window" not in plan_of(SHOP, *world).progress.message
+
+
 def test_a_settled_app_needs_no_edit_and_what_others_added_is_removed():
     go_defaults = {"source": {"directory": {}}, "destination": {"name": ""}}
     assert plan_of(SHOP, *running(SHOP, spec=go_defaults)).edits == []

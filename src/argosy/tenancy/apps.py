@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from argosy.argocd.application_status import REFRESH, AppState, state_of, unready_resources
 from argosy.argocd.cluster_secret import IN_CLUSTER_NAME, IN_CLUSTER_SERVER
 from argosy.argocd.pod_failures import WORKLOAD_KINDS, pod_failure
-from argosy.core.apikinds import APPLICATION, NAMESPACE
+from argosy.core.apikinds import APP_PROJECT, APPLICATION, NAMESPACE
 from argosy.core.findings import Blocked, Finding, conflict, failure, waiting
 from argosy.core.marks import is_owned_by
-from argosy.core.objects import Obj, annotations_of, api_kind_of, dig, ref_of
+from argosy.core.objects import Obj, Ref, annotations_of, api_kind_of, dig, ref_of
 from argosy.core.plan import Child, Edit, Plan, Progress
 from argosy.core.world import Mode, World
 from argosy.platform.model import TenancyRules, platform_of
@@ -197,10 +197,19 @@ def _report(
             "AwaitingSync", f"The app is synced by hand: run `argocd app sync {app.name}`"
         )
     elif not state.done(healthy=("Healthy", "Suspended")):
-        causes = pod_failures or filter(None, [state.unready])
+        causes = pod_failures or [*filter(None, [state.unready])]
+        if state.sync == "OutOfSync" and not state.operating and _has_sync_windows(ref, world):
+            causes = [*causes, f"A sync window of its project may hold it; see `argocd app get {app.name}`"]
         plan.progress = Progress(
             "Syncing", "\n".join(["Waiting for the app to be synced and healthy", *causes])
         )
+
+
+def _has_sync_windows(application: Ref, world: World) -> bool:
+    """Argo CD tells nowhere in the Application that a window is closed."""
+    return bool(
+        dig(world.get(APP_PROJECT.ref(application.name, application.namespace)), "spec", "syncWindows")
+    )
 
 
 def mirrored(state: AppState) -> Obj:
