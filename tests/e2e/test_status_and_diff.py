@@ -97,6 +97,7 @@ def test_status_puts_problems_first_and_says_why(cluster, argosy):
 
 def test_status_of_one_resource_lists_its_objects(argosy):
     result = argosy("status", "xns", "shop")
+    assert argosy("status", "xns/shop").stdout.startswith("XNamespace shop: Ready")
     assert result.exit_code == 0
     assert {"XNamespace shop: Ready", "Namespace shop"} <= set(result.stdout.splitlines())
     assert argosy("status", "xns", "absent").exit_code == 1

@@ -47,6 +47,8 @@ def command(
     conditions, clusters and objects are shown too. With neither, so are the Namespaces that teams left
     behind. The exit code is 1 if anything is not ready.
     """
+    if kind and name is None and "/" in kind:
+        kind, name = kind.split("/", 1)
     within = None if all_namespaces else namespace
     if team is not None:
         if kind or within or not team:
