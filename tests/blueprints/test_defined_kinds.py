@@ -232,6 +232,19 @@ def test_an_instance_is_ready_when_its_children_are(kind, ready_when, status, ex
     assert expected in result.progress.message if expected else result.progress is None
 
 
+def test_a_blueprint_is_not_ready_before_the_operator_finds_its_kind():
+    world = in_force(defining(card()))
+
+    assert plan(*world, mode=Mode.LIVE).progress.reason == "Defining"
+    assert plan(*world, mode=Mode.LIVE, apis={WIDGET: Api("widgets", True)}).progress is None
+
+
+def test_a_new_child_without_a_status_is_no_failed_expression():
+    result = with_child({"template": BUCKET.new("a"), "readyWhen": "${self.status.up}"}, None)
+
+    assert result.progress.message == "Bucket team/a has no status yet"
+
+
 def test_a_child_that_has_not_got_the_edit_yet_is_not_ready():
     stored, *made = in_force(defining(card()))
     after = in_force(edited(stored, resources=[card(data={"new": "value"})]), *made)

@@ -152,6 +152,16 @@ def test_a_patch_neither_ends_a_suspension_nor_leaves_a_role_during_it():
     assert (spec["syncWindows"], spec["roles"]) == ([*HALT["syncWindows"], FREEZE], [])
 
 
+def test_a_suspension_takes_a_patched_role_from_a_refused_app():
+    (blueprint,) = in_force(on_project(roles=[CI]))
+    app, *children = stored(APP, blueprint)
+    suspended = team(SHOP["spec"]["owner"]["team"], names=["shop"], suspended=True)
+
+    result = live_plan(with_spec(app, roles={"new": "boss"}), blueprint, suspended, *children)
+
+    assert (result.blocked, spec_of(result, "AppProject")["roles"]) == (True, [])
+
+
 def test_a_team_cannot_escape_a_patch_by_making_it_fail_from_the_start():
     (blueprint,) = in_force(on_project(when=BRITTLE, signatureKeys=[{"keyID": "AB"}]))
 
@@ -180,6 +190,7 @@ def test_a_patch_goes_with_its_selector_and_its_blueprint_which_waits_for_that()
     shop, *children = stored(SHOP, blueprint)
     going = tear_down(blueprint, shop, *children)
     assert "being removed from XNamespace shop" in going.progress.message
+    assert "refused or paused keeps them" in going.progress.message
 
     for after in (
         blueprint | {"status": going.status},

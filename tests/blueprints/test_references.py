@@ -175,7 +175,9 @@ def test_an_edit_counts_what_it_would_remove_later_but_not_what_merely_waits():
         return messages(plan(blueprint, *others, mode=Mode.LIVE, apis=APIS))
 
     assert held(DB, CLIENT, ADDRESS, named) == []
-    assert "would delete 1 objects (ConfigMap team/address)" in held(DB, named)[0]
+    assert "would delete 1 objects (ConfigMap team/address)" in held(DB, named)[-1]
+    renamed = card("moved", data=ADDRESS["template"]["data"])
+    assert "deleted once no entry is pending: ConfigMap team/address" in held(DB, renamed, named)[0]
 
 
 def test_with_for_each_a_sibling_is_a_list_that_is_ready_when_all_of_it_is():

@@ -105,7 +105,7 @@ def test_loops_and_conditions(entry, expected):
         ),
         (card(data={"k": "a${spec.list}"}), 'on spec.list = ["x","y"]: a list or a map cannot be put into'),
         (card(data={"k": "a${spec.?nothing}"}), "it has no value to put into text"),
-        (card(data={"k": "${spec.n}"}), "data.k: is not text; quote it, or use string()"),
+        (card(data={"k": "${spec.n}"}), "data.k: is not text; write ${string(...)} around an expression"),
         (card(data={"x": "", "${spec.list[0]}": ""}), 'yields the key "x" twice'),
         (card(when="${spec.n}"), "it is neither true nor false"),
         (card(forEach={"a": "${spec.n}"}), "it is neither a list nor a map"),

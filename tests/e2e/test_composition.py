@@ -121,7 +121,7 @@ def test_a_database_that_is_gone_deletes_nothing_and_teardown_needs_no_value_of_
     before, uid = versions(cluster), cluster.get(POSTGRES, "orders", "shop")["metadata"]["uid"]
     cluster.delete(POSTGRES, "orders", "shop", wait=False)
     cluster.wait_for(POSTGRES, "orders", "shop", until=lambda db: db and db["metadata"]["uid"] != uid)
-    told(cluster, "self.status (not set)")
+    told(cluster, "Postgres shop/orders has no status yet")
     assert versions(cluster) == before
 
     seen = len(cluster.writes())
@@ -166,6 +166,15 @@ def test_patches_reach_the_project_the_namespace_and_an_account_that_comes_later
     cluster.wait_ready("XNamespace", "ledger")
     assert labels_of(cluster.get("Namespace", "ledger"))["example.com/registry"] == "internal"
     pull_secrets(cluster, "registry")
+
+
+def test_diff_shows_a_new_pull_secret_as_one_change_to_the_account(cluster, tmp_path):
+    patch = REGISTRY["spec"]["patches"][1] | {"merge": {"imagePullSecrets": [{"name": "mirror"}]}}
+
+    shown = diff(cluster, tmp_path, with_spec(REGISTRY, patches=[patch])).stdout
+
+    assert shown.count("update ServiceAccount ledger/default") == 1
+    assert "- - name: registry\n+ - name: mirror" in shown
 
 
 def test_pull_secrets_come_back_and_share_the_list_with_others(cluster):

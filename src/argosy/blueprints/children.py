@@ -125,7 +125,9 @@ def _unmet(made: Made, obj: Obj) -> str | None:
         if holds(made.step.ready_when, _scope(made, obj)):
             return None
     except ExpansionError as failed:
-        # Usually a status that is not written yet. What failed on a Secret could quote it.
+        if obj.get("status") is None and "self.status" in made.step.ready_when.source:
+            return "has no status yet"
+        # What failed on a Secret could quote it.
         if made.step.api_kind != SECRET:
             return f"is not ready: {failed}"
     return f"does not meet {made.step.ready_when} yet"

@@ -29,6 +29,8 @@ class Impact:
     failing: list[str] = field(default_factory=list)
     """Instances that would keep their last good objects, and why."""
     removed: list[Ref] = field(default_factory=list)
+    deferred: list[Ref] = field(default_factory=list)
+    """Those of the removed that stay while an entry is pending, so that no diff shows them go."""
 
     def findings(self, revision: Revision) -> Iterator[Finding]:
         if self.rejected:
@@ -37,6 +39,9 @@ class Impact:
         if self.failing:
             problem = f"these keep their last good objects: {some(self.failing, 3)}"
             yield warning("spec.resources", problem, "", "ExpressionFailed")
+        if self.deferred:
+            problem = f"these are deleted once no entry is pending: {some(list(map(str, self.deferred)), 3)}"
+            yield warning("spec.resources", problem, "", "RemovalDeferred")
 
 
 def impact_of(name: str, before: Revision | None, after: Revision, hosts: Hosts, world: World) -> Impact:
@@ -55,7 +60,9 @@ def impact_of(name: str, before: Revision | None, after: Revision, hosts: Hosts,
         except Blocked as failed:
             impact.failing.append(f"{instance.ref} ({failed.findings[0].problem})")
             continue
-        impact.removed += _removed(name, expansion, seen.live)
+        removed = list(_removed(name, expansion, seen.live))
+        impact.removed += removed
+        impact.deferred += sorted(set(removed).intersection(expansion.kept))
     return impact
 
 

@@ -23,6 +23,7 @@ _CLUSTER_SCOPED = re.compile(
     r"Namespace|Node|PersistentVolume|Cluster\w+|\w+Class|CustomResourceDefinition|APIService|CSI(Driver|Node)"
     r"|(Mutating|Validating)\w+|FlowSchema|PriorityLevelConfiguration|CertificateSigningRequest"
 )
+_AS_TEXT = "write ${string(...)} around an expression, or quotes around a plain value"
 
 
 def placed(obj: Obj, path: FieldPath, blueprint: str, owner: Ref, world: World) -> Obj:
@@ -101,4 +102,4 @@ def _settle_text_maps(holder: Obj, keys: tuple[str, ...], path: FieldPath) -> No
         holder[key] = without_none(entries)
         for name, value in holder[key].items():
             if not isinstance(value, str):
-                raise ExpansionError((*path, key, name), "is not text", "quote it, or use string()")
+                raise ExpansionError((*path, key, name), "is not text", _AS_TEXT)

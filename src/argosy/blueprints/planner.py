@@ -86,7 +86,11 @@ def _withdraw(hosts: Hosts, blueprint: Obj, active: Revision, world: World) -> P
         if name in Records.stored_in(host.status).blueprints
         or children.made_by(name, children.Observer(host.ref, world).live)
     ]
-    removing = Progress("Removing", f"Its objects and patches are being removed from {some(holders)}")
+    removing = Progress(
+        "Removing",
+        f"Its objects and patches are being removed from {some(holders)}; "
+        "one that is refused or paused keeps them until it is mended, resumed or deleted",
+    )
     return Plan(status=_status(empty, empty), progress=removing if holders else None)
 
 
@@ -115,10 +119,13 @@ def _activate(plan: Plan, written: Revision, active: Revision | None, world: Wor
         if dig(names, "status") == "False":
             problem = f"the API server refuses its names: {dig(names, 'message')}"
             plan.findings.append(failure("spec.defines", problem, "choose others", "Conflict"))
+        unserved = Progress("Defining", f"Waiting for the API server to serve {target.kind}")
         current = annotations_of(crd).get(DEFINITION) == annotations_of(wanted)[DEFINITION]
         if not current or dig(condition_of(crd, "Established"), "status") != "True":
-            plan.progress = Progress("Defining", f"Waiting for the API server to serve {target.kind}")
+            plan.progress = unserved
             return
+        # Until the operator finds the kind, it cannot tell whether it has the rights on it.
+        plan.progress = None if world.serves(target) else unserved
         plan.findings += _missing_rights(written, world)
     plan.status = _status(written, written)
     plan.summary = f"{'Defines' if written.spec.defines else 'Extends'} {target.kind}"

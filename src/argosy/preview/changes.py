@@ -60,11 +60,13 @@ def writes(settling: Settling) -> Iterator[Change]:
             if not (live := settling.world.base.get(edit.ref)):
                 continue
             touched = _common(live, edit.merge)
-            if settling.is_fold(planner) and edit.ref in applied:  # To the reader, its two writes are one.
-                owner, before, after = applied[edit.ref]
-                applied[edit.ref] = owner, deep_merge(touched, before or {}), merge_patch(after, edit.merge)
+            owner = None if settling.is_fold(planner) else planner
+            # To the reader, a planner's patch and its edit of the same object are one write.
+            if edit.ref in applied and (owner is None or planner in settling.patches.get(edit.ref, ())):
+                holder, before, after = applied[edit.ref]
+                before, after = deep_merge(touched, before or {}), merge_patch(after, edit.merge)
+                applied[edit.ref] = holder or owner, before, after
             else:
-                owner = None if settling.is_fold(planner) else planner
                 edited += compared(
                     edit.ref, owner, touched, _common(merge_patch(live, edit.merge), edit.merge)
                 )
