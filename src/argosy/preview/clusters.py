@@ -5,18 +5,19 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from argosy.core.apikinds import APPLICATION, APPLICATION_SET
+from argosy.core.apikinds import APPLICATION, APPLICATION_SET, NAMESPACE
 from argosy.core.findings import warning
-from argosy.core.objects import Obj, Ref, canonical_json, dig
+from argosy.core.objects import Obj, Ref, annotations_of, api_kind_of, canonical_json, dig, ref_of
 from argosy.core.text import some
 from argosy.files.documents import Problem, in_order
-from argosy.manifests.deployed import Key, placed
+from argosy.manifests.deployed import Key, placed, ref_at
 from argosy.manifests.jobs import Application
 from argosy.preview.changes import Change
 from argosy.preview.dangers import judged
 from argosy.preview.object_changes import between, changed
 from argosy.preview.result import Comparison, Group, Unrendered, Waves
 from argosy.preview.targets import Hub, Pair, Target, is_carrier, pairs_of, without_clusters
+from argosy.tenancy.model import ADOPTED
 
 if TYPE_CHECKING:
     from argosy.manifests.trees import Tree
@@ -113,15 +114,29 @@ def _carried(pair: Pair, known: dict[str, list[Change]]) -> list[Change]:
     """What a carrier holds for one cluster: a namespace's objects, or a component's Application."""
     (_, before, after), target = pair, pair.target
     if target.delivered is not None:
-        return [*between(_delivered(before), _delivered(after) if after else None, cascades=target.cascades)]
+        return _delivery_changes(_delivered(before), _delivered(after) if after else None, target.cascades)
     if target.carrier.api_kind != APPLICATION_SET:
         return []
-    # Each cluster's has another name, so it goes by its component's.
-    ref = APPLICATION.ref(f"{target.carrier.name}-*", target.carrier.namespace)
+    from argosy.fleet.model import applications_glob  # Only here: files without a fleet are quicker.
+
+    # Each cluster's has another name.
+    ref = APPLICATION.ref(applications_glob(target.carrier.name), target.carrier.namespace)
     old, new = (_application(each) if each else None for each in (before, after))
     if (key := canonical_json([ref, old, new])) not in known:
         known[key] = [*changed(ref, old, new)] if new else [Change("delete", ref)]
     return known[key]
+
+
+def _delivery_changes(before: dict[Key, Obj], after: dict[Key, Obj] | None, cascades: bool) -> list[Change]:
+    if after is None and cascades:
+        # Argosy lifts the Namespace's `Delete=false` first, and all else goes with that.
+        return [judged(Change("delete", ref_at(key, obj))) for key, obj in before.items()]
+    adopted = {
+        key: NAMESPACE.new(ref_of(obj).name)
+        for key, obj in (after or {}).items()
+        if api_kind_of(obj) == NAMESPACE and ADOPTED in annotations_of(obj)
+    }
+    return [*between(adopted | before, after, cascades=False)]
 
 
 def _delivered(target: Target | None) -> dict[Key, Obj]:

@@ -26,7 +26,9 @@ def stranding_problems(settling: Settling) -> Iterator[Problem]:
                     f"leaves Namespace {ref.name} behind on {some(places, 20)}, "
                     "where it keeps its workloads and its quota, and loses its roles"
                 )
-                remedy = f"once it is not needed there: kubectl delete namespace {ref.name}"
+                # Without a context it would reach the hub, where the namespace may be in use.
+                kubectl = "kubectl" if places == [_HUB] else "kubectl --context THAT_CLUSTER"
+                remedy = f"once it is not needed there: {kubectl} delete namespace {ref.name}"
                 yield Problem(str(ref), 0, warning("spec.clusters", problem, remedy, "LeftBehind"), str(ref))
     if settling.world.offline:  # Beside a cluster, an app's own plan says so.
         yield from _stranded_workloads(settling)

@@ -114,7 +114,8 @@ def _planned(hub: Hub, only: set[Ref] | None) -> Iterator[tuple[Ref, tuple[Ref, 
     settling, stepwise = hub.settling, dict[Ref, None]()
     for ref, (owner, child) in settling.children.items():
         if only is None or owner in only:
-            if is_carrier(ref, owner) and not settling.world.offline:
+            # Not a namespace's: only the hub knows where it is adopted, and where it is someone else's.
+            if ref.api_kind == APPLICATION_SET and is_carrier(ref, owner) and not settling.world.offline:
                 stepwise[owner] = None
             yield ref, (owner, child.obj)
     outcome = Workbench(settling.world)
