@@ -51,6 +51,16 @@ def test_a_namespace_counts_on_its_clusters_and_not_on_the_hub():
     assert "4 cpu on eu, over its budget of 3, with pay-eu (2)" in problem
 
 
+def test_without_clusters_in_the_files_namespaces_with_equal_selectors_count_together():
+    rules = [DELIVERY, named_team("pay", budget={"cpu": "3"}, clusters={})]
+    eu, us = {"names": ["eu"]}, {"names": ["us"]}
+
+    assert errors(*rules, member("pay-a", clusters=eu), member("pay-b", clusters=us)) == {}
+    [problem] = errors(*rules, member("pay-a", clusters=eu), member("pay-b", clusters=eu)).values()
+    assert '4 cpu on each cluster of {"names":["eu"]}, over its budget of 3, with pay-a (2)' in problem
+    assert list(errors(*rules, member("pay-a", clusters={}, quota={"cpu": "4"}))) == ["XNamespace pay-a"]
+
+
 @pytest.mark.parametrize("name", ["cpu", "memory", "requests.cpu", "requests.memory", "requests.storage"])
 def test_quota_hard_cannot_name_what_the_budget_counts(name):
     found = errors(named_team("pay", budget={"cpu": "3"}), member("pay-a", quota={"hard": {name: "99"}}))

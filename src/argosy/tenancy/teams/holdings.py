@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 from argosy.argocd.cluster_secret import IN_CLUSTER_NAME
 from argosy.core.apikinds import APPLICATION, NAMESPACE, RESOURCE_QUOTA
-from argosy.core.objects import Obj, annotations_of, api_kind_of, ref_of
+from argosy.core.objects import Obj, annotations_of, api_kind_of, canonical_json, ref_of
 from argosy.core.selectors import Selector
 from argosy.core.world import World
 from argosy.platform.model import platform_of
 from argosy.tenancy.delivery.applications import XNAMESPACE_LABEL, Stage
-from argosy.tenancy.delivery.clusters import clusters_of
+from argosy.tenancy.delivery.clusters import all_clusters, clusters_of
 from argosy.tenancy.delivery.delivered import Delivered, Found, summarize
 from argosy.tenancy.guardrails import GUARDRAIL_NAME, resource_quota
 from argosy.tenancy.model import TEAM, Quota, XNamespace
@@ -21,7 +21,12 @@ def demand_of(namespace: XNamespace, world: World) -> Share:
     quota = resource_quota(namespace.name, namespace.spec.quota or Quota(), platform_of(world).tenancy)
     if namespace.spec.clusters is None:
         return {IN_CLUSTER_NAME: Amounts.of_quota(quota)}
-    return dict.fromkeys((cluster.name for cluster in clusters_of(namespace, world)), Amounts.of_quota(quota))
+    clusters = [cluster.name for cluster in clusters_of(namespace, world)]
+    if world.offline and not (clusters or all_clusters(world, platform_of(world).tenancy.instance_namespace)):
+        # The files hold no cluster. Whichever there are, equal selectors select the same.
+        selector = namespace.spec.clusters.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+        clusters = [f"each cluster of {canonical_json(selector)}"]
+    return dict.fromkeys(clusters, Amounts.of_quota(quota))
 
 
 def held_by(team: str, world: World) -> dict[str, Share]:
