@@ -115,7 +115,10 @@ def _check_reach(teams: list[Document]) -> Iterator[Problem]:
             continue
         if _name(app) not in _listed(dig(target.obj, "spec", "apps")):
             problem = f"{_name(target)} belongs to the team {_team(target)}, and this file to another"
-            remedy = f'that team must list "{_name(app)}" by name in spec.apps, in {target.file}'
+            remedy = (
+                "deploy to this team's own, or, unless a Team's names forbid it, "
+                f'that team must list "{_name(app)}" by name in spec.apps, in {target.file}'
+            )
             yield app.problem(error("spec.destination.namespace", problem, remedy, "NotGranted"))
 
 
