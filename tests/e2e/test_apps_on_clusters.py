@@ -195,6 +195,10 @@ def test_suspending_the_team_or_pausing_the_app_stops_it_on_every_cluster(compan
 
     company.set_team(suspended=True)
     eventually(lambda: company.syncing() == [False] * 3)
+    company.until(lambda obj: is_ready(obj) and set(states(obj).values()) == {"Held"})
+    eventually(lambda: company.hub.argosy("status", "--team", "payments", check=False).returncode == 0)
+    refused = company.hub.argosy("resume", "fleetcomponent", f"app.{APP}", check=False)
+    assert "remove `suspended`" in refused.stderr
     company.set_team()
     eventually(lambda: company.syncing() == [True] * 3)
 

@@ -21,6 +21,7 @@ from argosy.offline.evaluation import evaluate_objects
 from argosy.preview.base_revision import compare_with
 from argosy.tenancy.kinds import XARGOAPP
 from argosy.tenancy.model import OUTCOME_REASONS
+from argosy.tenancy.on_clusters.steering import rests_with_its_team, why_not_resumable
 from argosy.tenancy.projects import is_halted
 from tests.fleet.components.simulation import chart
 from tests.support.fleet import CHART, change_window, labelled, registered
@@ -79,7 +80,7 @@ def test_a_cluster_gets_it_and_the_project_allows_it_only_once_the_namespace_is_
 
     hub.write(delivery("b", found="OutOfSync"))
     assert (hub.states()["b"], hub.allowed_clusters()) == ("Stalled", ["a"])
-    assert "Namespace shop exists" in hub.app_ready()[1]
+    assert "Namespace shop exists" in hub.app_ready()[1] and "the team's file" in hub.app_ready()[1]
 
     hub.write(delivery("b"))
     assert (hub.app_ready()[0], hub.allowed_clusters()) == ("Reconciled", ["a", "b"])
@@ -245,7 +246,8 @@ def test_a_suspended_teams_app_syncs_nowhere_until_that_is_undone(more):
     hub = TeamHub(app(roles={"dev": "edit"}))
     hub.write(app(roles={"dev": "edit"}, **more), team(suspended=True))
     assert (hub.syncing(), hub.project["roles"], hub.states()) == ([], [], {"a": "Held", "b": "Held"})
-    assert hub.app_ready()[0] == ("InvalidSpec" if more else "RolloutPaused") and is_halted(hub.project)
+    assert hub.app_ready()[0] == ("InvalidSpec" if more else "Reconciled") and is_halted(hub.project)
+    assert rests_with_its_team(hub.made) and "remove `suspended`" in why_not_resumable(hub.made)
 
     hub.write(app(), team())
     assert hub.syncing() == ["a", "b"] and not is_halted(hub.project)
@@ -259,6 +261,7 @@ def test_pausing_the_app_stops_it_on_every_cluster():
     hub = TeamHub(app())
     hub.mark(APP, annotations={PAUSED: "true"})
     assert (hub.syncing(), hub.app_ready()[0]) == ([], "Paused")
+    assert "`argosy resume xargoapp shop`" in why_not_resumable(hub.made)
 
     hub.mark(APP, annotations={PAUSED: None})
     assert (hub.syncing(), hub.app_ready()[0]) == (["a", "b"], "Reconciled")
@@ -272,6 +275,7 @@ def test_a_team_cannot_lift_the_platforms_pause_by_one_of_its_own():
     for suspended in (True, False):
         hub.write(team(suspended=suspended))
     assert hub.syncing() == [] and hub.app_ready()[1].endswith("is paused (incident 7)")
+    assert why_not_resumable(hub.made) is None
 
 
 def releases_of(hub):
@@ -365,6 +369,19 @@ def test_moving_from_the_hub_and_back_deletes_no_workload_and_says_what_stays():
     assert hub.made["spec"]["deletionPolicy"] == "Retain"
     hub.write(*on_the_hub)
     assert (hub.made, "clusters" in hub.app_status, hub.deleted_workloads) == (None, False, [])
+
+
+def test_it_stays_on_the_hub_while_its_namespaces_move_is_refused():
+    hub = TeamHub(*reconciled(xnamespace("shop")), app(), delivered="")
+    before = hub.project, hub.objects[APPLICATION.ref("shop", "argocd")]["spec"]
+    assert left_behind(hub.preview(namespace())) == []
+
+    hub.write(namespace())
+    assert (hub.project, hub.objects[APPLICATION.ref("shop", "argocd")]["spec"]) == before
+    assert hub.made is None and "has yet to leave the hub" in hub.app_ready()[1]
+
+    hub.write(delivery("a"))
+    assert APPLICATION.ref("shop", "argocd") not in hub.objects and hub.syncing() == ["a"]
 
 
 def test_the_component_learns_of_delete_only_when_the_app_is_deleted():

@@ -10,6 +10,7 @@ from argosy.core.marks import PAUSED, is_paused
 from argosy.core.objects import Obj, Ref, dig, ref_of
 from argosy.core.status import condition_of, pause_failure
 from argosy.kube.client import Client
+from argosy.tenancy.on_clusters.steering import why_not_resumable
 
 _POLL_SECONDS = 0.2
 
@@ -19,7 +20,7 @@ class Outcome(NamedTuple):
     result: Literal["Confirmed", "Unconfirmed", "Failed", "NotPaused"]
     """Unconfirmed: the annotation is written, but the operator did not answer in time."""
     cause: str = ""
-    """Why the operator could not carry the pause out, or why the resumed resource is stalled."""
+    """Why the operator could not carry it out, or why the resumed resource is stalled."""
 
 
 async def pause(
@@ -44,6 +45,8 @@ async def resume(client: Client, kind: str, name: str, namespace: str | None, *,
     ref = ref_of(obj)
     if not is_paused(obj):
         return Outcome(ref, "NotPaused")
+    if cause := why_not_resumable(obj):
+        return Outcome(ref, "Failed", cause)
     await client.patch(ref, {"metadata": {"annotations": {PAUSED: None}}})
     answer = await _answer(client, ref, timeout, lambda obj: condition_of(obj, "Paused") is None)
     stall = dig(condition_of(answer, "Stalled"), "message", default="")

@@ -15,6 +15,7 @@ from argosy.core.objects import ApiKind, Obj, Ref, annotations_of, dig, labels_o
 from argosy.kube.client import Client
 from argosy.kube.errors import ApiError, KubeError
 from argosy.tenancy.model import TEAM, Team, XArgoApp, XNamespace
+from argosy.tenancy.on_clusters.steering import rests_with_its_team
 
 _TEAM, _XNAMESPACE, _XARGOAPP = Team.api_kind(), XNamespace.api_kind(), XArgoApp.api_kind()
 
@@ -61,6 +62,8 @@ async def read_team(client: Client, name: str) -> TeamReport:
     own = {ref_of(obj): obj for obj in filter(None, (team, *namespaces.values(), *apps.values()))}
     makers = {annotations_of(obj).get(OWNED_BY) for obj in own.values()}
     for ref, obj in reader.objects.items():
+        if labels_of(obj).get(APP_LABEL) in apps and rests_with_its_team(obj):
+            continue  # Its app says so. Listed as Paused, it would keep a suspension from ever looking done.
         if ref.namespace in on_hub or str(ref) in makers or labels_of(obj).get(APP_LABEL) in apps:
             own[ref] = obj
     return TeamReport(name, team, statuses_of(own.values()), left_behind, sorted(reader.unread))

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from argosy.argocd.application_status import REFRESH, state_of
 from argosy.argocd.patching import unpatched
-from argosy.core.apikinds import APP_PROJECT, ROLE_BINDING
+from argosy.core.apikinds import APP_PROJECT, NAMESPACE, ROLE_BINDING
 from argosy.core.findings import Blocked
-from argosy.core.marks import APP_LABEL
+from argosy.core.marks import APP_LABEL, is_owned_by
 from argosy.core.objects import Obj, annotations_of, api_kind_of, dig, labels_of, ref_of
 from argosy.core.plan import Child, Edit, Plan
 from argosy.core.world import World
@@ -185,4 +185,6 @@ def _standing_grant(
     except Blocked:
         return True, None
     moved = team is not None and (team.spec.clusters is None) != on_hub
+    if team and moved and on_hub:  # The move may yet be refused.
+        moved = not is_owned_by(world.get(NAMESPACE.ref(namespace)), team.ref)
     return not (moved or (missing and missing.fails_validation)), team.spec.owner.team if team else None

@@ -223,7 +223,7 @@ class Report:
             yield removals_need_approval(self._state.component, self._removals, spec.max_removals)
         yield from conflicts(self._step.nameless)
         if stalled := self._those("Stalled"):
-            yield failure("", _described(stalled), "fix the cluster or the component", "ClusterStalled")
+            yield failure("", _described(stalled), f"fix the cluster or {self._written}", "ClusterStalled")
         if deferred := self._those("Deferred"):
             yield warning("", _described(deferred), "bring it back, or unregister it", "ClusterDeferred")
         away, ailing = self._step.inputs.unreachable, self._those("Unhealthy")
@@ -307,7 +307,7 @@ class Report:
         counted = {name: why for name, why in rollout.failures.items() if name not in rollout.orders.skip}
         cause = next((why for why in counted.values() if why), "")
         failed = f" failed on {some(sorted(counted))} ({cause})" if rollout.halted and counted else ""
-        remedy = f"change the component, or run {self._command('retry')}"
+        remedy = f"change {self._written}, or run {self._command('retry')}"
         if rollout.rolled_back:
             verb = "is being" if self._phase == "RollingBack" else "was"
             failed += f"{' and' if failed else ''} {verb} rolled back to {previous}, version {self._version}"
@@ -315,7 +315,7 @@ class Report:
                 wanted = bounded(self._state.revision(rollout.revision).version, 200)
                 failed += f", so the fleet differs from the spec, which has version {wanted}"
                 content = f"`argosy fleet history {self._state.component} {previous} -o json`"
-                remedy = f"to stay there, give the component the content of {content}; or {remedy}"
+                remedy = f"to stay there, give {self._written} the content of {content}; or {remedy}"
             failed += self._windows.remark
         else:
             remedy += f", {self._command('rollback')}" if previous else ""
@@ -324,6 +324,11 @@ class Report:
 
     def _those(self, *conditions: str) -> list[ClusterStatus]:
         return [status for status in self._statuses if status.condition in conditions]
+
+    @property
+    def _written(self) -> str:
+        """What its users can edit."""
+        return "the team's file" if self._step.spec.tenant else "the component"
 
     def _command(self, verb: str) -> str:
         return f"`argosy fleet {verb} {self._state.component}`"

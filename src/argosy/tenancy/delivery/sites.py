@@ -53,7 +53,7 @@ class Site(NamedTuple):
     @property
     def reason(self) -> str:
         """Why it is not ready."""
-        return self.standing.problem or ("" if self.ready else "Argo CD is delivering the namespace")
+        return self.standing.problem or ("" if self.ready else "it has yet to arrive; see its XNamespace")
 
 
 UNREACHABLE = Standing(State.UNREACHABLE, "the cluster does not answer", "its TargetCluster says why")

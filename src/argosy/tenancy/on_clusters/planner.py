@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from argosy.argocd.application_status import REFRESH
 from argosy.argocd.cluster_selector import ClusterSelector, Matcher
 from argosy.argocd.patching import unpatched
-from argosy.core.apikinds import APP_PROJECT, APPLICATION, FLEET_COMPONENT
+from argosy.core.apikinds import APP_PROJECT, APPLICATION, FLEET_COMPONENT, NAMESPACE
 from argosy.core.findings import Blocked, failure, waiting
 from argosy.core.marks import APP_LABEL, DIGEST, PAUSED, is_owned_by
 from argosy.core.objects import Obj, Ref, annotations_of, api_kind_of, dig, ref_of, with_metadata
@@ -41,6 +41,9 @@ def plan_on_clusters(app: XArgoApp, granting: XNamespace | None, world: World) -
     written = what_is_deployed(app, namespace, rules, world)
     repositories = repositories_in(checked(component_for(app.name, written, [], None, rules), world))
     sites, team = _sites(app, granting, world) if granting else [], team_of(app, world)
+    if granting and _is_still_on_the_hub(granting, sites, world):
+        problem = f"XNamespace {namespace} has yet to leave the hub, so the app stays as it is"
+        raise Blocked(waiting(DESTINATION, problem, "see its status if this lasts", "NamespaceNotReady"))
     stored = world.get(FLEET_COMPONENT.ref(component_name(app.name), rules.instance_namespace))
     live = stored if is_owned_by(stored, app.ref) else None
 
@@ -86,6 +89,13 @@ def _sites(app: XArgoApp, granting: XNamespace, world: World) -> list[Site]:
         raise Blocked(waiting(DESTINATION, problem, "see its status", "NamespaceNotReady")) from None
     selects = Matcher(app.spec.clusters or ClusterSelector())
     return [site for site in sites if selects(site.cluster)]
+
+
+def _is_still_on_the_hub(granting: XNamespace, sites: Sequence[Site], world: World) -> bool:
+    """Its move may be refused, as by the budget. An app that went ahead would then be synced nowhere."""
+    if not sites or any(site.claimed for site in sites):
+        return False
+    return is_owned_by(world.get(NAMESPACE.ref(granting.name)), granting.ref)
 
 
 def _project(

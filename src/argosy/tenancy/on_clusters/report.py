@@ -12,6 +12,7 @@ from argosy.platform.model import TenancyRules
 from argosy.tenancy.delivery.sites import Site
 from argosy.tenancy.denials import remedy_for
 from argosy.tenancy.on_clusters.component import is_stalled, why_unready
+from argosy.tenancy.on_clusters.steering import rests_with_its_team
 
 # The worst first. Argo CD ranks health so.
 _SYNC = ("Unknown", "OutOfSync", "Synced")
@@ -65,6 +66,8 @@ def judge(plan: Plan, app: str, component: Obj, rules: TenancyRules) -> None:
     if condition_of(component, "Stalled"):
         causes = "\n".join([message, *(row.get("message", "") for row in rows)])
         plan.findings.append(failure("", message, remedy_for(causes, app, rules) or "", reason))
+    elif rests_with_its_team(component):
+        return  # As on the hub, the app is Ready once it is as the suspension wants it.
     elif is_paused(component) or condition_of(component, "Paused"):
         why = annotations_of(component).get(PAUSED, "it is being resumed")
         plan.progress = Progress("RolloutPaused", f"Nothing syncs while {ref} is paused ({why})")

@@ -20,6 +20,23 @@ def is_paused_by_hand(component: Obj | None) -> bool:
     return is_paused(component) and annotations_of(component)[PAUSED] not in _OUR_PAUSES
 
 
+def rests_with_its_team(component: Obj) -> bool:
+    """Its Team is suspended, and that has taken effect on its clusters."""
+    is_in_force = dig(condition_of(component, "Paused"), "status") == "True"
+    return is_in_force and annotations_of(component).get(PAUSED) == TEAM_IS_SUSPENDED
+
+
+def why_not_resumable(obj: Obj) -> str | None:
+    """Its app would pause it again at once."""
+    app = dig(obj, "spec", "tenant", "app") if api_kind_of(obj) == FLEET_COMPONENT else None
+    why = annotations_of(obj).get(PAUSED, "")
+    remedies = {
+        APP_IS_PAUSED: f"run `argosy resume xargoapp {app}`",
+        TEAM_IS_SUSPENDED: "remove `suspended` from that Team",
+    }
+    return f"stays paused while {why}; {remedies[why]}" if app and why in remedies else None
+
+
 def set_pause(component: Obj, why: str | None) -> list[Edit]:
     """A paused component holds every cluster, so that Argo CD stops syncing there. None resumes it."""
     now = annotations_of(component).get(PAUSED)
