@@ -17,8 +17,12 @@ from argosy.core.objects import annotations_of, dig, labels_of, ref_of
 from argosy.core.world import Mode
 from argosy.files.writer import to_yaml_stream
 from argosy.fleet.clusters.model import TargetCluster
+from argosy.kinds import CATALOG
 from argosy.offline.evaluation import evaluate_objects
+from argosy.offline.settling import Settling
+from argosy.offline.workbench import Workbench
 from argosy.preview.base_revision import compare_with
+from argosy.preview.changes import deletion
 from argosy.tenancy.kinds import XARGOAPP
 from argosy.tenancy.model import OUTCOME_REASONS
 from argosy.tenancy.on_clusters.steering import rests_with_its_team, why_not_resumable
@@ -396,6 +400,14 @@ def test_the_component_learns_of_delete_only_when_the_app_is_deleted():
     hub.edit(NAME, deletionPolicy="Delete")
     assert teardown("Delete").remove == [COMPONENT] and teardown("Delete").progress
     assert [edit.merge for edit in teardown("Retain").edits] == [{"spec": {"deletionPolicy": "Retain"}}]
+
+
+def test_a_diff_does_not_say_that_history_stays_which_goes_with_the_app():
+    world = TeamHub(app()).world(mode=Mode.PREVIEW)
+    settling = Settling(Workbench(world), CATALOG.kinds_in(world), CATALOG.folds, thorough=True)
+
+    changes = deletion(COMPONENT, APP, settling)
+    assert [each.action for each in changes if each.ref.api_kind.kind == "FleetRevision"] == ["delete"]
 
 
 def files(tmp_path, *objects):

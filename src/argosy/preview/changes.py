@@ -100,7 +100,7 @@ def _removals_of(owner: Ref, plan: Plan, settling: Settling) -> Iterator[Change]
         is_surplus = identity_of(ref) not in wanted and not plan.blocked
         if ref in plan.remove or (is_surplus and marks.RETAIN not in annotations_of(live)):
             yield from deletion(ref, owner, settling)
-        elif is_surplus:
+        elif is_surplus and ref not in plan.delete:
             yield Change("release", ref, owner)
     for ref in plan.delete:
         yield from deletion(ref, owner, settling)
