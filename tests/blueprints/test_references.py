@@ -202,6 +202,13 @@ def test_with_for_each_a_sibling_is_a_list_that_is_ready_when_all_of_it_is():
 
 
 @pytest.mark.parametrize("mode", [Mode.LIVE, Mode.OFFLINE])
+def test_an_item_of_an_empty_sibling_is_not_waited_for(mode):
+    none, first = DB | {"forEach": {"n": "${[]}"}}, card(data={"host": "${resources.db[0].status.host}"})
+
+    assert "the entry db has no items; guard it" in messages(Scene(defining(none, first)).plan(mode))[0]
+
+
+@pytest.mark.parametrize("mode", [Mode.LIVE, Mode.OFFLINE])
 @pytest.mark.parametrize(
     ("entry", "expected"),
     [

@@ -92,6 +92,10 @@ class SiblingScope(Scope):
         if key in self.siblings and self.siblings[key].value is ABSENT:
             remedy = f"give this entry the same when, or guard it with has({RESOURCES}.{key})"
             raise expression.failure(self, f"the entry {key} is left out", remedy, "LeftOut")
+        empty = [path[1] for path in paths if path[0] == RESOURCES and self.siblings[path[1]].value == []]
+        if empty and missing[0] == "Index error":
+            remedy = f"guard it with size({RESOURCES}.{empty[0]}) > 0"
+            raise expression.failure(self, f"the entry {empty[0]} has no items", remedy, "LeftOut")
         unset = (path for path in paths if key in path and dig(self.variables, *path) is None)
         is_users = any(path[0] in ("spec", "metadata") for path in unset)
         return not is_users and any(path[0] in self.observed for path in paths)
