@@ -105,6 +105,15 @@ def test_each_cluster_is_a_world_with_its_own_platform(tenants):
     assert [finding["file"] for finding in tenants.findings()] == [EXAMPLE.replace("prod", "staging")]
 
 
+@pytest.mark.parametrize("folder", ["ArgoCD", "ArgoCD/apps-of-apps/prod"])
+def test_a_team_s_file_beside_the_chart_s_own_is_pointed_out(tenants, folder):
+    tenants.write("shop.yaml", (tenants.path / EXAMPLE).read_text(), folder)
+
+    assert {(each["file"], each["severity"]) for each in tenants.findings()} == {
+        (f"{folder}/shop.yaml", "warning")
+    }
+
+
 def test_one_file_is_judged_by_its_cluster_s_platform_from_any_folder(tenants, monkeypatch):
     tenants.replace("platform/prod/platform.yaml", "medium:", "huge:")
     tenants.replace(EXAMPLE, "resources: small", "resources: huge")

@@ -12,7 +12,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from argosy.core.findings import error
+from argosy.core.findings import error, warning
+from argosy.core.marks import API_VERSION
 from argosy.files.documents import Document, Loaded, Problem
 from argosy.files.loader import find_files, load_files
 from argosy.offline.on_clusters import go_to_clusters
@@ -42,6 +43,7 @@ def worlds_of(paths: Sequence[str], within: Path | None = None) -> Iterator[Load
     places = {file: place_of(os.path.dirname(file)) for file in find_files(paths)}  # noqa: PTH120 (quicker)
     loaded = load_files((file for file, (part, _) in places.items() if part is not Part.CHART), within)
     loaded.problems = [each for each in loaded.problems if each.file in paths or not _is_template(each)]
+    loaded.problems += _astray([file for file, (part, _) in places.items() if part is Part.CHART], within)
 
     def part_of(file: str) -> Part:
         return places.get(file, (Part.OTHER, None))[0]
@@ -75,6 +77,15 @@ def worlds_of(paths: Sequence[str], within: Path | None = None) -> Iterator[Load
         rule_kinds = (*_RULE_KINDS, "RolloutPolicy") if go_to_clusters(teams) else _RULE_KINDS
         rules = [document for document in unnamed if document.obj.get("kind") in rule_kinds]
         yield Loaded([*rules, *rest, *teams], [*loaded.problems, *problems], cluster=cluster.name)
+
+
+def _astray(chart_files: list[str], within: Path | None) -> Iterator[Problem]:
+    """Resources that were put beside the chart's own files, which are not checked."""
+    finding = warning("", f"is not below {TEAMS}/, so nothing syncs it", f"move it to {TEAMS}/<cluster>/")
+    files = (file for file in chart_files if "templates" not in Path(file).parts)
+    for document in load_files(files, within).documents:
+        if document.obj.get("apiVersion") == API_VERSION:
+            yield document.problem(finding)
 
 
 def teams_folder_of(folder: Path) -> Path | None:
