@@ -10,6 +10,7 @@ import yaml
 from playwright.sync_api import expect
 
 from argosy.api.overview import Overview
+from argosy.cli.cluster import with_cluster
 from argosy.core.marks import API_VERSION
 from argosy.core.objects import ApiKind
 from argosy.kube.kubeconfig import load_connection
@@ -244,6 +245,16 @@ def test_the_first_view_comes_from_status_and_the_cells_fill_in(browser, hub, tm
         release()
         expect(page.get_by_role("link", name="mesh on eu-1: Healthy")).to_be_visible()
         expect(replicas).to_be_visible()
+
+
+def test_the_first_view_needs_one_discovery_and_asks_for_each_kind_once(hub, tmp_path):
+    asked = []
+    with holding_back(hub, tmp_path, asked.append) as (kubeconfig, _):
+        with_cluster(kubeconfig, None, lambda client: Overview(client, None).read())
+    lists = [path for path in asked if path != "/api/v1"]
+    assert lists[0] == "/apis"
+    assert len(set(lists)) == len(lists)
+    assert [path for path in lists[1:] if path.startswith("/apis") and path.count("/") < 4] == []
 
 
 def test_a_hub_that_hangs_is_out_of_date_like_one_that_refuses(sandbox, hub, tmp_path, monkeypatch):

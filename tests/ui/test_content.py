@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -18,6 +20,12 @@ CELL = ("argocd", "mesh", "us-east-01")
 
 def components(content):
     return {component["name"]: component for component in content.document["fleets"][0]["components"]}
+
+
+def test_the_command_starts_without_the_models():
+    script = "import sys, argosy.cli.commands.ui; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert "pydantic" not in loaded.split()
 
 
 def test_problems_come_most_pressing_first():

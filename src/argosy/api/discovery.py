@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from argosy.api.errors import Ambiguous, NotFound
 from argosy.core.apikinds import RECORDS
-from argosy.core.crd import CATEGORY
 from argosy.core.findings import did_you_mean
-from argosy.core.marks import API_VERSION
-from argosy.core.objects import ApiKind, Obj, ref_of
+from argosy.core.marks import API_VERSION, CATEGORY
+from argosy.core.objects import Api, ApiKind, Obj, dig, ref_of
 from argosy.core.text import some
 from argosy.kube.client import Client
 from argosy.kube.errors import ApiError, KubeError
@@ -36,22 +35,28 @@ class ServedKind(NamedTuple):
 
 async def served_kinds(client: Client) -> list[ServedKind]:
     """Argosy's own kinds and those that Blueprints define, from discovery, which every user may read."""
-    kinds = [
-        ServedKind(
-            ApiKind(f"{group['metadata']['name']}/{version['version']}", resource["responseKind"]["kind"]),
-            resource["resource"],
-            resource["scope"] == "Namespaced",
-            tuple(resource.get("shortNames", ())),
-        )
+    served = [
+        (_served_kind(f"{group['metadata']['name']}/{version['version']}", resource), resource)
         for group in (await client.request("GET", "/apis", accept=_DISCOVERY)).get("items", ())
         for version in group.get("versions", ())[:1]
         for resource in version.get("resources", ())
-        if CATEGORY in resource.get("categories", ())
+        if dig(resource, "responseKind", "kind")
     ]
+    client.learn({kind.api_kind: Api(kind.plural, kind.namespaced) for kind, _ in served})
+    kinds = [kind for kind, resource in served if CATEGORY in resource.get("categories", ())]
     kinds = [kind for kind in kinds if kind.api_kind not in RECORDS]
     if not kinds:
         raise KubeError(f"Argosy is not installed on {client.connection.server}; `argosy install` does that")
     return sorted(kinds)
+
+
+def _served_kind(api_version: str, resource: Obj) -> ServedKind:
+    return ServedKind(
+        ApiKind(api_version, resource["responseKind"]["kind"]),
+        resource["resource"],
+        resource["scope"] == "Namespaced",
+        tuple(resource.get("shortNames", ())),
+    )
 
 
 def kind_called(word: str, kinds: Sequence[ServedKind]) -> ServedKind:

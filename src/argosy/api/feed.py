@@ -17,6 +17,8 @@ _REFUSED_SECONDS = 10
 class Feed(Reflector[Obj]):
     """With no namespace it reads all or, `or_own` and for someone who may not list all, the context's."""
 
+    page_size = 500  # As kubectl's. Someone waits, and each page is a round trip.
+
     def __init__(
         self,
         client: Client,

@@ -11,10 +11,9 @@ from argosy.api.leader import absent_since
 from argosy.api.status import Limit, limits_of
 from argosy.argocd.workloads import PART_OF
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET, CONFIG_MAP, FLEET_REVISION, RESOURCE_QUOTA
-from argosy.core.marks import OWNER_LABEL
+from argosy.core.marks import COMPONENT_LABEL, OWNER_LABEL
 from argosy.core.objects import ApiKind, Obj, timestamp
 from argosy.core.selectors import EVERYTHING, Selector
-from argosy.fleet.components.application_set import COMPONENT_LABEL
 from argosy.kube.client import Client
 from argosy.kube.errors import KubeError, Unreachable
 
@@ -76,8 +75,10 @@ class Overview:
                 for api_kind, selector in (await self._own_kinds() | _OTHERS_KINDS).items()
                 if api_kind not in self._feeds
             ]
-            await asyncio.gather(*(feed.read() for feed in feeds if whole or feed.api_kind not in _BULKY))
-            self._unattended_since = await absent_since(self._client)
+            lists = (feed.read() for feed in feeds if whole or feed.api_kind not in _BULKY)
+            self._unattended_since, _ = await asyncio.gather(
+                absent_since(self._client), asyncio.gather(*lists)
+            )
         except KubeError as failed:
             feeds, self._failure = [], failed
         else:

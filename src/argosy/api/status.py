@@ -3,18 +3,20 @@
 import asyncio
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 import msgspec
 
 from argosy.api.discovery import kind_called, served_kinds
 from argosy.api.feed import Feed
-from argosy.api.left_behind import LeftBehind, read_left_behind
+from argosy.core.conditions import PAUSE_FAILED, condition_of, is_ready, pause_failure
 from argosy.core.marks import API_VERSION, PAUSED, is_paused
 from argosy.core.objects import ApiKind, Obj, Ref, annotations_of, dig, is_deleting, ref_of
-from argosy.core.status import PAUSE_FAILED, condition_of, is_ready, pause_failure
 from argosy.kube.client import Client
 from argosy.kube.errors import KubeError
+
+if TYPE_CHECKING:
+    from argosy.api.left_behind import LeftBehind
 
 State = Literal["Stalled", "Deleting", "Reconciling", "Paused", "Ready"]
 STATES: tuple[State, ...] = get_args(State)
@@ -69,7 +71,7 @@ class Statuses(NamedTuple):
     resources: list[ResourceStatus]
     """Problems first."""
     limits: list[Limit]
-    left_behind: list[LeftBehind]
+    left_behind: "list[LeftBehind]"
     """Only if all is asked for."""
 
 
@@ -77,6 +79,8 @@ async def read_status(
     client: Client, kind: str | None, name: str | None, namespace: str | None, *, all_namespaces: bool = False
 ) -> Statuses:
     """Without a namespace it reads all or, for someone who may not list all, the context's."""
+    from argosy.api.left_behind import read_left_behind  # It needs the models, and the page does not.
+
     within = None if all_namespaces else namespace
     kinds = await served_kinds(client)
     kinds = [kind_called(kind, kinds)] if kind else [each for each in kinds if each.namespaced or not within]

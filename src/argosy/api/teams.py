@@ -8,9 +8,9 @@ from typing import Literal
 import msgspec
 
 from argosy.api.status import STATES, State, summarize
-from argosy.core.fields import amount_of
 from argosy.core.marks import is_owned_by
 from argosy.core.objects import Obj, dig, ref_of
+from argosy.core.quantities import amount_of
 
 _QUOTA_KEYS = {
     "cpu": "requests.cpu",

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from argosy.argocd.numbers import as_floats
+from argosy.core.conditions import bounded
 from argosy.core.objects import Obj, dig, digest, without_none
-from argosy.core.status import bounded
 
 REFRESH = "argocd.argoproj.io/refresh"
 RESOURCES_FINALIZER = "resources-finalizer.argocd.argoproj.io"

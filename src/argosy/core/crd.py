@@ -5,12 +5,11 @@ from typing import Any
 
 from argosy.core.apikinds import CRD
 from argosy.core.kind import Column, Kind, Record
+from argosy.core.marks import CATEGORY
 from argosy.core.model import Model
 from argosy.core.objects import ApiKind, Obj
 from argosy.core.openapi import schema_of
 from argosy.core.status import Status
-
-CATEGORY = "argosy"
 
 _ENVELOPE = ("apiVersion", "kind", "metadata", "status")
 _READY = '.status.conditions[?(@.type=="Ready")]'

@@ -7,6 +7,8 @@ from argosy.core.objects import Obj, Ref, annotations_of, digest, labels_of, ref
 
 GROUP = "argosy.dev"
 API_VERSION = f"{GROUP}/v1"
+# Of every kind that `kubectl get argosy` lists.
+CATEGORY = "argosy"
 
 FIELD_MANAGER = "argosy"
 FINALIZER = "argosy.dev/teardown"
@@ -18,6 +20,8 @@ OWNED_BY = "argosy.dev/owned-by"
 DIGEST = "argosy.dev/digest"
 RETAIN = "argosy.dev/retain"
 RELEASED_BY = "argosy.dev/released-by"
+# On a FleetComponent's ApplicationSet, Applications and history: its name.
+COMPONENT_LABEL = "argosy.dev/component"
 # On the FleetComponent and the AppProject of an app on other clusters: its name.
 APP_LABEL = "argosy.dev/app"
 # On an Application that carries a namespace to another cluster: what it is for, such as "roles".

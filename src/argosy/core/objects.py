@@ -48,6 +48,13 @@ class ApiKind(NamedTuple):
         return {"apiVersion": self.api_version, "kind": self.kind, "metadata": metadata, **fields}
 
 
+class Api(NamedTuple):
+    """How the API server serves a kind."""
+
+    plural: str
+    namespaced: bool
+
+
 class Ref(NamedTuple):
     """Names one object. The namespace of a cluster-scoped one is empty."""
 

@@ -4,14 +4,19 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
+from argosy.core.conditions import MAX_MESSAGE as MAX_MESSAGE
+from argosy.core.conditions import PAUSE_FAILED as PAUSE_FAILED
+from argosy.core.conditions import bounded as bounded
+from argosy.core.conditions import condition_of as condition_of
+from argosy.core.conditions import is_ready as is_ready
+from argosy.core.conditions import overall_state as overall_state
+from argosy.core.conditions import pause_failure as pause_failure
 from argosy.core.findings import Finding, Severity
 from argosy.core.marks import PAUSED, is_paused
 from argosy.core.model import Model
 from argosy.core.objects import Obj, annotations_of, dig, timestamp
 from argosy.core.plan import Condition, Plan
 
-MAX_MESSAGE = 2000
-PAUSE_FAILED = "PauseFailed"
 _STALLING = (Severity.ERROR, Severity.CONFLICT, Severity.FAILURE)
 _DERIVED = ("Ready", "Reconciling", "Stalled", "Paused", "Warning")
 
@@ -57,29 +62,6 @@ class Status(Model):
     """Whether the resource is ready, and if not, why."""
     inventory: list[InventoryEntry] | None = None
     """The objects that Argosy holds for it, in the order in which they were made."""
-
-
-def condition_of(obj: Obj | None, condition_type: str) -> Obj | None:
-    conditions = dig(obj, "status", "conditions", default=[])
-    return next((condition for condition in conditions if condition.get("type") == condition_type), None)
-
-
-def is_ready(obj: Obj | None) -> bool:
-    """Ready, and at the present generation."""
-    current = dig(obj, "status", "observedGeneration") == dig(obj, "metadata", "generation")
-    return bool(current and dig(condition_of(obj, "Ready"), "status") == "True")
-
-
-def overall_state(obj: Obj) -> str:
-    """The one word for a stored status."""
-    held = (state for state in ("Stalled", "Paused", "Reconciling") if condition_of(obj, state))
-    return next(held, "Ready")
-
-
-def pause_failure(obj: Obj | None) -> str:
-    """Why the operator could not carry out a pause, or nothing."""
-    paused = condition_of(obj, "Paused") or {}
-    return str(paused.get("message") or PAUSE_FAILED) if paused.get("reason") == PAUSE_FAILED else ""
 
 
 def status_of(obj: Obj, plan: Plan, inventory: list[Obj], now: datetime) -> Obj:
@@ -142,10 +124,6 @@ def is_rolled_out(workload: Obj | None) -> bool:
     counts = {status.get(count, 0) for count in ("replicas", "updatedReplicas", "readyReplicas")}
     is_current = status.get("observedGeneration") == dig(workload, "metadata", "generation")
     return is_current and counts == {dig(workload, "spec", "replicas", default=1)}
-
-
-def bounded(message: str, limit: int = MAX_MESSAGE) -> str:
-    return message if len(message) <= limit else message[: limit - 3] + "..."
 
 
 def _stored(condition: Condition, obj: Obj, now: datetime) -> Obj:

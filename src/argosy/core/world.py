@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum
 from functools import cached_property
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from argosy.core.apikinds import SECRET
 from argosy.core.effects import Effect, Outcome
@@ -19,6 +19,7 @@ from argosy.core.index import Indexer, keys_of
 from argosy.core.marks import SYSTEM_NAMESPACE
 from argosy.core.memos import Memos
 from argosy.core.model import Resource
+from argosy.core.objects import Api as Api
 from argosy.core.objects import ApiKind, Obj, Ref, dig
 from argosy.core.parsing import parse
 from argosy.core.selectors import EVERYTHING, Selector
@@ -34,13 +35,6 @@ class Mode(Enum):
     PREVIEW = "preview"
     """The cluster is known, but the plan will not be carried out: admission and `diff`."""
     LIVE = "live"
-
-
-class Api(NamedTuple):
-    """How the API server serves a kind."""
-
-    plural: str
-    namespaced: bool
 
 
 @dataclass(frozen=True)

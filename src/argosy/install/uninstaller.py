@@ -3,8 +3,7 @@
 from functools import partial
 
 from argosy.core.apikinds import CRD, DEPLOYMENT, LEASE, SECRET, VALIDATING_WEBHOOKS
-from argosy.core.crd import CATEGORY
-from argosy.core.marks import FINALIZER, GROUP, OPERATOR_NAME, WEBHOOK_SECRET
+from argosy.core.marks import CATEGORY, FINALIZER, GROUP, OPERATOR_NAME, WEBHOOK_SECRET
 from argosy.core.objects import ApiKind, Obj, Ref, dig, is_deleting, ref_of
 from argosy.install.installation import Installation
 from argosy.install.manifests import operator_objects

@@ -8,9 +8,8 @@ from urllib.parse import quote
 
 import msgspec
 
-from argosy.core.objects import ApiKind, Obj, Ref, api_kind_of, json_for_yaml, ref_of, without_none
+from argosy.core.objects import Api, ApiKind, Obj, Ref, api_kind_of, json_for_yaml, ref_of, without_none
 from argosy.core.selectors import EVERYTHING, Selector
-from argosy.core.world import Api
 from argosy.kube.connection import Connection
 from argosy.kube.errors import ApiError, NotServed, Unreachable
 from argosy.kube.transport import Transport
@@ -94,6 +93,10 @@ class Client:
                     )
         return self._apis.get(api_kind)
 
+    def learn(self, apis: Mapping[ApiKind, Api]) -> None:
+        """From a discovery of all groups at once, which spares `api` a request for each."""
+        self._apis |= apis
+
     async def path(self, api_kind: ApiKind, namespace: str | None = None, *rest: str | None) -> str:
         """`rest` is a name, and then a subresource."""
         api = await self.api(api_kind)
@@ -121,10 +124,11 @@ class Client:
         selector: Selector = EVERYTHING,
         *,
         metadata_only: bool = False,
+        size: int | None = None,
     ) -> AsyncIterator[tuple[list[Obj], str]]:
         """Each page's objects, and the resource version from which a watch goes on."""
         path = await self.path(api_kind, namespace)
-        params = {"limit": str(_PAGE_SIZE), "labelSelector": str(selector) or None}
+        params = {"limit": str(size or _PAGE_SIZE), "labelSelector": str(selector) or None}
         accept = _METADATA.format("List") if metadata_only else JSON
         while True:
             page = await self.request("GET", path, params=params, accept=accept)

@@ -23,6 +23,8 @@ _NEED_A_NEW_LIST = (403, 404, 410, 504)
 class Reflector(ABC, Generic[T]):
     """A subclass says what to keep of each object, and what a failure means."""
 
+    page_size: int | None = None
+
     def __init__(
         self,
         client: Client,
@@ -72,7 +74,11 @@ class Reflector(ABC, Generic[T]):
     async def list(self) -> None:
         listed: dict[Ref, T] = {}
         pages = self.client.pages(
-            self.api_kind, self.namespace, self._selector, metadata_only=self._metadata_only
+            self.api_kind,
+            self.namespace,
+            self._selector,
+            metadata_only=self._metadata_only,
+            size=self.page_size,
         )
         async for objects, version in pages:  # noqa: B007
             listed.update((ref_of(obj), kept) for obj in objects if (kept := self.keep(obj)))

@@ -1,7 +1,9 @@
 """From the objects of one context to the JSON that the page's script draws."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
 
 _NAMESPACE, _APP, _TEAM = (ApiKind(API_VERSION, kind) for kind in ("XNamespace", "XArgoApp", "Team"))
 _INSTANCE, _CLUSTER = (ApiKind(API_VERSION, kind) for kind in ("ArgoCDInstance", "TargetCluster"))
+_HEAD_START_SECONDS = 1
 
 
 class Hub:
@@ -42,6 +45,7 @@ class Hub:
     def __init__(self, overview: Overview, commands: Commands) -> None:
         self.overview, self.context, self._commands = overview, overview.context, commands
         self._content: tuple[int, Content] | None = None
+        self._is_shown = asyncio.Event()
 
     @property
     def changes(self) -> int:
@@ -51,7 +55,14 @@ class Hub:
         if self._content is None or self._content[0] != self.changes:
             earlier = self._content[1] if self._content else None
             self._content = (self.changes, Content(self.overview.reading(), earlier, self._commands))
+        self._is_shown.set()
         return self._content[1]
+
+    async def keep_current(self) -> None:
+        """A browser that comes at once gets its first view before the long lists take the processor."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._is_shown.wait(), _HEAD_START_SECONDS)
+        await self.overview.keep_current()
 
 
 class Content:

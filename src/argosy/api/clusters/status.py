@@ -3,8 +3,8 @@
 import msgspec
 
 from argosy.api.status import State, summarize
+from argosy.core.conditions import condition_of
 from argosy.core.objects import Obj, dig, labels_of
-from argosy.core.status import condition_of
 from argosy.fleet.clusters.description import describing
 
 

@@ -93,7 +93,7 @@ async def _serve(hubs: list[Hub], port: int, open_browser: bool) -> None:
             raise click.UsageError(
                 f"cannot listen on port {port}: {cause}; choose another with --port"
             ) from None
-        following = asyncio.gather(*(hub.overview.keep_current() for hub in hubs))
+        following = asyncio.gather(*(hub.keep_current() for hub in hubs))
         for stop in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(stop, following.cancel)
         click.echo(url)

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from argosy.argocd.application_status import RESOURCES_FINALIZER, has_resources_finalizer
 from argosy.argocd.cluster_secret import LEAVING_LABEL
 from argosy.core.apikinds import APPLICATION_SET
+from argosy.core.marks import COMPONENT_LABEL as COMPONENT_LABEL
 from argosy.core.merging import deep_merge
 from argosy.core.names import label_value, unique_name
 from argosy.core.objects import Obj, annotations_of, canonical_json, dig, is_deleting, json_for_yaml
@@ -21,7 +22,6 @@ from argosy.fleet.components.revisions import Variant
 from argosy.fleet.components.rollout.state import ClusterState, State
 
 # On each Application.
-COMPONENT_LABEL = "argosy.dev/component"
 CLUSTER_LABEL = "argosy.dev/cluster"
 ASSIGNMENT = "argosy.dev/assignment"
 REFRESH_REQUESTED = "argosy.dev/refresh-requested"
