@@ -6,8 +6,10 @@ from argosy.core.apikinds import LEASE
 from argosy.core.marks import OPERATOR_NAME
 from argosy.core.objects import Obj, dig, timestamp
 from argosy.kube.client import Client
-from argosy.kube.errors import ApiError
+from argosy.kube.errors import ApiError, KubeError
 
+OPERATOR_PODS = f"app.kubernetes.io/name={OPERATOR_NAME}"
+"""As a label selector."""
 _CLOCK_SKEW = timedelta(minutes=1)
 
 
@@ -23,6 +25,14 @@ async def absent_since(client: Client) -> str:
     return lapsed_at(
         [lease["spec"] for lease in leases if dig(lease, "spec", "renewTime")], datetime.now(UTC)
     )
+
+
+async def absent_if_known(client: Client) -> str:
+    """For a warning, which must not fail what it goes with."""
+    try:
+        return await absent_since(client)
+    except KubeError:
+        return ""
 
 
 def lapsed_at(leases: list[Obj], now: datetime) -> str:

@@ -131,6 +131,8 @@ class Matrix(msgspec.Struct, frozen=True):
     components: list[Component]
     failure: str = ""
     """Why all this may be out of date."""
+    unattended_since: str = msgspec.field(default="", name="unattendedSince")
+    """Since when no operator keeps it current."""
 
 
 class Setting(msgspec.Struct, frozen=True, rename="camel"):

@@ -57,14 +57,15 @@ async def wait_for(
             hubs, [_verdict_of(hub, reader.own_namespace, wanted, allow_pinned) for hub, reader in pairs]
         )
 
-    reported: list[Verdict] = []
+    reported = None
     async with aclosing(follow_all(readers)) as changes:
         progress = judged(await anext(changes))
         with suppress(TimeoutError):
             async with asyncio.timeout(timeout):
                 while progress.is_pending:
-                    if progress.verdicts != reported:
-                        reported = progress.verdicts
+                    news = (progress.verdicts, [hub.unattended_since for hub in progress.hubs])
+                    if news != reported:
+                        reported = news
                         report(progress)
                     progress = judged(await anext(changes))
     return progress

@@ -10,6 +10,7 @@ from argosy.api.discovery import asking_for_the_namespace, readable_scope
 from argosy.api.feed import Feed
 from argosy.api.fleet.matrix import Matrix, matrix_of
 from argosy.api.fleet.names import meanings_of
+from argosy.api.leader import absent_if_known
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET
 from argosy.core.selectors import EVERYTHING, Requirement, Selector
 from argosy.fleet.components.application_set import COMPONENT_LABEL
@@ -19,6 +20,7 @@ from argosy.kube.errors import KubeError, NotServed
 
 _COMPONENT = FleetComponent.api_kind()
 _DEBOUNCE_SECONDS = 0.5
+_LEASE_SECONDS = 15
 
 
 class FleetReader:
@@ -27,7 +29,7 @@ class FleetReader:
     def __init__(
         self, client: Client, namespace: str | None, name: str | None, *, guessed: bool = False
     ) -> None:
-        self._guessed = guessed
+        self._client, self._guessed, self._unattended_since = client, guessed, ""
         self.own_namespace = client.connection.namespace
         self._context, self._names = client.connection.context, meanings_of(name) if name else ()
         self._changed: asyncio.Event | None = None
@@ -48,19 +50,28 @@ class FleetReader:
             if failure := _failure_of(feed):
                 with asking_for_the_namespace(guessed=self._guessed):
                     raise failure
+        self._unattended_since = await absent_if_known(self._client)
         return self.matrix()
 
     async def keep_current(self, changed: asyncio.Event) -> None:
         """After `read`, and until it is cancelled. It outlasts a hub that is away for a while."""
         self._changed = changed
-        await asyncio.gather(*(feed.run() for feed in self._feeds))
+        await asyncio.gather(self._follow_the_lease(), *(feed.run() for feed in self._feeds))
 
     def matrix(self) -> Matrix:
         components, sets, apps = (feed.objects.values() for feed in self._feeds)
         meanings = ([obj for obj in components if obj["metadata"]["name"] == name] for name in self._names)
         named = next(filter(None, meanings), []) if self._names else components
         failure = next(filter(None, map(_failure_of, self._feeds)), "")
-        return msgspec.structs.replace(matrix_of(named, sets, apps, self._context), failure=str(failure))
+        matrix = matrix_of(named, sets, apps, self._context)
+        return msgspec.structs.replace(matrix, failure=str(failure), unattended_since=self._unattended_since)
+
+    async def _follow_the_lease(self) -> None:
+        while True:
+            await asyncio.sleep(_LEASE_SECONDS)
+            if (since := await absent_if_known(self._client)) != self._unattended_since:
+                self._unattended_since = since
+                self._notify()
 
     def _notify(self) -> None:
         if self._changed:

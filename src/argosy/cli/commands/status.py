@@ -14,6 +14,7 @@ from argosy.api.status import Limit, ResourceStatus, read_status
 from argosy.api.team_status import TeamReport, read_team
 from argosy.cli.channels import channel_line
 from argosy.cli.cluster import cluster_options, with_cluster
+from argosy.cli.leader import minding_the_operator
 from argosy.cli.options import echo_json, output_option
 from argosy.cli.tables import table
 from argosy.cli.teams import budget_text, left_behind_text
@@ -53,12 +54,16 @@ def command(
     if team is not None:
         if kind or within or not team:
             raise click.UsageError("--team takes a team's name, and goes with neither KIND nor --namespace")
-        _show_team(with_cluster(kubeconfig, context, lambda hub: read_team(hub, team)), output)
+        _show_team(
+            with_cluster(kubeconfig, context, minding_the_operator(lambda hub: read_team(hub, team))), output
+        )
 
     statuses, limits, left_behind = with_cluster(
         kubeconfig,
         context,
-        lambda hub: read_status(hub, kind, name, namespace, all_namespaces=all_namespaces),
+        minding_the_operator(
+            lambda hub: read_status(hub, kind, name, namespace, all_namespaces=all_namespaces)
+        ),
     )
     _echo_limits(limits, within)
     if output == "json":

@@ -152,8 +152,9 @@ def _cell_rows(cells: Iterable[Cell], expand: bool) -> list[list[str]]:
 
 
 def _last_known(cell: Cell) -> str:
+    """With no time: Argo CD goes on comparing with its cache, long after the cluster last answered."""
     known = cell.last_known
-    return f"last known: {known.sync} and {known.health}, at {known.at}" if known and known.at else ""
+    return f"last known: {known.sync} and {known.health}" if known and known.at else ""
 
 
 def _grouped(rows: Iterable[tuple[str, tuple[str, ...]]], expand: bool) -> list[list[str]]:

@@ -16,6 +16,7 @@ from argosy.api.fleet.reader import FleetReader, follow_all, read_all
 from argosy.cli.cluster import kubeconfig_option, with_clusters
 from argosy.cli.durations import timeout_option
 from argosy.cli.fleet.matrix_text import hubs_text
+from argosy.cli.leader import warn_if_unattended
 from argosy.cli.options import echo_json, exit_on_refusal, hub_namespace_option, output_option
 from argosy.core.names import label_value
 from argosy.core.text import printable
@@ -76,15 +77,17 @@ def status(
             click.echo(hubs_text(hubs, detailed=bool(component), expand=expand))
         else:
             click.echo(f"There is no FleetComponent{f' {component}' if component else ''}.", err=True)
-        for hub in (hub for hub in hubs if hub.failure):
-            click.echo(printable(f"Warning: {hub.context} may be out of date: {hub.failure}"), err=True)
+        for hub in hubs:
+            warn_if_unattended(hub.context, hub.unattended_since)
+            if hub.failure:
+                click.echo(printable(f"Warning: {hub.context} may be out of date: {hub.failure}"), err=True)
 
     async def run(clients: Sequence["Client"]) -> bool:
         readers = [
             await FleetReader.open(c, component, namespace, all_namespaces=all_namespaces) for c in clients
         ]
         if wait:
-            progress = await wait_for(readers, revision, timeout, _echo_verdicts, allow_pinned=allow_pinned)
+            progress = await wait_for(readers, revision, timeout, _echo_progress, allow_pinned=allow_pinned)
             return _conclude(progress, timeout, show)
         return await (_watch(readers, show, output) if watch else _once(readers, show, component))
 
@@ -113,6 +116,12 @@ def _conclude(progress: Progress, timeout: int, show: Show) -> bool:
     if progress.is_pending:
         click.echo(f"Gave up after {timeout} s.", err=True)
     return all(verdict.outcome == "Reached" for verdict in progress.verdicts)
+
+
+def _echo_progress(progress: Progress) -> None:
+    _echo_verdicts(progress)
+    for hub in progress.hubs:
+        warn_if_unattended(hub.context, hub.unattended_since)
 
 
 def _echo_verdicts(progress: Progress, *, exceptions: bool = False) -> None:
