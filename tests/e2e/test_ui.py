@@ -10,9 +10,9 @@ import yaml
 from playwright.sync_api import expect
 
 from argosy.api.overview import Overview
-from argosy.cli.cluster import with_cluster
 from argosy.core.marks import API_VERSION
 from argosy.core.objects import ApiKind
+from argosy.install.workload import POD_LABELS
 from argosy.kube.kubeconfig import load_connection
 from tests.support.browser import check_accessibility, chromium, greens, tab
 from tests.support.eventually import eventually
@@ -247,10 +247,11 @@ def test_the_first_view_comes_from_status_and_the_cells_fill_in(browser, hub, tm
         expect(replicas).to_be_visible()
 
 
-def test_the_first_view_needs_one_discovery_and_asks_for_each_kind_once(hub, tmp_path):
+def test_the_first_view_needs_one_discovery_and_asks_for_each_kind_once(sandbox, hub, tmp_path):
     asked = []
     with holding_back(hub, tmp_path, asked.append) as (kubeconfig, _):
-        with_cluster(kubeconfig, None, lambda client: Overview(client, None).read())
+        overview = Overview(sandbox.open_client(load_connection(kubeconfig)), None)
+        eventually(lambda: asked.clear() or hub.run(overview.read()) or not overview.failure)
     lists = [path for path in asked if path != "/api/v1"]
     assert lists[0] == "/apis"
     assert len(set(lists)) == len(lists)
@@ -352,13 +353,23 @@ def test_an_instance_shows_its_channel_what_it_waits_for_and_what_nobody_has_che
         check_accessibility(page)
 
 
-def test_without_an_operator_nothing_is_green(browser, sandbox, kubeconfig):
+def test_without_an_operator_nothing_is_green_and_the_commands_warn(browser, sandbox, hub, kubeconfig):
+    commands = [("status", "FleetComponent", "mesh"), ("fleet", "status", "mesh")]
+    assert not any("no operator" in hub.argosy(*command, check=False).stderr for command in commands)
+    hub.wait_ready("FleetComponent", "mesh", "argocd")
     sandbox.operator.stop()
     try:
+        for command in commands:
+            done = hub.argosy(*command)
+            assert "Warning: no operator has been at work" in done.stderr
+            assert "operator" not in done.stdout
         with argosy_ui(kubeconfig) as url, tab(browser, url) as page:
             expect(page.locator(".notice", has_text="No operator is at work on hub")).to_be_visible()
             expect(page.locator("#freshness")).to_have_text("Out of date")
             assert greens(page) == []
+            (label,) = map("=".join, POD_LABELS.items())
+            expect(page.locator(".notice .command")).to_contain_text(f"describe pods -A -l {label} ")
+            check_accessibility(page)
     finally:
         sandbox.start_operator()
 

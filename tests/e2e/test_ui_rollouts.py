@@ -234,5 +234,7 @@ def test_a_cluster_that_does_not_answer_is_shown_as_last_known(page, sandbox, cl
     assert greens(page, ".matrix") == []
     row.get_by_role("link", name="mesh on eu-1: Unreachable, last known at v3.0.0").click()
     expect(page.locator("aside dd time")).to_be_visible()
+    expect(page.locator("aside .cause")).to_contain_text("the cluster is unreachable")
+    expect(page.locator("aside .command").first).to_contain_text("argosy status TargetCluster eu-1")
     check_accessibility(page)
     assert "last known: " in cluster.argosy("fleet", "status", "mesh", check=False).stdout

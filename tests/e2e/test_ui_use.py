@@ -5,7 +5,9 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
+from argosy.core.findings import failure, warning
 from argosy.core.merging import deep_merge
+from argosy.core.plan import Plan
 from tests.support.browser import check_accessibility, chromium, tab
 from tests.support.ui import go_to
 from tests.ui.scene import Fixed, platform, resource, served
@@ -69,6 +71,7 @@ def test_search_picks_rows_and_columns_and_is_part_of_the_address(page):
     ("view", "words", "found"),
     [
         ("Overview", "Rolled back", ["argocd/dns"]),
+        ("Overview", "1.16.0", ["argocd/dns"]),
         ("Overview", "Unreachable", ["argocd/eu-north-07"]),
         ("Overview", "payments@example.com", ["payments"]),
         ("Fleet", "Rolled back", ["eu-west-01"]),
@@ -89,6 +92,27 @@ def test_a_search_finds_what_is_on_the_screen(page, view, words, found):
     page.get_by_role("searchbox").fill(words)
     names = ".problems .subject a:not(.out), tbody th strong, article h2"
     expect(page.locator(names)).to_have_text(found)
+
+
+def test_an_instance_that_is_held_back_from_its_channel_says_so_and_why(page, hub, reading):
+    why = "plugin sops needs an older Argo CD"
+    status = {"version": "v3.1.9", "channel": "stable", "channelVersion": "v3.4.3", "heldBack": [why]}
+    plan = Plan(status=status, findings=[warning((), why, "update it")])
+    late = resource("ArgoCDInstance", "main", "late", plan=plan)
+    hub.show(replace(reading, resources=[*reading.resources, late]))
+    go_to(page, "Instances")
+    page.get_by_role("searchbox").fill("held back")
+    expect(page.locator("article h2")).to_have_text(["late/main"])
+    expect(page.locator('article .badge[data-look="held"]')).to_have_text("Held back from v3.4.3")
+    expect(page.locator("article .cause")).to_contain_text(why)
+
+
+def test_helms_command_line_does_not_bury_the_cause(page, hub, reading):
+    cause = f"`helm template . {'--set a=b ' * 40}` failed: set a text"
+    app = resource("XArgoApp", "loud", plan=Plan(findings=[failure((), cause, "fix it", "ComparisonError")]))
+    hub.show(replace(reading, resources=[*reading.resources, app]))
+    shown = page.locator(".cause", has_text="set a text")
+    assert shown.bounding_box()["height"] < 30
 
 
 def test_a_word_on_a_card_picks_that_component(page):

@@ -88,6 +88,21 @@ def test_a_team_has_its_owner_quota_and_apps():
 
 
 @pytest.mark.parametrize(
+    ("plan", "is_deployed", "state"),
+    [
+        (Plan(), True, "Unmanaged"),
+        (Plan(findings=[failure((), "no such path", "fix it", "ComparisonError")]), True, "Unmanaged"),
+        (Plan(findings=[waiting((), "no such XNamespace", "add it", "NotGranted")]), True, "Missing"),
+        (Plan(), False, "Missing"),
+    ],
+)
+def test_a_destination_is_missing_only_if_its_app_lacks_it(plan, is_deployed, state):
+    held = [{"kind": "Application", "namespace": "argocd", "name": "root"}] if is_deployed else []
+    root = resource("XArgoApp", "root", plan=plan, inventory=held, destination={"namespace": "argocd"})
+    assert [team["state"] for team in Content(Reading("hub", [root])).document["teams"]] == [state]
+
+
+@pytest.mark.parametrize(
     ("url", "link"),
     [
         ("https://cd.example.com/argo/", "https://cd.example.com/argo"),

@@ -8,6 +8,7 @@ from typing import Literal
 import msgspec
 
 from argosy.api.status import STATES, State, summarize
+from argosy.core.conditions import condition_of
 from argosy.core.marks import is_owned_by
 from argosy.core.objects import Obj, dig, ref_of
 from argosy.core.quantities import amount_of
@@ -20,7 +21,7 @@ _QUOTA_KEYS = {
 }
 _UNITS = {"memory": "Gi", "storage": "Gi"}
 _LEAST = Decimal("0.01")
-_URGENCY = ("Missing", *STATES)
+_URGENCY = ("Missing", *STATES, "Unmanaged")
 
 
 class Usage(msgspec.Struct, frozen=True):
@@ -47,8 +48,8 @@ class App(msgspec.Struct, frozen=True):
 
 class Team(msgspec.Struct, frozen=True):
     name: str
-    state: State | Literal["Missing"]
-    """Missing: an app is to go there, and no XNamespace has that name."""
+    state: State | Literal["Missing", "Unmanaged"]
+    """The last two have no XNamespace. An app waits for a Missing one, and needs none in an Unmanaged one."""
     owner: dict[str, str]
     size: str
     quota: dict[str, Usage] | None
@@ -90,14 +91,23 @@ def budget_of(team: Obj) -> Budget:
 def teams_of(namespaces: Iterable[Obj], apps: Iterable[Obj], quotas: Iterable[Obj]) -> list[Team]:
     """Those with a problem, or with an app that has one, first."""
     apps_in: dict[str, list[App]] = defaultdict(list)
+    awaited = set()
     for app in sorted(apps, key=ref_of):
         apps_in[destination_of(app)].append(_app(app))
+        if not _has_its_destination(app):
+            awaited.add(destination_of(app))
     quotas_in: dict[str, list[Obj]] = defaultdict(list)
     for quota in quotas:
         quotas_in[ref_of(quota).namespace].append(quota)
     teams = [_team(obj, apps_in.pop(ref_of(obj).name, []), quotas_in[ref_of(obj).name]) for obj in namespaces]
-    teams += [Team(name, "Missing", {}, "", None, strays) for name, strays in apps_in.items()]
+    for name, strays in apps_in.items():
+        teams.append(Team(name, "Missing" if name in awaited else "Unmanaged", {}, "", None, strays))
     return sorted(teams, key=_urgency)
+
+
+def _has_its_destination(app: Obj) -> bool:
+    """As the root app has, which deploys to Argo CD's own namespace."""
+    return bool(application_of(app)) and dig(condition_of(app, "Ready"), "reason") != "NotGranted"
 
 
 def _urgency(team: Team) -> tuple[int, str]:

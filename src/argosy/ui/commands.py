@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from argosy.api.leader import OPERATOR_PODS
 from argosy.api.status import ResourceStatus
 from argosy.argocd.workloads import PART_OF
 from argosy.core.marks import API_VERSION, is_paused
@@ -52,6 +53,10 @@ class Commands:
             leave = self._line("argosy cluster leave", [name], namespace, "--force")
             commands.append(Command("If the cluster is gone for good", leave))
         return commands
+
+    def for_operator(self) -> list[Command]:
+        pods = self._line("kubectl describe pods", [], "", "-A", "-l", OPERATOR_PODS)
+        return [Command("See the operator's Pods", pods)]
 
     def for_hotfix(self, component: Obj, hotfix: Obj) -> Iterator[Command]:
         name, phase = hotfix["name"], hotfix["phase"]

@@ -95,6 +95,7 @@ class Content:
             "failure": reading.failure,
             "heardAt": reading.heard_at,
             "unattendedSince": reading.unattended_since,
+            "operatorCommands": self._commands.for_operator(),
             "namespace": reading.namespace,
             "limits": msgspec.to_builtins(list(reading.limits)),
             "pending": [api_kind.kind for api_kind in reading.pending],

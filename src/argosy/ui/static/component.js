@@ -12,13 +12,12 @@ function componentPanel(component, detail, hub, link) {
       badge(component.state),
       component.phase !== component.state && component.phase && badge(component.phase),
     ),
-    (hasStopped(component) || component.failedOn.length > 0) &&
-      h("p.cause", null, h("strong", null, courseOf(component))),
+    failureOf(component),
     adviceOf(component),
     facts([
       ["Version", component.version],
       ["Running", component.running !== component.version && short(component.running)],
-      ["Revision", component.revision],
+      [hasStopped(component) ? "Withdrawn" : "Revision", component.revision],
     ]),
     part("Windows", detail?.windows.map(windowLine)),
     part("Follows", detail?.follow && followLines(detail.follow)),
@@ -164,12 +163,14 @@ function noHistory(hub, detail) {
   return remark(hidden ? "You may not read FleetRevisions." : "None is kept yet.");
 }
 
+const inWords = (event) => event.replace(/(?<=[a-z])[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+
 function revisionLine({ revision, version, outcome, startedAt, entries, omitted }) {
   const entry = ({ time, found, event, state, text, who, reason }) =>
     h(
       "li",
       { "data-look": state ? lookOf(state) : who ? "busy" : "wait" },
-      h("small.muted", null, found && "by ", moment(time), ` · ${event}`),
+      h("small.muted", null, found && "by ", moment(time), ` · ${inWords(event)}`),
       h(
         "p",
         null,

@@ -27,7 +27,7 @@ function whyUnseen(hub, kind, namespace) {
 
 // Says what is left out, so that an empty list is never taken for an empty cluster.
 function notices(hub, kinds) {
-  const notice = (look, ...text) => h("p.notice", { "data-look": look }, text);
+  const notice = (look, ...text) => h(".notice", { "data-look": look }, text);
   const relevant = hub.limits.filter((limit) => !kinds || kinds.includes(limit.kind));
   const byScope = Map.groupBy(relevant, (limit) => limit.namespace);
   const asOf = (time) => [" This is what was last known, at ", moment(time), "."];
@@ -38,8 +38,9 @@ function notices(hub, kinds) {
     hub.unattendedSince &&
       notice(
         "bad",
-        `No operator is at work on ${hub.context}, so no status changes.`,
+        `No operator is at work on ${hub.context}, so no status changes and no rollout goes on.`,
         asOf(hub.unattendedSince),
+        commandsOf(hub.operatorCommands),
       ),
     hub.lostAt && notice("bad", prose("`argosy ui` does not answer."), asOf(hub.lostAt)),
     hub.namespace &&
@@ -66,13 +67,15 @@ function noneOf(hub, route, kind, plural, advice) {
 
 // One section for each context, headed by its name if there are several. `draw` needs any of `needed`.
 function perHub(scene, needed, others, draw) {
+  const closed = empty("You may read nothing of this view", "Ask for the right to list these kinds.");
+  const content = (hub) => (needed.every((kind) => mayNotRead(hub, kind)) ? closed : draw(hub));
   return scene.hubs.map((hub) =>
     h(
       "section",
       staleIf(lastKnownAt(hub)),
       scene.hubs.length > 1 && h("h2.hub", null, hub.context),
       notices(hub, [...needed, ...others]),
-      !needed.every((kind) => mayNotRead(hub, kind)) && !neverAnswered(hub) && draw(hub),
+      !neverAnswered(hub) && content(hub),
     ),
   );
 }

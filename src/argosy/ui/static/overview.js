@@ -4,7 +4,7 @@ const TILES = [
   ["Instances", "ArgoCDInstance", "instances"],
   ["Clusters", "TargetCluster", "fleet"],
   ["Components", "FleetComponent", "fleet"],
-  ["Teams", "XNamespace", "teams"],
+  ["Namespaces", "XNamespace", "teams"],
   ["Apps", "XArgoApp", "teams"],
 ];
 
@@ -76,6 +76,7 @@ function problemCard(problem, scene) {
         owner && h("span.muted.owner", null, owner),
         outLink(problem.link, "Argo CD"),
       ),
+      problem.kind === "FleetComponent" && failureOf(componentIn(problem.hub, problem)),
       adviceOf(problem),
     ),
   );

@@ -19,11 +19,16 @@ function fleetPanel({ route, hubs, detail }) {
   const cell = cellOf(component, route.cluster);
   if (!cell) return framed(empty(`${component.name} does not select ${route.cluster}`));
   const cluster = fleet.clusters.find((each) => each.name === route.cluster);
-  return framed(cellPanel(component, cluster ?? { name: route.cluster, labels: {} }, cell, detail, link));
+  const isCluster = (each) =>
+    each.kind === "TargetCluster" && each.namespace === namespace && each.name === route.cluster;
+  const outage = cluster?.awaySince && hub.problems.find(isCluster);
+  const shown = { name: route.cluster, labels: {}, ...cluster, outage };
+  return framed(cellPanel(component, shown, cell, detail, link));
 }
 
 function cellPanel(component, cluster, cell, detail, link) {
-  const cause = cell.cause ?? detail?.cause;
+  // Of a cluster that is away, a cell only knows that its TargetCluster says why.
+  const cause = !(cluster.outage && standingOf(cell) === "Unreachable") && (cell.cause ?? detail?.cause);
   const seenAt = cell.lastKnown && lastSeenAt(cell, cluster);
   return [
     h(
@@ -35,7 +40,8 @@ function cellPanel(component, cluster, cell, detail, link) {
     ),
     h(".subject", null, badge(standingOf(cell)), outLink(detail?.link, "Open in Argo CD")),
     cause && h("p.cause", null, prose(cause)),
-    commandsOf(detail?.commands ?? []),
+    notesOf(cluster.outage?.notes ?? []),
+    commandsOf([...(cluster.outage?.commands ?? []), ...(detail?.commands ?? [])]),
     facts([
       ["Failed", cell.undone && component.rolledBackFrom],
       [cell.undone ? "Running now" : "Version", cell.version],

@@ -18,7 +18,7 @@ const LOOKS = {
   busy: ["Reconciling", "Updating", "Progressing", "RollingBack", "Starting", "Delivering", "Withdrawing"],
   wait: ["Waiting", "Soaking", "AwaitingApproval", "Pending", "Loading"],
   held: ["Paused", "Held", "Deferred", "Suspended"],
-  skip: ["Skipped", "NotReached", "NotRun", "Superseded", "Retired", "Idle"],
+  skip: ["Skipped", "NotReached", "NotRun", "Superseded", "Retired", "Idle", "Unmanaged"],
   gone: ["Deleting", "Leaving", "LeftBehind"],
 };
 const LOOK_OF = new Map(
@@ -50,9 +50,13 @@ function moment(time) {
   return h("time", { datetime: time, title: time }, clockTime(time));
 }
 
-// Messages put commands between backticks.
+const RUN_BY_ARGO_CD = /^(helm template|kustomize build) /;
+
+// Messages put commands between backticks. The long ones that Argo CD ran would bury the cause after them.
 function prose(text) {
-  return text.split(/`([^`\n]+)`/).map((piece, index) => (index % 2 ? h("code", null, piece) : piece));
+  const code = (line) =>
+    RUN_BY_ARGO_CD.test(line) ? h("code.tool", { title: line }, line) : h("code", null, line);
+  return text.split(/`([^`\n]+)`/).map((piece, index) => (index % 2 ? code(piece) : piece));
 }
 
 function outLink(url, text) {

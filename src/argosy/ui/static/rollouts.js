@@ -13,6 +13,17 @@ function rolloutCard(component, href) {
   );
 }
 
+function componentIn(hub, { namespace, name }) {
+  const fleet = hub.fleets.find((each) => each.namespace === namespace);
+  return fleet?.components.find((each) => each.name === name);
+}
+
+// A headline, if the rollout has stopped.
+function failureOf(component) {
+  const hasFailed = component && (hasStopped(component) || component.failedOn.length > 0);
+  return hasFailed && h("p.cause", null, h("strong", null, courseOf(component)));
+}
+
 // What failed, where, and what runs now.
 function courseOf(component) {
   const { failedOn, nextOpening } = component;

@@ -25,7 +25,7 @@ function teamsView(scene) {
       headings: ["Team", "On each of", ...titles(BUDGETS)],
     });
     const namespaces = list(hub.teams, (team) => teamRows(team, hub, route), {
-      ...{ title: "Teams", noun: "namespace", className: "teams" },
+      ...{ title: "Namespaces", noun: "namespace", className: "teams" },
       headings: ["Namespace", "Owner", ...titles(QUOTAS), "Apps"],
     });
     const advice = "`argosy init` starts a repository for teams.";
@@ -65,9 +65,9 @@ function budgetRows(team) {
 // One row and, if the namespace or one of its apps has a problem, another that says why.
 function teamRows(team, hub, route) {
   const [name, ...contacts] = ownerOf(team.owner);
-  const isMissing = team.state === "Missing";
-  const state = isMissing && mayNotRead(hub, "XNamespace") ? "Unknown" : team.state;
-  const noQuota = isMissing
+  const isAbsent = ["Missing", "Unmanaged"].includes(team.state);
+  const state = isAbsent && mayNotRead(hub, "XNamespace") ? "Unknown" : team.state;
+  const noQuota = isAbsent
     ? (whyUnseen(hub, "XNamespace") ?? "No XNamespace has this name")
     : team.clusters.length
       ? ["Its quota is on these clusters, where its use is not read", onClusters(team.clusters)]
