@@ -1,12 +1,10 @@
 """A team's two resources, and what the cluster holds for them."""
 
-from contextlib import suppress
-
 from argosy.core import marks
 from argosy.core.objects import ApiKind, ref_of
 from argosy.core.status import condition_of
 from argosy.kinds import CATALOG
-from argosy.kube.errors import NotServed
+from argosy.kube.errors import ApiError, NotServed
 
 TEAM = ApiKind(marks.API_VERSION, "Team")
 XNAMESPACE = ApiKind(marks.API_VERSION, "XNamespace")
@@ -42,8 +40,13 @@ def children_of(cluster, resource):
     labels = {marks.OWNER_LABEL: marks.owner_id(ref_of(resource))}
     children = []
     for api_kind in kind.makes:
-        with suppress(NotServed):
+        try:
             children += cluster.list(api_kind, labels=labels)
+        except NotServed:
+            continue
+        except ApiError as refusal:
+            if refusal.code != 404:  # Its CRD has gone since the client first saw it.
+                raise
     return children
 
 
