@@ -88,6 +88,8 @@ def test_the_demo_puts_a_team_on_a_cluster_that_joins(demo):
     assert re.search(r"^demo-main +Ready", shell(demo, tip(demo, "See a team on another")), re.MULTILINE)
     assert "payments-dev" in shell(demo, "kubectl -n ledger get rolebinding argosy-edit -o yaml")
     assert "greeting" in shell(demo, "kubectl -n ledger get configmaps")
+    report = shell(demo, "argosy status --team payments || true")
+    assert "ledger" in report and "LEFT BEHIND" not in report
 
 
 def test_the_examples_of_the_manual_work(demo):

@@ -6,12 +6,13 @@ import msgspec
 
 from argosy.api.feed import Feed
 from argosy.argocd.cluster_secret import IN_CLUSTER_NAME
+from argosy.argocd.tracking import TRACKING_ID_ANNOTATION
 from argosy.core.apikinds import APPLICATION, NAMESPACE
 from argosy.core.marks import OWNER_LABEL
-from argosy.core.objects import annotations_of, is_deleting, labels_of
+from argosy.core.objects import Obj, annotations_of, is_deleting, labels_of
 from argosy.core.selectors import Requirement, Selector
 from argosy.kube.client import Client
-from argosy.tenancy.delivery.applications import STAGE, Stage
+from argosy.tenancy.delivery.applications import STAGE, Stage, is_reserved_name
 from argosy.tenancy.delivery.delivered import Found, summarize
 from argosy.tenancy.model import TEAM
 
@@ -33,9 +34,15 @@ async def read_left_behind(client: Client) -> list[LeftBehind]:
     left = {
         LeftBehind(annotations_of(obj).get(TEAM, labels_of(obj)[TEAM]), ref.name, IN_CLUSTER_NAME)
         for ref, obj in on_hub.objects.items()
-        if not is_deleting(obj)
+        if not is_deleting(obj) and not _was_delivered(obj)
     }
     for app in filter(None, map(summarize, records.objects.values())):
         if app.found is not Found.MISSING:
             left.add(LeftBehind(app.carrier.team, app.carrier.namespace, app.cluster))
     return sorted(left)
+
+
+def _was_delivered(namespace: Obj) -> bool:
+    """The hub may be one of a team's clusters. Argo CD then holds the Namespace, and the records tell."""
+    tracked_by = annotations_of(namespace).get(TRACKING_ID_ANNOTATION, "").partition(":")[0]
+    return any(map(is_reserved_name, [tracked_by, *labels_of(namespace).values()]))

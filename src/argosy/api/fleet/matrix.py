@@ -41,7 +41,7 @@ from argosy.fleet.components.wave_checks.state import CheckResult
 
 
 class LastKnown(msgspec.Struct, frozen=True):
-    """What Argo CD last said of an Application, and when it last compared it."""
+    """What Argo CD last said of an Application, and when, which in an outage it did from its cache."""
 
     sync: str
     health: str
