@@ -95,6 +95,11 @@ def part_of_panel(page, title):
     return page.locator("aside section").filter(has=page.get_by_role("heading", name=title))
 
 
+def past_the_limit(plot):
+    """In pixels. It raises TypeError if the page is drawn anew meanwhile."""
+    return plot.locator("circle").bounding_box()["x"] - plot.locator(".limit").bounding_box()["x"]
+
+
 def open_component(page, name="mesh"):
     page.locator(".matrix thead").get_by_role("link", name=name, exact=True).click()
 
@@ -144,7 +149,7 @@ def test_a_rollback_shows_what_failed_where_and_what_runs_now(page, rollouts):
     open_component(page)
     plot = part_of_panel(page, "Checks")
     expect(plot).to_contain_text("errorsFailwave first · at most 0.01")
-    assert plot.locator("circle").bounding_box()["x"] > plot.locator(".limit").bounding_box()["x"]
+    assert eventually(lambda: past_the_limit(plot)) > 0
     expect(part_of_panel(page, "History").locator(".subject")).to_contain_text(
         ["v2.0.0Rolled back", "v1.0.0Complete"]
     )
@@ -162,7 +167,7 @@ def test_the_copied_command_approves_and_the_panel_shows_by_whom_and_the_window_
     expect(part_of_panel(page, "Approvals")).to_contain_text("restAwaits approval")
     plot = part_of_panel(page, "Checks")
     expect(plot).to_contain_text("errorsPass")
-    assert plot.locator("circle").bounding_box()["x"] < plot.locator(".limit").bounding_box()["x"]
+    assert eventually(lambda: past_the_limit(plot)) < 0
 
     line, output = run_copied(page, "Approve wave rest")
 

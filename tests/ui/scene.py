@@ -84,6 +84,9 @@ class Fixed:
     def content(self):
         return self._content
 
+    async def until_listed(self):
+        pass
+
 
 @contextlib.contextmanager
 def served(*hubs):

@@ -57,6 +57,7 @@ class Overview:
         self._feeds: dict[ApiKind, Feed] = {}
         self._failure: KubeError | None = None
         self._heard_at = self._unattended_since = ""
+        self._news = asyncio.Event()
 
     @property
     def failure(self) -> KubeError | None:
@@ -99,6 +100,12 @@ class Overview:
                 await asyncio.sleep(_DISCOVERY_SECONDS)
                 await self.read()
 
+    async def until_listed(self) -> None:
+        """Returns once every kind has had its first list, or the hub fails."""
+        while not (self.failure or all(feed.answered for feed in self._feeds.values())):
+            self._news.clear()
+            await self._news.wait()
+
     def reading(self) -> Reading:
         feeds = self._feeds.values()
         return Reading(
@@ -129,4 +136,5 @@ class Overview:
 
     def _changed(self) -> None:
         self.changes += 1
+        self._news.set()
         self._note_the_time()

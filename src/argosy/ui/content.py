@@ -58,6 +58,10 @@ class Hub:
         self._is_shown.set()
         return self._content[1]
 
+    async def until_listed(self) -> None:
+        self._is_shown.set()
+        await self.overview.until_listed()
+
     async def keep_current(self) -> None:
         """A browser that comes at once gets its first view before the long lists take the processor."""
         with suppress(TimeoutError):

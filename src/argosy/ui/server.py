@@ -34,6 +34,8 @@ class Source(Protocol):
 
     def content(self) -> Content: ...
 
+    async def until_listed(self) -> None: ...
+
 
 @contextlib.asynccontextmanager
 async def serving(hubs: Sequence[Source], port: int) -> AsyncIterator[str]:
@@ -76,6 +78,7 @@ class _Routes:
         return web.Response(text=live_page(), content_type="text/html")
 
     async def hubs(self, request: web.Request) -> web.Response:
+        await self._until_whole(request)
         tag = {"ETag": f'"{self._run}-{sum(hub.changes for hub in self._hubs.values())}"'}
         if request.headers.get("If-None-Match") == tag["ETag"]:
             return web.Response(status=304, headers=tag)
@@ -83,12 +86,19 @@ class _Routes:
         return web.Response(body=msgspec.json.encode(documents), content_type="application/json", headers=tag)
 
     async def component(self, request: web.Request) -> web.Response:
+        await self._until_whole(request)
         name, *key = (request.query.get(key, "") for key in ("hub", "namespace", "component"))
         return _found(self._hubs[name].content().panel(*key) if name in self._hubs else None, "component")
 
     async def cell(self, request: web.Request) -> web.Response:
+        await self._until_whole(request)
         name, *key = (request.query.get(key, "") for key in ("hub", "namespace", "component", "cluster"))
         return _found(self._hubs[name].content().detail(*key) if name in self._hubs else None, "cell")
+
+    async def _until_whole(self, request: web.Request) -> None:
+        """The page asks again, and so takes what there is. A program that asks once must get all."""
+        for hub in () if "partial" in request.query else self._hubs.values():
+            await hub.until_listed()
 
 
 def _found(detail: Obj | None, noun: str) -> web.Response:

@@ -99,7 +99,7 @@ async function fetchDetail() {
   if (exported || !route.component) return;
   const { hub, namespace, component, cluster = "" } = route;
   const query = new URLSearchParams({ hub, namespace, component, cluster });
-  const response = await fetch(`api/${cluster ? "cell" : "component"}?${query}`);
+  const response = await fetch(`api/${cluster ? "cell" : "component"}?${query}&partial`);
   const detail = { key: cellKey(route), body: response.ok ? await response.json() : null };
   if (detail.key === cellKey(currentRoute())) page.detail = detail;
 }
@@ -107,7 +107,9 @@ async function fetchDetail() {
 async function refresh() {
   const waiting = setTimeout(loseTouch, PATIENCE_MILLISECONDS);
   try {
-    const response = await fetch("api/hubs", { headers: page.tag ? { "If-None-Match": page.tag } : {} });
+    const response = await fetch("api/hubs?partial", {
+      headers: page.tag ? { "If-None-Match": page.tag } : {},
+    });
     if (response.status !== 304) page.hubs = await response.json();
     const isNews = response.status !== 304 || page.offline;
     Object.assign(page, {
