@@ -6,7 +6,7 @@ import msgspec
 
 from argosy.api.feed import Feed
 from argosy.argocd.cluster_secret import IN_CLUSTER_NAME
-from argosy.argocd.tracking import TRACKING_ID_ANNOTATION
+from argosy.argocd.tracking import tracking_app
 from argosy.core.apikinds import APPLICATION, NAMESPACE
 from argosy.core.marks import OWNER_LABEL
 from argosy.core.objects import Obj, annotations_of, is_deleting, labels_of
@@ -44,5 +44,4 @@ async def read_left_behind(client: Client) -> list[LeftBehind]:
 
 def _was_delivered(namespace: Obj) -> bool:
     """The hub may be one of a team's clusters. Argo CD then holds the Namespace, and the records tell."""
-    tracked_by = annotations_of(namespace).get(TRACKING_ID_ANNOTATION, "").partition(":")[0]
-    return any(map(is_reserved_name, [tracked_by, *labels_of(namespace).values()]))
+    return any(map(is_reserved_name, [tracking_app(namespace), *labels_of(namespace).values()]))

@@ -12,7 +12,7 @@ from argosy.argocd.application_set_policy import REMEDY, policy_in
 from argosy.argocd.application_status import REFRESH, RESOURCES_FINALIZER, has_resources_finalizer
 from argosy.argocd.cluster_secret import CLUSTER_SECRETS
 from argosy.argocd.settings_keys import PARAMS_CM
-from argosy.argocd.tracking import DEFAULT_TRACKING_LABEL, TRACKING_ID_ANNOTATION
+from argosy.argocd.tracking import DEFAULT_TRACKING_LABEL, TRACKING_ID_ANNOTATION, tracking_app
 from argosy.core.apikinds import APPLICATION, APPLICATION_SET, CONFIG_MAP, SECRET
 from argosy.core.marks import OWNED_BY, is_owned_by, is_paused
 from argosy.core.merging import merge_patch
@@ -327,7 +327,7 @@ def _require_updates(scene: _Scene, live: Obj) -> None:
 
 async def _require_untracked(client: Client, live: Obj) -> None:
     """An Application that cannot be compared at the moment lists nothing, so the set's mark counts too."""
-    ref, marked_by = ref_of(live), annotations_of(live).get(TRACKING_ID_ANNOTATION, "").partition(":")[0]
+    ref, marked_by = ref_of(live), tracking_app(live)
     for app in await client.list(APPLICATION):
         _, namespace, name = ref_of(app)
         if not (holds(app, ref) or marked_by in (name, f"{namespace}_{name}")):
