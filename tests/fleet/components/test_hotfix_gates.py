@@ -39,6 +39,17 @@ def test_a_typo_in_the_canarys_selector_does_not_ship_it_everywhere():
     assert running(hub) == EVERYWHERE
 
 
+def test_a_cluster_that_it_stalls_at_the_last_moment_does_not_count_towards_min_clusters():
+    canary = {"clusters": {"names": ["a", "b"]}, "minClusters": 2, "maxParallel": 2}
+    hub = fleet({"b": "Progressing"}, rollout=waves(canary, timeout="5m"))
+    patch(hub, fix())
+    release(hub, NEW, 60)
+    assert running(hub) == ["2.0.0+good", "1.0.0+good", OLD]
+    hub.run(HOUR)
+    assert running(hub) == ["2.0.0+good", "1.0.0+good", OLD]
+    assert "needs 2 clusters (minClusters), and has 1 without b" in str(hub.status["conditions"])
+
+
 def test_a_rollback_takes_it_off_at_once_and_it_stays_off_until_a_retry():
     ailing = {}
     hub = fleet(ailing, rollout=waves(rest={"maxParallel": 1}))

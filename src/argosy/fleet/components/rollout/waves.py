@@ -32,11 +32,10 @@ def advance_waves(step: Step) -> None:
     for wave in waves_of(step.spec):
         own = [m for m in staying if m.wave == wave.name and m.cluster not in step.actions.skip]
         if wave.name not in rollout.passed:
-            step.wave_gate = step.ask(gates.AT_WAVE, wave)
-            if step.wave_gate:
-                rollout.soaking_since = ""
+            if _is_barred(step, wave) or not _opens(step, wave, own, earlier):
                 return
-            if not (_opens(step, wave, own, earlier) and _passes(step, wave, own, earlier)):
+            # Asked again, as a cluster may have stalled in this very step.
+            if not _passes(step, wave, own, earlier) or _is_barred(step, wave):
                 return
             rollout.passed.append(wave.name)
             rollout.open_wave = rollout.soaking_since = ""
@@ -47,6 +46,13 @@ def advance_waves(step: Step) -> None:
     failed = f", but failed on {some(sorted(rollout.failures))}" if rollout.failures else ""
     message = f"Revision {rollout.revision} has passed all waves{failed}"
     step.event("RolloutComplete", message, warning=bool(failed))
+
+
+def _is_barred(step: Step, wave: Wave) -> bool:
+    step.wave_gate = step.ask(gates.AT_WAVE, wave)
+    if step.wave_gate:
+        step.rollout.soaking_since = ""
+    return bool(step.wave_gate)
 
 
 def _opens(step: Step, wave: Wave, own: list[ClusterState], earlier: list[ClusterState]) -> bool:
@@ -104,10 +110,16 @@ def _is_settled(step: Step, member: ClusterState) -> bool:
         return True
     if member.on_trial and (member.step == "Updating" or member.troubled_since):
         return False
-    # A cluster that cannot get the revision until someone acts stalls no other.
-    if not _is_affected(step, member) or isinstance(_placement(step, member, step.rollout.revision), Fail):
-        return True
-    return isinstance(step.ask(gates.BEFORE_CLUSTER, member), Fail)
+    return not _is_affected(step, member) or _stalls(step, member)
+
+
+def _stalls(step: Step, member: ClusterState) -> bool:
+    """A cluster that cannot get the revision until someone acts is marked, and holds up no other."""
+    placement = _placement(step, member, step.rollout.revision)
+    answer = placement if isinstance(placement, Fail) else step.ask(gates.BEFORE_CLUSTER, member)
+    if isinstance(answer, Fail):
+        member.stalled = answer.reason
+    return isinstance(answer, Fail)
 
 
 def move_members(step: Step) -> None:
