@@ -18,6 +18,8 @@ class Evidence:
         self.patched_last = set()
         self.suspect = set()
         """The changes that may be blamed for a failure."""
+        self._unheard = set()
+        """Not compared since a change or a hold. If they die, their health is from before it."""
         self._stuck, self._looked_at, self._last = defaultdict(float), world.now, {}
 
     def look(self, sights, held):
@@ -128,7 +130,12 @@ class Evidence:
     def _count_stuck(self, cluster, seconds):
         """For how long it has not been known to be well, though nothing kept Argo CD from it."""
         world, last = self._world, self._last.get(cluster)
-        if last is None or (last.health == "Healthy" and not last.asked_to_compare):
+        stale = cluster in world.dead and cluster in self._unheard
+        if last and (last.held or not last.health):
+            self._unheard.add(cluster)
+        elif not stale:
+            self._unheard.discard(cluster)
+        if last is None or (last.health == "Healthy" and not (last.asked_to_compare or stale)):
             self._stuck[cluster] = 0
         elif not last.held:
             moments = (world.now - timedelta(seconds=back) for back in range(int(min(seconds, 1500))))

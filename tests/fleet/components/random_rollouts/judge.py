@@ -20,6 +20,8 @@ class Judge:
         """By release and wave. None once the wave could have begun."""
         self._changing = {}
         """By cluster: for the release or for which hotfix, and since when."""
+        self._moved_to = {}
+        """By cluster. A failure of that release stands, although a pin has come and gone since."""
         self._unbound = set()
         """Those whose change has lost its place within maxParallel, and may go on beside others."""
 
@@ -97,7 +99,7 @@ class Judge:
         )
 
     def _see_move(self, cluster, old, new):
-        intent = self.intent
+        intent, self._moved_to[cluster] = self.intent, new.release
         if new.release > old and not intent.changes[new.release].named:
             self._see_start(cluster, RELEASE, new)
             return
@@ -132,6 +134,7 @@ class Judge:
             before is None
             or before.health != "Healthy"
             or any(cluster in evidence.failing[n] for n in before.content.numbers)
+            or cluster in evidence.failing[self._moved_to.get(cluster, 0)]
         ):
             evidence.ailing_before[number].add(cluster)
         if cluster in edition.old_hands and edition.always(ring, "approvers") and before:
