@@ -130,8 +130,13 @@ class HotfixStep:
         return None
 
     def _goes_on(self, wave: Wave) -> bool:
-        later = self._by_wave.keys() - {wave.name, *self._hotfix.passed}
-        return any(self._is_affected(member) for name in later for member in self._by_wave[name])
+        """To a later cluster, which may be one that has yet to be installed."""
+        behind = {wave.name, *self._hotfix.passed}
+        later = (member for member in self._state.members.values() if member.wave not in behind)
+        return any(self._is_affected(member) if member.revision else self._is_for(member) for member in later)
+
+    def _is_for(self, member: ClusterState) -> bool:
+        return not member.leaving_since and self._selects(self._step.selected[member.cluster].cluster)
 
     def _move(self, wave: Wave) -> None:
         step, members = self._step, self._by_wave[wave.name]
@@ -154,8 +159,7 @@ class HotfixStep:
         members = [member for member in self._by_wave[wave.name] if not member.leaving_since]
         if self._written.max_parallel is None:
             return parallel_limit(wave, len(members))
-        selected = sum(self._selects(self._step.selected[member.cluster].cluster) for member in members)
-        return max(1, count_of(self._written.max_parallel, selected))
+        return max(1, count_of(self._written.max_parallel, sum(map(self._is_for, members))))
 
     def _takes_a_place(self, member: ClusterState) -> bool:
         trial = self._trial(member)
