@@ -260,7 +260,7 @@ ClusterUnhealthy:
     rollout goes on within `maxFailures`.
   remedy: >-
     Run `argosy fleet status COMPONENT`, and fix the cause. A cluster that failed a check then needs `argosy
-    fleet retry COMPONENT`.
+    fleet retry COMPONENT`, with `--hotfix NAME` if the check was a hotfix's.
 
 CommitServerMissing:
   shown: [Warning]

@@ -260,6 +260,18 @@ def test_a_failed_check_stops_it_and_not_the_revision_that_soaks_there():
     assert running(hub) == [NEW] * 3
 
 
+def test_a_failed_check_within_max_failures_names_the_retry_that_ends_it():
+    hub = fleet(rollout=waves(rest={"checks": [http_check()], "maxFailures": 1}))
+    monitoring = Monitoring(hub, lambda cluster: "Fail" if cluster == "b" else "Pass")
+    patch(hub, fix(), seconds=60)
+    monitoring.result = lambda cluster: "Pass"
+    hub.run(HOUR)
+    assert (progress(hub), hub.ready()[0]) == (("Complete", 0), "ClusterUnhealthy")
+    assert "run `argosy fleet retry mesh --hotfix cve`" in hub.ready()[1]
+    steer(hub, "retry", seconds=60)
+    assert hub.ready()[0] == "Reconciled"
+
+
 def test_an_unknown_check_halts_it_at_the_timeout_whatever_may_fail():
     hub, monitoring = checked("Unknown", maxFailures=5)
     patch(hub, fix(), seconds=599)
@@ -324,6 +336,19 @@ def test_a_skipped_cluster_gets_it_and_is_not_waited_for():
     ailing["b"] = "Progressing"
     patch(hub, fix())
     assert (running(hub), progress(hub)[0]) == (["1.0.0+good"] * 3, "Complete")
+
+
+def test_a_cluster_that_waits_for_its_first_install_does_not_get_it_untried():
+    hub = fleet()
+    hub.put(project("d"), registered("d"))
+    order(hub, "hold", "a", 24 * HOUR)
+    patch(hub, fix(clusters={"names": ["a", "d"]}))
+    assert running(hub) == [OLD] * 3
+    hub.put(project())
+    hub.run(HOUR)
+    assert running(hub) == [OLD] * 4
+    order(hub, "hold", "a", 0, seconds=60)
+    assert running(hub) == ["1.0.0+good", OLD, OLD, "1.0.0+good"]
 
 
 def test_a_held_cluster_loses_one_that_is_taken_off_only_when_the_hold_ends():

@@ -19,6 +19,7 @@ from argosy.fleet.components.inputs import Inputs
 from argosy.fleet.components.model import FleetComponentStatus, Phase
 from argosy.fleet.components.naming import conflicts
 from argosy.fleet.components.rollout.app_health import AppHealth
+from argosy.fleet.components.rollout.gates.hotfix import how_to_mend
 from argosy.fleet.components.rollout.state import ClusterState, State
 from argosy.fleet.components.rollout.step import Fail, Step
 from argosy.fleet.components.rollout.window_waits import WindowReport
@@ -233,13 +234,18 @@ class Report:
         if broken and not rollout.halted:
             # Within maxFailures the rollout goes on, and the component is not stalled yet.
             severity = warning if rollout.running and spec.rollout else failure
-            remedy = f"see {self._command('status')}"
-            if broken[0].member.failed_check:  # It does not recover by itself.
-                remedy = f"when that is fixed, run {self._command('retry')}"
-            yield severity("", _described(broken), remedy, "ClusterUnhealthy")
+            yield severity("", _described(broken), self._remedy_for(broken[0].member), "ClusterUnhealthy")
         if message := generator_error(self._step.inputs.stored):
             problem = f"Argo CD cannot write every Application: {bounded(message, 500)}"
             yield failure("", problem, "fix what it names", "ApplicationSetError")
+
+    def _remedy_for(self, member: ClusterState) -> str:
+        """A cluster that has failed a check does not recover by itself."""
+        if member.hotfix_failure and member.hotfix_failure.by_check:
+            return how_to_mend(self._step, member.hotfix_failure.hotfix)
+        if member.failed_check:
+            return f"when that is fixed, run {self._command('retry')}"
+        return f"see {self._command('status')}"
 
     def progress(self) -> Progress | None:
         count = self.summary

@@ -15,7 +15,7 @@ def gate(step: Step, member: ClusterState) -> Answer:
         return Wait(f"hotfix {trial.hotfix} goes first")
     hotfix = step.state.hotfix(failure.hotfix) if failure else None
     if hotfix and not is_replaced_by(hotfix, step.rollout.revision):
-        return Fail(f"hotfix {hotfix.name} has failed here; {_mend(step, hotfix.name)}")
+        return Fail(f"hotfix {hotfix.name} has failed here; {how_to_mend(step, hotfix.name)}")
     return Pass()
 
 
@@ -31,7 +31,9 @@ def none_proves(step: Step, wave: Wave, changed: list[ClusterState], *, last: bo
     if broken := [member for member in changed if member.hotfix_failure]:
         name = min(member.hotfix_failure.hotfix for member in broken if member.hotfix_failure)
         where = some([member.cluster for member in broken])
-        return Wait(f"Wave {wave.name} waits, as hotfix {name} has failed on {where}; {_mend(step, name)}")
+        return Wait(
+            f"Wave {wave.name} waits, as hotfix {name} has failed on {where}; {how_to_mend(step, name)}"
+        )
     step.rollout.soaking_since = ""
     if last:
         return None
@@ -44,7 +46,7 @@ def none_proves(step: Step, wave: Wave, changed: list[ClusterState], *, last: bo
     )
 
 
-def _mend(step: Step, name: str) -> str:
+def how_to_mend(step: Step, name: str) -> str:
     """The fault may have lain elsewhere, and the patch may be one that must stay."""
     hotfix, retry = step.state.hotfix(name), f"`argosy fleet retry {step.state.component} --hotfix {name}`"
     may_retry = hotfix and hotfix.failures and not (hotfix.until or hotfix.taken_off)
