@@ -351,6 +351,19 @@ def test_a_cluster_that_waits_for_its_first_install_does_not_get_it_untried():
     assert running(hub) == ["1.0.0+good", OLD, OLD, "1.0.0+good"]
 
 
+def test_a_skipped_cluster_keeps_a_retired_one_until_the_next_revision_reaches_it():
+    hub = fleet(rollout=waves({"approval": "Manual"}, {"approval": "Manual"}))
+    patch(hub, PIN | {"clusters": {"names": ["a"]}})
+    release(hub, NEW)
+    order(hub, "approve")
+    order(hub, "skip", "a")
+    patch(hub)
+    release(hub, "3.0.0", HOUR)
+    assert (running(hub), hub.status["phase"]) == (["1.0.1", OLD, OLD], "AwaitingApproval")
+    order(hub, "approve")
+    assert running(hub) == ["3.0.0", OLD, OLD]
+
+
 def test_a_held_cluster_loses_one_that_is_taken_off_only_when_the_hold_ends():
     hub = fleet()
     patch(hub, fix())

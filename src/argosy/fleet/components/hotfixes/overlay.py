@@ -50,7 +50,9 @@ def carried_over(step: Step, member: ClusterState, revision: str, placement: Pla
     if not state.record.hotfixes:
         return Overlay(placement.variant)
     given = (*member.shed_hotfixes, *member.hotfixes) if member.revision else _for_newcomer(step, member)
-    if revision == member.revision and (step.rollout.halted or member.cluster in step.actions.skip):
+    # Only a revision that is on its way to the cluster takes a hotfix off it.
+    on_its_way = revision == step.rollout.revision and not step.rollout.halted
+    if revision == member.revision and (not on_its_way or member.cluster in step.actions.skip):
         shed = member.shed_hotfixes
     else:
         replaced = {hotfix.name for hotfix in state.record.hotfixes if is_replaced_by(hotfix, revision)}
