@@ -412,7 +412,8 @@ class Game:
                 said.append(self.approve(reviewed=True))
             elif self._current().number not in self.world.faults or self._state().rollout.ordered_back:
                 said.append(self.retry())
-        for name in dict.fromkeys(re.findall(r"; run `argosy fleet rollback mesh --hotfix (\w+)", told)):
+        sole_remedy = r"; (?:run|take it off with) `argosy fleet rollback mesh --hotfix (\w+)`(?!, or)"
+        for name in dict.fromkeys(re.findall(sole_remedy, told)):
             said.append(self.steer_hotfix("rollback", name))
         if "(minClusters)" in told:
             said += [self._steer("skip", name, undo=True) for name in self._state().rollout.orders.skip]
