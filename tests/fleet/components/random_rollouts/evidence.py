@@ -38,9 +38,11 @@ class Evidence:
                     self.failing[number].add(cluster)
                     if number != sight.content.release or not self._is_a_hotfixs_doing(cluster, sight):
                         self.suspect.add(number)
-            if cluster in held or self._is_set_aside(cluster, sight):
-                for number in intent.changes:
-                    self.excused[number].add(cluster)
+        aside = {cluster for cluster, sight in sights.items() if self._is_set_aside(cluster, sight)}
+        # A cluster can be deferred before it has an Application.
+        deferred = world.dead if intent.may_defer() else set()
+        for number in intent.changes:
+            self.excused[number] |= aside | deferred | (held & sights.keys())
 
     def remember(self, sights):
         """After each plan."""
@@ -107,10 +109,8 @@ class Evidence:
         return any(number in content.numbers and result == "Unknown" for _, content, result in runs)
 
     def _is_set_aside(self, cluster, sight):
-        world, hotfixes = self._world, sight.content.hotfixes.values()
-        broken = any(cluster in self.failing[number] for number in hotfixes)
-        deferred = cluster in world.dead and self._intent.may_defer()
-        return sight.held or deferred or broken or sight.content.release is None
+        broken = any(cluster in self.failing[number] for number in sight.content.hotfixes.values())
+        return sight.held or broken or sight.content.release is None
 
     def _fails(self, cluster, sight):
         runs = self._world.check_runs[cluster][-3:]
