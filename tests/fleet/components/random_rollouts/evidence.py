@@ -18,6 +18,8 @@ class Evidence:
         self.patched_last = set()
         self.suspect = set()
         """The changes that may be blamed for a failure."""
+        self.deselected = defaultdict(set)
+        """By cluster, the hotfixes that an edit took off it. That change is theirs to prove too."""
         self._unheard = set()
         """Not compared since a change or a hold. If they die, their health is from before it."""
         self._stuck, self._looked_at, self._last = defaultdict(float), world.now, {}
@@ -38,11 +40,13 @@ class Evidence:
                     self.failing[number].add(cluster)
                     if number != sight.content.release or not self._is_a_hotfixs_doing(cluster, sight):
                         self.suspect.add(number)
+            if cluster in self.deselected and (self._fails(cluster, sight) or self._is_unknown(cluster)):
+                self.suspect |= self.deselected[cluster]
         aside = {cluster for cluster, sight in sights.items() if self._is_set_aside(cluster, sight)}
-        # A cluster can be deferred before it has an Application.
-        deferred = world.dead if intent.may_defer() else set()
+        # A cluster can be held or deferred before it has an Application.
+        aside |= (intent.ever_held - sights.keys()) | (world.dead if intent.may_defer() else set())
         for number in intent.changes:
-            self.excused[number] |= aside | deferred | (held & sights.keys())
+            self.excused[number] |= aside | (held & sights.keys())
 
     def remember(self, sights):
         """After each plan."""
@@ -58,10 +62,13 @@ class Evidence:
         """An earlier pass does not make up for an unknown."""
         aside = self.excused[release.number] | self.failing[release.number] | self.patched_last
         for cluster in release.old_hands.intersection(self._intent.in_ring(ring)) - aside:
-            unknown = any(result == "Unknown" for *_, result in self._world.check_runs[cluster][-1:])
+            unknown = self._is_unknown(cluster)
             if unknown and release.always(ring, "checks") and not self._intent.is_skipped(cluster, [release]):
                 return f"no check has passed since an unknown on {cluster}"
         return None
+
+    def _is_unknown(self, cluster):
+        return any(result == "Unknown" for *_, result in self._world.check_runs[cluster][-1:])
 
     def skips_all(self, release, ring):
         old_hands = release.old_hands.intersection(self._intent.in_ring(ring))

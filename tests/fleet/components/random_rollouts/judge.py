@@ -169,6 +169,8 @@ class Judge:
             old = self._before[cluster].content.release
             assert old is None or old != new.release, f"lost a hotfix without a revision: {cluster}, {name}"
             self.reached.add("a revision replaces a hotfix")
+        else:
+            self.evidence.deselected[cluster].add(number)
 
     def _see_start(self, cluster, lane, new):
         """Of a change that is no way back."""
