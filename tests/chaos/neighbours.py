@@ -101,8 +101,7 @@ def mutating_webhook(rig, rng):
 
     # What a webhook made of a write stands until the next one, so whoever removes the webhook asks for that.
     eventually(lambda: _STAMP not in labels_of(cluster.apply(trial, dry_run=True)[0]))
-    unstamped = {"labels": {_STAMP: None}, "annotations": {_STAMP: None, marks.OWNED_BY: _VANDAL}}
-    eventually(lambda: _patch_those(cluster, mutated, {"metadata": unstamped}))
+    eventually(lambda: _unstamp(cluster, mutated))
 
 
 def _mutations(obj, stamp):
@@ -129,9 +128,14 @@ def _to_rewrite(children, rng):
     return {*by_kind.values(), *(ref for ref in refs if ref.api_kind == SECRET)}
 
 
-def _patch_those(cluster, refs, patch):
-    for ref in refs & oracle.children(cluster).keys():
-        cluster.patch(ref.api_kind, ref.name, ref.namespace, patch=patch)
+def _unstamp(cluster, refs):
+    """Also those that were let go of meanwhile, which a later seed may take over again."""
+    children = oracle.children(cluster)
+    for ref in refs:
+        if ref in children or cluster.get(ref.api_kind, ref.name, ref.namespace):
+            defaced = {marks.OWNED_BY: _VANDAL} if ref in children else {}
+            unstamped = {"labels": {_STAMP: None}, "annotations": {_STAMP: None, **defaced}}
+            cluster.patch(ref.api_kind, ref.name, ref.namespace, patch={"metadata": unstamped})
     return True
 
 
