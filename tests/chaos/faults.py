@@ -27,7 +27,8 @@ def killed_after_nth_write(rig, rng):
         answer = await forward(request)
         remaining -= is_write(request)
         if remaining == 0 and victim.running:
-            os.kill(victim.pid, signal.SIGKILL)
+            with contextlib.suppress(ProcessLookupError):  # A request before this one may have ended it.
+                os.kill(victim.pid, signal.SIGKILL)
         return answer
 
     return rig.handled_by(handle)
